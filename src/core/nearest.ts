@@ -1,0 +1,46 @@
+/** "Did you mean": for verbs, keys in files and texts on screen. */
+
+/** Edits between two texts, counting a swap of neighbours as one. */
+export function editDistance(a: string, b: string): number {
+  let older: number[] = [];
+  let above = Array.from({ length: b.length + 1 }, (_, j) => j);
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    for (let j = 1; j <= b.length; j++) {
+      const replace = above[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1);
+      row[j] = Math.min(replace, above[j] + 1, row[j - 1] + 1);
+      if (i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1]) {
+        row[j] = Math.min(row[j], older[j - 2] + 1);
+      }
+    }
+    [older, above] = [above, row];
+  }
+  return above[b.length];
+}
+
+const COMPARED_LENGTH = 80;
+
+/** From 0 to 1, ignoring case. One text inside the other counts as close. */
+export function likeness(a: string, b: string): number {
+  const [x, y] = [a, b].map((text) => text.slice(0, COMPARED_LENGTH).toLowerCase());
+  const [shorter, longer] = x.length < y.length ? [x, y] : [y, x];
+  if (shorter === "") return 0;
+  if (shorter.length > 2 && longer.includes(shorter)) {
+    return 0.6 + 0.4 * shorter.length / longer.length;
+  }
+  return 1 - editDistance(x, y) / longer.length;
+}
+
+/** The choices from the most like `word` to the least. */
+export function byLikeness(word: string, choices: Iterable<string>): string[] {
+  return [...new Set(choices)]
+    .map((choice) => ({ choice, score: likeness(word, choice) }))
+    .sort((a, b) => b.score - a.score)
+    .map(({ choice }) => choice);
+}
+
+/** The choice that `word` is probably a slip for. */
+export function nearest(word: string, choices: Iterable<string>): string | undefined {
+  const [best] = byLikeness(word, choices);
+  return best !== undefined && likeness(word, best) >= 0.5 ? best : undefined;
+}

@@ -1,0 +1,125 @@
+/** The one kind of screen that every driver returns. `screen/build.ts` makes it. */
+import type { Point, Rect, Size } from "./geometry.ts";
+
+export const PLATFORMS = ["android", "ios", "chromium", "vega"] as const;
+export type Platform = typeof PLATFORMS[number];
+
+export const ROLES = [
+  "button",
+  "textfield",
+  "checkbox",
+  "radio",
+  "switch",
+  "slider",
+  "select",
+  "link",
+  "image",
+  "text",
+  "heading",
+  "list",
+  "scroll",
+  "item",
+  "tab",
+  "toolbar",
+  "dialog",
+  "toast",
+  "progress",
+  "webview",
+  "keyboard",
+  "group",
+] as const;
+export type Role = typeof ROLES[number];
+
+/** What a driver says of one element. An absent text is `""`. */
+export interface NodeFacts {
+  /** The native class, or a web element's tag. */
+  type: string;
+  role: Role;
+  /** What it shows. For a field, its content: never its hint, and never a password in clear. */
+  text: string;
+  /** The accessibility label. */
+  label: string;
+  hint: string;
+  /** Resource id, accessibility identifier or test id, as the platform gives it. */
+  id: string;
+  /** The package or bundle that drew it, where known. */
+  app: string;
+  /** As reported, which may reach outside its scroller or the screen. */
+  bounds: Rect;
+  enabled: boolean;
+  clickable: boolean;
+  checkable: boolean;
+  checked: boolean;
+  selected: boolean;
+  focused: boolean;
+  focusable: boolean;
+  scrollable: boolean;
+  password: boolean;
+  /** The platform says that it is not drawn. Says nothing of its children. */
+  hidden: boolean;
+  /** Its place among its siblings when drawn; higher is on top. 0 if not reported. */
+  drawOrder: number;
+  /** Where the platform clips it to, if the driver knows better than "each scrolling ancestor". */
+  clip?: Rect;
+  /** Where the platform can hit-test: a point at which a touch reaches it, or what is in the way. */
+  hit?: Point | { cover: string };
+  /** Platform attributes that a test format's own matching rules need. */
+  native?: Record<string, string>;
+}
+
+export interface RawNode extends Partial<NodeFacts> {
+  type: string;
+  role: Role;
+  bounds: Rect;
+  children?: RawNode[];
+}
+
+/** `system` is the status and navigation bars. */
+export type WindowKind = "app" | "keyboard" | "system";
+
+export interface RawWindow {
+  kind: WindowKind;
+  roots: RawNode[];
+}
+
+export interface ScreenFacts {
+  platform: Platform;
+  /** Upright as the user sees it now, in touch units. */
+  size: Size;
+  /** The app in front; on the web, the page's URL. `""` if unknown. */
+  app: string;
+  /** Names the window, activity or page in front, so that a change of it can be seen. */
+  window?: string;
+  /** The keyboard's frame; null when it is down; absent when the driver cannot tell. */
+  keyboard?: Rect | null;
+  /** Why some of the screen could not be read. Such a screen proves no absence. */
+  partial?: string;
+  /** The driver saw that nothing was moving, so a second read need not prove it. */
+  atRest?: boolean;
+  /** A system surface (permission prompt, shade, lock screen) is in front; these are slow. */
+  systemUi?: boolean;
+}
+
+export interface RawScreen extends ScreenFacts {
+  /** From the bottom-most to the top-most. */
+  windows: RawWindow[];
+}
+
+export interface ScreenNode extends NodeFacts {
+  /** Its place in `Screen.nodes`. Its descendants are those from here up to `end`, exclusive. */
+  index: number;
+  end: number;
+  parent: ScreenNode | null;
+  children: ScreenNode[];
+  /** Its window's place in the stack, and that window's kind. */
+  layer: number;
+  windowKind: WindowKind;
+  /** What is left of `bounds` after clipping by each scrolling ancestor and the screen. */
+  visible: Rect | null;
+}
+
+export interface Screen extends ScreenFacts {
+  roots: ScreenNode[];
+  /** Every node, parents before their children. */
+  nodes: ScreenNode[];
+}

@@ -1,0 +1,41 @@
+/** The running program: its version, its files, and how to start another copy of it. */
+
+export const VERSION = "0.1.0";
+
+/** The build replaces this with a hash of its output, so that a daemon of another one is known. */
+export const BUILD: string = "mauto-build-from-source";
+
+/** `ffi` is never granted, and remote imports are denied. docs/permissions.md gives the reasons. */
+export const PERMISSIONS = [
+  "--allow-read",
+  "--allow-write",
+  "--allow-env",
+  "--allow-net",
+  "--allow-run",
+  "--allow-sys",
+  "--deny-import",
+];
+
+/** A bundle has no use for a config, a lock file or npm, and looking for them takes time. */
+export const BUNDLE_FLAGS = ["--no-config", "--no-lock", "--no-npm", "--no-remote"];
+
+const FROM_SOURCE = import.meta.url.endsWith(".ts");
+const ROOT = new URL(FROM_SOURCE ? "../../" : "./", import.meta.url);
+
+/**
+ * A file shipped with the program, under `guides/`, `schemas/`, `examples/` or `assets/`.
+ * In a compiled executable only this process can open it.
+ */
+export function shippedFile(path: string): URL {
+  return new URL(path, ROOT);
+}
+
+/** The command line that starts this program again, whichever shape it has. */
+export function selfCommand(args: string[]): { command: string; args: string[] } {
+  const command = Deno.execPath();
+  if (Deno.build.standalone) return { command, args };
+  const entry = FROM_SOURCE
+    ? ["--config", shippedFile("deno.json").href, shippedFile("main.ts").href]
+    : [...BUNDLE_FLAGS, shippedFile("main.js").href];
+  return { command, args: ["run", "-q", "--no-prompt", ...PERMISSIONS, ...entry, ...args] };
+}

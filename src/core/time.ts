@@ -1,0 +1,37 @@
+/** Waiting that an `AbortSignal` can end. Each rejects with the signal's reason. */
+
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  let timer: ReturnType<typeof setTimeout>;
+  const elapsed = new Promise<void>((resolve) => timer = setTimeout(resolve, ms));
+  return signal ? untilAborted(elapsed, signal).finally(() => clearTimeout(timer)) : elapsed;
+}
+
+/** Stops waiting for `work` when the signal fires. The work itself is not stopped. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = () => reject(signal.reason);
+    if (signal.aborted) stop();
+    signal.addEventListener("abort", stop, { once: true });
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
+  });
+}
+
+/** Gives `work` a signal that fires with `late()` after `ms`, or when `outer` does. */
+export async function withDeadline<T>(
+  ms: number,
+  late: () => Error,
+  work: (signal: AbortSignal) => Promise<T>,
+  outer?: AbortSignal,
+): Promise<T> {
+  outer?.throwIfAborted();
+  const controller = new AbortController();
+  const passOn = () => controller.abort(outer?.reason);
+  const timer = setTimeout(() => controller.abort(late()), ms);
+  outer?.addEventListener("abort", passOn, { once: true });
+  try {
+    return await untilAborted(work(controller.signal), controller.signal);
+  } finally {
+    clearTimeout(timer);
+    outer?.removeEventListener("abort", passOn);
+  }
+}
