@@ -1,6 +1,8 @@
 /** Finds the files of an npm package that deno.json pins, fetching it when it is missing. */
 
-const CONFIG = new URL("../deno.json", import.meta.url);
+import { pathOfUrl } from "../src/core/path.ts";
+
+const CONFIG = pathOfUrl(new URL("../deno.json", import.meta.url));
 
 interface Info {
   npmPackages: Record<string, { name: string; localPath: string }>;
@@ -9,7 +11,7 @@ interface Info {
 export async function packageDir(name: string): Promise<string> {
   const { imports } = JSON.parse(await Deno.readTextFile(CONFIG));
   const { success, stdout } = await new Deno.Command(Deno.execPath(), {
-    args: ["info", "-q", "--json", "--config", CONFIG.href, imports[name]],
+    args: ["info", "-q", "--json", "--config", CONFIG, imports[name]],
     stderr: "inherit",
   }).output();
   if (!success) throw new Error(`Cannot fetch the npm package ${name}`);

@@ -69,3 +69,8 @@ export function fileNameFor(text: string): string {
   const plain = text.replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "_").replace(/^\.+|\.+$/g, "_");
   return [...plain].slice(0, 60).join("") || "_";
 }
+
+export function pathOfUrl(url: URL): string {
+  const path = decodeURIComponent(url.pathname);
+  return join(WINDOWS ? path.replace(/^\/(?=[A-Za-z]:)/, "") : path);
+}

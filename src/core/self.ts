@@ -1,5 +1,7 @@
 /** The running program: its version, its files, and how to start another copy of it. */
 
+import { pathOfUrl } from "./path.ts";
+
 export const VERSION = "0.1.0";
 
 /** The build replaces this with a hash of its output, so that a daemon of another one is known. */
@@ -35,7 +37,7 @@ export function selfCommand(args: string[]): { command: string; args: string[] }
   const command = Deno.execPath();
   if (Deno.build.standalone) return { command, args };
   const entry = FROM_SOURCE
-    ? ["--config", shippedFile("deno.json").href, shippedFile("main.ts").href]
+    ? ["--config", pathOfUrl(shippedFile("deno.json")), shippedFile("main.ts").href]
     : [...BUNDLE_FLAGS, shippedFile("main.js").href];
   return { command, args: ["run", "-q", "--no-prompt", ...PERMISSIONS, ...entry, ...args] };
 }
