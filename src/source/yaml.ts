@@ -1,0 +1,206 @@
+/** YAML 1.2 to `YamlNode`s. The library is slow to load: import this file only when it is needed. */
+import {
+  Composer,
+  type CST,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  type ParsedNode,
+  Parser,
+  type Scalar,
+  type YAMLError,
+  type YAMLMap,
+} from "yaml";
+import type { Failure } from "../core/failure.ts";
+import { checkLimit, limitExceeded, LIMITS } from "../core/limits.ts";
+import { invalidFile, type Position, positionsIn, quoted } from "./position.ts";
+import type { YamlMap, YamlNode, YamlScalar } from "./yaml_node.ts";
+
+export interface YamlOptions {
+  /** The last of two equal keys wins, as in the tools whose files have them. */
+  allowDuplicateKeys?: boolean;
+}
+
+/** One node for each document. An empty document is a null scalar; an empty file has none. */
+export function parseYaml(text: string, file: string, options: YamlOptions = {}): YamlNode[] {
+  const positionAt = positionsIn(text, file);
+  // The library's own check for duplicate keys takes quadratic time.
+  const composer = new Composer({ uniqueKeys: false, merge: false, schema: "core" });
+  const converter = new Converter(file, positionAt, options);
+  const nodes: YamlNode[] = [];
+  for (const document of composer.compose(tokensOf(text, file))) {
+    if (document.errors.length > 0) throw syntaxFailure(document.errors[0], text, positionAt);
+    const tag = document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+    if (tag) throw syntaxFailure(tag, text, positionAt);
+    nodes.push(converter.document(document.contents, document.range[0]));
+  }
+  const [stray] = composer.streamInfo().errors;
+  if (stray) throw syntaxFailure(stray, text, positionAt);
+  return nodes;
+}
+
+/** Stops at too deep a nesting or a stray token, before the library recurses or piles up errors. */
+function* tokensOf(text: string, file: string): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === "error") return;
+    }
+    // Besides the collections, the stack holds the document and a scalar.
+    if (parser.stack.length > LIMITS.nesting.max + 2) throw limitExceeded("nesting", file);
+  }
+  yield* parser.end();
+}
+
+const QUOTE_IT = "If this is text, put it in quotes.";
+
+const PLAIN_CAUSES: Partial<Record<YAMLError["code"], [reason: string, hint: string]>> = {
+  BLOCK_AS_IMPLICIT_KEY: [
+    "a second `key:` starts inside this value",
+    "Put text that holds `: ` in quotes, and indent the keys of one map alike.",
+  ],
+  TAG_RESOLVE_FAILED: [
+    "a value that starts with ! is a YAML tag, and this one is unknown",
+    QUOTE_IT,
+  ],
+  BAD_DQ_ESCAPE: [
+    "this is not an escape that double quotes allow",
+    "Use single quotes, or write a backslash as \\\\.",
+  ],
+};
+
+function syntaxFailure(
+  error: YAMLError,
+  text: string,
+  positionAt: (offset: number) => Position,
+): Failure {
+  const at = positionAt(Math.max(error.pos[0], 0));
+  const lineStart = error.pos[0] - at.column + 1;
+  const indent = /^[ \t\u00a0]*/.exec(text.slice(lineStart, lineStart + 1000))?.[0] ?? "";
+  if (error.code === "TAB_AS_INDENT" || indent.includes("\t")) {
+    return invalidFile(at, "this line is indented with a tab", "YAML allows only spaces there.");
+  }
+  if (indent.includes("\u00a0")) return noBreakIndent(at);
+  const [reason, hint] = PLAIN_CAUSES[error.code] ?? [
+    `this is not valid YAML: ${error.message.split(/: "|\n/)[0].slice(0, 200)}`,
+    `Check the indentation, quotes and brackets here. ${QUOTE_IT}`,
+  ];
+  return invalidFile(at, reason, hint);
+}
+
+function noBreakIndent(at: Position): Failure {
+  const hint = "Replace them with plain spaces; they come with text copied from a web page.";
+  return invalidFile(at, "this line is indented with no-break spaces", hint);
+}
+
+/** An anchored node is shared, so what it would cost when written out is kept beside it. */
+interface Anchored {
+  node: YamlNode;
+  aliases: number;
+  characters: number;
+  height: number;
+}
+
+class Converter {
+  #anchors = new Map<string, Anchored>();
+  #aliases = 0;
+  #characters = 0;
+  #deepest = 0;
+
+  constructor(
+    readonly file: string,
+    readonly positionAt: (offset: number) => Position,
+    readonly options: YamlOptions,
+  ) {}
+
+  document(contents: ParsedNode | null, offset: number): YamlNode {
+    this.#anchors.clear();
+    return this.#node(contents, this.positionAt(offset), 0);
+  }
+
+  /** `depth` counts the collections around the node. `near` places one that was left out. */
+  #node(source: ParsedNode | null, near: Position, depth: number): YamlNode {
+    if (!source) return { kind: "scalar", text: "", value: null, quoted: false, at: near };
+    const at = this.positionAt(source.range[0]);
+    if (isAlias(source)) return this.#expand(source.source, at, depth);
+    if (!source.anchor) return this.#plain(source, at, depth);
+
+    const [aliases, characters, deepest] = [this.#aliases, this.#characters, this.#deepest];
+    this.#anchors.delete(source.anchor);
+    this.#deepest = depth;
+    const node = this.#plain(source, at, depth);
+    this.#anchors.set(source.anchor, {
+      node,
+      aliases: this.#aliases - aliases,
+      characters: this.#characters - characters,
+      height: this.#deepest - depth,
+    });
+    this.#reach(deepest);
+    return node;
+  }
+
+  #plain(source: ParsedNode, at: Position, depth: number): YamlNode {
+    this.#characters++;
+    if (isScalar(source)) return this.#scalar(source, at);
+    this.#reach(depth + 1);
+    if (isMap(source)) return this.#map(source, at, depth + 1);
+    if (!isSeq(source) || source.tag?.match(/:(omap|pairs)$/)) {
+      throw invalidFile(at, "this kind of YAML collection is not supported");
+    }
+    return { kind: "list", items: source.items.map((item) => this.#node(item, at, depth + 1)), at };
+  }
+
+  #scalar({ source: text, value, type }: Scalar.Parsed, at: Position): YamlScalar {
+    this.#characters += text.length;
+    // YAML would take these for part of a key, and so change the nesting without a word.
+    if (type === "PLAIN" && at.column === 1 && text.startsWith("\u00a0")) throw noBreakIndent(at);
+    const simple = value === null || typeof value === "number" || typeof value === "boolean";
+    return { kind: "scalar", text, value: simple ? value : text, quoted: type !== "PLAIN", at };
+  }
+
+  #map(source: YAMLMap.Parsed, at: Position, depth: number): YamlMap {
+    const entries: YamlMap["entries"] = new Map();
+    const merged: YamlNode[] = [];
+    for (const pair of source.items) {
+      const key = this.#node(pair.key, at, depth);
+      if (key.kind !== "scalar") {
+        throw invalidFile(key.at, `a key must be text, but this one is a ${key.kind}`, QUOTE_IT);
+      }
+      const value = this.#node(pair.value, key.at, depth);
+      const first = entries.get(key.text)?.key;
+      if (first && !this.options.allowDuplicateKeys) {
+        const reason = `the key ${quoted(key.text)} is already set on line ${first.line}`;
+        throw invalidFile(key.at, reason, "Remove one of them, or start a new item with `- `.");
+      }
+      if (key.text === "<<" && !key.quoted) merged.push(value);
+      else entries.set(key.text, { key: key.at, value });
+    }
+    for (const other of merged.flatMap((node) => node.kind === "list" ? node.items : [node])) {
+      if (other.kind !== "map") throw invalidFile(other.at, "`<<` can merge only maps");
+      for (const [name, entry] of other.entries) if (!entries.has(name)) entries.set(name, entry);
+    }
+    return { kind: "map", entries, at };
+  }
+
+  #expand(name: string, at: Position, depth: number): YamlNode {
+    const anchored = this.#anchors.get(name);
+    if (!anchored) {
+      const reason = "a value that starts with * is an alias, and no finished anchor has this name";
+      throw invalidFile(at, reason, QUOTE_IT);
+    }
+    this.#aliases += anchored.aliases + 1;
+    this.#characters += anchored.characters;
+    checkLimit("yamlAliases", this.#aliases, this.file);
+    checkLimit("fileBytes", this.#characters, `${this.file}, with its aliases written out,`);
+    this.#reach(depth + anchored.height);
+    return { ...anchored.node, at };
+  }
+
+  #reach(depth: number): void {
+    checkLimit("nesting", depth, this.file);
+    this.#deepest = Math.max(this.#deepest, depth);
+  }
+}

@@ -1,0 +1,32 @@
+/** The assertion types of scenario files, `assert` and `result add-assertion`. */
+export const ASSERTION_TYPES = [
+  "element_exists",
+  "element_not_exists",
+  "element_visible",
+  "element_text",
+  "text_contains",
+  "text_not_empty",
+  "element_hint",
+  "pattern_match",
+  "element_count",
+  "list_item_count",
+  "list_is_empty",
+  "content_description",
+  "has_accessibility_label",
+  "value_matches_variable",
+  "text_changed",
+  "element_state",
+  "element_fully_visible",
+  "screenshot_match",
+  "visual_state",
+  "color_style",
+  "screen_title",
+  "alert_present",
+  "alert_text",
+  "toast_visible",
+  "keyboard_visible",
+  "dark_mode_active",
+  "permission_dialog_shown",
+] as const;
+
+export type AssertionType = typeof ASSERTION_TYPES[number];
