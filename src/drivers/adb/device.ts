@@ -1,0 +1,86 @@
+/** One device behind an adb server. Each call takes a new socket, so there is nothing to reconnect. */
+import { checkLimit } from "../../core/limits.ts";
+import type { AdbServer } from "./server.ts";
+import { concat, decode, linkLost, uint32At, type Wire } from "./wire.ts";
+
+export interface ShellResult {
+  stdout: string;
+  /** Empty on a device without shell v2, where it is mixed into `stdout`. */
+  stderr: string;
+  exitCode: number;
+}
+
+const [STDOUT, STDERR, EXIT] = [1, 2, 3];
+const END_MARKER = "mauto-exit:";
+
+/** No error from here quotes a command, since one may hold a secret. */
+export class AdbDevice {
+  #hasShellV2 = true;
+
+  constructor(readonly server: AdbServer, readonly serial: string) {}
+
+  /** Runs a command line to its end. Build it with `sh`. A stream that ends early is a lost link. */
+  async shell(command: string, signal: AbortSignal): Promise<ShellResult> {
+    if (this.#hasShellV2) {
+      using wire = await this.server.transport(this.serial, signal);
+      const refusal = await wire.during(signal, () => wire.request(`shell,v2,raw:${command}`));
+      if (refusal === undefined) return await wire.during(signal, () => readShell(wire));
+      // A link that drops as the command starts is refused in the same words.
+      if (!await this.#lacksShellV2(signal)) throw linkLost(`adb says "${refusal}"`);
+      this.#hasShellV2 = false;
+    }
+    const output = decode(await this.exec(`${command}; echo ${END_MARKER}$?`, signal));
+    const at = output.lastIndexOf(END_MARKER);
+    const code = at < 0 ? null : /^(\d+)\r?\n$/.exec(output.slice(at + END_MARKER.length));
+    if (!code) throw linkLost("the command's output ended early");
+    return { stdout: output.slice(0, at), stderr: "", exitCode: Number(code[1]) };
+  }
+
+  /** Raw output, with no exit code: the caller must check that it is whole. */
+  async exec(command: string, signal: AbortSignal, input?: Uint8Array): Promise<Uint8Array> {
+    using wire = await this.open(`exec:${command}`, signal);
+    return await wire.during(signal, async () => {
+      // A command that refuses its input stops reading it, and its output says why.
+      const fed = input && wire.write(input).catch(() => {});
+      const output = await wire.readToEnd();
+      wire.close();
+      await fed;
+      return output;
+    });
+  }
+
+  /** A stream to a service, such as `tcp:8383` or `sync:`. The caller closes it. */
+  async open(service: string, signal: AbortSignal): Promise<Wire> {
+    const wire = await this.server.transport(this.serial, signal);
+    try {
+      const refusal = await wire.during(signal, () => wire.request(service));
+      if (refusal === undefined) return wire;
+      throw linkLost(`adb says "${refusal}"`).with({ details: { refusal } });
+    } catch (error) {
+      wire.close();
+      throw error;
+    }
+  }
+
+  #lacksShellV2(signal: AbortSignal): Promise<boolean> {
+    return this.server.query(`host-serial:${this.serial}:features`, signal)
+      .then((features) => !features.split(",").includes("shell_v2"), () => false);
+  }
+}
+
+/** Reads the packets of a `shell,v2` stream, up to the one with the exit code. */
+export async function readShell(wire: Wire): Promise<ShellResult> {
+  const stdout: Uint8Array[] = [];
+  const stderr: Uint8Array[] = [];
+  for (let total = 0;;) {
+    const head = await wire.read(5);
+    const length = uint32At(head, 1);
+    checkLimit("replyBytes", total += head.length + length, "The command's output");
+    const data = await wire.read(length);
+    if (head[0] === STDOUT) stdout.push(data);
+    if (head[0] === STDERR) stderr.push(data);
+    if (head[0] !== EXIT) continue;
+    if (length === 0) throw linkLost("the exit packet holds no code");
+    return { stdout: decode(concat(stdout)), stderr: decode(concat(stderr)), exitCode: data[0] };
+  }
+}
