@@ -1,0 +1,92 @@
+/** What an XCUITest element means, whichever tool reported it. */
+import type { Rect } from "../../core/geometry.ts";
+import type { RawNode, Role } from "../../core/screen.ts";
+
+/** An element in XCUITest's own terms. An absent text is `""`. */
+export interface IosElement {
+  type: string;
+  /** The identifier if there is one, else the label again. */
+  name: string;
+  /** Given only by tools that report it apart from `name`. */
+  identifier?: string;
+  label: string;
+  value: string;
+  placeholder: string;
+  bounds: Rect;
+  enabled: boolean;
+  selected: boolean;
+  focused: boolean;
+}
+
+const TYPES: Partial<Record<Role, string>> = {
+  button: "Button Key Icon MenuItem MenuButton ToolbarButton DisclosureTriangle",
+  textfield: "TextField SecureTextField SearchField TextView",
+  checkbox: "CheckBox",
+  radio: "RadioButton",
+  switch: "Switch Toggle",
+  slider: "Slider",
+  select: "PickerWheel PopUpButton ComboBox",
+  link: "Link",
+  image: "Image",
+  text: "StaticText",
+  list: "Table CollectionView",
+  scroll: "ScrollView",
+  item: "Cell",
+  tab: "Tab",
+  toolbar: "NavigationBar Toolbar TabBar",
+  dialog: "Alert Sheet Dialog Popover",
+  progress: "ActivityIndicator ProgressIndicator",
+  webview: "WebView",
+  keyboard: "Keyboard",
+};
+
+const ROLE_OF = new Map(
+  Object.entries(TYPES).flatMap(([role, types]) =>
+    types.split(" ").map((type) => [type, role as Role])
+  ),
+);
+
+const CHECKABLE: Role[] = ["switch", "checkbox", "radio"];
+const CLICKABLE: Role[] = [...CHECKABLE, "button", "textfield", "select", "link", "item", "tab"];
+
+/** `Button` for `XCUIElementTypeButton` too. */
+export function shortType(type: string): string {
+  return type.replace(/^XCUIElementType/, "");
+}
+
+export function iosRole(type: string): Role {
+  return ROLE_OF.get(shortType(type)) ?? "group";
+}
+
+export function iosNode(element: IosElement): RawNode {
+  const { type, name, label, value, bounds, enabled, focused } = element;
+  const role = iosRole(type);
+  const password = shortType(type) === "SecureTextField";
+  const checkable = CHECKABLE.includes(role);
+  // WebDriverAgent gives a selected button that has no value the value 1.
+  const valueIsState = checkable || (role === "button" || role === "tab") && value === "1";
+  // An empty field gives its placeholder as its value. A filled secure field gives only bullets.
+  const showsHint = role === "textfield" &&
+    (value === element.placeholder || password && !/^[•●*]+$/.test(value));
+  const shown = role === "text" ? value || label : value;
+  return {
+    type,
+    role,
+    bounds,
+    text: valueIsState || showsHint ? "" : shown,
+    label,
+    // Without a placeholder to compare with, a secure field's value might be a password in clear.
+    hint: element.placeholder,
+    id: element.identifier || (name === label ? "" : name),
+    enabled,
+    focused,
+    password,
+    checkable,
+    checked: checkable && /^(1|true)$/i.test(value),
+    selected: element.selected || valueIsState && !checkable,
+    clickable: CLICKABLE.includes(role),
+    focusable: role === "textfield",
+    scrollable: role === "list" || role === "scroll",
+    native: { name, value: password ? "" : value },
+  };
+}
