@@ -2,9 +2,8 @@
 import { join } from "../core/path.ts";
 import { isJsonObject, parseJson } from "../source/json.ts";
 import { invalidFile } from "../source/position.ts";
-import { readSource } from "../source/text.ts";
-import { exists } from "./files.ts";
 import type { Workspace } from "./locate.ts";
+import { readStored } from "./stored.ts";
 
 export type Config = Record<string, unknown>;
 
@@ -27,8 +26,7 @@ export function configPath(workspace: Workspace): string {
 /** `{}` if there is no file. Values are not type-checked: a person may have edited them. */
 export function readConfig(workspace: Workspace): Config {
   const file = configPath(workspace);
-  if (!exists(file)) return {};
-  const config = parseJson(readSource(file), file);
+  const config = parseJson(readStored(file) ?? "{}", file);
   if (isJsonObject(config)) return config;
   throw invalidFile({ file }, "the config must be a JSON object, as in {}");
 }
@@ -38,13 +36,15 @@ export function configValue(config: Config, dottedKey: string): unknown {
   let value: unknown = config;
   for (const name of dottedKey.split(".")) {
     if (typeof value !== "object" || value === null) return undefined;
-    value = Object.getOwnPropertyDescriptor(value, name)?.value;
+    const own = Object.getOwnPropertyDescriptor(value, name);
+    value = own?.enumerable ? own.value : undefined;
   }
   return typeof value === "string" && isListKey(dottedKey) ? splitList(value) : value;
 }
 
 export function modeOf(config: Config): Mode {
-  return config.mode === "platform-agnostic" ? "platform-agnostic" : "platform-aware";
+  const agnostic = config.mode === "platform-agnostic" || config.mode === "agnostic";
+  return agnostic ? "platform-agnostic" : "platform-aware";
 }
 
 export function isListKey(dottedKey: string): boolean {
