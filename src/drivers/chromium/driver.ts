@@ -1,0 +1,78 @@
+import type { DeviceInfo, Driver, DriverHealth } from "../../core/driver.ts";
+import { withDeadline } from "../../core/time.ts";
+import { BROWSER_KEYS } from "../web/keys.ts";
+import type { Pretence } from "./emulation.ts";
+import { inputMethods } from "./input.ts";
+import { Link, type Source } from "./link.ts";
+import { navigationMethods } from "./navigation.ts";
+import { PageReads } from "./reads.ts";
+import { settingMethods } from "./settings.ts";
+
+const HEALTH_MS = 3000;
+const FAREWELL_MS = 500;
+
+const INSTEAD: Driver["instead"] = {
+  twoFingers: "Two fingers would zoom the browser, not the app. Use the page's own zoom controls.",
+  setOrientation: "An attached browser keeps its size. Use `--device chromium` to turn the screen.",
+  install: "A web app is not installed. Open it with `mauto open-url`.",
+  setWifi: "Airplane mode takes the page offline.",
+};
+
+async function healthOf(link: Link, path: string, signal: AbortSignal): Promise<DriverHealth> {
+  const degraded = (note: string, step: string): DriverHealth => ({
+    status: "degraded",
+    path,
+    notes: [note],
+    nextSteps: [step],
+  });
+  const browser = link.current;
+  if (!browser) return degraded("The link to the browser is lost.", "mauto observe");
+  try {
+    const tab = await withDeadline(HEALTH_MS, () => new Error("late"), async (signal) => {
+      await browser.connection.send("Browser.getVersion");
+      return await browser.tab(signal);
+    }, signal);
+    if (tab.crashed) return degraded("The page crashed.", "Load it again with `mauto open-url`.");
+    const notes = tab.dialog ? ["A JavaScript dialog is open."] : [];
+    return { status: "ready", path, notes, nextSteps: [] };
+  } catch {
+    signal.throwIfAborted();
+    return { ...degraded("The browser is not answering.", "mauto session end"), status: "blocked" };
+  }
+}
+
+/** Takes our observers out of the pages of a browser that lives on. */
+async function leavePages(link: Link): Promise<void> {
+  await withDeadline(FAREWELL_MS, () => new Error("late"), async () => {
+    for (const tab of await link.current?.tabs() ?? []) tab.tellFrames("stop");
+  }).catch(() => {});
+}
+
+export async function openChromium(
+  device: DeviceInfo,
+  source: Source,
+  pretence: Pretence,
+  signal: AbortSignal,
+): Promise<Driver> {
+  const link = new Link(source, pretence);
+  await link.tab(signal).catch(async (error) => {
+    await link.close();
+    throw error;
+  });
+  const reads = new PageReads(link);
+  return {
+    device,
+    keys: BROWSER_KEYS,
+    instead: INSTEAD,
+    ...reads.methods(),
+    ...inputMethods(reads),
+    ...navigationMethods(link),
+    ...settingMethods(link),
+    health: (_, signal) => healthOf(link, pretence.display ? "launched" : "attached", signal),
+    takeNotices: () => link.notices.splice(0),
+    async close() {
+      await leavePages(link);
+      await link.close();
+    },
+  };
+}

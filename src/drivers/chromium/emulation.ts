@@ -1,0 +1,69 @@
+/** What a browser is made to pretend. It is kept here, so that every new tab gets the same. */
+import type { Orientation } from "../../core/driver.ts";
+import type { Size } from "../../core/geometry.ts";
+import type { Params } from "./connection.ts";
+
+const PHONE: Size = { width: 390, height: 844 };
+const NARROWEST_DESKTOP = 600;
+
+export interface Display extends Size {
+  /** A phone has a touch screen, and lays a page out by its viewport meta tag. */
+  phone: boolean;
+}
+
+export interface Pretence {
+  /** Absent for a browser that was attached to, whose size is left alone. */
+  display?: Display;
+  orientation?: Orientation;
+  dark?: boolean;
+  offline?: boolean;
+  location?: { latitude: number; longitude: number };
+}
+
+export type Command = [method: string, params: Params];
+
+const TURNS: Record<Orientation, { type: string; angle: number }> = {
+  portrait: { type: "portraitPrimary", angle: 0 },
+  landscape: { type: "landscapePrimary", angle: 90 },
+  upside_down: { type: "portraitSecondary", angle: 180 },
+  landscape_right: { type: "landscapeSecondary", angle: 270 },
+};
+
+export function displayFor(viewport: Size = PHONE): Display {
+  return { ...viewport, phone: viewport.width < NARROWEST_DESKTOP };
+}
+
+export function turnedSize({ width, height }: Size, orientation?: Orientation): Size {
+  const swap = orientation && orientation.startsWith("landscape") !== width > height;
+  return swap ? { width: height, height: width } : { width, height };
+}
+
+function displayCommands(display: Display, orientation?: Orientation): Command[] {
+  const size = turnedSize(display, orientation);
+  const metrics: Command = ["Emulation.setDeviceMetricsOverride", {
+    ...size,
+    screenWidth: size.width,
+    screenHeight: size.height,
+    deviceScaleFactor: display.phone ? 2 : 1,
+    mobile: display.phone,
+    screenOrientation: TURNS[orientation ?? (size.width > size.height ? "landscape" : "portrait")],
+  }];
+  return display.phone
+    ? [metrics, ["Emulation.setTouchEmulationEnabled", { enabled: true, maxTouchPoints: 5 }]]
+    : [metrics];
+}
+
+export function commandsFor(pretence: Pretence): Command[] {
+  const { display, orientation, dark, offline, location } = pretence;
+  const commands = display ? displayCommands(display, orientation) : [];
+  if (dark !== undefined) {
+    const features = [{ name: "prefers-color-scheme", value: dark ? "dark" : "light" }];
+    commands.push(["Emulation.setEmulatedMedia", { features }]);
+  }
+  if (offline !== undefined) {
+    const conditions = { offline, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+    commands.push(["Network.enable", {}], ["Network.emulateNetworkConditions", conditions]);
+  }
+  if (location) commands.push(["Emulation.setGeolocationOverride", { ...location, accuracy: 1 }]);
+  return commands;
+}

@@ -1,0 +1,119 @@
+/** Touches and keys, which go to the dialog while one is open. */
+import type { Changes } from "../../core/driver.ts";
+import { Failure } from "../../core/failure.ts";
+import { answerAt, blockedByDialog, type Dialog } from "../web/dialog.ts";
+import { WEB_KEYS } from "../web/keys.ts";
+import { CommandError } from "./connection.ts";
+import { clearing, keystroke, typing } from "./keyboard.ts";
+import { goBack } from "./navigation.ts";
+import { Pointer } from "./pointer.ts";
+import { inPage, type PageReads } from "./reads.ts";
+import { DialogOpened, type Tab } from "./tab.ts";
+
+/** An event that opens a dialog, or ends its own page, is never answered. It did arrive. */
+function endedByItsEffect(error: unknown): boolean {
+  return error instanceof DialogOpened ||
+    (error instanceof CommandError &&
+      /page (closed|crashed)|navigated or closed/.test(error.reason));
+}
+
+export function inputMethods(reads: PageReads) {
+  const { link } = reads;
+  const pointer = new Pointer(link.state.pretence.display?.phone ?? false);
+
+  async function send(
+    action: string,
+    signal: AbortSignal,
+    toPage: (tab: Tab) => Promise<void>,
+    toDialog?: (dialog: Dialog) => boolean | void,
+  ): Promise<void> {
+    const tab = await link.tab(signal);
+    if (tab.crashed) {
+      throw new Failure("APP_CRASHED", `Cannot ${action}: the page crashed`, { unsent: true });
+    }
+    if (!tab.dialog) {
+      return await toPage(tab).catch((error) => {
+        if (!endedByItsEffect(error)) throw error;
+      });
+    }
+    if (!toDialog) throw blockedByDialog(action);
+    const accept = toDialog(tab.dialog);
+    link.state.changed();
+    if (accept !== undefined) await tab.answerDialog(accept, signal);
+  }
+
+  function intoPrompt(dialog: Dialog, edit: (answer: string) => string): void {
+    if (dialog.type !== "prompt") throw blockedByDialog("type");
+    dialog.answer = edit(dialog.answer);
+  }
+
+  return {
+    tap: ({ at, count }, signal) =>
+      send(
+        "tap",
+        signal,
+        (tab) => pointer.tap(tab, at, count, signal),
+        (dialog) => answerAt(dialog, reads.size, at),
+      ),
+
+    longPress: ({ at, durationMs }, signal) =>
+      send("press", signal, (tab) => pointer.longPress(tab, at, durationMs, signal)),
+
+    swipe: (swipe, signal) => send("swipe", signal, (tab) => pointer.swipe(tab, swipe, signal)),
+
+    touchPath: ({ events }, signal) =>
+      send("touch", signal, (tab) => pointer.follow(tab, events, signal)),
+
+    async wheel({ at, dx, dy }, signal) {
+      await send("scroll", signal, (tab) => pointer.wheel(tab, at, dx, dy, signal));
+      await inPage(link, signal, (tab) => tab.top(signal).call("scrolled"), () => "");
+    },
+
+    typeText: ({ text }, signal) =>
+      send("type", signal, async (tab) => {
+        for (const batch of typing(text)) {
+          if (tab.dialog) throw blockedByDialog("type the rest of the text", false);
+          await tab.sendAll(batch, signal).catch((error) => {
+            if (!(error instanceof DialogOpened)) throw error;
+          });
+        }
+      }, (dialog) => {
+        const [line, ...entered] = text.split(/[\r\n]/);
+        intoPrompt(dialog, (answer) => answer + line);
+        return entered.length > 0 || undefined;
+      }),
+
+    clearText: (_, signal) =>
+      send(
+        "clear the field",
+        signal,
+        (tab) => tab.sendAll(clearing(), signal),
+        (dialog) => intoPrompt(dialog, () => ""),
+      ),
+
+    async pressKey({ key, times }, signal) {
+      const webKey = WEB_KEYS.get(key);
+      if (!webKey && key !== "BACK") {
+        throw new Failure("ACTION_UNSUPPORTED", `Cannot press ${key}: a browser has no such key`, {
+          unsent: true,
+        });
+      }
+      for (let n = 0; n < times; n++) {
+        if (!webKey) await goBack(link, signal);
+        else {
+          await send(
+            `press ${key}`,
+            signal,
+            (tab) => tab.sendAll(keystroke(webKey), signal),
+            () => {
+              if (key !== "ENTER" && key !== "ESCAPE") {
+                throw blockedByDialog(`press ${key}`, n === 0);
+              }
+              return key === "ENTER";
+            },
+          );
+        }
+      }
+    },
+  } satisfies Partial<Changes>;
+}

@@ -1,0 +1,62 @@
+/** The settings of a phone, as far as a browser can pretend to have them. */
+import type { Changes } from "../../core/driver.ts";
+import { Failure } from "../../core/failure.ts";
+import { untilAborted } from "../../core/time.ts";
+import { pageAddress } from "../web/address.ts";
+import { blockedByDialog } from "../web/dialog.ts";
+import { CommandError } from "./connection.ts";
+import { commandsFor, type Pretence } from "./emulation.ts";
+import type { Link } from "./link.ts";
+import { inPage } from "./reads.ts";
+
+const PERMISSIONS = new Map([
+  ["all", ["geolocation", "camera", "microphone", "notifications"]],
+  ["location", ["geolocation"]],
+  ["storage", ["persistent-storage"]],
+]);
+const SETTINGS = { allow: "granted", deny: "denied", unset: "prompt" };
+
+export function settingMethods(link: Link) {
+  const { pretence } = link.state;
+
+  async function pretend(change: Pretence, signal: AbortSignal): Promise<void> {
+    const browser = await link.browser(signal);
+    if ((await browser.tab(signal)).dialog) throw blockedByDialog("change a setting");
+    const commands = commandsFor(change);
+    for (const tab of await browser.tabs()) {
+      if (!tab.dialog && !tab.crashed) await tab.sendAll(commands, signal);
+    }
+    Object.assign(pretence, change);
+    // The page hears of it with its next frames.
+    await inPage(link, signal, (tab) => tab.top(signal).call("scrolled"), () => "");
+    link.state.changed();
+  }
+
+  const methods: Partial<Changes> = {
+    setDarkMode: ({ on }, signal) => pretend({ dark: on }, signal),
+    setAirplaneMode: ({ on }, signal) => pretend({ offline: on }, signal),
+    setLocation: ({ latitude, longitude }, signal) =>
+      pretend({ location: { latitude, longitude } }, signal),
+
+    async setPermission({ app, name, state }, signal) {
+      const { origin } = pageAddress(app);
+      const { connection } = await link.browser(signal);
+      for (const webName of PERMISSIONS.get(name) ?? [name]) {
+        const params = { origin, permission: { name: webName }, setting: SETTINGS[state] };
+        await untilAborted(connection.send("Browser.setPermission", params), signal).catch(
+          (error) => {
+            if (!(error instanceof CommandError)) throw error;
+            throw new Failure("ACTION_UNSUPPORTED", `Cannot set "${name}": ${error.reason}`, {
+              hint: "A page has location, camera, microphone, notifications and storage.",
+            });
+          },
+        );
+      }
+    },
+  };
+  const { display } = pretence;
+  if (display) {
+    methods.setOrientation = ({ orientation }, signal) => pretend({ display, orientation }, signal);
+  }
+  return methods;
+}

@@ -1,0 +1,122 @@
+/** What the drivers call in a page. Each frame has a reader of its own. */
+import { viewportBox } from "./boxes.js";
+import { clearSuspects, closedRoots, suspects, suspectSubtree } from "./flat_tree.js";
+import { frameCovers } from "./hit.js";
+import {
+  isMoving,
+  isRecolouring,
+  isScrolling,
+  longQuiet,
+  nextFrame,
+  onNextChange,
+  quietFrame,
+  setHolding,
+  stopWatching,
+  watch,
+} from "./motion.js";
+import { walkDocument } from "./walk.js";
+
+const LOAD_GRACE_MS = 5000;
+const RECOLOUR_MS = 600;
+const SCROLL_FRAMES = 120;
+
+let lastWalk = { roots: [document], frames: [] };
+let wake;
+
+/** Deferred scripts run between `interactive` and DOMContentLoaded, and often build the page. */
+function isParsed() {
+  if (document.readyState !== "interactive") return document.readyState === "complete";
+  return performance.getEntriesByType("navigation")[0]?.domContentLoadedEventEnd > 0;
+}
+
+function isSelector(selector) {
+  try {
+    document.createDocumentFragment().querySelector(selector);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Over CDP the driver gives the page this function; elsewhere `changed` waits in the page. */
+function announce() {
+  globalThis.mautoChanged?.("");
+  wake?.();
+  wake = undefined;
+}
+
+async function read({ selector, top }) {
+  if (selector !== undefined && !isSelector(selector)) return { badSelector: true };
+  watch(document);
+  onNextChange(undefined);
+  // A frame that is out of sight draws nothing, so only the top document waits for a frame.
+  const quiet = top ? await quietFrame() : longQuiet();
+  const view = viewportBox();
+  suspects.clear();
+  lastWalk = walkDocument(view, selector);
+  const moving = isMoving(lastWalk.roots);
+  const atRest = quiet && !moving && document.readyState === "complete";
+  wake = () => {};
+  onNextChange(announce);
+  if (moving || (top && !quiet)) nextFrame().then((drawn) => drawn && announce());
+  const { root } = lastWalk;
+  return { root, url: location.href, parsed: isParsed(), atRest, unprobed: suspects.size > 0 };
+}
+
+function after(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+function event(type) {
+  return new Promise((resolve) => globalThis.addEventListener(type, resolve, { once: true }));
+}
+
+export const reader = {
+  read,
+  suspectSubtree,
+  clearSuspects,
+  setHolding,
+  adopt: (root) => void closedRoots.set(root.host, root),
+  frame: (index) => lastWalk.frames[index],
+  covers: (index, points) => frameCovers(lastWalk.frames[index], points),
+  view: viewportBox,
+  url: () => location.href,
+  darkMode: () => matchMedia("(prefers-color-scheme: dark)").matches,
+  offline: () => !navigator.onLine,
+
+  async changed(timeoutMs) {
+    if (wake) await Promise.race([new Promise((resolve) => wake = resolve), after(timeoutMs)]);
+  },
+
+  /** An image that never arrives must not hold up a page that is otherwise ready. */
+  async loaded() {
+    watch(document);
+    if (!isParsed()) await Promise.race([event("DOMContentLoaded"), event("load")]);
+    if (document.readyState === "complete") return;
+    await Promise.race([event("load"), after(LOAD_GRACE_MS)]);
+  },
+
+  async scrolled() {
+    watch(document);
+    for (let frames = 0; frames < 2 || (isScrolling() && frames < SCROLL_FRAMES); frames++) {
+      if (!await nextFrame()) return;
+    }
+  },
+
+  /** A fading colour leaves the tree at rest, but not the pixels. */
+  async recoloured() {
+    const fades = lastWalk.roots.flatMap((root) => root.getAnimations()).filter(isRecolouring);
+    const ended = Promise.allSettled(fades.map(({ finished }) => finished));
+    if (fades.length > 0) await Promise.race([ended, after(RECOLOUR_MS)]);
+  },
+
+  /** As a process loses its memory when it ends. Some documents have no storage. */
+  endSession() {
+    if (globalThis.origin !== "null") sessionStorage.clear();
+  },
+
+  stop() {
+    stopWatching();
+    delete globalThis[Symbol.for("mauto")];
+  },
+};

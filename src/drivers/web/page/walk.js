@@ -1,0 +1,171 @@
+/** Turns the drawn elements of this document into a tree of nodes. */
+import {
+  boxOf,
+  clipsAtTop,
+  documentScrolls,
+  frameOrigin,
+  hasArea,
+  innerClips,
+  inTopLayer,
+  overlap,
+  ownClip,
+  scrolls,
+} from "./boxes.js";
+import { collapse, describe, isToggle } from "./facts.js";
+import { drawnChildren, focusedElement, shadowOf, suspect } from "./flat_tree.js";
+import { hitTest } from "./hit.js";
+import { watch } from "./motion.js";
+
+const OFF_SCREEN_KEPT = 3000;
+const OPAQUE = /^(textarea|canvas|video|audio|iframe|frame|object|noscript|defs|symbol)$/;
+const READ_WHOLE = /^(button|link|heading|tab)$/;
+const UNDRAWN = { nodes: [], words: "" };
+
+export function walkDocument(view, selector) {
+  const walk = {
+    selector,
+    focused: focusedElement(),
+    offScreen: 0,
+    roots: [document],
+    frames: [],
+    touchable: [],
+  };
+  const html = document.documentElement;
+  const root = { type: "html", role: "group", bounds: view, clip: view, native: {} };
+  if (html) {
+    const inside = { clips: clipsAtTop(view), cursor: "auto" };
+    root.children = walkChildren(html, getComputedStyle(html), inside, walk).nodes;
+    root.scrollable = documentScrolls();
+    if (selector && html.matches(selector)) root.matched = true;
+  }
+  for (const entry of walk.touchable) entry.node.hit = hitTest(entry, view);
+  return { root, roots: walk.roots, frames: walk.frames };
+}
+
+/** `line` is the text that runs on in the element itself; `words` also has that of its blocks. */
+function walkChildren(element, style, inside, walk) {
+  const content = { nodes: [], words: "", line: "", own: false, runs: 0 };
+  const shadow = shadowOf(element);
+  if (shadow) {
+    watch(shadow);
+    walk.roots.push(shadow);
+  }
+  const folded = style.contentVisibility === "hidden" ||
+    (element.localName === "select" && !element.multiple && element.size <= 1);
+  if (folded || OPAQUE.test(element.localName)) return content;
+  for (const child of drawnChildren(element)) {
+    if (child instanceof Text) {
+      content.words += child.data;
+      content.line += child.data;
+      content.own ||= /\S/.test(child.data);
+    } else if (child instanceof Element) {
+      const part = walkElement(child, inside, walk);
+      for (const node of part.nodes) content.nodes.push(node);
+      content.words += part.words;
+      content.line += part.line ?? (part === UNDRAWN ? "" : " ");
+      content.own ||= part.own ?? false;
+      content.runs += part.runs ?? 0;
+    }
+  }
+  return content;
+}
+
+/** A checkbox that is styled away is operated through its label, which then gives its place. */
+function standInFor(element, box, clip) {
+  if (!isToggle(element) || hasArea(overlap(box, clip), 2)) return undefined;
+  return [...element.labels].find((label) => label.checkVisibility({ visibilityProperty: true }));
+}
+
+function walkElement(element, outside, walk) {
+  if (element.localName === "br") return { nodes: [], words: " " };
+  const style = getComputedStyle(element);
+  const display = style.display;
+  if (display === "none" && !isToggle(element)) return UNDRAWN;
+  if (display === "contents") return walkBoxless(element, style, outside, walk);
+  const above = inTopLayer(element, style)
+    ? { clips: clipsAtTop(outside.clips.view), cursor: outside.cursor }
+    : outside;
+  const box = boxOf(element.getBoundingClientRect());
+  const clip = ownClip(style, box, above.clips);
+  const standIn = standInFor(element, box, clip);
+  if (display === "none" && !standIn) return UNDRAWN;
+  suspect(element, box);
+
+  const node = describe(element, style, above.cursor);
+  node.bounds = standIn ? boxOf(standIn.getBoundingClientRect()) : box;
+  node.clip = standIn ? above.clips.flow : clip;
+  if (above.disabled) node.enabled = false;
+  if (element === walk.focused) node.focused = true;
+  if (scrolls(element, style)) node.scrollable = true;
+  const faded = above.faded || style.opacity === "0";
+  if (faded || style.visibility !== "visible" || display === "none") {
+    node.native.concealed = "true";
+    const styledAway = isToggle(element) && !above.faded &&
+      (standIn || style.visibility === "visible");
+    if (!styledAway) node.hidden = true;
+  }
+
+  const content = walkChildren(element, style, {
+    clips: innerClips(element, style, box, clip, above.clips),
+    cursor: style.cursor,
+    faded,
+    disabled: node.enabled === false && node.type !== "fieldset",
+    owner: node.clickable ? element : above.owner,
+  }, walk);
+  const isValue = node.text !== undefined;
+  fill(node, content, style);
+  if (node.role === "webview") {
+    node.frame = { index: walk.frames.push(element) - 1, ...frameOrigin(element, style, box) };
+  }
+  const kept = keep({ element, node, owner: above.owner, standIn }, walk);
+
+  const nodes = kept ? [node] : [];
+  const words = node.hidden || isValue || !hasArea(box, 1) ? "" : content.words;
+  if (!display.startsWith("inline")) return { nodes, words: ` ${words} ` };
+  const plain = display === "inline" && node.role === "text" && !node.clickable && words !== "";
+  return { nodes, words, line: words, runs: plain ? 1 : 0 };
+}
+
+/** A slot, or any `display: contents`, gives its content to its parent, unless it has a name. */
+function walkBoxless(element, style, outside, walk) {
+  const node = describe(element, style, outside.cursor);
+  suspect(element, outside.clips.view);
+  const content = walkChildren(element, style, outside, walk);
+  if (element instanceof HTMLSlotElement || !(node.id || node.role || node.clickable)) {
+    return content;
+  }
+  const range = document.createRange();
+  range.selectNodeContents(element);
+  node.bounds = boxOf(range.getBoundingClientRect());
+  node.clip = outside.clips.flow;
+  if (outside.faded || style.visibility !== "visible") {
+    node.hidden = true;
+    node.native.concealed = "true";
+  }
+  fill(node, content, style);
+  const kept = keep({ element, node, owner: outside.owner, standIn: range }, walk);
+  return { nodes: kept ? [node] : [], words: content.words };
+}
+
+function fill(node, content, style) {
+  if (content.nodes.length > 0) node.children = content.nodes;
+  if (node.text === undefined) {
+    const runsOn = content.own || content.runs > 1;
+    const text = READ_WHOLE.test(node.role) ? content.words : runsOn ? content.line : "";
+    node.text = /^(pre|break)/.test(style.whiteSpace) ? text.trim() : collapse(text);
+  }
+  node.text ||= undefined;
+  node.role ??= node.scrollable ? "scroll" : node.text ? "text" : "group";
+}
+
+/** Empty wrappers go, and so does what lies off screen once enough of that has been kept. */
+function keep(entry, walk) {
+  const { element, node } = entry;
+  if (walk.selector && element.matches(walk.selector)) node.matched = true;
+  const named = node.text || node.id || node.label || node.clickable || node.native.interactive;
+  const visible = !node.hidden && hasArea(overlap(node.bounds, node.clip));
+  if (visible && (named || node.matched)) walk.touchable.push(entry);
+  if (node.children || node.matched || node.focused) return true;
+  if (!named && node.role === "group" && !node.native.role) return false;
+  return visible || walk.offScreen++ < OFF_SCREEN_KEPT;
+}

@@ -1,0 +1,25 @@
+/** The reader that runs inside a page, joined from the modules in `page/`. */
+import boxes from "./page/boxes.js" with { type: "text" };
+import facts from "./page/facts.js" with { type: "text" };
+import flatTree from "./page/flat_tree.js" with { type: "text" };
+import hit from "./page/hit.js" with { type: "text" };
+import motion from "./page/motion.js" with { type: "text" };
+import reader from "./page/reader.js" with { type: "text" };
+import walk from "./page/walk.js" with { type: "text" };
+
+/** An expression for the reader; undefined until it is installed in that document. */
+export const READER = `globalThis[Symbol.for("mauto")]`;
+
+/** A statement. The modules share one scope, so their top-level names must differ. */
+export function installReader(): string {
+  const body = [flatTree, boxes, facts, hit, motion, walk, reader]
+    .map((source) => source.replace(/^import [^;]*;|^export /gm, ""))
+    .join("\n");
+  return `${READER} ??= (() => { "use strict"; ${body}; return reader; })();`;
+}
+
+/** An expression for a promise of the result as JSON, which crosses faster than an object. */
+export function callReader(method: string, args: unknown[]): string {
+  const call = `${READER}.${method}(...${JSON.stringify(args)})`;
+  return `Promise.resolve(${call}).then((result) => JSON.stringify(result ?? null))`;
+}
