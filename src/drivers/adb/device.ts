@@ -10,6 +10,8 @@ export interface ShellResult {
   exitCode: number;
 }
 
+type Input = AsyncIterable<Uint8Array>;
+
 const [STDOUT, STDERR, EXIT] = [1, 2, 3];
 const END_MARKER = "mauto-exit:";
 
@@ -37,11 +39,11 @@ export class AdbDevice {
   }
 
   /** Raw output, with no exit code: the caller must check that it is whole. */
-  async exec(command: string, signal: AbortSignal, input?: Uint8Array): Promise<Uint8Array> {
+  async exec(command: string, signal: AbortSignal, input?: Input): Promise<Uint8Array> {
     using wire = await this.open(`exec:${command}`, signal);
     return await wire.during(signal, async () => {
       // A command that refuses its input stops reading it, and its output says why.
-      const fed = input && wire.write(input).catch(() => {});
+      const fed = input && feed(wire, input).catch(() => {});
       const output = await wire.readToEnd();
       wire.close();
       await fed;
@@ -66,6 +68,10 @@ export class AdbDevice {
     return this.server.query(`host-serial:${this.serial}:features`, signal)
       .then((features) => !features.split(",").includes("shell_v2"), () => false);
   }
+}
+
+async function feed(wire: Wire, input: Input): Promise<void> {
+  for await (const chunk of input) await wire.write(chunk);
 }
 
 /** Reads the packets of a `shell,v2` stream, up to the one with the exit code. */

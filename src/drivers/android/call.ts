@@ -1,0 +1,93 @@
+/** One driver call's commands: how their failures are read, and whether a change has left. */
+import type { Code } from "../../core/catalog.ts";
+import { Failure, hasCode } from "../../core/failure.ts";
+import type { AdbDevice, ShellResult } from "../adb/device.ts";
+
+/** The device could not be reached at all, whatever was asked of it. */
+export const UNREACHABLE: Code[] = [
+  "DEVICE_NOT_FOUND",
+  "DEVICE_OFFLINE",
+  "DEVICE_UNAUTHORIZED",
+  "ADB_SERVER_UNRESPONSIVE",
+  "ADB_NOT_FOUND",
+];
+
+/** Many commands report a failure in these words and still exit 0. */
+const COMPLAINT = new RegExp(
+  "^\\s*(Error\\b|Failure\\b|Failed\\b|Exception\\b|Security exception|[\\w.$]+Exception\\b|" +
+    "Unknown (command|option)|Bad argument|Operation not allowed|Can't find service|" +
+    "cmd: (Failure|Can't)|Usage:|Killed|Aborted)",
+  "im",
+);
+const NO_INJECTION = 'On Xiaomi and Oppo phones, turn on "USB debugging (Security settings)".';
+
+export class Call {
+  #sent = false;
+
+  /** `goal` completes "Cannot ...". */
+  constructor(readonly adb: AdbDevice, readonly goal: string, readonly signal: AbortSignal) {}
+
+  /** The output of a command that changes nothing. */
+  async read(command: string): Promise<string> {
+    const result = await this.adb.shell(command, this.signal);
+    const { stdout, stderr, exitCode } = result;
+    const onlyComplains = stdout.trim() === "" && COMPLAINT.test(stderr);
+    if (exitCode !== 0 || onlyComplains) throw this.refused(complaintOf(result));
+    return stdout;
+  }
+
+  /** Sends a change. With `confidential`, no error quotes the output, which may repeat the command. */
+  async send(command: string, { confidential = false } = {}): Promise<string> {
+    const result = await this.track(this.adb.shell(command, this.signal));
+    const output = `${result.stdout}\n${result.stderr}`;
+    if (result.exitCode === 0 && !COMPLAINT.test(output)) return output.trim();
+    const exception = /\b(Security|NullPointer|IllegalArgument)Exception\b/.exec(output)?.[0];
+    const said = confidential ? exception ?? `exit code ${result.exitCode}` : complaintOf(result);
+    const hint = output.includes("INJECT_EVENTS") ? NO_INJECTION : undefined;
+    throw this.refused(said).with({ hint });
+  }
+
+  /** Wraps whatever carries a change to the device. */
+  async track<T>(change: Promise<T>): Promise<T> {
+    try {
+      const result = await change;
+      this.#sent = true;
+      return result;
+    } catch (error) {
+      if (!(error instanceof Failure && error.options.unsent)) this.#sent = true;
+      throw error;
+    }
+  }
+
+  refused(said: string): Failure {
+    return new Failure("DEVICE_REFUSED", `Cannot ${this.goal}: the device says "${said}"`);
+  }
+
+  /** A change's failure is `unsent` only if none of its commands can have arrived. */
+  verdictOn(error: unknown): unknown {
+    if (!(error instanceof Failure) || error === this.signal.reason) return error;
+    if (!this.#sent) return error.with({ unsent: true });
+    if (!UNREACHABLE.includes(error.code)) return error.with({ unsent: false });
+    const message = `The link broke part of the way through: ${error.message}`;
+    return new Failure("TRANSPORT_DEGRADED", message, { cause: error });
+  }
+}
+
+/** For a command that not every device has: undefined if it is refused. A lost link still throws. */
+export function unlessRefused<T>(work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error) => {
+    if (hasCode(error, "DEVICE_REFUSED")) return undefined;
+    throw error;
+  });
+}
+
+export function excerpt(output: string): string {
+  const lines = output.split("\n").map((line) => line.trim());
+  const telling = lines.filter((line) => line !== "" && !line.startsWith("at "));
+  const from = Math.max(0, telling.findIndex((line) => COMPLAINT.test(line)));
+  return telling.slice(from, from + 3).join(" ").slice(0, 400);
+}
+
+function complaintOf({ stdout, stderr, exitCode }: ShellResult): string {
+  return excerpt(`${stderr}\n${stdout}`) || `exit code ${exitCode}`;
+}

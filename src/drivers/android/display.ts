@@ -1,0 +1,73 @@
+/** What can be learned of the screen without its tree. */
+import { Failure } from "../../core/failure.ts";
+import type { Rect, Size } from "../../core/geometry.ts";
+import { decode, linkLost } from "../adb/wire.ts";
+import { type Call, excerpt, unlessRefused } from "./call.ts";
+import {
+  parseKeyboardShown,
+  parseNaturalSize,
+  parseWindowState,
+  type WindowState,
+} from "./dumpsys.ts";
+
+const PNG_START = [0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a];
+const PNG_END = [0x49, 0x45, 0x4e, 0x44, 0xae, 0x42, 0x60, 0x82];
+/** Only a nearly blank image packs more pixels than this into a byte. */
+const BLANK_PIXELS_PER_BYTE = 50;
+
+export async function naturalSize(call: Call): Promise<Size> {
+  const output = await call.read("wm size");
+  const size = parseNaturalSize(output);
+  if (!size) throw call.refused(excerpt(output));
+  return size;
+}
+
+export function upright(natural: Size, rotation: number): Size {
+  return rotation % 2 === 0 ? natural : { width: natural.height, height: natural.width };
+}
+
+export async function windowState(call: Call): Promise<WindowState> {
+  return parseWindowState(await unlessRefused(call.read("dumpsys window")) ?? "");
+}
+
+export async function inputShown(call: Call): Promise<boolean | undefined> {
+  return parseKeyboardShown(await unlessRefused(call.read("dumpsys input_method")) ?? "");
+}
+
+/** Somewhat taller than common keyboards with their suggestion strip, so that no touch hits one. */
+export function likelyKeyboard({ width, height }: Size): Rect {
+  const top = Math.round(height * (width > height ? 0.3 : 0.55));
+  return { left: 0, top, right: width, bottom: height };
+}
+
+export async function screenshot(call: Call): Promise<Uint8Array> {
+  // No output is either a secure window or a lost link; only the first happens twice.
+  const png = await screencap(call) ?? await screencap(call);
+  if (png && !looksBlank(png)) return png;
+  const { secure } = await windowState(call);
+  if (png && !secure) return png;
+  throw new Failure("SECURE_WINDOW", `Cannot ${call.goal}: the window in front forbids it`);
+}
+
+export function pngSize(png: Uint8Array): Size {
+  const view = new DataView(png.buffer, png.byteOffset, png.length);
+  return { width: view.getUint32(16), height: view.getUint32(20) };
+}
+
+function looksBlank(png: Uint8Array): boolean {
+  const { width, height } = pngSize(png);
+  return png.length * BLANK_PIXELS_PER_BYTE < width * height;
+}
+
+async function screencap(call: Call): Promise<Uint8Array | undefined> {
+  const output = await call.adb.exec("screencap -p", call.signal);
+  if (output.length === 0) return undefined;
+  const holds = (bytes: number[], at: number) => bytes.every((byte, i) => output[at + i] === byte);
+  // A phone with two displays prints a warning first.
+  const start = output.indexOf(PNG_START[0]);
+  if (start < 0) throw call.refused(excerpt(decode(output.subarray(0, 1000))));
+  let end = output.length;
+  while (end > start + 32 && !holds(PNG_END, end - PNG_END.length)) end--;
+  if (!holds(PNG_START, start) || end <= start + 32) throw linkLost("the screenshot is cut off");
+  return output.subarray(start, end);
+}

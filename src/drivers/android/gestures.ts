@@ -1,0 +1,153 @@
+/** Touches: through the on-device server while it runs, else with `input`. */
+import type { Changes, TouchEvent } from "../../core/driver.ts";
+import { hasCode } from "../../core/failure.ts";
+import type { Point } from "../../core/geometry.ts";
+import { sleep } from "../../core/time.ts";
+import { sh } from "../adb/quote.ts";
+import type { Call } from "./call.ts";
+import type { ServerKeeper } from "./server/keeper.ts";
+
+type InputOf<Name extends keyof Changes> = Parameters<Changes[Name]>[0];
+
+const TAP_HOLD_MS = 20;
+/** Android takes 40 to 300 ms between two taps for a double tap. */
+const TAP_GAP_MS = 120;
+/** A lift above 50 dp/s flings, judged over the last 100 ms; resting first does not always help. */
+const CREEP = { pixels: 2, ms: 120 };
+/** Past the touch slop of any density, so that no long press begins. */
+const FIRST_MOVE_PIXELS = 48;
+/** The server skips a move of less than its 5 ms tick. */
+const SHORTEST_MOVE_MS = 10;
+const LONGEST_GLIDE_MS = 50;
+
+const DOWN = { type: "pointerDown", button: 0 };
+const UP = { type: "pointerUp", button: 0 };
+const pause = (ms: number) => ({ type: "pause", duration: Math.round(ms) });
+const move = ({ x, y }: Point, ms = 0) => {
+  return { type: "pointerMove", duration: Math.round(ms), x: Math.round(x), y: Math.round(y) };
+};
+const xy = ({ x, y }: Point) => [Math.round(x), Math.round(y)];
+
+export class Gestures {
+  #hasMotionEvent = true;
+
+  constructor(private readonly server: ServerKeeper) {}
+
+  async tap(call: Call, { at, count }: InputOf<"tap">): Promise<void> {
+    const once = [DOWN, pause(TAP_HOLD_MS), UP];
+    const again = Array.from({ length: count - 1 }, () => [pause(TAP_GAP_MS), ...once]);
+    if (await this.#perform(call, [move(at), ...once, ...again.flat()])) return;
+    // `input` can take longer to start than a double tap may last, so the commands overlap.
+    const taps: Promise<unknown>[] = [];
+    const failures: unknown[] = [];
+    while (taps.length < count && failures.length === 0) {
+      taps.push(call.send(sh`input tap ${xy(at)}`).catch((error) => failures.push(error)));
+      if (taps.length < count) await sleep(TAP_GAP_MS, call.signal);
+    }
+    await Promise.all(taps);
+    if (failures.length > 0) throw failures[0];
+  }
+
+  async longPress(call: Call, { at, durationMs }: InputOf<"longPress">): Promise<void> {
+    if (await this.#perform(call, [move(at), DOWN, pause(durationMs), UP])) return;
+    await inputSwipe(call, at, at, durationMs);
+  }
+
+  async swipe(call: Call, { from, to, durationMs, momentum }: InputOf<"swipe">): Promise<void> {
+    const ms = Math.max(durationMs, SHORTEST_MOVE_MS);
+    const moves = momentum
+      ? [move(to, ms)]
+      : [move(toward(to, from, CREEP.pixels), ms), move(to, CREEP.ms)];
+    if (await this.#perform(call, [move(from), DOWN, ...moves, UP])) return;
+    if (momentum) return await inputSwipe(call, from, to, ms);
+    if (await this.#motionEvents(call, restingDrag(from, to, ms))) return;
+    // Before Android 10 a swipe has one speed; at this one it flings by a few pixels at most.
+    await inputSwipe(call, from, to, Math.max(ms, Math.min(distance(from, to) * 4, 6000)));
+  }
+
+  async touchPath(call: Call, { events }: InputOf<"touchPath">): Promise<void> {
+    // The server cannot leave a finger down between two requests.
+    const isWhole = events[0]?.type === "down" && events.at(-1)?.type === "up";
+    if (isWhole && await this.#perform(call, events.flatMap(actionsOf))) return;
+    if (await this.#motionEvents(call, events)) return;
+    throw this.server.unsupported(call.goal, "stock Android has single touch events from API 29");
+  }
+
+  async twoFingers(call: Call, { paths, durationMs }: InputOf<"twoFingers">): Promise<void> {
+    const fingers = paths.map(([first, ...rest]) => {
+      const ms = Math.max(durationMs / rest.length, SHORTEST_MOVE_MS);
+      const moves = rest.length ? rest.map((point) => move(point, ms)) : [pause(durationMs)];
+      return [move(first), DOWN, ...moves, UP];
+    });
+    if (await this.server.session(call.signal) && await this.#perform(call, ...fingers)) return;
+    throw this.server.unsupported(call.goal, "stock Android moves one finger only");
+  }
+
+  #perform(call: Call, ...fingers: object[][]): Promise<boolean> {
+    const pointers = fingers.map((actions, index) => {
+      return {
+        type: "pointer",
+        id: `f${index + 1}`,
+        parameters: { pointerType: "touch" },
+        actions,
+      };
+    });
+    return this.server.change(call, (session) => session.perform(pointers, call.signal));
+  }
+
+  /** False, with no touch made, on a device that lacks the command. */
+  async #motionEvents(call: Call, events: TouchEvent[]): Promise<boolean> {
+    if (!this.#hasMotionEvent) return false;
+    let last = performance.now();
+    for (const [index, { type, at, delayMs }] of events.entries()) {
+      const earlyMs = last + delayMs - performance.now();
+      if (earlyMs > 0) await sleep(earlyMs, call.signal);
+      last = performance.now();
+      try {
+        await call.send(sh`input motionevent ${type.toUpperCase()} ${xy(at)}`);
+      } catch (error) {
+        const isLacking = hasCode(error, "DEVICE_REFUSED") && /unknown|usage/i.test(error.message);
+        if (index > 0 || !isLacking) throw error;
+        return this.#hasMotionEvent = false;
+      }
+    }
+    return true;
+  }
+}
+
+async function inputSwipe(call: Call, from: Point, to: Point, ms: number): Promise<void> {
+  await call.send(sh`input swipe ${xy(from)} ${xy(to)} ${Math.round(ms)}`);
+}
+
+function distance(a: Point, b: Point): number {
+  return Math.hypot(b.x - a.x, b.y - a.y);
+}
+
+/** So many pixels from `start` toward `end`, and never past the middle. */
+function toward(start: Point, end: Point, pixels: number): Point {
+  const share = Math.min(pixels / distance(start, end), 0.5);
+  return { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share };
+}
+
+/** Few events, since each is a command of its own. */
+function restingDrag(from: Point, to: Point, ms: number): TouchEvent[] {
+  return [
+    { type: "down", at: from, delayMs: 0 },
+    { type: "move", at: toward(from, to, FIRST_MOVE_PIXELS), delayMs: 0 },
+    { type: "move", at: toward(to, from, CREEP.pixels), delayMs: Math.max(0, ms - CREEP.ms) },
+    { type: "move", at: toward(to, from, CREEP.pixels / 2), delayMs: CREEP.ms / 2 },
+    { type: "move", at: to, delayMs: CREEP.ms / 2 },
+    { type: "up", at: to, delayMs: 0 },
+  ];
+}
+
+function actionsOf({ type, at, delayMs }: TouchEvent, index: number, all: TouchEvent[]): object[] {
+  if (type === "down") return [move(at), ...(index || delayMs ? [pause(delayMs || 5)] : []), DOWN];
+  const stays = distance(all[index - 1].at, at) === 0;
+  const glideMs = stays ? 0 : Math.max(SHORTEST_MOVE_MS, Math.min(delayMs, LONGEST_GLIDE_MS));
+  return [
+    ...(delayMs > glideMs ? [pause(delayMs - glideMs)] : []),
+    ...(stays ? [] : [move(at, glideMs)]),
+    ...(type === "up" ? [UP] : []),
+  ];
+}

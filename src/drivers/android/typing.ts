@@ -1,0 +1,136 @@
+/** Text and keys: through the on-device server while it runs, else with `input`. */
+import type { Key } from "../../core/driver.ts";
+import { Failure } from "../../core/failure.ts";
+import type { ScreenNode } from "../../core/screen.ts";
+import { sh } from "../adb/quote.ts";
+import { encode } from "../adb/wire.ts";
+import { type Call, unlessRefused } from "./call.ts";
+import { KEYCODES, MOVE_END } from "./keycodes.ts";
+import { focusedField, type ScreenReader } from "./screen_reader.ts";
+import type { ServerKeeper } from "./server/keeper.ts";
+
+/** Phones drop the end of a longer burst of key events. */
+const BURST = 200;
+/** The server takes bodies of up to 64 KiB. */
+const LONGEST_BODY = 65_000;
+/** Older releases show nothing of a password, not even its length. */
+const UNSEEN_PASSWORD_LENGTH = 64;
+/** Beyond this, one `input` command is quicker than a request for each press. */
+const MOST_SERVER_PRESSES = 10;
+
+const KEY_CHARACTERS = /(\r\n|[\r\n\t])/;
+const ASCII = /^[ -~\r\n\t]*$/;
+
+type Field = Pick<ScreenNode, "text" | "password">;
+/** What was known of the focus as the change began, if anything. */
+type Focus = { field: Field | undefined } | undefined;
+
+export class Typing {
+  constructor(private readonly server: ServerKeeper, private readonly screen: ScreenReader) {}
+
+  async checkText(call: Call, text: string): Promise<void> {
+    if (ASCII.test(text)) return;
+    if (!await this.server.session(call.signal)) throw this.#asciiOnly(call);
+    if (!fitsRequest(text)) throw cannotSet(call, "the text is longer than the server takes");
+  }
+
+  async typeText(call: Call, text: string, focus: Focus): Promise<void> {
+    await this.checkText(call, text);
+    for (const piece of text.split(KEY_CHARACTERS).filter(Boolean)) {
+      if (KEY_CHARACTERS.test(piece)) await this.press(call, piece === "\t" ? "TAB" : "ENTER", 1);
+      else await this.#add(call, piece, focus);
+      focus = undefined;
+      this.screen.outdate();
+    }
+  }
+
+  async clearText(call: Call, length: number, focus: Focus): Promise<void> {
+    if (await this.#setText(call, "")) return;
+    const isSeen = length > 0 || focus?.field?.password === false;
+    const count = isSeen ? length : UNSEEN_PASSWORD_LENGTH;
+    if (count === 0) return;
+    await keyEvents(call, [MOVE_END, ...Array(count).fill(KEYCODES.BACKSPACE)]);
+    // The end key stops at the end of a line, and more lines may follow.
+    await unlessRefused(keyEvents(call, Array(count).fill(KEYCODES.DELETE)));
+  }
+
+  async press(call: Call, key: Key, times: number): Promise<void> {
+    if (key === "NOTIFICATION_SHADE") {
+      // Many phones ignore the key.
+      const opened = await unlessRefused(call.send("cmd statusbar expand-notifications"));
+      if (opened !== undefined) return;
+    }
+    const code = KEYCODES[key];
+    const byServer = () =>
+      this.server.change(call, (session) => session.pressKey(code, call.signal));
+    let left = times;
+    while (left > 0 && times <= MOST_SERVER_PRESSES && await byServer()) left--;
+    await keyEvents(call, Array(left).fill(code));
+  }
+
+  async #add(call: Call, text: string, focus: Focus): Promise<void> {
+    let obstacle: Failure | undefined;
+    if (await this.server.running(call.signal)) {
+      const field = focus?.field ?? focusedField(await this.screen.read(call.signal));
+      const why = await this.#append(call, field, text);
+      if (why === undefined) return;
+      obstacle = cannotSet(call, why);
+    }
+    if (!ASCII.test(text)) throw obstacle ?? this.#asciiOnly(call);
+    await inputText(call, text);
+  }
+
+  /**
+   * Gives the reason if it left the field as it was. The server's own way to append is not used:
+   * it drops the content of a field that has a hint, and turns a password into bullets.
+   */
+  async #append(call: Call, field: Field | undefined, text: string): Promise<string | undefined> {
+    if (!field) return "no text field has the focus";
+    if (field.password && field.text !== "") return "the password field must be cleared first";
+    const whole = field.text + text;
+    if (!fitsRequest(whole)) return "the text is longer than the server takes";
+    // The server reads a final backslash and n as the enter key, so that n is typed apart.
+    const last = whole.endsWith("\\n") ? "n" : "";
+    const isSet = await this.#setText(call, whole.slice(0, whole.length - last.length));
+    if (!isSet) return "the focused element does not let its text be set";
+    await inputText(call, last);
+  }
+
+  /** False if the field is certainly as it was. */
+  async #setText(call: Call, text: string): Promise<boolean> {
+    const set = this.server.change(call, (session) => session.setText(text, call.signal));
+    return await unlessRefused(set) ?? false;
+  }
+
+  #asciiOnly(call: Call): Failure {
+    return this.server.unsupported(call.goal, "stock Android types printable ASCII only");
+  }
+}
+
+function fitsRequest(text: string): boolean {
+  return encode(JSON.stringify(text)).length <= LONGEST_BODY;
+}
+
+function cannotSet(call: Call, why: string): Failure {
+  return new Failure("ACTION_UNSUPPORTED", `Cannot ${call.goal} beyond ASCII: ${why}`, {
+    hint: "Name a text field with a query such as --id, and add --clear.",
+  });
+}
+
+/** `input text` turns `%s` into a space and has no escape for it, so a burst ends between the two. */
+export function burstsOf(text: string): string[] {
+  const longest = new RegExp(`.{1,${BURST}}`, "g");
+  return text.split(/(?<=%)(?=s)/).flatMap((part) => part.match(longest) ?? []);
+}
+
+async function inputText(call: Call, text: string): Promise<void> {
+  for (const burst of burstsOf(text)) {
+    await call.send(sh`input text ${burst}`, { confidential: true });
+  }
+}
+
+async function keyEvents(call: Call, codes: number[]): Promise<void> {
+  for (let at = 0; at < codes.length; at += BURST) {
+    await call.send(sh`input keyevent ${codes.slice(at, at + BURST)}`);
+  }
+}
