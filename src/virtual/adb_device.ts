@@ -1,0 +1,109 @@
+/** A device on a TCP port, which a real adb server can `adb connect` to. */
+import type { VirtualPhone } from "./phone.ts";
+import { bytesOf, type Data, slices, textOf, u32, u32At } from "./wire/bytes.ts";
+import { Link } from "./wire/link.ts";
+import { listen, type Served } from "./wire/listen.ts";
+import { FEATURES, openService, whileLinked } from "./wire/services.ts";
+
+const VERSION = 0x01000001;
+const MOST_DATA = 1 << 20;
+const AUTH_TOKEN = 1;
+
+interface Stream {
+  link: Link;
+  /** Lets the next write go. */
+  acknowledge: () => void;
+}
+
+export function serveDevice(phone: VirtualPhone): Served {
+  return listen((link, report) => new Transport(phone, link, report).run());
+}
+
+/** One connection from an adb server, and the streams within it. */
+class Transport {
+  readonly #streams = new Map<number, Stream>();
+  #lastId = 0;
+  #mostData = MOST_DATA;
+  #stage: "new" | "asked" | "online" = "new";
+
+  constructor(
+    private readonly phone: VirtualPhone,
+    private readonly link: Link,
+    private readonly report: (error: unknown) => void,
+  ) {}
+
+  async run(): Promise<void> {
+    whileLinked(this.phone, this.link, () => this.#followState());
+    try {
+      while (this.phone.state !== "unplugged") {
+        const header = await this.link.input.take(24);
+        if ((u32At(header, 0) ^ u32At(header, 20)) !== -1) return;
+        const data = await this.link.input.take(u32At(header, 12), MOST_DATA);
+        this.#handle(textOf(header.subarray(0, 4)), u32At(header, 4), u32At(header, 8), data);
+      }
+    } finally {
+      for (const { link } of this.#streams.values()) link.cut();
+    }
+  }
+
+  #send(command: string, first: number, second: number, data: Data = ""): void {
+    const bytes = bytesOf(data);
+    const code = u32At(bytesOf(command), 0);
+    this.link.write(u32(code, first, second, bytes.length, 0, ~code), bytes);
+  }
+
+  /** A phone that is offline keeps silent, and one that is unauthorized keeps asking for a key. */
+  #followState(): void {
+    const { state, model } = this.phone;
+    if (state === "unplugged" || (this.#stage === "online" && state !== "device")) this.link.cut();
+    if (this.#stage !== "asked") return;
+    if (state === "unauthorized") this.#send("AUTH", AUTH_TOKEN, 0, new Uint8Array(20));
+    if (state !== "device") return;
+    this.#stage = "online";
+    const names = `ro.product.name=vp;ro.product.model=${model};ro.product.device=vd`;
+    this.#send("CNXN", VERSION, MOST_DATA, `device::${names};features=${FEATURES}`);
+  }
+
+  #handle(command: string, theirs: number, ours: number, data: Uint8Array): void {
+    if (command === "CNXN") {
+      this.#mostData = Math.max(4096, Math.min(MOST_DATA, ours));
+      this.#stage = "asked";
+      return this.#followState();
+    }
+    const isSignature = command === "AUTH" && theirs === 2;
+    if (isSignature) return this.#followState();
+    if (this.#stage !== "online") return;
+    if (command === "OPEN") return this.#open(theirs, textOf(data).replace(/\0$/, ""));
+    const stream = this.#streams.get(ours);
+    if (command === "OKAY") stream?.acknowledge();
+    else if (command === "CLSE") stream?.link.cut();
+    else if (command === "WRTE" && stream) {
+      stream.link.input.push(data);
+      this.#send("OKAY", ours, theirs);
+    }
+  }
+
+  #open(theirs: number, name: string): void {
+    const service = openService(this.phone, name);
+    if (!service) return this.#send("CLSE", 0, theirs);
+    const ours = ++this.#lastId;
+    let acknowledged = Promise.resolve();
+    const send = async (bytes: Uint8Array) => {
+      for (const part of slices(bytes, this.#mostData)) {
+        await acknowledged;
+        stream.link.signal.throwIfAborted();
+        acknowledged = new Promise((resolve) => stream.acknowledge = resolve);
+        this.#send("WRTE", ours, theirs, part);
+      }
+    };
+    const release = () => {
+      this.#streams.delete(ours);
+      stream.acknowledge();
+      this.#send("CLSE", ours, theirs);
+    };
+    const stream: Stream = { link: new Link(send, release), acknowledge: () => {} };
+    this.#streams.set(ours, stream);
+    this.#send("OKAY", ours, theirs);
+    stream.link.serve(service).catch(this.report);
+  }
+}

@@ -1,0 +1,52 @@
+/** W3C pointer actions as finger events. */
+import { type FingerEvent, glide } from "../system/touchscreen.ts";
+import type { Instrumentation } from "./instrumentation.ts";
+import { type Json, numberOf, objectsOf, Refusal } from "./refusal.ts";
+
+type Pointers = Instrumentation["pointers"];
+
+const durationOf = (action?: Json) => Math.max(0, numberOf(action?.duration ?? 0, "duration"));
+
+function eventsOf(pointers: Pointers, finger: string, action: Json, at: number): FingerEvent[] {
+  const pointer = pointers.get(finger);
+  if (action.type === "pause") return [];
+  if (action.type === "pointerMove") {
+    const origin = action.origin === "pointer" && pointer ? pointer : { x: 0, y: 0 };
+    const to = { x: origin.x + numberOf(action.x, "x"), y: origin.y + numberOf(action.y, "y") };
+    pointers.set(finger, { ...to, down: pointer?.down ?? false });
+    return pointer?.down ? glide(finger, pointer, to, at, durationOf(action)) : [];
+  }
+  if (action.type !== "pointerDown" && action.type !== "pointerUp") {
+    throw new Refusal("invalid argument", `Unknown action type '${JSON.stringify(action.type)}'`);
+  }
+  if (!pointer) {
+    throw new Refusal(
+      "invalid argument",
+      `The ${action.type} of '${finger}' must follow a pointerMove`,
+    );
+  }
+  pointer.down = action.type === "pointerDown";
+  return [{ type: pointer.down ? "down" : "up", finger, x: pointer.x, y: pointer.y, at }];
+}
+
+/** The nth actions of all pointers form a tick, which lasts as long as the longest of them. */
+export function readActions(pointers: Pointers, body: Json): { events: FingerEvent[]; ms: number } {
+  const sources = objectsOf(body.actions, "actions").map((source) => {
+    if (source.type !== "pointer" && source.type !== "none") {
+      throw new Refusal("invalid argument", "Only pointer actions are supported");
+    }
+    return {
+      finger: JSON.stringify(source.id ?? ""),
+      actions: objectsOf(source.actions, "actions"),
+    };
+  });
+  const events: FingerEvent[] = [];
+  let ms = 0;
+  for (let tick = 0; sources.some(({ actions }) => tick < actions.length); tick++) {
+    for (const { finger, actions } of sources) {
+      if (actions[tick]) events.push(...eventsOf(pointers, finger, actions[tick], ms));
+    }
+    ms += Math.max(...sources.map(({ actions }) => durationOf(actions[tick])));
+  }
+  return { events, ms };
+}

@@ -1,0 +1,155 @@
+/** The calls of the on-device server. */
+import { takeDumpFault } from "../faults.ts";
+import type { VirtualPhone } from "../phone.ts";
+import { focusedField, keyName, pressKey } from "../system/keys.ts";
+import { INJECTION_DENIED } from "../system/touchscreen.ts";
+import { bytesOf, textOf } from "../wire/bytes.ts";
+import { readActions } from "./actions.ts";
+import { type Json, numberOf, objectOf, Refusal, stringOf } from "./refusal.ts";
+
+interface Request {
+  route: string;
+  session?: string;
+  body: string;
+  signal: AbortSignal;
+}
+
+type Route = (phone: VirtualPhone, body: Json, signal: AbortSignal) => unknown;
+
+export const CHANGES = [
+  "POST /actions",
+  "POST /keys",
+  "POST /appium/device/press_keycode",
+  "POST /appium/device/set_clipboard",
+];
+
+const WINDOW_TYPES = { app: 1, keyboard: 2, system: 3 };
+const CONTROL_HELD = 0x1000;
+const DEFAULT_SETTINGS = {
+  waitForIdleTimeout: 10_000,
+  waitForSelectorTimeout: 10_000,
+  actionAcknowledgmentTimeout: 3000,
+  snapshotMaxDepth: 70,
+  enableMultiWindows: false,
+};
+
+function source(phone: VirtualPhone): string {
+  const { display, server } = phone;
+  phone.treeReads++;
+  const fault = takeDumpFault(phone.faults);
+  if (fault === "empty") return "";
+  if (fault === "no_windows") return display.xml("server", []);
+  if (fault === "null_root" || fault === "not_idle") {
+    throw new Refusal(
+      "unknown error",
+      "Timed out waiting for the root AccessibilityNodeInfo in the active window",
+    );
+  }
+  const all = server.settings.enableMultiWindows === true;
+  const xml = display.xml("server", all ? display.reachableWindows() : [display.activeWindow()]);
+  return fault === "cut_off" ? xml.slice(0, xml.length * 0.6) : xml;
+}
+
+function listWindows({ display }: VirtualPhone): Json[] {
+  return display.reachableWindows().map((window, index, all) => ({
+    windowId: 100 + index,
+    displayId: 0,
+    type: WINDOW_TYPES[window.kind],
+    layer: all.length - 1 - index,
+    rect: window.root.shown,
+    packageName: window.package,
+    title: window.title,
+    isActive: window.active === true,
+    isFocused: window.active === true,
+  }));
+}
+
+function checkInputAllowed({ faults }: VirtualPhone): void {
+  if (faults.inputDenied) throw new Refusal("unknown error", INJECTION_DENIED);
+}
+
+function setText(phone: VirtualPhone, body: Json): void {
+  const typed = stringOf(body.text, "text");
+  const field = focusedField(phone);
+  if (!field) throw new Refusal("no such element", "No element has the input focus");
+  const text = typed.replace(/\\n$/, "");
+  phone.log.write(phone.server.pid, "I", "appium", `Sending keys to the element: '${typed}'`);
+  // The server can only append to what the tree shows, which for a password is its dots.
+  const kept = body.replace === true ? "" : field.text ?? "";
+  phone.front.allSelected = true;
+  phone.front.insert(kept + text);
+  if (text !== typed) pressKey(phone, "ENTER");
+}
+
+function setClipboard(phone: VirtualPhone, body: Json): void {
+  try {
+    phone.clipboard = textOf(Uint8Array.fromBase64(stringOf(body.content, "content")));
+  } catch {
+    throw new Refusal("invalid argument", "content must be base64");
+  }
+}
+
+const WITHOUT_SESSION = new Map(Object.entries<Route>({
+  "GET /status": () => ({
+    ready: true,
+    message: "UiAutomator2 Server is ready to accept commands",
+  }),
+  "POST /session": ({ server }, body) => {
+    const capabilities = objectOf(body.capabilities, "capabilities");
+    server.session = crypto.randomUUID();
+    server.settings = { ...DEFAULT_SETTINGS };
+    return { sessionId: server.session, capabilities };
+  },
+}));
+
+const IN_SESSION = new Map(Object.entries<Route>({
+  "DELETE /session": () => null,
+  "GET /appium/settings": ({ server }) => server.settings,
+  "POST /appium/settings": ({ server }, body) => {
+    Object.assign(server.settings, objectOf(body.settings, "settings"));
+  },
+  "GET /source": source,
+  "GET /screenshot": async ({ display }) => (await display.screenshot()).toBase64(),
+  "POST /appium/list_windows": listWindows,
+  "POST /actions": (phone, body, signal) => {
+    checkInputAllowed(phone);
+    const { events, ms } = readActions(phone.server.pointers, body);
+    return phone.touchscreen.perform(events, ms, signal);
+  },
+  "POST /keys": setText,
+  "POST /appium/device/press_keycode": (phone, body) => {
+    checkInputAllowed(phone);
+    const control = (numberOf(body.metastate ?? 0, "metastate") & CONTROL_HELD) !== 0;
+    pressKey(phone, keyName(String(numberOf(body.keycode, "keycode"))), control);
+  },
+  "POST /appium/device/set_clipboard": setClipboard,
+  "POST /appium/device/get_clipboard": ({ apiLevel, clipboard }) =>
+    apiLevel < 29 ? bytesOf(clipboard).toBase64() : "",
+}));
+
+function parseBody(body: string): Json {
+  try {
+    return objectOf(JSON.parse(body || "{}"), "The body");
+  } catch {
+    throw new Refusal("invalid argument", "The body must be a JSON object");
+  }
+}
+
+export async function respond(
+  phone: VirtualPhone,
+  request: Request,
+): Promise<{ status: number; value: unknown }> {
+  const { route, session, body, signal } = request;
+  try {
+    const handler = (session ? IN_SESSION : WITHOUT_SESSION).get(route);
+    if (!handler) throw new Refusal("unknown command", "The requested resource could not be found");
+    if (session && session !== phone.server.session) {
+      throw new Refusal("invalid session id", `The session identified by ${session} is not known`);
+    }
+    return { status: 200, value: await handler(phone, parseBody(body), signal) ?? null };
+  } catch (refusal) {
+    if (!(refusal instanceof Refusal)) throw refusal;
+    const { status, error, message } = refusal;
+    return { status, value: { error, message, stacktrace: `io.appium.uiautomator2: ${message}` } };
+  }
+}

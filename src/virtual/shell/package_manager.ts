@@ -1,0 +1,158 @@
+import { type Manifest, readManifest } from "../system/apk.ts";
+import {
+  clearData,
+  install,
+  isServerPackage,
+  RUNTIME_PERMISSIONS,
+  SERVER,
+  SERVER_TEST,
+  uninstall,
+} from "../system/packages.ts";
+import {
+  type Call,
+  changes,
+  type Command,
+  type Commands,
+  failed,
+  lines,
+  operandsOf,
+  optionOf,
+  reads,
+  type Result,
+  thrown,
+} from "./command.ts";
+import { OTHER_TOOL } from "./processes.ts";
+
+const FEATURES = [
+  "camera",
+  "location",
+  "location.gps",
+  "screen.landscape",
+  "screen.portrait",
+  "touchscreen",
+  "wifi",
+];
+
+const packageIn = (args: string[]) => operandsOf(args, "--user", "-a", "-c")[0] ?? "";
+
+/** An APK can be read from stdin only once, and is needed both to record the call and to run it. */
+const manifests = new WeakMap<Call, Promise<Manifest | null>>();
+
+function manifestOf(call: Call): Promise<Manifest | null> {
+  const read = async () => {
+    const size = optionOf(call.args, "-S");
+    const apk = size
+      ? await call.stdin.upTo(Number(size) || 0)
+      : call.phone.files.get(call.args.at(-1) ?? "");
+    return apk ? readManifest(apk) : null;
+  };
+  const manifest = manifests.get(call) ?? read();
+  manifests.set(call, manifest);
+  return manifest;
+}
+
+const installApk: Command = {
+  isChange: async (call) => !isServerPackage((await manifestOf(call))?.package ?? ""),
+  async run(call) {
+    const { phone, args } = call;
+    const manifest = await manifestOf(call);
+    const refusal = manifest
+      ? install(phone, manifest, args.includes("-d"))
+      : "INSTALL_PARSE_FAILED_NOT_APK: Failed to parse base.apk";
+    if (refusal) return { out: `Failure [${refusal}]\n`, code: 1 };
+    const granted = phone.packages.get(manifest?.package ?? "")?.granted;
+    if (args.includes("-g")) RUNTIME_PERMISSIONS.forEach((name) => granted?.add(name));
+    return "Success\n";
+  },
+};
+
+function listPackages({ phone, args }: Call): Result {
+  const shown = [...phone.packages].filter(([id, { system }]) =>
+    id.includes(packageIn(args)) && !args.includes(system ? "-3" : "-s")
+  );
+  const versions = args.includes("--show-versioncode");
+  return lines(
+    shown.map(([id, { versionCode }]) =>
+      `package:${id}${versions ? ` versionCode:${versionCode}` : ""}`
+    ),
+  );
+}
+
+function setPermission(verb: "grant" | "revoke"): Command {
+  return changes(({ phone, args }) => {
+    const [id, name = ""] = operandsOf(args, "--user");
+    const granted = phone.packages.get(id)?.granted;
+    if (!granted) return thrown(verb, `java.lang.IllegalArgumentException: Unknown package: ${id}`);
+    if (!name.startsWith("android.permission.")) {
+      return thrown(verb, `java.lang.IllegalArgumentException: Unknown permission: ${name}`);
+    }
+    if (!RUNTIME_PERMISSIONS.includes(name)) {
+      const reason = name.endsWith(".INTERNET")
+        ? `Permission ${name} requested by ${id} is not a changeable permission type`
+        : `Package ${id} has not requested permission ${name}`;
+      return thrown(verb, `java.lang.SecurityException: ${reason}`);
+    }
+    if (verb === "grant") granted.add(name);
+    else if (granted.delete(name)) phone.stop(id);
+  });
+}
+
+function resolveActivity({ phone, args }: Call): Result {
+  const home = args.includes("android.intent.category.HOME");
+  const app = home
+    ? phone.packages.get("com.android.launcher3")?.app
+    : phone.launchable().find(({ id }) => id === packageIn(args));
+  if (!app) return "No activity found\n";
+  return `priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false\n${app.component}\n`;
+}
+
+function queryActivities({ phone, args }: Call): Result {
+  const apps = phone.launchable();
+  const entries = apps.map(({ id, activity, component }, index) =>
+    `  Activity #${index}:\n    priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false\n` +
+    (args.includes("--brief")
+      ? `    ${component}`
+      : `    ActivityInfo:\n      name=${id}${activity}\n      packageName=${id}`)
+  );
+  return lines([`${apps.length} activities found:`, ...entries]);
+}
+
+function listInstrumentation({ phone }: Call): Result {
+  const targets = [
+    ...phone.packages.has(SERVER_TEST) ? [SERVER] : [],
+    ...phone.faults.otherInstrumentation ? [OTHER_TOOL.package] : [],
+  ];
+  return lines(
+    targets.map((id) =>
+      `instrumentation:${id}.test/androidx.test.runner.AndroidJUnitRunner (target=${id})`
+    ),
+  );
+}
+
+export const PACKAGE_COMMANDS: Commands = {
+  "pm install": installApk,
+  "pm uninstall": changes(({ phone, args }) =>
+    uninstall(phone, packageIn(args))
+      ? "Success\n"
+      : { out: "Failure [DELETE_FAILED_INTERNAL_ERROR]\n", code: 1 }
+  ),
+  "pm clear": changes(({ phone, args }) =>
+    clearData(phone, packageIn(args)) ? "Success\n" : failed("Failed")
+  ),
+  "pm grant": setPermission("grant"),
+  "pm revoke": setPermission("revoke"),
+  "pm list packages": reads(listPackages),
+  "pm list features": reads(() =>
+    lines(FEATURES.map((name) => `feature:android.hardware.${name}`))
+  ),
+  "pm list instrumentation": reads(listInstrumentation),
+  "pm path": reads(({ phone, args }) => {
+    const id = packageIn(args);
+    const found = phone.packages.get(id);
+    return found
+      ? `package:/${found.system ? "system" : "data"}/app/${id}-1/base.apk\n`
+      : { code: 1 };
+  }),
+  "pm resolve-activity": reads(resolveActivity),
+  "pm query-activities": reads(queryActivities),
+};

@@ -1,0 +1,86 @@
+/** Reading the display: its tree, its picture, a video of it, its size. */
+import { takeDumpFault } from "../faults.ts";
+import { isWritable } from "../system/storage.ts";
+import { bytesOf, concat } from "../wire/bytes.ts";
+import {
+  type Call,
+  type Commands,
+  failed,
+  operandsOf,
+  optionOf,
+  reads,
+  type Result,
+} from "./command.ts";
+
+const LONGEST_VIDEO_S = 180;
+
+function dump({ phone, args }: Call): Result {
+  const [path = "/sdcard/window_dump.xml"] = operandsOf(args);
+  const { display } = phone;
+  if (phone.server.running || phone.faults.otherInstrumentation) return failed("Killed ", 137);
+  phone.treeReads++;
+  const fault = takeDumpFault(phone.faults);
+  if (fault === "empty") return "";
+  if (fault === "not_idle") return failed("ERROR: could not get idle state.", 0);
+  if (fault === "null_root") {
+    return failed("ERROR: null root node returned by UiTestAutomationBridge.", 0);
+  }
+  const whole = display.xml("stock", fault === "no_windows" ? [] : [display.activeWindow()]);
+  const xml = fault === "cut_off" ? whole.slice(0, whole.length * 0.6) : whole;
+  const note = `UI hierchary dumped to: ${path}\n`;
+  if (isWritable(path)) phone.files.set(path, bytesOf(xml));
+  return path === "/dev/tty" || path === "/dev/stdout" ? xml + note : note;
+}
+
+async function screencap({ phone, args }: Call): Promise<Result> {
+  const [path] = operandsOf(args, "-d");
+  if (!args.includes("-p") && !path?.endsWith(".png")) {
+    return failed("screencap: only PNG is supported");
+  }
+  if (path && !isWritable(path)) {
+    return failed(`Error opening file: ${path} (Read-only file system)`);
+  }
+  const png = await phone.display.screenshot();
+  if (!path) return { out: png };
+  phone.files.set(path, png);
+}
+
+/** One box of an MP4 file. */
+function box(name: string, content: string): Uint8Array {
+  return concat([Uint8Array.of(0, 0, 0, 8 + content.length), name, content]);
+}
+
+/** The file has an MP4's outline and no frames. Its index, `moov`, is written only on a clean end. */
+async function screenrecord({ phone, args, pid, signal }: Call): Promise<Result> {
+  const [path] = operandsOf(args, "--time-limit", "--size", "--bit-rate", "--display-id");
+  if (!path) return failed("Must specify output file (see --help).", 2);
+  if (!isWritable(path)) return failed(`Unable to open '${path}': Read-only file system`);
+  const start = concat([box("ftyp", "mp42\0\0\0\0isommp42"), box("mdat", "")]);
+  phone.files.set(path, start);
+  const { promise, resolve: kill } = Promise.withResolvers<string>();
+  const timer = setTimeout(
+    () => kill("INT"),
+    (Number(optionOf(args, "--time-limit")) || LONGEST_VIDEO_S) * 1000,
+  );
+  Deno.unrefTimer(timer);
+  signal.addEventListener("abort", () => kill("HUP"));
+  phone.jobs.set(pid, { line: ["screenrecord", ...args].join(" "), kill });
+  const ending = await promise;
+  clearTimeout(timer);
+  phone.jobs.delete(pid);
+  if (ending !== "INT" && ending !== "HUP") return { code: 143 };
+  phone.files.set(path, concat([start, box("moov", "")]));
+}
+
+export const SCREEN_COMMANDS: Commands = {
+  "uiautomator dump": reads(dump),
+  "screencap": reads(screencap),
+  "screenrecord": reads(screenrecord),
+  "wm size": reads(({ phone: { size } }) => `Physical size: ${size.width}x${size.height}\n`),
+  "wm density": reads(() => "Physical density: 420\n"),
+  "cmd display get-displays": reads(
+    ({ phone: { display: { size } } }) =>
+      `Displays:\nDisplay id 0: DisplayInfo{"Built-in Screen", displayId 0, real ${size.width} x ${size.height}, state ON, type INTERNAL, uniqueId "local:4619827259835644672"}\n`,
+    30,
+  ),
+};
