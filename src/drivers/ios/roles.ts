@@ -58,6 +58,7 @@ export function iosRole(type: string): Role {
   return ROLE_OF.get(shortType(type)) ?? "group";
 }
 
+/** Never `focusable`: that promises that the focus is reported, and most iOS agents do not. */
 export function iosNode(element: IosElement): RawNode {
   const { type, name, label, value, bounds, enabled, focused } = element;
   const role = iosRole(type);
@@ -65,7 +66,7 @@ export function iosNode(element: IosElement): RawNode {
   const checkable = CHECKABLE.includes(role);
   // WebDriverAgent gives a selected button that has no value the value 1.
   const valueIsState = checkable || (role === "button" || role === "tab") && value === "1";
-  // An empty field gives its placeholder as its value. A filled secure field gives only bullets.
+  // An empty field gives its placeholder as its value. Of a secure one only bullets are kept.
   const showsHint = role === "textfield" &&
     (value === element.placeholder || password && !/^[•●*]+$/.test(value));
   const shown = role === "text" ? value || label : value;
@@ -75,7 +76,6 @@ export function iosNode(element: IosElement): RawNode {
     bounds,
     text: valueIsState || showsHint ? "" : shown,
     label,
-    // Without a placeholder to compare with, a secure field's value might be a password in clear.
     hint: element.placeholder,
     id: element.identifier || (name === label ? "" : name),
     enabled,
@@ -85,7 +85,6 @@ export function iosNode(element: IosElement): RawNode {
     checked: checkable && /^(1|true)$/i.test(value),
     selected: element.selected || valueIsState && !checkable,
     clickable: CLICKABLE.includes(role),
-    focusable: role === "textfield",
     scrollable: role === "list" || role === "scroll",
     native: { name, value: password ? "" : value },
   };

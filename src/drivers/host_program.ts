@@ -1,0 +1,122 @@
+/** Running a vendor's tool on the host, for the drivers that reach their device through one. */
+import type { Env } from "../core/driver.ts";
+import { Failure, messageOf } from "../core/failure.ts";
+import { childEnv } from "../core/programs.ts";
+import { untilAborted } from "../core/time.ts";
+
+export interface HostProgram {
+  path: string;
+  env: Env;
+}
+
+export interface Outcome {
+  success: boolean;
+  /** It was ended by a signal, so what it did is unknown. */
+  killed: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+const WINDOWS = Deno.build.os === "windows";
+const REASON_LENGTH = 400;
+
+/** Starts it in a process group of its own, so that `endProgram` ends what it started too. */
+export function startProgram(
+  { path, env }: HostProgram,
+  args: string[],
+  cwd?: string,
+): Deno.ChildProcess {
+  if (args.some((arg) => arg.includes("\0"))) {
+    throw new Failure("ACTION_REJECTED", `Cannot pass a NUL character to ${path}`, {
+      unsent: true,
+    });
+  }
+  try {
+    return new Deno.Command(path, {
+      args,
+      cwd,
+      clearEnv: true,
+      env: childEnv(env),
+      stdin: "piped",
+      stdout: "piped",
+      stderr: "piped",
+      detached: !WINDOWS,
+    }).spawn();
+  } catch (cause) {
+    const message = `Cannot start ${path}: ${messageOf(cause)}`;
+    throw new Failure("HELPER_NOT_FOUND", message, { unsent: true, cause });
+  }
+}
+
+export function endProgram(child: Deno.ChildProcess): void {
+  try {
+    Deno.kill(WINDOWS ? child.pid : -child.pid, "SIGKILL");
+  } catch { /* It has ended already. */ }
+}
+
+export async function runProgram(
+  program: HostProgram,
+  args: string[],
+  signal: AbortSignal,
+  input = "",
+): Promise<Outcome> {
+  signal.throwIfAborted();
+  const child = startProgram(program, args);
+  const fed = new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
+  try {
+    const [output] = await untilAborted(Promise.all([child.output(), fed]), signal);
+    const [stdout, stderr] = [output.stdout, output.stderr].map((b) => new TextDecoder().decode(b));
+    return { success: output.success, killed: output.signal !== null, stdout, stderr };
+  } catch (error) {
+    endProgram(child);
+    await child.status;
+    throw error;
+  }
+}
+
+/** An id that could be read as a flag, or run by a shell, never reaches a command line. */
+export function appId(app: string): string {
+  if (/^\w[\w.-]*$/.test(app)) return app;
+  throw new Failure("ACTION_REJECTED", `Cannot use "${app}" as an app id`, {
+    hint: "mauto app list",
+    unsent: true,
+  });
+}
+
+export function unsupported(message: string, hint?: string): Failure {
+  return new Failure("ACTION_UNSUPPORTED", message, { hint, unsent: true });
+}
+
+/** A tool's complaint on one short line. */
+export function reasonIn(said: string): string {
+  return said.replace(/\s+/g, " ").trim().slice(0, REASON_LENGTH);
+}
+
+/** Sends the parts of one change in turn. Once one has gone out, no failure counts as unsent. */
+export async function sendInTurn<T>(
+  parts: Iterable<T>,
+  send: (part: T) => Promise<unknown>,
+): Promise<void> {
+  let begun = false;
+  for (const part of parts) {
+    try {
+      await send(part);
+    } catch (error) {
+      throw begun && error instanceof Failure ? error.with({ unsent: false }) : error;
+    }
+    begun = true;
+  }
+}
+
+/** Remembers the last answer of a slow look-up for a few seconds. A failure is not kept. */
+export function recentAnswer<T>(
+  keepMs = 3000,
+): (key: string, look: () => Promise<T>) => Promise<T> {
+  let last: { key: string; value: T; until: number } | undefined;
+  return async (key, look) => {
+    if (last?.key === key && performance.now() < last.until) return last.value;
+    const value = await look();
+    last = { key, value, until: performance.now() + keepMs };
+    return value;
+  };
+}

@@ -1,0 +1,77 @@
+/** mobile-mcp and the programs behind it report every failure as prose. This gives it a code. */
+import type { Code } from "../../core/catalog.ts";
+import { Failure } from "../../core/failure.ts";
+import { reasonIn } from "../host_program.ts";
+
+export interface Attempt {
+  /** Follows "Cannot". */
+  goal: string;
+  /** Text being typed, which no message may repeat. */
+  typed?: string;
+}
+
+interface Meaning {
+  code: Code;
+  words: RegExp;
+  hint?: string;
+  unsent?: true;
+}
+
+/** The first match wins. */
+const MEANINGS: Meaning[] = [
+  {
+    code: "HELPER_NOT_FOUND",
+    words: /^mobilecli is not available|^spawnSync .* ENOENT/,
+    hint: "Check that `mobilecli --version` runs, or set MOBILECLI_PATH.",
+    unsent: true,
+  },
+  {
+    code: "ACTION_UNSUPPORTED",
+    words: /unknown (flag|command)/,
+    hint: "Update the helper with `npm install -g mobilecli`.",
+    unsent: true,
+  },
+  {
+    code: "DEVICE_NOT_FOUND",
+    words: /device ("[^"]*" |'[^']*' )?not found|error finding device/i,
+    unsent: true,
+  },
+  {
+    code: "SCREEN_UNREADABLE",
+    words: /^Failed to (parse JSON response from mobilecli dump|get UIAutomator XML)/,
+  },
+  { code: "DEVICE_UNAUTHORIZED", words: /device unauthorized/, unsent: true },
+  { code: "DEVICE_OFFLINE", words: /device (is )?offline/, unsent: true },
+  {
+    code: "DEVICE_REFUSED",
+    words: /agent is not installed|failed to start agent/i,
+    hint: "Run `mobilecli agent install --device ID`; an iPhone needs --provisioning-profile too.",
+    unsent: true,
+  },
+  {
+    code: "APP_NOT_INSTALLED",
+    words: /not installed|Failed launching app|FBSOpenApplicationServiceErrorDomain, code=4/,
+  },
+  {
+    code: "TRANSPORT_DEGRADED",
+    words:
+      /^$|\bEOF\b|timed? ?out|ETIMEDOUT|deadline exceeded|connection|broken pipe|\bclosed\b|protocol fault/i,
+  },
+];
+
+/** An empty `said` is a program that died without a word, and may have acted first. */
+export function failureOf(said: string, { goal, typed }: Attempt): Failure {
+  // The first line of a failed command repeats its arguments, and a usage text explains nothing.
+  const complaint = said.replace(/^Error: /, "").replace(/^Command failed: .*/, "")
+    .replace(/\nUsage:[^]*|\. Please fix the issue and try again\.$/, "");
+  const reason = reasonIn(complaint);
+  const echoes = typed ? [typed, JSON.stringify(typed).slice(1, -1)] : [];
+  const shown = echoes.some((echo) => complaint.includes(echo))
+    ? "the helper failed, in words that repeat the text"
+    : reason || "the helper ended without an answer";
+  const meaning = MEANINGS.find(({ words }) => words.test(reason));
+  return new Failure(meaning?.code ?? "DEVICE_REFUSED", `Cannot ${goal}: ${shown}`, {
+    hint: meaning?.hint,
+    unsent: meaning?.unsent,
+  });
+}
