@@ -16,8 +16,9 @@ const REFUSED_STARTS: [name: string, start: number[]][] = [
   ["rich text (RTF)", [0x7b, 0x5c, 0x72, 0x74, 0x66]],
 ];
 
+/** Control characters, and a line end whose two bytes were read in the wrong order. */
 // deno-lint-ignore no-control-regex
-const CONTROL_CHARACTER = /[\0-\x08\x0e-\x1a]/;
+const NOT_TEXT = /[\0-\x08\x0e-\x1a\u0a00]/;
 
 /** Takes UTF-8 and UTF-16, and gives text with `\n` line ends. Never guesses a code page. */
 export function decodeText(bytes: Uint8Array, file: string): string {
@@ -26,7 +27,7 @@ export function decodeText(bytes: Uint8Array, file: string): string {
   const encoding = encodingOf(bytes);
   const text = decodeStrictly(bytes, encoding);
   if (text === undefined && encoding === "utf-8") throw notUtf8(bytes, file);
-  if (text === undefined || (encoding !== "utf-8" && CONTROL_CHARACTER.test(text))) {
+  if (text === undefined || (encoding !== "utf-8" && NOT_TEXT.test(text))) {
     const reason =
       "the file is binary data, UTF-32 or damaged UTF-16, which cannot be read as text";
     throw invalidFile({ file }, reason, SAVE_AS_UTF8);
@@ -65,15 +66,13 @@ function startsWith(bytes: Uint8Array, start: number[]): boolean {
   return start.every((byte, index) => bytes[index] === byte);
 }
 
-/** Without a byte order mark, UTF-16 shows in the zero half of each ASCII character. */
+/** Without a byte order mark, UTF-16 shows in the first character: ASCII, in all our formats. */
 function encodingOf(bytes: Uint8Array): string {
   if (startsWith(bytes, [0xff, 0xfe])) return "utf-16le";
   if (startsWith(bytes, [0xfe, 0xff])) return "utf-16be";
-  const head = bytes.subarray(0, 4096);
-  const zeros = [0, 0];
-  for (let at = head.indexOf(0); at >= 0; at = head.indexOf(0, at + 1)) zeros[at % 2]++;
-  if (Math.max(...zeros) * 16 <= head.length) return "utf-8";
-  return zeros[0] > zeros[1] ? "utf-16be" : "utf-16le";
+  const [first, second] = bytes;
+  if (first !== 0 && second !== 0) return "utf-8";
+  return first === 0 ? "utf-16be" : "utf-16le";
 }
 
 function decodeStrictly(bytes: Uint8Array, encoding: string): string | undefined {
@@ -85,7 +84,13 @@ function decodeStrictly(bytes: Uint8Array, encoding: string): string | undefined
 }
 
 function notUtf8(bytes: Uint8Array, file: string): Failure {
-  if (bytes.includes(0)) return invalidFile({ file }, "the file is binary data", SAVE_AS_UTF8);
+  if (bytes.includes(0)) {
+    return invalidFile(
+      { file },
+      "the file is binary data, or UTF-16 with no byte order mark",
+      SAVE_AS_UTF8,
+    );
+  }
   const loose = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   return invalidFile(
     positionsIn(loose, file)(loose.indexOf("\ufffd")),

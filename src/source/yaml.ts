@@ -155,8 +155,6 @@ class Converter {
 
   #scalar({ source: text, value, type }: Scalar.Parsed, at: Position): YamlScalar {
     this.#characters += text.length;
-    // YAML would take these for part of a key, and so change the nesting without a word.
-    if (type === "PLAIN" && at.column === 1 && text.startsWith("\u00a0")) throw noBreakIndent(at);
     const simple = value === null || typeof value === "number" || typeof value === "boolean";
     return { kind: "scalar", text, value: simple ? value : text, quoted: type !== "PLAIN", at };
   }
@@ -169,6 +167,8 @@ class Converter {
       if (key.kind !== "scalar") {
         throw invalidFile(key.at, `a key must be text, but this one is a ${key.kind}`, QUOTE_IT);
       }
+      // YAML takes these for part of the key, and so would change the nesting without a word.
+      if (!key.quoted && key.text.startsWith("\u00a0")) throw noBreakIndent(key.at);
       const value = this.#node(pair.value, key.at, depth);
       const first = entries.get(key.text)?.key;
       if (first && !this.options.allowDuplicateKeys) {
