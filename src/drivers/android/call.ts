@@ -19,7 +19,6 @@ const COMPLAINT = new RegExp(
     "cmd: (Failure|Can't)|Usage:|Killed|Aborted)",
   "im",
 );
-const NO_INJECTION = 'On Xiaomi and Oppo phones, turn on "USB debugging (Security settings)".';
 
 export class Call {
   #sent = false;
@@ -43,8 +42,7 @@ export class Call {
     if (result.exitCode === 0 && !COMPLAINT.test(output)) return output.trim();
     const exception = /\b(Security|NullPointer|IllegalArgument)Exception\b/.exec(output)?.[0];
     const said = confidential ? exception ?? `exit code ${result.exitCode}` : complaintOf(result);
-    const hint = output.includes("INJECT_EVENTS") ? NO_INJECTION : undefined;
-    throw this.refused(said).with({ hint });
+    throw injectionDenied(output) ?? this.refused(said);
   }
 
   /** Wraps whatever carries a change to the device. */
@@ -79,6 +77,14 @@ export function unlessRefused<T>(work: Promise<T>): Promise<T | undefined> {
     if (hasCode(error, "DEVICE_REFUSED")) return undefined;
     throw error;
   });
+}
+
+/** The failure, if the output says that the phone takes no input from a computer. */
+export function injectionDenied(output: string): Failure | undefined {
+  if (!output.includes("INJECT_EVENTS")) return undefined;
+  const message = "Cannot send input: the phone denies the INJECT_EVENTS permission";
+  const hint = 'In the developer options, turn on "USB debugging (Security settings)".';
+  return new Failure("DEVICE_REFUSED", message, { hint });
 }
 
 export function excerpt(output: string): string {

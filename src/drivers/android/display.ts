@@ -13,7 +13,7 @@ import {
 const PNG_START = [0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a];
 const PNG_END = [0x49, 0x45, 0x4e, 0x44, 0xae, 0x42, 0x60, 0x82];
 /** Only a nearly blank image packs more pixels than this into a byte. */
-const BLANK_PIXELS_PER_BYTE = 50;
+const BLANK_PIXELS_PER_BYTE = 20;
 
 export async function naturalSize(call: Call): Promise<Size> {
   const output = await call.read("wm size");

@@ -72,9 +72,11 @@ export class ScreenReader {
   async #read(signal: AbortSignal): Promise<Screen> {
     const changes = this.#changes;
     const call = (until: AbortSignal) => new Call(this.adb, "read the screen", until);
-    const parts =
-      await this.server.read(signal, (session, until) => this.#fromServer(call(until), session)) ??
-        await this.server.automation.take(() => fromStock(call(signal)));
+    const parts = await this.server.read(
+      signal,
+      (session, until) => this.#fromServer(call(until), session),
+      () => fromStock(call(signal)),
+    );
     const screen = assemble(parts);
     if (changes === this.#changes) {
       this.#recent = { field: focusedField(screen), at: performance.now() };

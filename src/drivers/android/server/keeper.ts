@@ -25,7 +25,7 @@ const OFFER = "The on-device server reads the screen many times faster and types
 
 export class ServerKeeper {
   /** Held by a stock dump, and while the server starts or stops. */
-  readonly automation = new Turns();
+  readonly #automation = new Turns();
   readonly #closing = new AbortController();
   readonly #told = new Set<string>();
   #running?: Running;
@@ -41,8 +41,20 @@ export class ServerKeeper {
     private readonly notify: (notice: string) => void,
   ) {}
 
-  /** Reads through the server, starting it if need be. Undefined: use stock commands. */
+  /** Reads through the server, starting it if need be, or else by stock commands. */
   async read<T>(
+    signal: AbortSignal,
+    byServer: (session: Session, signal: AbortSignal) => Promise<T>,
+    byStock: () => Promise<T>,
+  ): Promise<T> {
+    // A slow start may end while a stock dump waits for its turn.
+    const unlessStarted = async () => this.#running ? undefined : await byStock();
+    return await this.#readByServer(signal, byServer) ??
+      await this.#automation.take(unlessStarted) ??
+      await this.read(signal, byServer, byStock);
+  }
+
+  async #readByServer<T>(
     signal: AbortSignal,
     work: (session: Session, signal: AbortSignal) => Promise<T>,
   ): Promise<T | undefined> {
@@ -55,7 +67,7 @@ export class ServerKeeper {
       if (error !== hung && !await this.#isDead(session, error, signal)) throw error;
       this.#retire(session, error === hung ? hung : died(error));
       // A hung server still holds UiAutomation.
-      if (error === hung) await this.automation.take(() => this.#tidy(forceStop));
+      if (error === hung) await this.#automation.take(() => this.#tidy(forceStop));
       if (this.mode === "required") throw error === hung ? unusable(hung) : error;
       return undefined;
     }
@@ -157,7 +169,7 @@ export class ServerKeeper {
   async #start(): Promise<void> {
     try {
       await (this.#installing = this.#within(INSTALL_MS, "install", (call) => this.#prepare(call)));
-      if (!this.#running) await this.automation.take(() => this.#launch());
+      if (!this.#running) await this.#automation.take(() => this.#launch());
       this.#fallback = undefined;
     } catch (error) {
       if (!(error instanceof Failure) || UNREACHABLE.includes(error.code)) throw error;

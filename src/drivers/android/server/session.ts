@@ -2,6 +2,7 @@
 import { Failure } from "../../../core/failure.ts";
 import type { AdbDevice } from "../../adb/device.ts";
 import { linkLost } from "../../adb/wire.ts";
+import { injectionDenied } from "../call.ts";
 import { DeviceHttp } from "./http.ts";
 import { type ListedWindow, parseWindows } from "./windows.ts";
 
@@ -137,9 +138,15 @@ function notBegun({ message }: Answer): Failure {
   return new Failure("COMPANION_NOT_READY", `it gave no session: ${message || "no id"}`);
 }
 
-function checkChange({ error, status }: Answer, refusalIsClean: boolean, said: string): void {
+function checkChange(
+  { error, status, message }: Answer,
+  refusalIsClean: boolean,
+  said: string,
+): void {
   if (!error) return;
+  const denied = injectionDenied(message);
+  if (denied) throw denied;
   const isClean = refusalIsClean && status < 500;
-  const message = `The on-device server ${isClean ? "refused" : "failed during"} it: ${said}`;
-  throw new Failure(isClean ? "DEVICE_REFUSED" : "TRANSPORT_DEGRADED", message);
+  const why = `The on-device server ${isClean ? "refused" : "failed during"} it: ${said}`;
+  throw new Failure(isClean ? "DEVICE_REFUSED" : "TRANSPORT_DEGRADED", why);
 }

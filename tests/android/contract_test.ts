@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import { SHOP } from "../../src/virtual/phone.ts";
+import { driverContract } from "../drivers/contract.ts";
+import { phoneLab, realAdbLab } from "../support/phone.ts";
+
+function shop({ box, phone, serial }, unsupported) {
+  return {
+    box,
+    device: serial,
+    platform: "android",
+    app: SHOP,
+    start: () => {
+      phone.stop(SHOP);
+      phone.open("home");
+    },
+    button: { text: "Edit profile", brings: "Your profile" },
+    field: { query: ["--id", "name"], reach: () => phone.open("form") },
+    list: { first: "Blue mug", far: "Slate kettle", reach: () => phone.open("products") },
+    unsupported,
+    probes: {
+      taps: () => phone.touches.filter(({ kind }) => kind === "tap").length,
+      inputs: () => phone.changes.length,
+      fieldValue: () => phone.app.fields.name,
+      dropAfterTap: () => void (phone.faults.drop = { when: "after" }),
+    },
+  };
+}
+
+Deno.test("stock commands keep the driver contract, through the real adb", async (t) => {
+  await using lab = await realAdbLab({}, { MAUTO_ANDROID_SERVER: "off" });
+  await driverContract(t, shop(lab, ["unicode"]));
+  assert.equal(lab.phone.server.starts, 0);
+});
+
+Deno.test("the on-device server keeps the driver contract, through the real adb", async (t) => {
+  await using lab = await realAdbLab({ emulator: true });
+  await driverContract(t, shop(lab, []));
+  assert.ok(!lab.phone.commands.some((command) => /^(uiautomator|input tap)/.test(command)));
+  await lab.box.ok("session", "end");
+  assert.equal(lab.phone.server.running, false);
+});
+
+Deno.test("the setting is read at every call, and each server's phone gets its own touches (pitfall 19)", async () => {
+  await using remote = await phoneLab({ screen: "home" });
+  const env = { MAUTO_ADB_SERVERS: `127.0.0.1:${remote.port}` };
+  await using lab = await phoneLab({ screen: "home", serverInstalled: true }, env);
+  const { box, phone } = lab;
+  const far = `virtual@127.0.0.1:${remote.port}`;
+  await box.ok("tap", "--at", "5,300", "--device", far);
+  assert.deepEqual([remote.phone.touches.length, phone.touches.length], [1, 0]);
+
+  const read = (env) => box.call(["elements", "--device", "virtual"], { env });
+  await box.ok("config", "set", "android.server", "true");
+  await read();
+  assert.equal(phone.server.running, true);
+  assert.equal((await read({ MAUTO_ANDROID_SERVER: "off" })).exit, 0);
+  assert.equal(phone.server.running, false);
+  assert.equal((await read({ MAUTO_ANDROID_SERVER: "maybe" })).error.code, "ACTION_REJECTED");
+});
