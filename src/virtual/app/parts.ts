@@ -55,7 +55,7 @@ export function tabs(shop: Shop, { width, height }: Size): View {
     id: `tab_${name}`,
     text: TABS[name],
     selected: shop.screen === name,
-    at: [index * each, 0, each, TABS_HEIGHT],
+    at: [index * each + 16, 0, each - 32, TABS_HEIGHT],
     onTap: () => shop.show(name),
   }));
   return {

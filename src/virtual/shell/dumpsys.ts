@@ -120,6 +120,9 @@ export const DUMPSYS_COMMANDS: Commands = {
   "dumpsys power": reads(({ phone }) =>
     `Power Manager State:\n  mWakefulness=${phone.screenOn ? "Awake" : "Asleep"}\n`
   ),
+  "dumpsys uimode": reads(({ phone }) =>
+    `Current UI Mode Service state:\n  mComputedNightMode=${phone.darkMode}\n`
+  ),
   "dumpsys battery": reads(() =>
     "Current Battery Service state:\n  USB powered: true\n  level: 83\n  scale: 100\n"
   ),

@@ -141,6 +141,8 @@ export const PACKAGE_COMMANDS: Commands = {
   ),
   "pm grant": setPermission("grant"),
   "pm revoke": setPermission("revoke"),
+  // The model keeps no flags: a permission that is not granted is always asked for again.
+  "pm clear-permission-flags": changes(() => {}, 33),
   "pm list packages": reads(listPackages),
   "pm list features": reads(() =>
     lines(FEATURES.map((name) => `feature:android.hardware.${name}`))

@@ -26,9 +26,11 @@ async function receiveFile(phone: VirtualPhone, link: Link, path: string): Promi
     chunks.push(await link.input.take(length, CHUNK));
   }
   if (!isWritable(path)) return fail(link, "couldn't create file: Read-only file system");
+  // Tools keep their own notes in this folder, which is no change that a user asked for.
+  const isChange = !path.startsWith("/data/local/tmp/");
   await phone.receive(
     `push ${path}`,
-    true,
+    isChange,
     link.signal,
     () => phone.files.set(path, concat(chunks)),
   );
