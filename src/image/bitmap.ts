@@ -26,12 +26,12 @@ export function createBitmap(width: number, height: number, rgb: Rgb): Bitmap {
 }
 
 /** The same memory, one number a pixel. Deno runs only on little-endian machines. */
-export function wordsOf({ data }: Bitmap): Uint32Array {
-  return new Uint32Array(data.buffer, data.byteOffset, data.length / 4);
+export function wordsOf({ data }: Bitmap): Int32Array {
+  return new Int32Array(data.buffer, data.byteOffset, data.length / 4);
 }
 
 export function wordOf([red, green, blue]: Rgb): number {
-  return (0xff000000 | blue << 16 | green << 8 | red) >>> 0;
+  return 0xff000000 | blue << 16 | green << 8 | red;
 }
 
 /** The whole pixels of the bitmap that `rect` covers, its edges rounded. */

@@ -28,25 +28,51 @@ function distanceSquared(a: number, b: number): number {
   return red * red + green * green + blue * blue;
 }
 
+/** The first pixel from `start` up to `end` that does, or does not, differ; else `end`. */
+function seek(
+  first: Int32Array,
+  second: Int32Array,
+  start: number,
+  end: number,
+  limit: number,
+  differing: boolean,
+): number {
+  // A screen is mostly runs of one colour, so the last verdict usually holds for the next pixel.
+  let lastA = ~first[start], lastB = 0;
+  for (let at = start; at < end; at++) {
+    const a = first[at], b = second[at];
+    if (a === lastA && b === lastB) continue;
+    const differs = a !== b && distanceSquared(a, b) > limit;
+    if (differs === differing) return at;
+    lastA = a;
+    lastB = b;
+  }
+  return end;
+}
+
 /** Paints each differing pixel red in `marks`, if given. */
-function scan(a: Bitmap, b: Bitmap, options: CompareOptions, marks?: Uint32Array): Differences {
+function scan(a: Bitmap, b: Bitmap, options: CompareOptions, marks?: Int32Array): Differences {
   const { width, height } = a;
   if (width !== b.width || height !== b.height) {
     const sizes = `${width}x${height} and ${b.width}x${b.height}`;
     throw new Failure("ACTION_REJECTED", `Cannot compare images of different sizes: ${sizes}`);
   }
-  const [first, second, red] = [wordsOf(a), wordsOf(b), wordOf(RED)];
-  const { maxDistanceSquared, ignoreTopRows = 0 } = options;
+  const [first, second] = [wordsOf(a), wordsOf(b)];
+  const { maxDistanceSquared: limit, ignoreTopRows = 0 } = options;
   let differing = 0, left = width, right = 0, top = height, bottom = 0;
   for (let y = Math.max(0, Math.ceil(ignoreTopRows)); y < height; y++) {
-    for (let x = 0, at = y * width; x < width; x++, at++) {
-      if (first[at] === second[at]) continue;
-      if (distanceSquared(first[at], second[at]) <= maxDistanceSquared) continue;
-      differing++;
-      if (marks) marks[at] = red;
-      if (x < left) left = x;
-      if (x >= right) right = x + 1;
-      if (y < top) top = y;
+    const [row, end] = [y * width, (y + 1) * width];
+    for (
+      let from = row, to;
+      (from = seek(first, second, from, end, limit, true)) < end;
+      from = to
+    ) {
+      to = seek(first, second, from, end, limit, false);
+      marks?.fill(wordOf(RED), from, to);
+      differing += to - from;
+      left = Math.min(left, from - row);
+      right = Math.max(right, to - row);
+      top = Math.min(top, y);
       bottom = y + 1;
     }
   }

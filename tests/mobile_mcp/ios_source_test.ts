@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Failure } from "../../src/core/failure.ts";
-import { rectOf } from "../../src/core/geometry.ts";
+import { holdsRect, rectOf } from "../../src/core/geometry.ts";
 import { parseCrashReport } from "../../src/drivers/ios/crash_report.ts";
 import { parseIosSource } from "../../src/drivers/ios/source.ts";
 import { nest, parseElements } from "../../src/drivers/mobile_mcp/elements.ts";
@@ -93,19 +93,11 @@ Deno.test("nesting keeps the list's order, and a child lies inside its parent", 
       role: random.pick(["group", "button", "image"]),
       bounds: rectOf(0, random.int(0, 3), 9, random.int(1, 9)),
     }));
-    for (const order of ["parents first", "children first"]) {
-      const walk = ({ id, role, bounds, children }) => {
-        assert.ok(
-          children.every((it) =>
-            role !== "image" && it.bounds.top >= bounds.top && it.bounds.bottom <= bounds.bottom
-          ),
-        );
-        return order === "parents first"
-          ? [id, ...children.flatMap(walk)]
-          : [...children.flatMap(walk), id];
-      };
-      assert.deepEqual(nest(flat, order).flatMap(walk), flat.map(({ id }) => id));
-    }
+    const walk = ({ id, role, bounds, children }) => {
+      assert.ok(children.every((child) => role !== "image" && holdsRect(bounds, child.bounds)));
+      return [id, ...children.flatMap(walk)];
+    };
+    assert.deepEqual(nest(flat).flatMap(walk), flat.map(({ id }) => id));
   }
 });
 

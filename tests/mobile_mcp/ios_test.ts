@@ -240,7 +240,7 @@ Deno.test("a simulator is driven through mobile-mcp and simctl", async (t) => {
   await step(
     "an empty or broken list, or an error in prose, is never a screen (pitfall 7)",
     async () => {
-      for (const elements of [[], [{ type: "Button", rect: { x: "left" } }]]) {
+      for (const elements of [[], null, [{ type: "Button", rect: { x: "left" } }]]) {
         lab.once("dump ui", () => JSON.stringify({ status: "ok", data: { elements } }));
         await assert.rejects(call("readScreen"), { code: "SCREEN_UNREADABLE" });
       }

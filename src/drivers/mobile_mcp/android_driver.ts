@@ -2,51 +2,80 @@
  * Android through mobile-mcp's adb mode. What that lacks or gets wrong (timed swipes, most keys,
  * text that a shell would read, secrets, settings) is left to the stock Android driver.
  */
-import type { DeviceInfo, Driver, Env, Key } from "../../core/driver.ts";
+import type { DeviceInfo, Driver, Env } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
 import { dirname } from "../../core/path.ts";
+import type { Screen } from "../../core/screen.ts";
+import { buildScreen } from "../../screen/build.ts";
 import { AdbDevice } from "../adb/device.ts";
 import { findAdb } from "../adb/program.ts";
 import { AdbServer } from "../adb/server.ts";
 import { linkLost } from "../adb/wire.ts";
+import { Call } from "../android/call.ts";
+import * as display from "../android/display.ts";
 import { createAndroidDriver } from "../android/driver.ts";
+import { parseAndroidTree } from "../android/tree.ts";
 import { type HostProgram, sendInTurn } from "../host_program.ts";
-import { androidScreen } from "./android_screen.ts";
-import { parseElements } from "./elements.ts";
+import { AdbRelay } from "./adb_relay.ts";
 import { MobileMcp, type Tools } from "./session.ts";
 import { toolMethods } from "./tools.ts";
 
 const BUTTONS = /^(BACK|HOME|ENTER|VOLUME_(UP|DOWN)|DPAD_\w+)$/;
 /** mobile-mcp leaves `#`, `~` and `%s` for the device to interpret, and sends any length at once. */
 const PLAIN_TEXT = /^\w[\w @.,:+/-]{0,199}$/;
-const LIMITS = "Through mobile-mcp, Android does not report what is checked, selected, disabled " +
-  "or scrollable. Leave out --driver to get those.";
 
 export function openAndroid(device: DeviceInfo, mobilecli: HostProgram): Driver {
-  const { env } = mobilecli;
+  const env = withAdbOnPath(mobilecli.env);
   const adb = new AdbDevice(AdbServer.fromEnv(env), device.id);
+  const stock = createAndroidDriver(device, adb, "off") as Required<Driver>;
+  const relay = new AdbRelay(adb.server.address);
   const mcp = new MobileMcp(device.id, {
-    ...withAdbOnPath(env),
+    ...env,
+    ADB_SERVER_SOCKET: relay.socket,
     MOBILECLI_PATH: mobilecli.path,
     MOBILEMCP_LEGACY_ROBOT: "1",
   });
-  const tools = overOneLink(mcp, adb);
-  const stock = createAndroidDriver(device, adb, "off") as Required<Driver>;
-  const notices = [LIMITS];
-  const pressKey = async ({ key, times }: { key: Key; times: number }, signal: AbortSignal) => {
-    if (!BUTTONS.test(key)) return await stock.pressKey({ key, times }, signal);
-    const presses = Array.from({ length: times }, () => ({ button: key }));
-    await sendInTurn(presses, (press) => tools.call("press_button", press, signal));
+
+  async function witnessed(...[tool, args, signal]: Parameters<Tools["call"]>) {
+    // This names the reason when the device is absent, offline or unauthorized.
+    (await adb.server.transport(adb.serial, signal)).close();
+    const reply = mcp.call(tool, args, signal);
+    await reply.catch(() => {});
+    const { broken, dump } = relay.take();
+    signal.throwIfAborted();
+    if (broken) throw linkLost("a command's stream ended early");
+    return { reply, dump };
+  }
+
+  const tools: Tools = {
+    tempFolder: mcp.tempFolder,
+    call: async (...call) => await (await witnessed(...call)).reply,
   };
+  const viaTools = toolMethods(tools);
   return {
     ...stock,
-    ...toolMethods(tools),
-    pressKey,
-    takeNotices: () => [...notices.splice(0), ...stock.takeNotices()],
+    ...viaTools,
 
     async readScreen(_, signal) {
-      const list = await tools.call("list_elements_on_screen", { format: "json" }, signal);
-      return await androidScreen(parseElements(list), adb, signal);
+      const { reply, dump } = await witnessed(
+        "list_elements_on_screen",
+        { format: "json" },
+        signal,
+      );
+      if (dump === undefined) await reply;
+      return await screenOf(dump ?? "", new Call(adb, "read the screen", signal));
+    },
+
+    async screenshot(_, signal) {
+      // mobile-mcp would pass off a secure window's black image as the screen.
+      const { secure } = await display.windowState(new Call(adb, "take a screenshot", signal));
+      return await (secure ? stock : viaTools).screenshot(undefined, signal);
+    },
+
+    async pressKey({ key, times }, signal) {
+      if (!BUTTONS.test(key)) return await stock.pressKey({ key, times }, signal);
+      const presses = Array.from({ length: times }, () => ({ button: key }));
+      await sendInTurn(presses, (press) => tools.call("press_button", press, signal));
     },
 
     async typeText({ text, secret }, signal) {
@@ -57,10 +86,13 @@ export function openAndroid(device: DeviceInfo, mobilecli: HostProgram): Driver 
 
     async health(_, signal) {
       const health = await stock.health(undefined, signal);
-      return health.status === "blocked" ? health : mcp.health([LIMITS]);
+      return health.status === "blocked" ? health : mcp.health();
     },
 
-    close: async () => void await Promise.all([mcp.close(), stock.close()]),
+    async close() {
+      await Promise.all([mcp.close(), stock.close()]);
+      relay.close();
+    },
   };
 }
 
@@ -73,25 +105,24 @@ function withAdbOnPath(env: Env): Env {
 }
 
 /**
- * The `adb` program can exit 0 when the link drops, and mobile-mcp then reports a success or half a
- * tree. A call counts only if the device has the same connection after it as before.
+ * From the dump that mobile-mcp took, not from its list: that is made from a cut-off dump too, and
+ * shows a checked or disabled control like any other.
  */
-function overOneLink(mcp: MobileMcp, adb: AdbDevice): Tools {
-  async function connection(signal: AbortSignal): Promise<string | undefined> {
-    const listed = (await adb.server.devices(signal)).find(({ serial }) => serial === adb.serial);
-    return listed?.state === "device" ? listed.facts.transport_id ?? "" : undefined;
-  }
-  return {
-    tempFolder: mcp.tempFolder,
-    async call(tool, args, signal) {
-      // This names the reason when the device is absent, offline or unauthorized.
-      (await adb.server.transport(adb.serial, signal)).close();
-      const before = await connection(signal);
-      const reply = mcp.call(tool, args, signal);
-      await reply.catch(() => signal.throwIfAborted());
-      const after = await connection(signal).catch(() => signal.throwIfAborted());
-      if (after === undefined || after !== before) throw linkLost("the device was disconnected");
-      return await reply;
-    },
-  };
+async function screenOf(dump: string, call: Call): Promise<Screen> {
+  const { windows, rotation } = parseAndroidTree(dump);
+  const [natural, state, shown] = await Promise.all([
+    display.naturalSize(call),
+    display.windowState(call),
+    display.inputShown(call),
+  ]);
+  const size = display.upright(natural, rotation ?? state.rotation ?? 0);
+  const frame = state.keyboard === undefined ? display.likelyKeyboard(size) : state.keyboard;
+  return buildScreen({
+    platform: "android",
+    size,
+    app: windows.at(-1)?.roots[0].app || state.app,
+    window: state.focus || undefined,
+    keyboard: shown === undefined ? undefined : shown ? frame : null,
+    windows,
+  });
 }

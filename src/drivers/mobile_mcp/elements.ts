@@ -48,22 +48,17 @@ function unreadable(why: string): Failure {
 const LEAVES: Role[] = ["text", "image", "textfield", "slider", "progress"];
 
 /**
- * The list is a tree walked in order, so an element's descendants are the run next to it. That run
- * is taken to last while the elements lie inside it. Walking the result gives the list again.
+ * The list is a tree walked parents first, so an element's descendants are the run after it. That
+ * run is taken to last while the elements lie inside it. Walking the result gives the list again.
  */
-export function nest(nodes: RawNode[], order: "parents first" | "children first"): RawNode[] {
-  const backwards = order === "children first";
+export function nest(nodes: RawNode[]): RawNode[] {
   const roots: RawNode[] = [];
   const open: { bounds: Rect; children: RawNode[] }[] = [];
-  const families = [roots];
-  for (const node of backwards ? nodes.toReversed() : nodes) {
+  for (const node of nodes) {
     while (open.length > 0 && !holdsRect(open[open.length - 1].bounds, node.bounds)) open.pop();
     const children: RawNode[] = [];
     (open.at(-1)?.children ?? roots).push({ ...node, children });
-    if (LEAVES.includes(node.role)) continue;
-    open.push({ bounds: node.bounds, children });
-    families.push(children);
+    if (!LEAVES.includes(node.role)) open.push({ bounds: node.bounds, children });
   }
-  if (backwards) { for (const siblings of families) siblings.reverse(); }
   return roots;
 }

@@ -8,6 +8,8 @@ export interface Attempt {
   goal: string;
   /** Text being typed, which no message may repeat. */
   typed?: string;
+  /** The code when the words tell no other. */
+  otherwise?: Code;
 }
 
 interface Meaning {
@@ -36,10 +38,6 @@ const MEANINGS: Meaning[] = [
     words: /device ("[^"]*" |'[^']*' )?not found|error finding device/i,
     unsent: true,
   },
-  {
-    code: "SCREEN_UNREADABLE",
-    words: /^Failed to (parse JSON response from mobilecli dump|get UIAutomator XML)/,
-  },
   { code: "DEVICE_UNAUTHORIZED", words: /device unauthorized/, unsent: true },
   { code: "DEVICE_OFFLINE", words: /device (is )?offline/, unsent: true },
   {
@@ -60,7 +58,10 @@ const MEANINGS: Meaning[] = [
 ];
 
 /** An empty `said` is a program that died without a word, and may have acted first. */
-export function failureOf(said: string, { goal, typed }: Attempt): Failure {
+export function failureOf(
+  said: string,
+  { goal, typed, otherwise = "DEVICE_REFUSED" }: Attempt,
+): Failure {
   // The first line of a failed command repeats its arguments, and a usage text explains nothing.
   const complaint = said.replace(/^Error: /, "").replace(/^Command failed: .*/, "")
     .replace(/\nUsage:[^]*|\. Please fix the issue and try again\.$/, "");
@@ -70,7 +71,7 @@ export function failureOf(said: string, { goal, typed }: Attempt): Failure {
     ? "the helper failed, in words that repeat the text"
     : reason || "the helper ended without an answer";
   const meaning = MEANINGS.find(({ words }) => words.test(reason));
-  return new Failure(meaning?.code ?? "DEVICE_REFUSED", `Cannot ${goal}: ${shown}`, {
+  return new Failure(meaning?.code ?? otherwise, `Cannot ${goal}: ${shown}`, {
     hint: meaning?.hint,
     unsent: meaning?.unsent,
   });

@@ -58,9 +58,9 @@ export class IosScreens {
 function screenOf(nodes: RawNode[], size: Size, app: string): Screen {
   const frame = keyboardFrame(nodes, size);
   const keys = new Set(frame && nodes.filter((node) => isKeyboardPart(node, frame, size)));
-  const roots = nest(nodes.filter((node) => !keys.has(node)), "parents first");
+  const roots = nest(nodes.filter((node) => !keys.has(node)));
   const windows: RawWindow[] = [{ kind: "app", roots }];
-  if (frame) windows.push({ kind: "keyboard", roots: nest([...keys], "parents first") });
+  if (frame) windows.push({ kind: "keyboard", roots: nest([...keys]) });
   // A number pad has no key that the list includes, so only a screen without fields proves none.
   const mayBeUp = nodes.some(({ role, focused }) => role === "textfield" || focused);
   const keyboard = frame ?? (mayBeUp ? undefined : null);

@@ -60,7 +60,7 @@ export class MobileMcp {
   }
 
   /** Asks nothing of the child, which may be in the middle of a call. */
-  health(limits: string[]): DriverHealth {
+  health(limits: string[] = []): DriverHealth {
     const restarts = this.#starts > 1 ? [`Restarts of mobile-mcp: ${this.#starts - 1}.`] : [];
     return { status: "ready", path: "mobile-mcp", notes: [...restarts, ...limits], nextSteps: [] };
   }
@@ -80,7 +80,9 @@ export class MobileMcp {
   async #callNow(tool: Tool, args: Arguments, signal: AbortSignal): Promise<string> {
     signal.throwIfAborted();
     const [goal, success] = TOOLS[tool];
-    const attempt: Attempt = { goal, typed: tool === "type_keys" ? String(args.text) : undefined };
+    const attempt: Attempt = { goal };
+    if (tool === "type_keys") attempt.typed = String(args.text);
+    if (tool === "list_elements_on_screen") attempt.otherwise = "SCREEN_UNREADABLE";
     const client = await this.#orEndChild(this.#connect(), signal, attempt, { unsent: true });
     const request = { name: `mobile_${tool}`, arguments: { ...args, device: this.deviceId } };
     const sent: Promise<Reply> = client.callTool(request, undefined, NO_TIMEOUT);
