@@ -109,16 +109,16 @@ export function allSteps(run: RunEntries): StepResult[] {
 
 /** Adds the status, counts and summary. What an earlier closing stated stays, unless restated. */
 export function completeResult(run: StoredRun, closing: Closing = {}): RunResult {
-  const { _in_progress, ...stored } = run;
+  const { _in_progress, steps_executed, assertion_results, ...stored } = run;
   const stated = closing.status ?? run.status ?? "passed";
   const status = stated === "passed" ? verdictOf(run).status : stated;
-  const total = run.assertion_results.length;
+  const total = assertion_results.length;
   const count = (wanted: AssertionStatus) =>
-    run.assertion_results.filter(({ status }) => status === wanted).length;
+    assertion_results.filter(({ status }) => status === wanted).length;
   const fact = (name: keyof RunMetadata) =>
     closing.metadata?.[name] ?? run.metadata?.[name] ?? "unknown";
   const earlierSummary = status === run.status ? run.summary : undefined;
-  const steps = run.steps_executed.length;
+  const steps = steps_executed.length;
   return {
     ...stored,
     status,
@@ -134,6 +134,8 @@ export function completeResult(run: StoredRun, closing: Closing = {}): RunResult
     passed_assertions: count("passed"),
     failed_assertions: count("failed"),
     duration_seconds: closing.duration_seconds ?? run.duration_seconds ?? 0,
+    steps_executed,
+    assertion_results,
     summary: closing.summary ?? earlierSummary ??
       `${status}: ${count("passed")}/${total} assertion(s) passed across ${steps} step(s).`,
   };
