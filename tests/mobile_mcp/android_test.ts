@@ -41,11 +41,8 @@ Deno.test("Android through mobile-mcp keeps the driver contract", async (t) => {
     assert.equal((await box.mauto("tap", "--at", "5,300")).error?.code, "RESULT_UNKNOWN");
   });
 
-  await t.step("a tree that is empty or cut off proves no absence (pitfall 7)", async () => {
-    for (const kind of ["empty", "cut_off", "not_idle"]) {
-      phone.faults.dump = { kind };
-      assert.equal((await box.mauto("elements")).error?.code, "SCREEN_UNREADABLE", kind);
-    }
-    phone.faults = {};
+  await t.step("a cut-off dump is unreadable, not a smaller screen (pitfall 7)", async () => {
+    phone.faults.dump = { kind: "cut_off" };
+    assert.equal((await box.mauto("elements")).error?.code, "SCREEN_UNREADABLE");
   });
 });

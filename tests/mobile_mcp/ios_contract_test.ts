@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { driverContract } from "../drivers/contract.ts";
 import { iosLab, SIMULATOR } from "../support/ios.ts";
 import { NOTES } from "../support/ios_phone.ts";
@@ -29,4 +30,26 @@ Deno.test("iOS through mobile-mcp keeps the driver contract", async (t) => {
         }),
     },
   });
+
+  await t.step("with an agent that never reports the focus, text is still read back", async () => {
+    await box.ok("session", "end");
+    phone.resetApp();
+    phone.reportsFocus = false;
+    assert.equal((await box.ok("press", "dismiss_keyboard")).resolved.mechanism, "swipe:down");
+    await box.ok("type", "--id", "email", "a@example.com");
+    assert.equal(phone.fields.email, "a@example.com");
+    lab.once("io text", () => JSON.stringify({ status: "ok" }));
+    assert.equal((await box.mauto("type", "--id", "email", "lost")).error?.code, "VERIFY_TIMEOUT");
+  });
+
+  await t.step(
+    "a button under the keyboard is not tapped until that is gone (pitfall 6)",
+    async () => {
+      const covered = await box.mauto("tap", "--text", "Help", "--wait-ms", "0");
+      assert.deepEqual([covered.error?.code, phone.opened], ["TARGET_COVERED", ""]);
+      assert.equal((await box.ok("press", "dismiss_keyboard")).resolved.mechanism, "tap:done");
+      await box.mauto("tap", "--text", "Help", "--timeout-ms", "0");
+      assert.equal(phone.opened, "Help");
+    },
+  );
 });

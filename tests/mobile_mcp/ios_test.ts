@@ -128,7 +128,6 @@ Deno.test("a simulator is driven through mobile-mcp and simctl", async (t) => {
     "the keyboard is told by its keys and hidden by its own return key (pitfall 6)",
     async () => {
       assert.equal((await call("readScreen")).keyboard, undefined);
-      assert.equal(await call("hideKeyboard"), "swipe:down");
       await tap("Email");
       const { keyboard, nodes } = await call("readScreen");
       assert.ok(keyboard.top <= 844 - 336 && keyboard.top > 450, `${keyboard.top}`);
@@ -137,7 +136,7 @@ Deno.test("a simulator is driven through mobile-mcp and simctl", async (t) => {
         "done",
       ]);
       assert.equal(await call("hideKeyboard"), "tap:done");
-      assert.equal(phone.focus, null);
+      assert.deepEqual([phone.focus, (await call("readScreen")).keyboard], [null, null]);
     },
   );
 

@@ -61,8 +61,10 @@ function screenOf(nodes: RawNode[], size: Size, app: string): Screen {
   const roots = nest(nodes.filter((node) => !keys.has(node)));
   const windows: RawWindow[] = [{ kind: "app", roots }];
   if (frame) windows.push({ kind: "keyboard", roots: nest([...keys]) });
-  // A number pad has no key that the list includes, so only a screen without fields proves none.
-  const mayBeUp = nodes.some(({ role, focused }) => role === "textfield" || focused);
+  // A number pad has no key that the list includes, so it may be up while any field may have focus.
+  const mayBeUp = nodes.some((node) =>
+    node.focused || node.role === "textfield" && !node.focusable
+  );
   const keyboard = frame ?? (mayBeUp ? undefined : null);
   return buildScreen({
     platform: "ios",
