@@ -31,9 +31,10 @@ export async function browserAt(
   signal: AbortSignal,
 ): Promise<Listening | undefined> {
   const host = `127.0.0.1:${port}`;
+  const url = `http://${host}/json/version`;
   try {
     const version = await withDeadline(timeoutMs, () => new Error("late"), async (signal) => {
-      const reply = await fetch(`http://${host}/json/version`, { signal, redirect: "error" });
+      const reply = await fetch(url, { signal, redirect: "error" });
       return await reply.json();
     }, signal);
     // Only the path is taken, so that an answer cannot send us to another host.

@@ -17,6 +17,8 @@ export interface Source {
 export class Link {
   readonly state: BrowserState;
   readonly notices: string[] = [];
+  /** A browser that had to be started anew has lost its page, until one is opened. */
+  pageLost = false;
   readonly #source: Source;
   readonly #closed = new AbortController();
   #browser?: Browser;
@@ -83,7 +85,10 @@ export class Link {
       browser.connection.close();
       throw error;
     });
-    if (this.#browser) this.notices.push(this.#source.regained);
+    if (this.#browser) {
+      this.notices.push(this.#source.regained);
+      this.pageLost = true;
+    }
     return this.#browser = browser;
   }
 }

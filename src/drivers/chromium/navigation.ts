@@ -20,6 +20,7 @@ function liveUrl(link: Link, signal: AbortSignal): Promise<string> {
 async function navigate(link: Link, url: string, signal: AbortSignal): Promise<void> {
   const tab = await link.tab(signal);
   if (tab.dialog) await tab.answerDialog(false, signal);
+  link.pageLost = false;
   tab.leaving = true;
   try {
     // Not through the tab: a page that opens dialog after dialog must still be left.

@@ -2,6 +2,7 @@
 import type { TouchEvent } from "../../core/driver.ts";
 import type { Point } from "../../core/geometry.ts";
 import { sleep } from "../../core/time.ts";
+import { ask } from "../web/read_page.ts";
 import type { Command } from "./emulation.ts";
 import type { Tab } from "./tab.ts";
 
@@ -92,7 +93,9 @@ export class Pointer {
   }
 
   async wheel(tab: Tab, at: Point, dx: number, dy: number, signal: AbortSignal): Promise<void> {
-    const wheel = { type: "mouseWheel", ...at, deltaX: dx, deltaY: dy };
+    // Points are in CSS pixels, but the wheel turns in the screen's.
+    const zoom = await ask<number>(tab.top(signal), "zoom");
+    const wheel = { type: "mouseWheel", ...at, deltaX: dx * zoom, deltaY: dy * zoom };
     await tab.sendAll([hover(at), ["Input.dispatchMouseEvent", wheel]], signal);
   }
 

@@ -88,6 +88,7 @@ export class PageReads {
     if (screen.app === BLANK && this.link.current?.awaitsPage(tab.targetId)) {
       Object.assign(screen, { atRest: false, partial: "the new tab is still loading" });
     }
+    if (screen.app === BLANK && this.link.pageLost) screen.partial = "the browser was restarted";
     return screen;
   }
 

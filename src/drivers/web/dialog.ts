@@ -1,6 +1,6 @@
 /** A JavaScript dialog stops the page, so it is shown as a screen of its own. */
 import { Failure } from "../../core/failure.ts";
-import { holdsPoint, type Point, rectOf, type Size } from "../../core/geometry.ts";
+import { centerOf, holdsPoint, type Point, rectOf, type Size } from "../../core/geometry.ts";
 import type { RawNode, Screen } from "../../core/screen.ts";
 import { pageScreen } from "./read_page.ts";
 
@@ -58,7 +58,8 @@ function partsOf(dialog: Dialog, { width, height }: Size) {
 /** The page behind cannot be read, so the screen is partial: it proves nothing absent. */
 export function dialogScreen(dialog: Dialog, size: Size): Screen {
   const { frame, message, field, cancel, ok } = partsOf(dialog, size);
-  const children = [message, field, cancel, ok].filter((node) => node !== undefined);
+  const children = [message, field, cancel, ok].filter((node) => node !== undefined)
+    .map((node) => ({ ...node, hit: centerOf(node.bounds) }));
   const native = { role: "dialog" };
   return pageScreen({ type: "dialog", role: "dialog", bounds: frame, native, children }, {
     size,

@@ -80,12 +80,15 @@ export const reader = {
   frame: (index) => lastWalk.frames[index],
   covers: (index, points) => frameCovers(lastWalk.frames[index], points),
   view: viewportBox,
+  zoom: () => visualViewport.scale,
   url: () => location.href,
   darkMode: () => matchMedia("(prefers-color-scheme: dark)").matches,
   offline: () => !navigator.onLine,
 
+  /** Whether anything has changed since the last read, waiting that long for it. */
   async changed(timeoutMs) {
     if (wake) await Promise.race([new Promise((resolve) => wake = resolve), after(timeoutMs)]);
+    return !wake;
   },
 
   /** An image that never arrives must not hold up a page that is otherwise ready. */
