@@ -41,15 +41,15 @@ Deno.test("the on-device server keeps the driver contract, through the real adb"
 });
 
 Deno.test("the setting is read at every call, and each server's phone gets its own touches (pitfall 19)", async () => {
-  await using remote = await phoneLab({ screen: "home" });
+  await using remote = await phoneLab({ serial: "twin" });
   const env = { MAUTO_ADB_SERVERS: `127.0.0.1:${remote.port}` };
-  await using lab = await phoneLab({ screen: "home", serverInstalled: true }, env);
+  await using lab = await phoneLab({ serial: "twin", serverInstalled: true }, env);
   const { box, phone } = lab;
-  const far = `virtual@127.0.0.1:${remote.port}`;
+  const far = `twin@127.0.0.1:${remote.port}`;
   await box.ok("tap", "--at", "5,300", "--device", far);
   assert.deepEqual([remote.phone.touches.length, phone.touches.length], [1, 0]);
 
-  const read = (env) => box.call(["elements", "--device", "virtual"], { env });
+  const read = (env) => box.call(["elements", "--device", "twin"], { env });
   await box.ok("config", "set", "android.server", "true");
   await read();
   assert.equal(phone.server.running, true);

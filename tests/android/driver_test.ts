@@ -58,6 +58,14 @@ for (const [path, mode] of [["stock", "off"], ["server", "required"]]) {
       },
     );
 
+    await t.step("a field without a hint is added to as well", async () => {
+      phone.showScreen([{ kind: "field", id: "city" }]);
+      await tap("city");
+      for (const text of ["Cape", " Town\\n"]) await driver.typeText({ text });
+      assert.equal(phone.app.fields.city, "Cape Town\\n");
+      await driver.hideKeyboard();
+    });
+
     await t.step("a password is added to, not turned into its dots", async () => {
       phone.open("login");
       await tap("password");

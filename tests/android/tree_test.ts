@@ -97,6 +97,7 @@ Deno.test("a field that shows its hint is empty, and a password is never in clea
   const empty = field('text="Email" hint="Email"');
   assert.deepEqual([empty.text, empty.hint, empty.native], ["", "Email", { text: "Email" }]);
   assert.equal(field('text="Email" hint="Email" showing-hint="false"').text, "Email");
+  assert.equal(field('text="Your password" password="true"').hint, "Your password");
   assert.equal(field('text="•••x" password="true"').text, "••••");
 });
 

@@ -67,7 +67,7 @@ export async function driverContract(t, subject) {
     const isPossible = (need) =>
       need in FEATURES
         ? !unsupported.includes(need) && !untested.includes(need)
-        : Boolean(subject[need] ?? subject.probes?.[need]);
+        : [subject[need] ?? subject.probes?.[need] ?? []].flat().length > 0;
     if (needs.every(isPossible)) await t.step(name, () => check(device, subject));
   }
 }
@@ -274,22 +274,27 @@ const STEPS = [
     },
   ],
 
-  ["after a turn, the screen is read in the new space (pitfall 9)", ["orientation"], async (it) => {
-    await it.open();
-    try {
-      await it.run("orientation", "landscape");
+  [
+    "after a turn, touches land in the new space (pitfall 9)",
+    ["orientation", "button", "scroll"],
+    async (it, { button }) => {
+      await it.open(button);
+      try {
+        await it.run("orientation", "landscape");
+        await it.run("watch");
+        const image = await it.screenshotSize();
+        assert.ok(image.width > image.height, "the screenshot is wide");
+        await it.run("find", "--text", button.text, "--scroll");
+        await it.run("tap", "--text", button.text);
+        await it.awaitText(button.brings);
+      } finally {
+        await it.run("orientation", "portrait");
+      }
       await it.run("watch");
       const image = await it.screenshotSize();
-      assert.ok(image.width > image.height, "the screenshot is wide");
-      const bounds = (await it.run("elements")).map((element) => element.bounds);
-      assert.ok(bounds.some(([, , right]) => right <= image.width));
-    } finally {
-      await it.run("orientation", "portrait");
-    }
-    await it.run("watch");
-    const image = await it.screenshotSize();
-    assert.ok(image.width < image.height, "the screenshot is tall again");
-  }],
+      assert.ok(image.width < image.height, "the screenshot is tall again");
+    },
+  ],
 
   ["an app that is not installed is not launched", ["apps"], async (it) => {
     assert.ok(!JSON.stringify(await it.run("app", "list")).includes(ABSENT_APP));
@@ -297,7 +302,7 @@ const STEPS = [
   }],
 
   ["what it cannot do is refused, with nothing sent", ["unsupported"], async (it, s) => {
-    if (s.unsupported.length > 0) await it.open(s.field);
+    await it.open(s.field);
     for (const name of s.unsupported) await it.refused("ACTION_UNSUPPORTED", ...FEATURES[name](s));
   }],
 ];

@@ -112,7 +112,7 @@ export async function installFile(call: Call, path: string | URL): Promise<void>
   const command = `cmd package install -r -t -S ${(await file.stat()).size}`;
   const output = decode(await call.track(call.adb.exec(command, call.signal, chunksOf(file))));
   if (/^Success/m.test(output)) return;
-  if (output.trim() === "") throw linkLost("the install ended without an answer");
+  if (!/[\]\n]$/.test(output)) throw linkLost("the install ended without a whole answer");
   const hint = /UPDATE_INCOMPATIBLE|VERSION_DOWNGRADE/.test(output)
     ? "Uninstall the app first with `mauto uninstall APP`, which deletes its data."
     : undefined;

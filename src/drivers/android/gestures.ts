@@ -37,15 +37,8 @@ export class Gestures {
     const once = [DOWN, pause(TAP_HOLD_MS), UP];
     const again = Array.from({ length: count - 1 }, () => [pause(TAP_GAP_MS), ...once]);
     if (await this.#perform(call, [move(at), ...once, ...again.flat()])) return;
-    // `input` can take longer to start than a double tap may last, so the commands overlap.
-    const taps: Promise<unknown>[] = [];
-    const failures: unknown[] = [];
-    while (taps.length < count && failures.length === 0) {
-      taps.push(call.send(sh`input tap ${xy(at)}`).catch((error) => failures.push(error)));
-      if (taps.length < count) await sleep(TAP_GAP_MS, call.signal);
-    }
-    await Promise.all(taps);
-    if (failures.length > 0) throw failures[0];
+    const tap = () => call.send(sh`input tap ${xy(at)}`);
+    await overlapping(call, Array(count).fill(tap), TAP_GAP_MS);
   }
 
   async longPress(call: Call, { at, durationMs }: InputOf<"longPress">): Promise<void> {
@@ -98,21 +91,50 @@ export class Gestures {
   /** False, with no touch made, on a device that lacks the command. */
   async #motionEvents(call: Call, events: TouchEvent[]): Promise<boolean> {
     if (!this.#hasMotionEvent) return false;
+    const send = ({ type, at }: TouchEvent) =>
+      call.send(sh`input motionevent ${type.toUpperCase()} ${xy(at)}`);
+    const opening = events.slice(0, startsMoving(events) ? 2 : 1);
+    await sleep(opening[0]?.delayMs ?? 0, call.signal);
+    try {
+      await overlapping(call, opening.map((event) => () => send(event)), 0);
+    } catch (error) {
+      if (!hasCode(error, "DEVICE_REFUSED") || !/unknown|usage/i.test(error.message)) throw error;
+      return this.#hasMotionEvent = false;
+    }
     let last = performance.now();
-    for (const [index, { type, at, delayMs }] of events.entries()) {
-      const earlyMs = last + delayMs - performance.now();
+    for (const event of events.slice(opening.length)) {
+      const earlyMs = last + event.delayMs - performance.now();
       if (earlyMs > 0) await sleep(earlyMs, call.signal);
       last = performance.now();
-      try {
-        await call.send(sh`input motionevent ${type.toUpperCase()} ${xy(at)}`);
-      } catch (error) {
-        const isLacking = hasCode(error, "DEVICE_REFUSED") && /unknown|usage/i.test(error.message);
-        if (index > 0 || !isLacking) throw error;
-        return this.#hasMotionEvent = false;
-      }
+      await send(event);
     }
     return true;
   }
+}
+
+function startsMoving([first, second, third]: TouchEvent[]): boolean {
+  return first?.type === "down" && second?.type === "move" && second.delayMs === 0 &&
+    third?.type === "move";
+}
+
+/**
+ * `input` can take longer to start than a double tap may last, or than a finger may rest before it
+ * is a long press. So each command starts `leastGapMs` to `TAP_GAP_MS` after the one before, done or not.
+ */
+async function overlapping(call: Call, commands: (() => Promise<unknown>)[], leastGapMs: number) {
+  const sent: Promise<unknown>[] = [];
+  const failures: unknown[] = [];
+  for (const command of commands) {
+    if (failures.length > 0) break;
+    const done = command().catch((error) => failures.push(error));
+    if (sent.push(done) === commands.length) break;
+    const patience = new AbortController();
+    const overdue = sleep(TAP_GAP_MS, patience.signal).catch(() => {});
+    await Promise.all([sleep(leastGapMs, call.signal), Promise.race([done, overdue])]);
+    patience.abort();
+  }
+  await Promise.all(sent);
+  if (failures.length > 0) throw failures[0];
 }
 
 async function inputSwipe(call: Call, from: Point, to: Point, ms: number): Promise<void> {

@@ -66,7 +66,7 @@ function nodeOf({ name, attributes: has, children }: XmlElement, isToast = false
     hasChildren: children.length > 0,
   });
   const showsHint = has["showing-hint"] === undefined
-    ? role === "textfield" && text === hint
+    ? role === "textfield" && (text === hint || password && !hint && isWords(text))
     : has["showing-hint"] === "true";
   const content = showsHint ? "" : password ? "•".repeat(text.length) : text;
   const node: RawNode = {
@@ -94,6 +94,11 @@ function nodeOf({ name, attributes: has, children }: XmlElement, isToast = false
   if (showsHint && text !== "") node.native = { text };
   refineRoles(node);
   return node;
+}
+
+/** A password shows as dots, so words in its place are a hint that an older dump does not mark. */
+function isWords(text: string): boolean {
+  return /^\p{L}[\p{L}\p{M} ']+$/u.test(text);
 }
 
 function boundsOf(text = ""): Rect {

@@ -21,7 +21,7 @@ const MOST_SERVER_PRESSES = 10;
 const KEY_CHARACTERS = /(\r\n|[\r\n\t])/;
 const ASCII = /^[ -~\r\n\t]*$/;
 
-type Field = Pick<ScreenNode, "text" | "password">;
+type Field = Pick<ScreenNode, "text" | "hint" | "password">;
 /** What was known of the focus as the change began, if anything. */
 type Focus = { field: Field | undefined } | undefined;
 
@@ -45,7 +45,7 @@ export class Typing {
   }
 
   async clearText(call: Call, length: number, focus: Focus): Promise<void> {
-    if (await this.#setText(call, "")) return;
+    if (await this.#setText(call, "", true)) return;
     const isSeen = length > 0 || focus?.field?.password === false;
     const count = isSeen ? length : UNSEEN_PASSWORD_LENGTH;
     if (count === 0) return;
@@ -81,24 +81,26 @@ export class Typing {
   }
 
   /**
-   * Gives the reason if it left the field as it was. The server's own way to append is not used:
-   * it drops the content of a field that has a hint, and turns a password into bullets.
+   * Gives the reason if it left the field as it was. The server's own way to append turns a password
+   * into dots and drops the content of a field with a hint. It serves only where no hint is
+   * reported, since there it alone can tell whether the text shown is one.
    */
   async #append(call: Call, field: Field | undefined, text: string): Promise<string | undefined> {
     if (!field) return "no text field has the focus";
     if (field.password && field.text !== "") return "the password field must be cleared first";
-    const whole = field.text + text;
+    const replace = field.text === "" || field.hint !== "";
+    const whole = replace ? field.text + text : text;
     if (!fitsRequest(whole)) return "the text is longer than the server takes";
     // The server reads a final backslash and n as the enter key, so that n is typed apart.
     const last = whole.endsWith("\\n") ? "n" : "";
-    const isSet = await this.#setText(call, whole.slice(0, whole.length - last.length));
+    const isSet = await this.#setText(call, whole.slice(0, whole.length - last.length), replace);
     if (!isSet) return "the focused element does not let its text be set";
     await inputText(call, last);
   }
 
   /** False if the field is certainly as it was. */
-  async #setText(call: Call, text: string): Promise<boolean> {
-    const set = this.server.change(call, (session) => session.setText(text, call.signal));
+  async #setText(call: Call, text: string, replace: boolean): Promise<boolean> {
+    const set = this.server.change(call, (session) => session.setText(text, replace, call.signal));
     return await unlessRefused(set) ?? false;
   }
 

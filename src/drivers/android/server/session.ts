@@ -98,9 +98,9 @@ export class Session implements Disposable {
     checkChange(answer, true, answer.message);
   }
 
-  /** Replaces the focused field's text. `DEVICE_REFUSED` means that the field is as it was. */
-  async setText(text: string, signal: AbortSignal): Promise<void> {
-    const answer = await this.#inSession("POST", "/keys", { text, replace: true }, signal);
+  /** Sets or adds to the focused field's text. `DEVICE_REFUSED` means that the field is as it was. */
+  async setText(text: string, replace: boolean, signal: AbortSignal): Promise<void> {
+    const answer = await this.#inSession("POST", "/keys", { text, replace }, signal);
     checkChange(answer, true, answer.error);
   }
 
