@@ -59,7 +59,8 @@ export class Connection {
   }
 
   send<T = void>(method: string, params: Params = {}, sessionId?: string): Promise<T> {
-    if (!this.open) return Promise.reject(linkLost(true));
+    // Not marked as unsent: it may be the rest of a gesture that has begun.
+    if (!this.open) return Promise.reject(linkLost(false));
     const id = ++this.#lastId;
     this.#socket.send(JSON.stringify({ id, method, params, sessionId }));
     return new Promise((resolve, reject) => {

@@ -1,6 +1,7 @@
 /** Touches and keys, which go to the dialog while one is open. */
 import type { Changes } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
+import { sendInTurn, unsupported } from "../host_program.ts";
 import { answerAt, blockedByDialog, type Dialog } from "../web/dialog.ts";
 import { WEB_KEYS } from "../web/keys.ts";
 import { CommandError } from "./connection.ts";
@@ -93,27 +94,15 @@ export function inputMethods(reads: PageReads) {
 
     async pressKey({ key, times }, signal) {
       const webKey = WEB_KEYS.get(key);
-      if (!webKey && key !== "BACK") {
-        throw new Failure("ACTION_UNSUPPORTED", `Cannot press ${key}: a browser has no such key`, {
-          unsent: true,
-        });
-      }
-      for (let n = 0; n < times; n++) {
-        if (!webKey) await goBack(link, signal);
-        else {
-          await send(
-            `press ${key}`,
-            signal,
-            (tab) => tab.sendAll(keystroke(webKey), signal),
-            () => {
-              if (key !== "ENTER" && key !== "ESCAPE") {
-                throw blockedByDialog(`press ${key}`, n === 0);
-              }
-              return key === "ENTER";
-            },
-          );
-        }
-      }
+      if (!webKey && key !== "BACK") throw unsupported(`Cannot press ${key} in a browser`);
+      const answers = key === "ENTER" || key === "ESCAPE" ? () => key === "ENTER" : undefined;
+      await sendInTurn(
+        Array.from({ length: times }),
+        () =>
+          webKey
+            ? send(`press ${key}`, signal, (tab) => tab.sendAll(keystroke(webKey), signal), answers)
+            : goBack(link, signal),
+      );
     },
   } satisfies Partial<Changes>;
 }

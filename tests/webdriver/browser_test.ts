@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { createChromiumProvider } from "../../src/drivers/chromium/provider.ts";
+import { createWebDriverProvider } from "../../src/drivers/webdriver/provider.ts";
+import { drive, pageSteps } from "../chromium/page_steps.ts";
+import { PAGES } from "../chromium/pages.ts";
+import { servePages } from "../support/web.ts";
+import { startChromedriver } from "./chromedriver.ts";
+
+async function open(provider, id, env) {
+  const settings = { env, config: {}, cwd: "/", viewport: { width: 800, height: 657 } };
+  const driver = await provider.open({ id }, settings, AbortSignal.timeout(90_000));
+  return { ...driver, [Symbol.asyncDispose]: driver.close };
+}
+
+Deno.test("a browser is driven through the real chromedriver", async (t) => {
+  await using site = servePages(PAGES);
+  await using server = await startChromedriver();
+  await using driver = await open(createWebDriverProvider(), "webdriver", server.env);
+  await pageSteps(t, driver, site);
+
+  await t.step("its screens equal those over CDP", async () => {
+    await using direct = await open(createChromiumProvider(), "chromium", Deno.env.toObject());
+    for (const path of ["/facts", "/nested"]) {
+      const [overWebDriver, overCdp] = await Promise.all([driver, direct].map(async (each) => {
+        await drive(each).call("openUrl", { url: site.url(path) });
+        const { nodes, size, app } = await drive(each).until((screen) => screen.atRest);
+        return { size, app, nodes: nodes.map((node) => ({ ...node, parent: 0, children: 0 })) };
+      }));
+      assert.deepEqual(overWebDriver, overCdp);
+    }
+  });
+
+  await t.step("closing ends the session", async () => {
+    assert.equal((await server.sessions()).length, 1);
+    await driver.close();
+    assert.deepEqual(await server.sessions(), []);
+  });
+});
