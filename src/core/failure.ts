@@ -6,6 +6,8 @@ export interface FailureOptions {
   details?: Record<string, unknown>;
   /** Becomes the envelope's `data`. */
   data?: unknown;
+  /** What `--human` prints above the error. */
+  human?: string;
   /** Where the compatibility contract gives another kind than the catalogue. */
   kind?: Kind;
   /** A driver sets this when it knows that a broken change never left the host. */

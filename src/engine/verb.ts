@@ -46,8 +46,10 @@ export interface PlainVerb<A extends Args = Args> extends Definition<A> {
 
 /** Runs in its device's queue, and gains `--device`, `--driver` and `--timing`. */
 export interface DeviceVerb<A extends Args = Args> extends Definition<A> {
-  /** A `change` runs alone, is journaled and gains `--operation-id`. A `probe` skips the queue. */
-  effect: "read" | "change" | "probe";
+  /** A `change` runs alone, is journaled and gains `--operation-id`. */
+  effect: "read" | "change";
+  /** For a read that some arguments turn into a change. */
+  changesWhen?(args: z.output<A>): boolean;
   needs?: Capability[];
   long?: boolean;
   /** Refuses bad arguments before any device is reached. */
@@ -67,6 +69,10 @@ export function definePlainVerb<A extends Args>(verb: PlainVerb<A>): Verb {
 
 export function takesDevice(verb: Verb): verb is DeviceVerb {
   return verb.effect !== "none" && verb.effect !== "writes";
+}
+
+export function changesDevice(verb: Verb, args: Record<string, unknown>): boolean {
+  return takesDevice(verb) && (verb.effect === "change" || verb.changesWhen?.(args) === true);
 }
 
 /** Verbs by name, each loaded only when it is called. */

@@ -1,0 +1,177 @@
+/** The devices that this process has open: one seat and at most one driver each. */
+import type { DeviceInfo, Driver, DriverSettings, Provider } from "../core/driver.ts";
+import { Failure } from "../core/failure.ts";
+import { withDeadline } from "../core/time.ts";
+import type { Choice, Context, DeviceRequest, Devices } from "../engine/context.ts";
+import { Seat } from "../engine/seat.ts";
+import { callDeadlineMs } from "../engine/turn.ts";
+import { readConfig } from "../workspace/config.ts";
+import { savedDevice } from "../workspace/selection.ts";
+import { pickNamed, pickOnly, type Why } from "./choice.ts";
+import { type Listed, type Listing, sourceOfName, Sources, viaMobileMcp } from "./sources.ts";
+
+interface Slot extends Listed {
+  seat: Seat;
+  /** Present while a driver is open or opening. */
+  open?: { variant: string; driver: Promise<Driver>; display: Display };
+}
+
+type Display = Pick<DriverSettings, "viewport" | "headed">;
+
+export class DevicePool implements Devices {
+  #sources = new Sources();
+  #slots = new Map<string, Slot>();
+  /** A pin that came from the first call, not from `session start`, ends with the doubt about it. */
+  #pin?: { id: string; implied: boolean };
+  #hasChosen = false;
+
+  constructor(readonly nextNumber: () => number) {}
+
+  get pinned(): string | undefined {
+    return this.#pin?.id;
+  }
+
+  set pinned(id: string | undefined) {
+    this.#pin = id === undefined ? undefined : { id, implied: false };
+  }
+
+  async list(context: Context): Promise<{ devices: DeviceInfo[]; problems: Failure[] }> {
+    const settings = settingsOf(context);
+    const { found, problems, looked } = await this.#listing(context, settings);
+    const remote = settings.env.MAUTO_WEBDRIVER_URL || settings.config.webdriver
+      ? await (await this.#sources.get("webdriver")).list(settings, context.signal)
+      : [];
+    const devices = [...found.map(({ info }) => info), ...remote];
+    if (devices.length === 0 && !looked && problems.length > 0) throw problems[0];
+    return { devices, problems };
+  }
+
+  async choose(context: Context, request: DeviceRequest): Promise<Choice> {
+    const settings = settingsOf(context);
+    const { id, why } = this.#meant(context, request);
+    const listed = id === undefined
+      ? pickOnly(await this.#listing(context, settings), request.platform)
+      : await this.#named(context, settings, id, why);
+    this.#updatePin(id, listed);
+
+    const provider = await this.#sources.get(listed.source);
+    const slot = await this.#slotFor(listed, settings);
+    const display = {
+      viewport: request.viewport ?? slot.open?.display.viewport,
+      headed: request.headed ?? slot.open?.display.headed,
+    };
+    const all = { ...settings, ...display };
+    const variant = `${listed.source} ${provider.variant?.(all) ?? ""}`;
+    return {
+      seat: slot.seat,
+      get reopens() {
+        return slot.open !== undefined && slot.open.variant !== variant;
+      },
+      driver: (signal) => this.#open(slot, { listed, provider, variant, display, all }, signal),
+    };
+  }
+
+  async release(seat: Seat): Promise<void> {
+    const slot = this.#slots.values().find((it) => it.seat === seat);
+    if (this.#pin?.implied && this.#pin.id === seat.info.id) this.#pin = undefined;
+    if (slot) await closeDriver(slot);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#slots.values().map(closeDriver));
+    await this.#sources.close();
+  }
+
+  #meant({ workspace, env }: Context, { id }: DeviceRequest): { id?: string; why?: Why } {
+    if (id !== undefined) return { id };
+    const saved = savedDevice(workspace);
+    if (saved) {
+      return { id: saved, why: { origin: "the saved choice", hint: "mauto devices clear" } };
+    }
+    if (this.#pin?.implied !== false && env.ANDROID_SERIAL) {
+      const why = { origin: "named by ANDROID_SERIAL", hint: "Unset it, or pass --device." };
+      return { id: env.ANDROID_SERIAL, why };
+    }
+    return { id: this.pinned, why: { origin: "the session's device", hint: "mauto session end" } };
+  }
+
+  #updatePin(named: string | undefined, { info, source }: Listed): void {
+    if (this.#pin?.implied && this.#pin.id !== info.id) this.#pin = undefined;
+    const pinnable = named !== undefined && source !== "virtual" && source !== "webdriver";
+    if (!this.#hasChosen && pinnable) this.#pin ??= { id: named, implied: true };
+    this.#hasChosen = true;
+  }
+
+  async #named(context: Context, settings: DriverSettings, id: string, why?: Why): Promise<Listed> {
+    const source = sourceOfName(id);
+    if (source === "webdriver") {
+      const devices = await (await this.#sources.get(source)).list(settings, context.signal);
+      const found = devices.map((info) => ({ info, source }));
+      const hint =
+        "Set MAUTO_WEBDRIVER_URL and MAUTO_WEBDRIVER_CAPABILITIES, or `webdriver` in the config.";
+      return pickNamed({ found, problems: [], looked: true }, id, { origin: "a WebDriver", hint });
+    }
+    if (source) {
+      const platform = source === "virtual" ? "android" : "chromium";
+      return { source, info: { id, name: id, platform, state: "online" } };
+    }
+    return pickNamed(await this.#listing(context, settings, id), id, why);
+  }
+
+  #listing({ signal, env }: Context, settings: DriverSettings, wanted?: string): Promise<Listing> {
+    const late = () => new Failure("DEVICE_TIMEOUT", "Cannot list the devices: no answer");
+    const list = (signal: AbortSignal) => this.#sources.list(settings, signal, wanted);
+    return withDeadline(callDeadlineMs(env), late, list, signal);
+  }
+
+  /** One phone has one queue, whichever driver reaches it. */
+  async #slotFor(listed: Listed, settings: DriverSettings): Promise<Slot> {
+    const { info, source } = listed;
+    const home = viaMobileMcp(settings) && source === "mobileMcp" && info.platform === "android"
+      ? "android"
+      : source;
+    const key = [home, (await this.#sources.get(home)).scope(settings), info.id].join("\0");
+    if (!this.#slots.has(key)) {
+      this.#slots.set(key, { ...listed, seat: new Seat(info, this.nextNumber) });
+    }
+    return this.#slots.get(key)!;
+  }
+
+  async #open(slot: Slot, wish: Wish, signal: AbortSignal): Promise<Driver> {
+    const { listed, provider, variant, display, all } = wish;
+    if (slot.open && slot.open.variant !== variant) await closeDriver(slot);
+    const open = slot.open ??= {
+      variant,
+      display,
+      driver: provider.open(listed.info, all, signal),
+    };
+    try {
+      const driver = await open.driver;
+      Object.assign(slot.seat, { info: driver.device, isOpen: true });
+      return driver;
+    } catch (error) {
+      if (slot.open === open) slot.open = undefined;
+      throw error;
+    }
+  }
+}
+
+interface Wish {
+  listed: Listed;
+  provider: Provider;
+  variant: string;
+  display: Display;
+  all: DriverSettings;
+}
+
+function settingsOf({ env, cwd, workspace }: Context): DriverSettings {
+  return { env, cwd, config: readConfig(workspace) };
+}
+
+async function closeDriver(slot: Slot): Promise<void> {
+  const { open, seat } = slot;
+  slot.open = undefined;
+  seat.isOpen = false;
+  seat.forget();
+  await open?.driver.then((driver) => driver.close(), () => {});
+}

@@ -1,0 +1,80 @@
+/** Runs a call where it belongs, for the shell, a JSONL session and MCP alike. */
+import { App, type Call } from "../app/host.ts";
+import { placeOf } from "../app/registry.ts";
+import { Failure } from "../core/failure.ts";
+import type { Caller } from "../engine/context.ts";
+import { type Outcome, outcomeOfFailure } from "../engine/invoke.ts";
+import type { Verb } from "../engine/verb.ts";
+import { locateWorkspace, type Workspace } from "../workspace/locate.ts";
+import { type Answer, exchange } from "./exchange.ts";
+import { reachDaemon, SESSION, unavailable } from "./reach.ts";
+
+export class Dispatcher {
+  /** For verbs that need no daemon, and for all when none can be started. */
+  #local?: App;
+
+  /** Never throws. */
+  async call(call: Call, caller: Caller): Promise<Outcome> {
+    try {
+      const workspace = locateWorkspace(caller.cwd);
+      const remote = await this.#viaDaemon(workspace, call, caller);
+      if (remote) return remote;
+      return await this.#app(caller).call(call, caller);
+    } catch (error) {
+      return outcomeOfFailure(error);
+    }
+  }
+
+  /** Runs a command that is in no registry, in this process. */
+  own(verb: Verb, { args }: Call, caller: Caller): Promise<Outcome> {
+    return this.#app(caller).run(verb, args, caller);
+  }
+
+  async close(): Promise<void> {
+    await this.#local?.devices.close();
+  }
+
+  #app({ cwd }: Caller): App {
+    return this.#local ??= new App(locateWorkspace(cwd), SESSION);
+  }
+
+  async #viaDaemon(workspace: Workspace, call: Call, caller: Caller): Promise<Outcome | undefined> {
+    const place = placeOf(call.verb);
+    if (place !== "daemon" && place !== "anywhere") return;
+    // A read that the daemon died in is made once more, on a new one.
+    for (let attempt = 0; attempt < 2; attempt++) {
+      const send = () => sendCall(workspace, call, caller);
+      const answer = place === "daemon"
+        ? await reachDaemon(workspace, caller.env, {}, send)
+        : await send();
+      if (answer?.final?.outcome) return answer.final.outcome;
+      if (!answer?.accepted) return;
+      if (answer.accepted.changes) return lostChange(call.verb);
+    }
+    throw unavailable(workspace, `died twice during ${call.verb}`);
+  }
+}
+
+async function sendCall(workspace: Workspace, call: Call, caller: Caller): Promise<Answer> {
+  const { cwd, env, watching, color, signal, progress, readStdin } = caller;
+  signal.throwIfAborted();
+  const done = new AbortController();
+  try {
+    return await exchange(workspace, { cwd, env, watching, color, call }, {
+      progress,
+      readStdin,
+      accepted(_, cancel) {
+        if (signal.aborted) cancel();
+        signal.addEventListener("abort", cancel, { signal: done.signal });
+      },
+    });
+  } finally {
+    done.abort();
+  }
+}
+
+export function lostChange(verb: string): Outcome {
+  const message = `The daemon died during ${verb}, which may have happened. It is not sent again.`;
+  const data = { status: "RESULT_UNKNOWN" };
+  return outcomeOfFailure(new Failure("RESULT_UNKNOWN", message, { data }));
+}

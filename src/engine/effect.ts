@@ -1,0 +1,95 @@
+/** Seeing whether a change did anything. Nothing here sends one. */
+import { hasCode } from "../core/failure.ts";
+import type { Screen } from "../core/screen.ts";
+import { sameScreen, type Ticking, tickingBetween } from "../screen/change.ts";
+import { ownerOf } from "../screen/tree.ts";
+import type { Device } from "./device.ts";
+import { follow, type Target } from "./locate.ts";
+import { type Look, poll } from "./poll.ts";
+
+/** The screen as it was just before a change. */
+export interface Before {
+  screen: Screen;
+  ticking: Ticking;
+}
+
+/** Holds on a screen that shows the effect. */
+export type EffectCheck = (screen: Screen) => Look<Screen>;
+
+export interface Effect {
+  seen: boolean;
+  /** The last read. */
+  screen: Screen;
+  /** Why it was not seen. */
+  reason?: string;
+}
+
+/** Call it before sending, while the reads that show what ticks by itself are still kept. */
+export function beforeChange(device: Device, screen: Screen): Before {
+  const earlier = device.before(screen);
+  return { screen, ticking: earlier ? tickingBetween(earlier, screen) : new Set() };
+}
+
+function when(holds: boolean, screen: Screen, reason: string): Look<Screen> {
+  return holds ? { found: screen } : { code: "VERIFY_TIMEOUT", reason };
+}
+
+export function treeChanged(device: Device, before: Before): EffectCheck {
+  const ticking = new Set(before.ticking);
+  return (screen) => {
+    const earlier = device.before(screen);
+    const earlierDiffered = earlier && !sameScreen(before.screen, earlier, ticking);
+    // A number that changes a second time was ticking anyway.
+    if (earlierDiffered) tickingBetween(earlier, screen).forEach((place) => ticking.add(place));
+    if (sameScreen(before.screen, screen, ticking)) {
+      return { code: "VERIFY_TIMEOUT", reason: "the screen stayed as it was" };
+    }
+    const numbers = new Set([...ticking, ...tickingBetween(before.screen, screen)]);
+    if (earlierDiffered || !sameScreen(before.screen, screen, numbers)) return { found: screen };
+    return { code: "VERIFY_TIMEOUT", reason: "only a number changed", unconfirmed: true };
+  };
+}
+
+export function windowChanged({ screen: was }: Before): EffectCheck {
+  const windowOf = ({ app, window, roots }: Screen) =>
+    JSON.stringify([app, window, roots.filter((it) => it.windowKind === "app").length]);
+  return (screen) => when(windowOf(screen) !== windowOf(was), screen, "the window stayed the same");
+}
+
+export function appInFront(app: string): EffectCheck {
+  return (screen) => when(screen.app === app, screen, `${screen.app || "nothing"} is in front`);
+}
+
+/** For a toggle, that it flipped or gave way to another screen. Else, that anything changed. */
+export function tapWorked(device: Device, before: Before, target: Target): EffectCheck {
+  const changed = treeChanged(device, before);
+  const node = ownerOf(target.screen, target.node);
+  if (!node.checkable || (node.role === "radio" && node.checked)) return changed;
+  const sameWindow = windowChanged(before);
+  return (screen) => {
+    const now = follow({ screen: target.screen, node }, screen);
+    if (!now || "found" in sameWindow(screen)) return changed(screen);
+    return when(now.checked !== node.checked, screen, `it stayed ${node.checked ? "on" : "off"}`);
+  };
+}
+
+export function awaitEffect(
+  device: Device,
+  check: EffectCheck,
+  timeoutMs: number,
+): Promise<Effect> {
+  return device.trace.time("verify", async () => {
+    let last: Effect | undefined;
+    try {
+      const screen = await poll(device, { goal: "see the effect", timeoutMs }, (screen) => {
+        const seen = check(screen);
+        if (!("found" in seen)) last = { seen: false, screen, reason: seen.reason };
+        return seen;
+      });
+      return { seen: true, screen };
+    } catch (error) {
+      if (!last || !hasCode(error, "VERIFY_TIMEOUT")) throw error;
+      return last;
+    }
+  });
+}

@@ -1,0 +1,136 @@
+/** The one way that a verb is run: validate, choose the device, queue, journal, answer. */
+import { type Envelope, exitCodeOf, failureEnvelope, successEnvelope } from "../core/envelope.ts";
+import { type Failure, toFailure } from "../core/failure.ts";
+import type { Size } from "../core/geometry.ts";
+import { parseArgs } from "./arguments.ts";
+import type { Context, DeviceContext, DeviceRequest } from "./context.ts";
+import { blameCrash } from "./crashes.ts";
+import { afterSending, atMostOnce } from "./once.ts";
+import type { Trace } from "./trace.ts";
+import { withTurn } from "./turn.ts";
+import { changesDevice, type DeviceVerb, type Reply, takesDevice, type Verb } from "./verb.ts";
+
+/** A finished call, ready for any transport. It holds no secret. */
+export interface Outcome extends Pick<Reply, "raw" | "human" | "image"> {
+  envelope: Envelope;
+  exit: number;
+  /** For standard error, when the failure is a bug of ours. */
+  stack?: string;
+}
+
+type Input = Record<string, unknown>;
+
+interface CommonArgs {
+  device?: string;
+  driver?: string;
+  timing?: boolean;
+  operation_id?: string;
+  viewport?: string;
+  headed?: boolean;
+}
+
+export function outcomeOfFailure(error: unknown): Outcome {
+  const failure = toFailure(error);
+  const envelope = failureEnvelope(failure);
+  const stack = failure.code === "INTERNAL" ? stackOf(failure) : undefined;
+  return { envelope, exit: exitCodeOf(envelope), stack, human: failure.options.human };
+}
+
+function stackOf({ cause, stack }: Failure): string | undefined {
+  return cause instanceof Error ? cause.stack : stack;
+}
+
+function outcomeOf({ data, hint, exit = 0, ...rest }: Reply): Outcome {
+  return { envelope: successEnvelope(data, hint), exit, ...rest };
+}
+
+/** Never throws. */
+export async function invoke(verb: Verb, input: Input, context: Context): Promise<Outcome> {
+  let outcome: Outcome;
+  try {
+    const args = parseArgs(verb, input);
+    if (!takesDevice(verb)) outcome = outcomeOf(await verb.run(args, context));
+    else {
+      await verb.check?.(args, context);
+      outcome = await onDevice(verb, args, context);
+    }
+  } catch (error) {
+    outcome = outcomeOfFailure(error);
+  }
+  return context.host.secrets.mask(outcome);
+}
+
+/** `--driver` reaches the choice of device, and the drivers, as part of the environment. */
+export function withDriverFlag<C extends Context>(context: C, driver: string | undefined): C {
+  return driver ? { ...context, env: { ...context.env, MAUTO_DRIVER: driver } } : context;
+}
+
+export function requestOf({ device, viewport, headed }: CommonArgs): DeviceRequest {
+  const [width, height] = viewport?.toLowerCase().split("x").map(Number) ?? [];
+  const size: Size | undefined = viewport ? { width, height } : undefined;
+  return { id: device, viewport: size, headed };
+}
+
+async function onDevice(verb: DeviceVerb, all: Input, caller: Context): Promise<Outcome> {
+  const common: CommonArgs = all;
+  const { device: _id, driver: _driver, timing, operation_id: _operation, ...args } = all;
+  const context = withDriverFlag(caller, common.driver);
+  const choice = await context.host.devices.choose(context, requestOf(common));
+  const trace = context.host.traces.begin(verb.name);
+  const access = changesDevice(verb, args) ? "change" : "read";
+  const notices: string[] = [];
+  let outcome: Outcome;
+  try {
+    outcome = await withTurn(context, choice, { access, trace }, async (device) => {
+      try {
+        return await invokeHeld(verb, args, { ...context, device }, {
+          operationId: common.operation_id,
+          witnessed: true,
+        });
+      } finally {
+        notices.push(...device.takeNotices());
+      }
+    });
+  } catch (error) {
+    outcome = outcomeOfFailure(error);
+  }
+  trace.end(outcome.envelope.error?.code ?? "ok");
+  return { ...outcome, envelope: signed(outcome.envelope, trace, notices, timing === true) };
+}
+
+/** Runs a verb with checked arguments on a device that the caller holds, as a plan's steps do. */
+export function invokeHeld(
+  verb: DeviceVerb,
+  args: Input,
+  context: DeviceContext,
+  { operationId, witnessed = false }: { operationId?: string; witnessed?: boolean } = {},
+): Promise<Outcome> {
+  const attempt = async (context: DeviceContext): Promise<Outcome> => {
+    const { device, host } = context;
+    const sentBefore = device.sent;
+    const run = () => verb.run(args, context);
+    try {
+      device.need(verb.needs ?? [], verb.name);
+      return outcomeOf(await (witnessed ? host.witness({ verb, args, context }, run) : run()));
+    } catch (error) {
+      const failure = await blameCrash(device, error);
+      return outcomeOfFailure(device.sent > sentBefore ? afterSending(failure) : failure);
+    }
+  };
+  return changesDevice(verb, args)
+    ? atMostOnce({ verb: verb.name, args, id: operationId }, context, attempt)
+    : attempt(context);
+}
+
+/** Names the device that answered. */
+function signed(envelope: Envelope, trace: Trace, notices: string[], timed: boolean): Envelope {
+  const { data, hint, schema_version, ...rest } = envelope;
+  const mark = { device: trace.device, trace_id: trace.id, ...(timed && { timing: trace.timing }) };
+  const inData = envelope.ok && typeof data === "object" && data !== null && !Array.isArray(data);
+  return {
+    ...rest,
+    ...(inData ? { data: { ...data, ...mark } } : { data, ...mark }),
+    hint: [hint, ...notices].filter(Boolean).join(" ") || undefined,
+    schema_version,
+  };
+}

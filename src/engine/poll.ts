@@ -1,0 +1,135 @@
+/** Waiting for the screen: one deadline, one log, and only ever reads. */
+import type { Code } from "../core/catalog.ts";
+import { Failure, type FailureOptions, hasCode } from "../core/failure.ts";
+import type { Screen } from "../core/screen.ts";
+import { isStill } from "../screen/change.ts";
+import { whyUnproven } from "../screen/tree.ts";
+import type { Device } from "./device.ts";
+
+export interface Miss {
+  code: Code;
+  /** Completes "Cannot GOAL: ". */
+  reason: string;
+  /** Worked out only if this is the last word. */
+  more?: () => FailureOptions;
+  /** It holds, and only a second read is wanted. That read is made even past the deadline. */
+  unconfirmed?: boolean;
+  /** Waiting cannot help. */
+  final?: boolean;
+}
+
+export type Look<T> = { found: T } | Miss;
+
+export interface Wait {
+  /** Completes "Cannot ": `tap text "Pay"`. */
+  goal: string;
+  timeoutMs: number;
+}
+
+/** How long past its deadline a wait goes on for something that is there but not yet at rest. */
+const GRACE_MS = 3000;
+const GRACE_READS = 2;
+const LONGEST_PAUSE_MS = 200;
+
+/**
+ * Looks at least once, and fails only on a read of its own. A screen that cannot be read satisfies
+ * nothing: if that lasts to the deadline, the failure is `SCREEN_UNREADABLE`.
+ */
+export async function poll<T>(
+  device: Device,
+  { goal, timeoutMs }: Wait,
+  look: (screen: Screen) => Look<T> | Promise<Look<T>>,
+): Promise<T> {
+  const deadline = performance.now() + timeoutMs;
+  let reused = device.recent;
+  let lateReads = 0;
+  for (let pauseMs = 10;; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
+    const screen = reused ?? await readOrMiss(device);
+    const seen = "nodes" in screen ? await look(screen) : screen;
+    if ("found" in seen) return seen.found;
+    device.trace.note(seen.reason);
+
+    const leftMs = deadline - performance.now();
+    const inGrace = seen.unconfirmed && (leftMs > -GRACE_MS || lateReads++ < GRACE_READS);
+    if (!reused && (seen.final || (leftMs <= 0 && !inGrace))) {
+      const more = seen.more?.() ?? {};
+      throw new Failure(seen.code, `Cannot ${goal}: ${seen.reason}`, more);
+    }
+    if (seen.unconfirmed) await device.awaitGap();
+    else if (leftMs > 0 && !seen.final) await device.pause(Math.min(pauseMs, leftMs));
+    reused = undefined;
+  }
+}
+
+async function readOrMiss(device: Device): Promise<Screen | Miss> {
+  try {
+    return await device.read();
+  } catch (error) {
+    if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
+    return {
+      code: error.code,
+      reason: `could not tell (${error.message})`,
+      more: () => error.options,
+    };
+  }
+}
+
+/** A read that rides out the moment between two screens, when there is no tree. */
+export function readSoon(device: Device, timeoutMs = 1500): Promise<Screen> {
+  return poll(device, { goal: "read the screen", timeoutMs }, (found) => ({ found }));
+}
+
+/**
+ * An absence counts only on a screen that was read whole, and twice running, so that the blank
+ * moment of a transition proves nothing. `present` gives why it is still there, if it is.
+ */
+export function absence(
+  device: Device,
+  screen: Screen,
+  present: (screen: Screen) => Miss | undefined,
+): Look<Screen> {
+  const still = present(screen);
+  if (still) return still;
+  const doubt = whyUnproven(screen);
+  if (doubt) {
+    const code = screen.partial ? "SCREEN_UNREADABLE" : "VISION_REQUIRED";
+    return { code, reason: `could not tell, because ${doubt}` };
+  }
+  const earlier = device.before(screen);
+  if (screen.atRest || (earlier && !present(earlier) && !whyUnproven(earlier))) {
+    return { found: screen };
+  }
+  return {
+    code: "SCREEN_UNREADABLE",
+    reason: "could not tell: it comes and goes",
+    unconfirmed: true,
+  };
+}
+
+export interface Settling {
+  timeoutMs: number;
+  /** By default ticking numbers do not count as motion. */
+  same?: (a: Screen, b: Screen) => boolean;
+  /** Keeps it waiting though nothing moves, as for a spinner. */
+  busy?: (screen: Screen) => boolean;
+}
+
+/** Reads until two reads agree. A screen that never rests is given as it is at the deadline. */
+export function settle(
+  device: Device,
+  { timeoutMs, same = isStill, busy }: Settling,
+): Promise<{ screen: Screen; settled: boolean }> {
+  const deadline = performance.now() + timeoutMs;
+  type Settled = Look<{ screen: Screen; settled: boolean }>;
+  return poll(device, { goal: "read the screen", timeoutMs }, (screen): Settled => {
+    const earlier = device.before(screen);
+    const waiting = busy?.(screen) || screen.partial !== undefined;
+    const settled = !waiting && (!!screen.atRest || (!!earlier && same(earlier, screen)));
+    const late = performance.now() >= deadline && (earlier || waiting);
+    if (settled || late) return { found: { screen, settled } };
+    const reason = waiting ? "the screen is loading" : "the screen is not yet at rest";
+    // Near the deadline only "unconfirmed" is sure to be looked at again.
+    const unconfirmed = !waiting || deadline - performance.now() < LONGEST_PAUSE_MS;
+    return { code: "TARGET_MOVING", reason, unconfirmed };
+  });
+}

@@ -1,0 +1,125 @@
+/** Scrolling without momentum, with progress measured from the tree. */
+import { Failure } from "../core/failure.ts";
+import { areaOf, centerOf, edgesOf, type Rect, rectOf, subtract } from "../core/geometry.ts";
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import { isScroller } from "../screen/build.ts";
+import { nameOf } from "../screen/text.ts";
+import { descendantsOf, visibleNodes } from "../screen/tree.ts";
+import type { Device } from "./device.ts";
+import { follow } from "./locate.ts";
+import { type Look, settle } from "./poll.ts";
+
+export const DIRECTIONS = ["up", "down", "left", "right"] as const;
+export type Direction = typeof DIRECTIONS[number];
+
+export const UNIT: Record<Direction, { x: number; y: number }> = {
+  up: { x: 0, y: -1 },
+  down: { x: 0, y: 1 },
+  left: { x: -1, y: 0 },
+  right: { x: 1, y: 0 },
+};
+export const OPPOSITE = { up: "down", down: "up", left: "right", right: "left" } as const;
+
+export interface Scrolling {
+  /** Where the content lies: `down` shows what is below. */
+  direction: Direction;
+  /** The scroller on a given screen. Without one, the main one for that direction. */
+  within?: (screen: Screen) => ScreenNode | undefined;
+  /** How much of the region one page moves. Well under 1, so that no row passes unseen. */
+  share?: number;
+}
+
+const SETTLE_MS = 2000;
+const DRAG_MS = 600;
+
+/** The largest scroller that has more to show along that axis, as far as the tree tells. */
+export function mainScroller(screen: Screen, direction: Direction): ScreenNode | undefined {
+  const vertical = UNIT[direction].y !== 0;
+  const score = (node: ScreenNode) =>
+    areaOf(node.visible!) * (node.scrollable ? 1 : 0.01) * (runsAlong(node, vertical) ? 1 : 0.05);
+  return visibleNodes(screen).filter(isScroller)
+    .reduce<ScreenNode | undefined>((a, b) => a && score(a) > score(b) ? a : b, undefined);
+}
+
+function runsAlong(scroller: ScreenNode, vertical: boolean): boolean {
+  if (/horizontal|pager/i.test(scroller.type)) return !vertical;
+  let box = scroller;
+  while (box.children.length === 1) box = box.children[0];
+  const distinct = (edge: "top" | "left") =>
+    new Set(box.children.map((it) => it.bounds[edge])).size;
+  return vertical ? distinct("top") >= distinct("left") : distinct("left") >= distinct("top");
+}
+
+function regionOf(screen: Screen, scroller: ScreenNode | undefined): Rect {
+  const whole = scroller?.visible ?? rectOf(0, 0, screen.size.width, screen.size.height);
+  const free = screen.keyboard ? subtract(whole, screen.keyboard) : [whole];
+  if (free.length > 0) return free.reduce((a, b) => areaOf(b) > areaOf(a) ? b : a);
+  throw new Failure("TARGET_COVERED", "Cannot scroll: the keyboard covers the scroller", {
+    hint: "mauto press dismiss_keyboard",
+  });
+}
+
+function contentOf(screen: Screen, scroller: ScreenNode | undefined): string {
+  const nodes = scroller ? descendantsOf(screen, scroller) : visibleNodes(screen);
+  return nodes.map((node) => `${edgesOf(node.bounds)} ${nameOf(node)}`).join("\n");
+}
+
+export interface Page {
+  /** At rest after the move. */
+  screen: Screen;
+  /** False at the end of the content. */
+  moved: boolean;
+}
+
+/** One page from `screen`, which should be at rest. */
+export async function scrollPage(device: Device, screen: Screen, how: Scrolling): Promise<Page> {
+  const { direction, within, share = 0.6 } = how;
+  const scroller = within?.(screen) ?? mainScroller(screen, direction);
+  const region = regionOf(screen, scroller);
+  const { x, y } = centerOf(region);
+  const dx = Math.round(UNIT[direction].x * (region.right - region.left) * share);
+  const dy = Math.round(UNIT[direction].y * (region.bottom - region.top) * share);
+  if (device.can("wheel")) await device.send("wheel", { at: { x, y }, dx, dy });
+  else {
+    const from = { x: x + Math.round(dx / 2), y: y + Math.round(dy / 2) };
+    const to = { x: from.x - dx, y: from.y - dy };
+    await device.send("swipe", { from, to, durationMs: DRAG_MS, momentum: false });
+  }
+  // Rows of one height that differ only in a number are content, not ticking.
+  const same = (a: Screen, b: Screen) => geometryOf(a) === geometryOf(b);
+  const { screen: after } = await settle(device, { timeoutMs: SETTLE_MS, same });
+  const now = scroller && follow({ screen, node: scroller }, after);
+  return { screen: after, moved: contentOf(screen, scroller) !== contentOf(after, now) };
+}
+
+function geometryOf(screen: Screen): string {
+  return visibleNodes(screen).map((node) => edgesOf(node.bounds)).join("\n");
+}
+
+export interface Search extends Scrolling {
+  goal: string;
+  maxPages: number;
+}
+
+/** Scrolls until `look` finds something. At the end of the content it stops at once and says so. */
+export async function scrollUntil<T>(
+  device: Device,
+  search: Search,
+  look: (screen: Screen, atEnd: boolean) => Look<T>,
+): Promise<{ found: T; screen: Screen; pages: number }> {
+  let page: Page = { screen: (await settle(device, { timeoutMs: SETTLE_MS })).screen, moved: true };
+  for (let pages = 0;; pages++) {
+    const last = !page.moved || pages >= search.maxPages;
+    const seen = look(page.screen, last);
+    if ("found" in seen) return { found: seen.found, screen: page.screen, pages };
+    if (last || seen.final) {
+      const end = page.moved ? `after ${pages} pages` : "and the end of the list is reached";
+      const more = seen.more?.() ?? {};
+      throw new Failure(seen.code, `Cannot ${search.goal}: ${seen.reason}, ${end}`, {
+        ...more,
+        details: { ...more.details, end_reached: !page.moved, pages },
+      });
+    }
+    page = await scrollPage(device, page.screen, search);
+  }
+}

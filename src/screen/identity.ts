@@ -1,0 +1,76 @@
+/** What makes an element the same one in a later read: not its place, but what it says and where. */
+import { edgesOf } from "../core/geometry.ts";
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import { isScroller } from "./build.ts";
+import { nameOf } from "./text.ts";
+import { closest, holds } from "./tree.ts";
+
+const known = new WeakMap<Screen, string[]>();
+
+/** One key for each of `screen.nodes`, no two alike. */
+export function identitiesOf(screen: Screen): string[] {
+  let keys = known.get(screen);
+  if (!keys) known.set(screen, keys = compute(screen));
+  return keys;
+}
+
+function compute(screen: Screen): string[] {
+  const { nodes } = screen;
+  const { next, previous } = nearestTitles(nodes);
+  const titleAt = (index: number, end: number) => index < end ? nameOf(nodes[index]) : "";
+  const page = screen.app.split(/[?#]/)[0];
+
+  const own = nodes.map((node) => {
+    const inner = isScroller(node) || nameOf(node) ? "" : titleAt(next[node.index], node.end);
+    const { type, id, text, label, hint, checked } = node;
+    return [node.app || page, type, id, text, label, hint, checked, inner].join("\0");
+  });
+  const ownCounts = countsOf(own);
+
+  /** The first text of the nearest row, card or page that has one outside the node. */
+  function neighbourOf(node: ScreenNode): string {
+    for (let box = node.parent; box && !isScroller(box); box = box.parent) {
+      const first = next[box.index];
+      const outside = first < box.end && holds(node, nodes[first]) ? next[node.end] : first;
+      if (outside < box.end) return nameOf(nodes[outside]);
+    }
+    return "";
+  }
+
+  const placed = nodes.map((node, index) => {
+    const neighbour = neighbourOf(node);
+    const inRow = ownCounts.get(own[index]) !== 1 || closest(node, (it) => it.role === "list");
+    // A counter or a clock beside a one-off element does not make it another element.
+    return `${own[index]}\0${inRow ? neighbour : neighbour.replace(/\d+/g, "#")}`;
+  });
+  const placedCounts = countsOf(placed);
+
+  // Twins in look-alike rows stay themselves only while nothing around them moves.
+  const seen = new Map<string, number>();
+  return placed.map((key, index) => {
+    const twins = placedCounts.get(key);
+    if (twins === 1) return key;
+    const ordinal = seen.get(key) ?? 0;
+    seen.set(key, ordinal + 1);
+    const before = previous[index] < 0 ? "" : nameOf(nodes[previous[index]]);
+    return [key, before, edgesOf(nodes[index].bounds), ordinal, twins].join("\0");
+  });
+}
+
+/** For each index, the nearest fixed text at or after it, and the nearest before it. */
+function nearestTitles(nodes: ScreenNode[]): { next: number[]; previous: number[] } {
+  const isTitle = nodes.map((it) => !!it.visible && it.role !== "textfield" && nameOf(it) !== "");
+  const next = Array<number>(nodes.length + 1).fill(nodes.length);
+  const previous = Array<number>(nodes.length).fill(-1);
+  for (let at = nodes.length - 1; at >= 0; at--) next[at] = isTitle[at] ? at : next[at + 1];
+  for (let at = 1; at < nodes.length; at++) {
+    previous[at] = isTitle[at - 1] ? at - 1 : previous[at - 1];
+  }
+  return { next, previous };
+}
+
+function countsOf(keys: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}

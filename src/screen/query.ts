@@ -1,0 +1,85 @@
+/** Naming an element by what it is, and finding all that the name fits. */
+import { byLikeness } from "../core/nearest.ts";
+import type { Role, Screen, ScreenNode } from "../core/screen.ts";
+import { idMatches, type MatchMode, nameOf, quote, textMatcher, tidy } from "./text.ts";
+import { holds, inReadingOrder, isAppNode, ownerOf, shownRole, visibleNodes } from "./tree.ts";
+import { keepWithin } from "./within.ts";
+
+export interface Query {
+  text?: string;
+  label?: string;
+  id?: string;
+  role?: Role;
+  within?: string;
+  /** Applied by whoever picks one match, not by `findAll`. */
+  nth?: number;
+  match?: MatchMode;
+}
+
+export function describeQuery(query: Query): string {
+  const verb = { contains: "containing ", regex: "matching ", exact: "", normalized: "" };
+  const how = verb[query.match ?? "normalized"];
+  return [
+    query.role && `role ${query.role}`,
+    query.text !== undefined && `text ${how}${quote(query.text)}`,
+    query.label !== undefined && `label ${how}${quote(query.label)}`,
+    query.id !== undefined && `id ${quote(query.id)}`,
+  ].filter(Boolean).join(" and ") + (query.within ? ` within ${quote(query.within)}` : "");
+}
+
+/** The visible matches in reading order, each element once. `offScreen` gives the others. */
+export function findAll(screen: Screen, query: Query, { offScreen = false } = {}): ScreenNode[] {
+  const byName = query.text !== undefined || query.label !== undefined;
+  const pool = screen.nodes.filter((node) => isAppNode(node) && !node.visible === offScreen);
+  let found = pool.filter(matcherFor(screen, query, byName));
+  if (query.within !== undefined) found = keepWithin(screen, found, query.within);
+  if (query.text !== undefined) found = preferNames(found, query);
+  return inReadingOrder(byName ? oneEach(screen, found) : found);
+}
+
+function matcherFor(screen: Screen, query: Query, byName: boolean): (node: ScreenNode) => boolean {
+  const { text, label, id, role, match = "normalized" } = query;
+  const isText = text === undefined ? undefined : textMatcher(text, match);
+  const isLabel = label === undefined ? undefined : textMatcher(label, match);
+  return (node) => {
+    if (isText && ![node.text, node.label, node.hint].some(isText)) return false;
+    if (isLabel && !isLabel(node.label)) return false;
+    // A label answers for the id and the role of the control that it sits in.
+    const faces = byName ? [node, ownerOf(screen, node)] : [node];
+    return (id === undefined || faces.some((face) => idMatches(face.id, id))) &&
+      (role === undefined || faces.some((face) => face.role === role || shownRole(face) === role));
+  };
+}
+
+/** A label or hint hidden behind another text counts only when nothing shows the words. */
+function preferNames(
+  found: ScreenNode[],
+  { text = "", match = "normalized" }: Query,
+): ScreenNode[] {
+  const fits = textMatcher(text, match);
+  const named = found.filter((node) => fits(nameOf(node)) || node.role === "textfield");
+  return named.length > 0 ? named : found;
+}
+
+/**
+ * Of matches in tree order, drops an ancestor that only repeats a descendant's text, and keeps one
+ * for each control however many of its parts match.
+ */
+export function oneEach(screen: Screen, found: ScreenNode[]): ScreenNode[] {
+  const innermost = found.filter((node, at) => !found[at + 1] || !holds(node, found[at + 1]));
+  const byOwner = new Map<ScreenNode, ScreenNode>();
+  for (const node of innermost) {
+    const owner = ownerOf(screen, node);
+    const kept = byOwner.get(owner);
+    if (!kept || (kept.text === "" && node.text !== "")) byOwner.set(owner, node);
+  }
+  return [...byOwner.values()];
+}
+
+const MOST_COMPARED = 1000;
+
+/** The texts on screen that are most like `wanted`. */
+export function nearestTexts(screen: Screen, wanted: string, count = 5): string[] {
+  const names = visibleNodes(screen).filter((node) => !node.password).map(nameOf).filter(Boolean);
+  return byLikeness(wanted, names.slice(0, MOST_COMPARED).map(tidy)).slice(0, count);
+}

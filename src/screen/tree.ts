@@ -1,0 +1,104 @@
+/** Plain questions about a screen's nodes. */
+import { areaOf } from "../core/geometry.ts";
+import type { Role, Screen, ScreenNode } from "../core/screen.ts";
+import { nameOf, quote, shortId } from "./text.ts";
+
+/** Not the keyboard, the status bar or the navigation bar. */
+export function isAppNode(node: ScreenNode): boolean {
+  return node.windowKind === "app";
+}
+
+/** The app's nodes that can be seen, parents first. */
+export function visibleNodes(screen: Screen): ScreenNode[] {
+  return screen.nodes.filter((node) => node.visible && isAppNode(node));
+}
+
+/** True of a node and itself too. */
+export function holds(outer: ScreenNode, inner: ScreenNode): boolean {
+  return inner.index >= outer.index && inner.index < outer.end;
+}
+
+export function descendantsOf(screen: Screen, node: ScreenNode): ScreenNode[] {
+  return screen.nodes.slice(node.index + 1, node.end);
+}
+
+/** The node itself or its nearest ancestor that fits. */
+export function closest(
+  node: ScreenNode | null,
+  fits: (node: ScreenNode) => boolean,
+): ScreenNode | undefined {
+  while (node && !fits(node)) node = node.parent;
+  return node ?? undefined;
+}
+
+export function isControl(node: ScreenNode): boolean {
+  return node.clickable || node.checkable || node.role === "textfield" || node.role === "slider";
+}
+
+/** Its share of the screen's area, from 0 to 1. */
+export function shareOf(screen: Screen, node: ScreenNode): number {
+  return areaOf(node.visible ?? node.bounds) / (screen.size.width * screen.size.height);
+}
+
+/** A clickable page or sheet does not make all that is in it one control. */
+const LARGEST_OWNER = 0.4;
+
+/** The control that a touch on this node works: itself, or the one that it is a label of. */
+export function ownerOf(screen: Screen, node: ScreenNode): ScreenNode {
+  const owner = closest(node, (it) => isControl(it) || it.role === "button");
+  return owner && shareOf(screen, owner) <= LARGEST_OWNER ? owner : node;
+}
+
+/** A text, picture or box that takes taps is a button to its user. */
+export function shownRole(node: ScreenNode): Role {
+  const plain = node.role === "group" || node.role === "text" || node.role === "image";
+  if (plain && node.checkable) return "checkbox";
+  if (plain && node.clickable) return "button";
+  return node.role === "group" && node.scrollable ? "scroll" : node.role;
+}
+
+export function isEnabled(screen: Screen, node: ScreenNode): boolean {
+  return node.enabled && ownerOf(screen, node).enabled;
+}
+
+/** Its own name, else the first one inside it. */
+export function deepName(screen: Screen, node: ScreenNode): string {
+  for (let index = node.index; index < node.end; index++) {
+    const name = nameOf(screen.nodes[index]);
+    if (name) return name;
+  }
+  return "";
+}
+
+/** For messages: `button "Pay" #pay`. */
+export function describe(screen: Screen, node: ScreenNode): string {
+  const name = node.password ? node.label || node.hint : deepName(screen, node);
+  const parts = [shownRole(node), name && quote(name), node.id && `#${shortId(node.id)}`];
+  return parts.filter(Boolean).join(" ");
+}
+
+/** Top to bottom, and left to right among those that share a line. */
+export function inReadingOrder(nodes: ScreenNode[]): ScreenNode[] {
+  const lines: ScreenNode[][] = [];
+  for (const node of nodes.toSorted((a, b) => a.bounds.top - b.bounds.top || a.index - b.index)) {
+    const line = lines.at(-1);
+    const height = Math.min(...[node, line?.[0] ?? node].map(({ bounds: b }) => b.bottom - b.top));
+    if (line && node.bounds.top - line[0].bounds.top < height / 2) line.push(node);
+    else lines.push([node]);
+  }
+  return lines.flatMap((line) => line.sort((a, b) => a.bounds.left - b.bounds.left));
+}
+
+/** False for a game, a canvas, a blank page or a screen that is off: it proves nothing. */
+export function hasUsableTree(screen: Screen): boolean {
+  return visibleNodes(screen).some((node) =>
+    node.role === "progress" || node.role === "textfield" || node.text.trim() !== "" ||
+    ((isControl(node) || nameOf(node) !== "") && shareOf(screen, node) < 0.8)
+  );
+}
+
+/** Why an absence cannot be told from this screen, if it cannot. */
+export function whyUnproven(screen: Screen): string | undefined {
+  if (screen.partial) return `the screen was not read whole (${screen.partial})`;
+  if (!hasUsableTree(screen)) return "the screen has no usable tree";
+}

@@ -1,0 +1,51 @@
+/** `--within`: which matches belong to the element, row or card that it names. */
+import { centerOf } from "../core/geometry.ts";
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import { isScroller } from "./build.ts";
+import { idMatches, nameOf, textMatcher } from "./text.ts";
+import { closest, descendantsOf, holds, isAppNode, ownerOf, shareOf } from "./tree.ts";
+
+export function keepWithin(screen: Screen, found: ScreenNode[], scope: string): ScreenNode[] {
+  const nodes = screen.nodes.filter(isAppNode);
+  const boxes = new Set(nodes.filter((node) => idMatches(node.id, scope)));
+  if (boxes.size > 0) return found.filter((node) => closest(node.parent, (it) => boxes.has(it)));
+
+  const fits = textMatcher(scope, "normalized");
+  const anchors = nodes.filter((node) => [node.text, node.label, node.hint].some(fits));
+  const kept = new Set(anchors.flatMap((anchor) => inRowOf(screen, anchor, found)));
+  return found.filter((node) => kept.has(node));
+}
+
+/** Never reaches into another row: a row without a match gives none. */
+function inRowOf(screen: Screen, anchor: ScreenNode, found: ScreenNode[]): ScreenNode[] {
+  let branch = anchor;
+  for (let box: ScreenNode | null = anchor; box; branch = box, box = box.parent) {
+    const around = box;
+    const inside = found.filter((node) => holds(around, node));
+    const level = inside.filter((node) => isLevelWith(anchor, node));
+    if (box !== anchor && (isScroller(box) || shareOf(screen, box) > 0.8)) return level;
+    if (inside.length === 0) continue;
+    // Rows laid out flat in one box share it; only the geometry tells them apart.
+    if (level.length > 0) return level;
+    return inside.filter((node) => !isInPeerRow(screen, node, branch));
+  }
+  return [];
+}
+
+function isLevelWith(anchor: ScreenNode, node: ScreenNode): boolean {
+  const spans = (a: ScreenNode, b: ScreenNode) => {
+    const { y } = centerOf(b.bounds);
+    return y >= a.bounds.top && y < a.bounds.bottom;
+  };
+  return spans(anchor, node) || spans(node, anchor);
+}
+
+/** Whether `node` lies in a sibling of `row` that is built like it and has a title of its own. */
+function isInPeerRow(screen: Screen, node: ScreenNode, row: ScreenNode): boolean {
+  const peer = closest(node, (it) => it.parent === row.parent);
+  if (!peer || peer === row || peer.type !== row.type || row.children.length === 0) return false;
+  const own = ownerOf(screen, node);
+  return descendantsOf(screen, peer).some((it) =>
+    nameOf(it) !== "" && !holds(own, it) && ownerOf(screen, it).role !== "button"
+  );
+}

@@ -1,0 +1,172 @@
+/** Sending one action and saying what came of it. */
+import * as z from "zod";
+import { Failure, hasCode } from "../../core/failure.ts";
+import type { Screen } from "../../core/screen.ts";
+import { newCrash, noteCrashes, watchApp } from "../../engine/crashes.ts";
+import type { Device } from "../../engine/device.ts";
+import {
+  awaitEffect,
+  type Before,
+  beforeChange,
+  type Effect,
+  type EffectCheck,
+  treeChanged,
+  windowChanged,
+} from "../../engine/effect.ts";
+import { notFound } from "../../engine/finder.ts";
+import { absence, readSoon } from "../../engine/poll.ts";
+import type { Reply } from "../../engine/verb.ts";
+import { sameScreen } from "../../screen/change.ts";
+import { findAll } from "../../screen/query.ts";
+import { type MatchMode, quote } from "../../screen/text.ts";
+import { hasUsableTree } from "../../screen/tree.ts";
+import { milliseconds } from "./aim.ts";
+import { aftermath, countRepeat, restAfter } from "./aftermath.ts";
+
+export const VERIFY = {
+  verify: z.enum(["auto", "none", "tree-changed", "window-changed"]).optional()
+    .describe("What counts as the effect (default: auto for a query, else none)"),
+  expect_text: z.string().min(1).optional().describe("Fail unless this text then shows"),
+  expect_gone: z.string().min(1).optional().describe("Fail unless this text then goes"),
+  timeout_ms: milliseconds.describe("How long to wait for the effect"),
+};
+
+export type VerifyArgs = z.output<z.ZodObject<typeof VERIFY>> & { match?: MatchMode };
+
+export type Status = "VERIFIED" | "DISPATCHED" | "NO_EFFECT";
+
+export interface Action {
+  /** Equal for the same action again. */
+  key: string;
+  /** The read in which its target was found. */
+  screen?: Screen;
+  /** Whether it is checked when the caller does not say. */
+  checked: boolean;
+  /** It may give more for `data`, and its own verdict where it has checked itself. */
+  send(): Promise<{ status?: Status; hint?: string; data?: object } | void>;
+  /** What `auto` looks for. By default, any change of the tree. */
+  effect?(before: Before): EffectCheck;
+  /** It brings a new screen: there is no use in reading the old one. */
+  replacesScreen?: boolean;
+  data: Record<string, unknown>;
+}
+
+const DEFAULT_CHECK_MS = 1500;
+const ASKED_CHECK_MS = 5000;
+
+export function isAskedToVerify({ verify, expect_text, expect_gone }: VerifyArgs): boolean {
+  return (verify ?? "none") !== "none" || expect_text !== undefined || expect_gone !== undefined;
+}
+
+export async function act(device: Device, args: VerifyArgs, action: Action): Promise<Reply> {
+  const asked = isAskedToVerify(args);
+  if (!asked && (args.verify === "none" || !action.checked)) {
+    const stuck = countRepeat(device, action.key, device.seat.reads.at(-1)?.screen);
+    const sent = await action.send();
+    return {
+      data: { ...action.data, ...sent?.data, status: sent?.status ?? "DISPATCHED", stuck },
+      hint: sent?.hint,
+    };
+  }
+
+  const needsBefore = !action.replacesScreen || (asked && args.verify !== "auto");
+  const [screen] = await Promise.all([
+    action.screen ?? (needsBefore ? readSoon(device) : undefined),
+    action.replacesScreen ? undefined : noteCrashes(device),
+  ]);
+  const before = screen && beforeChange(device, screen);
+  if (screen && !screen.systemUi) watchApp(device, screen.app);
+  const stuck = countRepeat(device, action.key, screen);
+  const sent = await action.send() ?? {};
+  const data = { ...action.data, ...sent.data };
+
+  let verdict: Verdict;
+  try {
+    verdict = await judge(device, args, action, before, sent.status);
+  } catch (error) {
+    if (!hasCode(error, "SCREEN_UNREADABLE", "VISION_REQUIRED")) throw error;
+    const unchecked = { ...data, status: sent.status ?? "DISPATCHED" };
+    const crash = await newCrash(device);
+    if (crash || asked) throw (crash ?? error).with({ data: unchecked });
+    return {
+      data: unchecked,
+      hint: `It was sent, but the screen cannot be read: ${error.message}`,
+    };
+  }
+
+  const { status, after, unmet } = verdict;
+  const report = { ...data, status, ...aftermath(device, screen, after), stuck };
+  const calm = status === "VERIFIED" && screen?.app === after.app && screen.window === after.window;
+  const crash = calm ? undefined : await newCrash(device);
+  if (crash) throw crash.with({ data: report });
+  const idle = status === "NO_EFFECT";
+  if (asked && (unmet || (idle && args.verify === "auto"))) {
+    const details = { target_diagnosis: "unknown", reason: "the action was sent" };
+    const message = `The action was sent, but ${unmet ?? "it had no effect"}`;
+    throw new Failure("VERIFY_TIMEOUT", message, { data: report, details });
+  }
+  const hint = `It was sent once, and ${unmet ?? "nothing changed"}. Look before you repeat it.`;
+  return { data: report, hint: sent.hint ?? (idle ? hint : undefined) };
+}
+
+interface Verdict {
+  status: Status;
+  after: Screen;
+  /** Why the check did not hold. */
+  unmet?: string;
+}
+
+async function judge(
+  device: Device,
+  args: VerifyArgs,
+  action: Action,
+  before: Before | undefined,
+  own: Status | undefined,
+): Promise<Verdict> {
+  const asked = before && askedCheck(device, args, before);
+  if (!before || (!asked && own)) {
+    return {
+      status: own ?? "DISPATCHED",
+      after: await restAfter(device, before, !!action.replacesScreen),
+    };
+  }
+  const check = asked ?? action.effect?.(before) ?? treeChanged(device, before);
+  const timeoutMs = args.timeout_ms ?? (isAskedToVerify(args) ? ASKED_CHECK_MS : DEFAULT_CHECK_MS);
+  const effect: Effect = await awaitEffect(device, check, timeoutMs);
+  const unchanged = sameScreen(before.screen, effect.screen, before.ticking);
+  if (!effect.seen) {
+    // An unchanged tree says nothing where there is no tree to speak of.
+    const blind = !hasUsableTree(effect.screen) || (asked && !unchanged);
+    return {
+      status: blind ? "DISPATCHED" : "NO_EFFECT",
+      after: effect.screen,
+      unmet: effect.reason,
+    };
+  }
+  // An expectation that held all along is no evidence of an effect.
+  if (unchanged) {
+    const late = await awaitEffect(device, treeChanged(device, before), DEFAULT_CHECK_MS);
+    if (!late.seen) return { status: "NO_EFFECT", after: late.screen };
+    return judge(device, args, action, before, own);
+  }
+  return { status: "VERIFIED", after: await restAfter(device, before, true) };
+}
+
+function askedCheck(device: Device, args: VerifyArgs, before: Before): EffectCheck | undefined {
+  const { verify, expect_text: shows, expect_gone: goes } = args;
+  const match = args.match === "contains" ? "contains" : "normalized";
+  if (shows === undefined && goes === undefined) {
+    if (verify === "window-changed") return windowChanged(before);
+    return verify === "tree-changed" ? treeChanged(device, before) : undefined;
+  }
+  const has = (screen: Screen, text: string) => findAll(screen, { text, match }).length > 0;
+  return (screen) => {
+    if (shows !== undefined && !has(screen, shows)) {
+      const miss = notFound(screen, { text: shows, match });
+      return miss.code === "NODE_NOT_FOUND" ? { ...miss, code: "VERIFY_TIMEOUT" } : miss;
+    }
+    if (goes === undefined) return { found: screen };
+    const still = { code: "VERIFY_TIMEOUT", reason: `${quote(goes)} is still there` } as const;
+    return absence(device, screen, (screen) => has(screen, goes) ? still : undefined);
+  };
+}

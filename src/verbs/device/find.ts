@@ -1,0 +1,133 @@
+/** `find` and `wait`: one query. */
+import * as z from "zod";
+import { centerOf, edgesOf } from "../../core/geometry.ts";
+import type { Screen, ScreenNode } from "../../core/screen.ts";
+import type { Device } from "../../engine/device.ts";
+import { type Aim, describeAim, finderFor, notFound } from "../../engine/finder.ts";
+import { absence, type Look, poll } from "../../engine/poll.ts";
+import { DIRECTIONS, scrollUntil } from "../../engine/scrolling.ts";
+import { defineVerb, type Verb } from "../../engine/verb.ts";
+import { findAll } from "../../screen/query.ts";
+import { isWellInView, reachOf } from "../../screen/reach.ts";
+import { idMatches } from "../../screen/text.ts";
+import { describe, isEnabled, ownerOf, shownRole } from "../../screen/tree.ts";
+import { AIM, AIM_ALIASES, aimOf, checkAim, milliseconds, QUERY, waitFor } from "./aim.ts";
+import { scrollerFinder } from "./swipe.ts";
+
+const MOST_MATCHES = 50;
+const MOST_PAGES = 100;
+const WAIT_MS = 5000;
+
+function matchesOf(device: Device, screen: Screen, aim: Aim): Look<ScreenNode[]> {
+  if (aim.ref !== undefined || aim.nth !== undefined) {
+    const seen = finderFor(device, aim)(screen);
+    return "found" in seen ? { found: [seen.found] } : seen;
+  }
+  const found = findAll(screen, aim);
+  return found.length > 0 ? { found } : notFound(screen, aim);
+}
+
+function matchOf(device: Device, screen: Screen, node: ScreenNode) {
+  const owner = ownerOf(screen, node);
+  const reach = reachOf(screen, node);
+  const { x, y } = "at" in reach ? reach.at : centerOf(node.visible ?? node.bounds);
+  return {
+    ref: device.seat.snapshots.refOf(screen, node),
+    role: shownRole(node),
+    text: node.password ? "•".repeat(node.text.length) : node.text,
+    label: node.label || undefined,
+    hint: node.hint || undefined,
+    id: node.id || undefined,
+    bounds: edgesOf(node.bounds),
+    center: [x, y],
+    enabled: isEnabled(screen, node),
+    checked: owner.checkable ? owner.checked : undefined,
+    selected: node.selected || owner.selected || undefined,
+    focused: node.focused || undefined,
+    covered_by: "cover" in reach ? reach.cover : undefined,
+  };
+}
+
+export const find: Verb = defineVerb({
+  name: "find",
+  summary: "List the elements that match, with bounds and state",
+  examples: ["mauto find --text Total --match contains", 'mauto find --text "Row 40" --scroll'],
+  args: z.strictObject({
+    ...AIM,
+    scroll: z.boolean().optional().describe("Scroll until one shows or the list ends"),
+    direction: z.enum(DIRECTIONS).optional().describe(
+      "With --scroll: where to look (default: down)",
+    ),
+  }),
+  aliases: AIM_ALIASES,
+  effect: "read",
+  changesWhen: ({ scroll }) => scroll === true,
+  check: (args) => checkAim(find, args, { required: true }),
+
+  async run(args, { device }) {
+    const aim = aimOf(args);
+    const goal = `find ${describeAim(aim)}`;
+    const { screen, found, pages } = args.scroll
+      ? await search(device, aim, goal, args.direction ?? "down")
+      : await poll(device, { goal, timeoutMs: await waitFor(device, args) }, (screen) => {
+        const seen = matchesOf(device, screen, aim);
+        return "found" in seen ? { found: { screen, found: seen.found, pages: undefined } } : seen;
+      });
+    const matches = found.slice(0, MOST_MATCHES).map((node) => matchOf(device, screen, node));
+    return { data: { count: found.length, matches, pages } };
+  },
+});
+
+function search(device: Device, aim: Aim, goal: string, direction: typeof DIRECTIONS[number]) {
+  const within = (screen: Screen) => {
+    const named = aim.within && screen.nodes.some((node) => idMatches(node.id, aim.within!));
+    const seen = named ? scrollerFinder(device, { within: aim.within })(screen) : undefined;
+    return seen && "found" in seen ? seen.found : undefined;
+  };
+  return scrollUntil(device, { goal, direction, within, maxPages: MOST_PAGES }, (screen, atEnd) => {
+    const seen = matchesOf(device, screen, aim);
+    if (!("found" in seen) || atEnd || seen.found.some((it) => isWellInView(screen, it))) {
+      return seen;
+    }
+    return { code: "NODE_NOT_FOUND", reason: "it is only partly in view" };
+  });
+}
+
+export const wait: Verb = defineVerb({
+  name: "wait",
+  summary: "Wait until an element shows, or has gone",
+  examples: ["mauto wait --text Receipt", "mauto wait --role progress --gone --timeout-ms 20000"],
+  args: z.strictObject({
+    ...QUERY,
+    gone: z.boolean().optional().describe("Wait until nothing matches"),
+    timeout_ms: milliseconds.describe("How long to wait (default: 5000)"),
+    wait_ms: milliseconds.describe("The same as --timeout-ms"),
+  }),
+  aliases: AIM_ALIASES,
+  effect: "read",
+  check: (args) => checkAim(wait, args, { required: true }),
+
+  async run({ gone = false, timeout_ms, wait_ms, ...query }, { device }) {
+    const aim = aimOf(query);
+    const began = performance.now();
+    const waited = () => Math.round(performance.now() - began);
+    const timeoutMs = timeout_ms ?? wait_ms ?? WAIT_MS;
+    const goal = `see ${describeAim(aim)} ${gone ? "go" : "appear"}`;
+    if (gone) {
+      const present = (screen: Screen) => {
+        const seen = matchesOf(device, screen, aim);
+        if (!("found" in seen)) return;
+        const reason = `${describe(screen, seen.found[0])} is still there`;
+        return { code: "VERIFY_TIMEOUT", reason } as const;
+      };
+      await poll(device, { goal, timeoutMs }, (screen) => absence(device, screen, present));
+      return { data: { gone: true, waited_ms: waited() } };
+    }
+    const data = await poll(device, { goal, timeoutMs }, (screen) => {
+      const seen = matchesOf(device, screen, aim);
+      if (!("found" in seen)) return seen;
+      return { found: { count: seen.found.length, match: matchOf(device, screen, seen.found[0]) } };
+    });
+    return { data: { found: true, ...data, waited_ms: waited() } };
+  },
+});

@@ -1,0 +1,110 @@
+import * as z from "zod";
+import { hasCode } from "../../core/failure.ts";
+import type { Screen } from "../../core/screen.ts";
+import { rejected } from "../../engine/arguments.ts";
+import type { Context } from "../../engine/context.ts";
+import type { Device } from "../../engine/device.ts";
+import { readSoon } from "../../engine/poll.ts";
+import { needKey, pressKey } from "../../engine/semantic.ts";
+import { checkTypable, enterText, focus, focusedField, isField } from "../../engine/typing.ts";
+import { defineVerb, type Verb } from "../../engine/verb.ts";
+import { describe } from "../../screen/tree.ts";
+import { act, VERIFY } from "./act.ts";
+import { AIM, AIM_ALIASES, checkAim, isAimed, locateAim } from "./aim.ts";
+import { restAfter } from "./aftermath.ts";
+
+const TYPE = z.strictObject({
+  value: z.string().optional().describe("The text to type"),
+  ...AIM,
+  clear: z.boolean().optional().describe("Empty the field first"),
+  submit: z.boolean().optional().describe("Press enter afterwards"),
+  secret: z.boolean().optional().describe("Read the text from standard input, and never show it"),
+  secret_env: z.string().min(1).optional().describe(
+    "Take it from this variable, and never show it",
+  ),
+  ...VERIFY,
+});
+
+type TypeArgs = z.output<typeof TYPE>;
+
+const secretsRead = new WeakMap<Context["readStdin"], Promise<string>>();
+
+/** Standard input is read once, before the device is taken, so that a slow pipe blocks nobody. */
+async function textOf({ value, secret, secret_env }: TypeArgs, context: Context): Promise<string> {
+  if (secret_env !== undefined) return context.env[secret_env] ?? "";
+  if (!secret || value !== undefined) return value ?? "";
+  const { readStdin } = context;
+  if (!secretsRead.has(readStdin)) secretsRead.set(readStdin, readStdin());
+  return (await secretsRead.get(readStdin)!).replace(/\r?\n$/, "");
+}
+
+export const type: Verb = defineVerb({
+  name: "type",
+  summary: "Type into the field that matches, or the focused one, and read the value back",
+  examples: [
+    "mauto type --id email --clear demo@example.com",
+    "mauto type --id password --secret-env SHOP_PASSWORD --submit",
+    'mauto type "Blue mug"',
+  ],
+  args: TYPE,
+  positionals: ["value"],
+  aliases: AIM_ALIASES,
+  effect: "change",
+  needs: ["typeText"],
+
+  async check(args, context) {
+    checkAim(type, args);
+    const { value, secret, secret_env, clear } = args;
+    if (secret_env !== undefined && value !== undefined) {
+      throw rejected(type, "value", "give the text or --secret-env, not both");
+    }
+    if (secret || secret_env !== undefined) {
+      const text = await textOf(args, context);
+      const source = secret_env ? `the variable ${secret_env}` : "standard input";
+      if (text === "") throw rejected(type, "secret", `${source} is empty or not set`);
+      context.host.secrets.add(text);
+    } else if (value === undefined && !clear) throw rejected(type, "value", "<value> is required");
+  },
+
+  async run(args, context) {
+    const { device } = context;
+    const text = await textOf(args, context);
+    const secret = !!args.secret || args.secret_env !== undefined;
+    const entry = { text, secret, clear: args.clear };
+    if (args.clear) device.need(["clearText"], "clear a field");
+    if (args.submit) needKey(device, "ENTER");
+    await checkTypable(device, text, secret);
+
+    const target = isAimed(args) ? await locateAim(device, "type into", args, isField) : undefined;
+    const unchecked = args.verify === "none" && !target && !args.clear;
+    const screen = target?.screen ?? (unchecked ? undefined : await screenIfReadable(device));
+    return await act(device, args, {
+      key: `type ${text.length} ${target?.node.index}`,
+      screen,
+      checked: screen !== undefined,
+      data: {
+        typed: text.length,
+        target: target && describe(target.screen, { ...target.node, text: "" }),
+      },
+      async send() {
+        const field = target ? await focus(device, target) : screen && focusedField(screen);
+        const readBack = args.verify !== "none";
+        const shown = await enterText(device, field, { ...entry, readBack });
+        if (args.submit) await pressKey(device, "ENTER");
+        if (!shown) {
+          return field || !screen || target ? {} : { hint: "No field reported the focus." };
+        }
+        if (args.submit) await restAfter(device, undefined, true);
+        return { status: "VERIFIED" };
+      },
+    });
+  },
+});
+
+/** Typing at the focus needs no tree, so a screen without one does not stop it. */
+function screenIfReadable(device: Device): Promise<Screen | undefined> {
+  return readSoon(device, 0).catch((error) => {
+    if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
+    return undefined;
+  });
+}
