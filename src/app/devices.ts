@@ -64,6 +64,7 @@ export class DevicePool implements Devices {
     const variant = `${listed.source} ${provider.variant?.(all) ?? ""}`;
     return {
       seat: slot.seat,
+      onDemand: sourceOfName(listed.info.id) !== undefined && !listed.info.id.includes("-cdp-"),
       get reopens() {
         return slot.open !== undefined && slot.open.variant !== variant;
       },

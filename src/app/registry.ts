@@ -1,6 +1,17 @@
 /** Every verb, and the process that runs it. The thin client loads this, so it loads no verb. */
 import type { VerbTable } from "../engine/verb.ts";
 import { DEVICE_VERBS } from "../verbs/device/table.ts";
+import {
+  DIAGNOSE_ANYWHERE_VERBS,
+  DIAGNOSE_FILE_VERBS,
+  DIAGNOSE_VERBS,
+} from "../verbs/diagnose/table.ts";
+import { FLOW_FILE_VERBS, FLOW_VERBS } from "../verbs/flow/table.ts";
+import { SAVED_TEST_FILE_VERBS, SAVED_TEST_VERBS } from "../verbs/plan/table.ts";
+import { RECORD_VERBS } from "../verbs/record/table.ts";
+import { REPORT_VERBS } from "../verbs/report/table.ts";
+import { CHECK_VERBS, DEMO_VERBS, RUN_VERBS } from "../verbs/run/table.ts";
+import { SCENARIO_VERBS } from "../verbs/scenario/table.ts";
 import { ANYWHERE_VERBS, SESSION_VERBS } from "../verbs/session/table.ts";
 import { WORKSPACE_VERBS } from "../verbs/workspace/table.ts";
 
@@ -13,10 +24,25 @@ import { WORKSPACE_VERBS } from "../verbs/workspace/table.ts";
 export type Place = "daemon" | "anywhere" | "client" | "files";
 
 const PLACES: Record<Place, VerbTable> = {
-  daemon: { ...DEVICE_VERBS },
-  anywhere: { ...ANYWHERE_VERBS },
-  client: { ...SESSION_VERBS },
-  files: { ...WORKSPACE_VERBS },
+  daemon: {
+    ...DEVICE_VERBS,
+    ...RUN_VERBS,
+    ...SCENARIO_VERBS,
+    ...FLOW_VERBS,
+    ...RECORD_VERBS,
+    ...SAVED_TEST_VERBS,
+    ...DIAGNOSE_VERBS,
+  },
+  anywhere: { ...ANYWHERE_VERBS, ...DIAGNOSE_ANYWHERE_VERBS },
+  client: { ...SESSION_VERBS, ...DEMO_VERBS },
+  files: {
+    ...CHECK_VERBS,
+    ...WORKSPACE_VERBS,
+    ...FLOW_FILE_VERBS,
+    ...SAVED_TEST_FILE_VERBS,
+    ...REPORT_VERBS,
+    ...DIAGNOSE_FILE_VERBS,
+  },
 };
 
 export const VERBS: VerbTable = Object.assign({}, ...Object.values(PLACES));

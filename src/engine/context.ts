@@ -45,6 +45,8 @@ export interface DeviceRequest {
 /** A device that has been chosen, and the way to its driver under this call's settings. */
 export interface Choice {
   seat: Seat;
+  /** Opening it starts it: a browser, a virtual phone or a session in a cloud. */
+  onDemand: boolean;
   /** The open driver was made for other settings, so opening it needs the device alone. */
   reopens: boolean;
   driver(signal: AbortSignal): Promise<Driver>;

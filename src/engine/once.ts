@@ -1,4 +1,5 @@
 /** At most once: a change is journaled before it leaves, and its id never acts again. */
+import type { Code } from "../core/catalog.ts";
 import { type Envelope, exitCodeOf, failureEnvelope } from "../core/envelope.ts";
 import { Failure, hasCode } from "../core/failure.ts";
 import { digestOf, Journal, type Operation } from "../workspace/journal.ts";
@@ -60,16 +61,21 @@ export function afterSending(error: unknown): unknown {
   });
 }
 
+const LINK_CODES: Code[] = [
+  "TRANSPORT_DEGRADED",
+  "DEVICE_TIMEOUT",
+  "DEVICE_NOT_FOUND",
+  "DEVICE_OFFLINE",
+  "DEVICE_UNAUTHORIZED",
+  "ADB_SERVER_UNRESPONSIVE",
+];
+
+export function isLinkCode(code: Code): boolean {
+  return LINK_CODES.includes(code);
+}
+
 export function isLinkFailure(error: unknown): error is Failure {
-  return hasCode(
-    error,
-    "TRANSPORT_DEGRADED",
-    "DEVICE_TIMEOUT",
-    "DEVICE_NOT_FOUND",
-    "DEVICE_OFFLINE",
-    "DEVICE_UNAUTHORIZED",
-    "ADB_SERVER_UNRESPONSIVE",
-  );
+  return hasCode(error, ...LINK_CODES);
 }
 
 export function unknownResult({ id, verb }: Operation): Failure {

@@ -1,0 +1,58 @@
+/** Telling the formats apart by content, and handing a file to its compiler. */
+import { extname, relative } from "../core/path.ts";
+import type { Context } from "../engine/context.ts";
+import type { Compiler, RunOptions, Source, Test } from "../runner/test.ts";
+import { invalidFile } from "../source/position.ts";
+import { readSource } from "../source/text.ts";
+
+const COMPILERS: Record<Test["format"], () => Promise<Compiler>> = {
+  scenario: async () => (await import("./scenario/compile.ts")).compileScenario,
+  argent: async () => (await import("./argent/compile.ts")).compileArgent,
+  maestro: async () => (await import("./maestro/compile.ts")).compileMaestro,
+  plan: async () => (await import("./plan/compile.ts")).compilePlan,
+};
+
+export function sourceAt(path: string, cwd: string): Source {
+  const shownAs = relative(cwd, path);
+  return { path, shownAs, text: readSource(path, shownAs) };
+}
+
+/** Undefined for a file that looks like no test. A broken test is still given to its compiler. */
+export function formatOf({ path, text }: Source): Test["format"] | undefined {
+  const isYamlFile = /^\.ya?ml$/.test(extname(path));
+  if (/^\s*\{/.test(text) && !isYamlFile) {
+    if (/"(\$schema_version|scenario_id)"\s*:/.test(text)) return "scenario";
+    if (extname(path) === ".jsonl" || /^\s*\{.*"id"\s*:.*\}\s*(\n\s*\{|$)/.test(text)) {
+      return "plan";
+    }
+    return /"steps"\s*:/.test(text) ? (/"intent"\s*:/.test(text) ? "plan" : "scenario") : undefined;
+  }
+  const hasKey = (names: string) => new RegExp(`^[ {]*["']?(${names})["']? *:`, "m").test(text);
+  if (/^---[ \t]*(#.*)?$/m.test(text) && /^["']?(appId|url)["']? *:/m.test(text)) return "maestro";
+  if (hasKey("steps|executionPrerequisite")) return "argent";
+  if (hasKey("appId") || /^- +(launchApp|tapOn|assertVisible|runFlow)\b/m.test(text)) {
+    return "maestro";
+  }
+}
+
+/** For a file that was named, whose faults the likeliest compiler can best explain. */
+function likeliestFormat({ path, text }: Source): Test["format"] | undefined {
+  if (extname(path) === ".jsonl") return "plan";
+  if (/^\.ya?ml$/.test(extname(path))) {
+    return /\S[^]*^---/m.test(text.slice(0, 4000)) ? "maestro" : "argent";
+  }
+  if (extname(path) === ".json" || /^\s*[{[]/.test(text)) return "scenario";
+}
+
+export async function compile(
+  source: Source,
+  context: Context,
+  options: RunOptions,
+): Promise<Test> {
+  const format = formatOf(source) ?? likeliestFormat(source);
+  if (format) return await (await COMPILERS[format]())(source, context, options);
+  throw invalidFile(
+    { file: source.shownAs },
+    "it is not a scenario (JSON), an Argent or Maestro flow (YAML) or a plan (JSONL)",
+  );
+}

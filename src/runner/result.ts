@@ -1,0 +1,103 @@
+/** What a run produces. Plain data, from which every report is made. */
+import type { ErrorBody } from "../core/envelope.ts";
+import type { Point, Rect, Size } from "../core/geometry.ts";
+import type { Diff } from "../screen/diff.ts";
+import type { Position } from "../source/position.ts";
+
+export type StepStatus = "passed" | "failed" | "skipped" | "error" | "needs_agent";
+
+/** A `skipped` test was never run: its device was lost, or the run was interrupted. */
+export type TestStatus = "passed" | "failed" | "error" | "incomplete" | "skipped";
+
+export interface Problem extends ErrorBody {
+  hint: string;
+}
+
+/** Kept for a step that did not pass, and for every step when a report wants it. Paths are absolute. */
+export interface Evidence {
+  before?: string;
+  after?: string;
+  /** In touch units, as is `target`. The images may have more pixels. */
+  screenSize?: Size;
+  target?: { element: string; bounds: Rect; at?: Point };
+  outline?: string;
+  changed?: Diff;
+}
+
+export interface StepResult {
+  id: string;
+  kind: string;
+  title: string;
+  at: Position;
+  /** A block's entry is followed by its steps', one deeper. */
+  depth: number;
+  status: StepStatus;
+  message: string;
+  /** False for a step that the run never reached, or whose block was skipped. */
+  started: boolean;
+  durationMs: number;
+  attempts: number;
+  warnings: string[];
+  /** Set on the step that raised it, not on the blocks around it; also when it was passed over. */
+  problem?: Problem;
+  /** What it waited for and sent. */
+  log: string[];
+  evidence: Evidence;
+  /** Files by role, such as `baseline`, `current` and `diff`. Paths are absolute. */
+  artifacts?: Record<string, string>;
+  /** More for the reply, in snake_case. */
+  data?: Record<string, unknown>;
+}
+
+export interface TestResult {
+  /** Relative to the caller's directory. */
+  file: string;
+  name: string;
+  format?: string;
+  tags: string[];
+  properties?: Record<string, string>;
+  device?: string;
+  platform?: string;
+  status: TestStatus;
+  /** ISO 8601. */
+  startedAt: string;
+  durationMs: number;
+  steps: StepResult[];
+  /** Why it did not pass. */
+  problem?: Problem;
+  warnings: string[];
+  /** The attempts before this one, with `--retries`. A pass after any is flaky. */
+  earlier?: TestResult[];
+  /** More for the reply, in snake_case. */
+  data?: Record<string, unknown>;
+}
+
+export interface SuiteResult {
+  status: Exclude<TestStatus, "skipped">;
+  startedAt: string;
+  durationMs: number;
+  /** In the order in which they were given. */
+  tests: TestResult[];
+  /** `I/N`. */
+  shard?: string;
+}
+
+export function isFlaky({ status, earlier }: TestResult): boolean {
+  return status === "passed" && (earlier?.length ?? 0) > 0;
+}
+
+/** The step that made the test what it is: the one that raised its problem. */
+export function culpritOf({ steps, problem }: TestResult): StepResult | undefined {
+  return steps.find((step) =>
+    step.status !== "skipped" && step.problem?.message === problem?.message && problem
+  );
+}
+
+/** A suite in which nothing ran, or something did not, has not passed. */
+export function statusOfSuite(tests: TestResult[]): SuiteResult["status"] {
+  const has = (status: TestStatus) => tests.some((test) => test.status === status);
+  if (has("error") || tests.length === 0) return "error";
+  if (has("failed")) return "failed";
+  if (has("skipped")) return "error";
+  return has("incomplete") ? "incomplete" : "passed";
+}

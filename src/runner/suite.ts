@@ -1,0 +1,219 @@
+/** Many tests on many devices: one work queue, and every test accounted for. */
+import { Failure, toFailure } from "../core/failure.ts";
+import { fileNameFor, join, stem } from "../core/path.ts";
+import type { Context, DeviceRequest } from "../engine/context.ts";
+import { expectedDurations, keepDurations } from "./durations.ts";
+import type { EvidenceLevel } from "./evidence.ts";
+import { statusOfSuite, type StepResult, type SuiteResult, type TestResult } from "./result.ts";
+import { blankResult, runTest } from "./run_test.ts";
+import type { RunOptions, Test } from "./test.ts";
+import { problemOf } from "./verdict.ts";
+import { Worker } from "./worker.ts";
+
+/** A file to run: compiled, or with the reason why it could not be. */
+export type Entry =
+  | { test: Test; /** Tests with one chain run in order, and stop at a failure. */ chain?: string }
+  | { path: string; refused: Failure };
+
+export interface SuiteEvents {
+  testStarted?(test: Test, device: string | undefined): void;
+  stepFinished?(step: StepResult, test: Test, device: string | undefined): void;
+  testFinished?(result: TestResult): void;
+}
+
+export interface Suite {
+  entries: Entry[];
+  /** One worker each. A request without an id is the usual choice of device. */
+  devices: DeviceRequest[];
+  options: RunOptions;
+  outputDir: string;
+  evidence: EvidenceLevel;
+  /** Opened before each test. */
+  url?: string;
+  retries?: number;
+  /** Every test runs on every device. */
+  onEach?: boolean;
+  /** Keep the given order, though longest first would finish sooner. */
+  inOrder?: boolean;
+  events?: SuiteEvents;
+}
+
+interface Job {
+  test: Test;
+  chain?: string;
+  only?: Worker;
+  /** The latest attempt. */
+  result?: TestResult;
+  number: number;
+}
+
+/** Throws only before the first test, when a device cannot be had. */
+export async function runSuite(context: Context, suite: Suite): Promise<SuiteResult> {
+  const startedAt = new Date().toISOString();
+  const began = performance.now();
+  const tests = suite.entries.flatMap((entry) => "test" in entry ? [entry.test] : []);
+  const needy = tests.filter((test) => !runsApart(test, suite));
+  const workers = needy.length === 0 ? [] : await hire(context, suite, needy);
+
+  let number = 0;
+  const slots = suite.entries.flatMap((entry): (Job | TestResult)[] => {
+    if ("refused" in entry) {
+      const result = blankResult({ path: entry.path, name: stem(entry.path) }, context.cwd);
+      return [{ ...result, status: "error", problem: problemOf(entry.refused) }];
+    }
+    const each = suite.onEach && !runsApart(entry.test, suite);
+    const places = each ? workers.filter((worker) => worker.suits(entry.test)) : [];
+    return (places.length > 0 ? places : [undefined]).map((only) => ({
+      ...entry,
+      only,
+      number: ++number,
+    }));
+  });
+  const jobs = slots.filter((slot) => "test" in slot);
+  const run = new SuiteRun(context, suite, workers, jobs);
+  await run.all();
+
+  const results = slots.map((slot) => "test" in slot ? slot.result ?? run.notRun(slot) : slot);
+  const status = statusOfSuite(results);
+  // An unfinished run is resumed, or looked at, on the screen where it stopped.
+  if (!results.some((it) => it.status === "incomplete")) {
+    await Promise.all(workers.map((worker) => worker.dismiss()));
+  }
+  const passed = jobs.filter(({ result }) => result?.status === "passed");
+  if (jobs.length > 1) {
+    await keepDurations(
+      context.workspace,
+      passed.map((it) => [it.test.path, it.result!.durationMs]),
+    );
+  }
+  return { status, startedAt, durationMs: Math.round(performance.now() - began), tests: results };
+}
+
+function runsApart(test: Test, { options }: Suite): boolean {
+  return !options.deviceNamed && (test.deviceless === true || test.ownDevice !== undefined);
+}
+
+async function hire(context: Context, { devices }: Suite, tests: Test[]): Promise<Worker[]> {
+  const platforms = new Set(tests.flatMap((test) => test.platforms ?? [undefined]));
+  const [platform] = platforms.size === 1 ? platforms : [];
+  const workers: Worker[] = [];
+  for (const request of devices) {
+    workers.push(
+      await Worker.hire(context, { ...request, platform: request.platform ?? platform }),
+    );
+  }
+  return workers;
+}
+
+class SuiteRun {
+  #waiting: Job[];
+  #brokenChains = new Set<string>();
+
+  constructor(
+    readonly context: Context,
+    readonly suite: Suite,
+    readonly workers: Worker[],
+    jobs: Job[],
+  ) {
+    const expected = expectedDurations(context.workspace);
+    const longestFirst = workers.length > 1 && !suite.inOrder;
+    this.#waiting = longestFirst
+      ? jobs.toSorted((a, b) => expected(b.test) - expected(a.test))
+      : [...jobs];
+  }
+
+  async all(): Promise<void> {
+    const apart = (job: Job) => runsApart(job.test, this.suite);
+    // A lost device hands tests back, perhaps after the others have found the queue empty.
+    while (this.workers.some((worker) => this.#next(worker, { peek: true }))) {
+      await Promise.all(this.workers.map(async (worker, index) => {
+        for (let job; (job = this.#next(worker));) await this.#attempt(job, worker, index);
+      }));
+    }
+    for (let job; (job = this.#take(apart));) await this.#runApart(job);
+  }
+
+  #next(worker: Worker, how?: { peek: boolean }): Job | undefined {
+    const fits = (job: Job) =>
+      !runsApart(job.test, this.suite) && worker.suits(job.test) && (job.only ?? worker) === worker;
+    return worker.lost ? undefined : this.#take(fits, how);
+  }
+
+  #take(fits: (job: Job) => boolean, { peek = false } = {}): Job | undefined {
+    if (this.context.signal.aborted) return;
+    const at = this.#waiting.findIndex((job) =>
+      fits(job) && !this.#brokenChains.has(job.chain ?? "")
+    );
+    if (at < 0) return;
+    return peek ? this.#waiting[at] : this.#waiting.splice(at, 1)[0];
+  }
+
+  async #attempt(job: Job, worker: Worker | undefined, index = 0): Promise<void> {
+    const { context, suite: { options, evidence, events, url, outputDir, retries = 0 } } = this;
+    const { test } = job;
+    const earlier = job.result
+      ? [...job.result.earlier ?? [], { ...job.result, earlier: undefined }]
+      : [];
+    const folder = `${job.number}-${fileNameFor(test.name)}${
+      earlier.length ? `-try${earlier.length + 1}` : ""
+    }`;
+    const attempt = {
+      ...{ context, options, evidence, worker: index, outputDir: join(outputDir, folder) },
+      onStep: (step: StepResult) => events?.stepFinished?.(step, test, worker?.id),
+    };
+    events?.testStarted?.(test, worker?.id);
+    const { result, touched } = worker
+      ? await worker.run(test, attempt, url)
+      : { result: await runTest(test, attempt), touched: true };
+
+    const hasOthers = this.workers.some((it) => !it.lost && it.suits(test) && !job.only);
+    if (worker?.lost && !touched && hasOthers) return void this.#waiting.unshift(job);
+    job.result = earlier.length > 0 ? { ...result, earlier } : result;
+    const worthRetrying = result.status === "failed" || result.problem?.kind === "device";
+    if (worthRetrying && earlier.length < retries && test.format !== "plan") {
+      this.#waiting.unshift(job);
+    } else if (result.status !== "passed" && job.chain) this.#brokenChains.add(job.chain);
+    events?.testFinished?.(job.result);
+  }
+
+  async #runApart(job: Job): Promise<void> {
+    const { context } = this;
+    if (!job.test.ownDevice) return await this.#attempt(job, undefined);
+    try {
+      const own = await job.test.ownDevice();
+      try {
+        const worker = await Worker.hire(context, { ...this.suite.devices[0], id: own.id });
+        await this.#attempt(job, worker);
+        await (own.stop ? context.host.devices.release(worker.choice.seat) : worker.dismiss());
+      } finally {
+        await own.stop?.();
+      }
+    } catch (error) {
+      const problem = problemOf(toFailure(error));
+      job.result = { ...blankResult(job.test, context.cwd), status: "error", problem };
+    }
+  }
+
+  notRun({ test, chain, only }: Job): TestResult {
+    const result = { ...blankResult(test, this.context.cwd), device: only?.id };
+    const skipped = (failure: Failure, why: string) => ({
+      ...result,
+      problem: problemOf(failure.with({}, `Not run: ${why}`)),
+    });
+    if (this.context.signal.aborted) {
+      return skipped(new Failure("CANCELLED", ""), "the run was interrupted");
+    }
+    if (this.#brokenChains.has(chain ?? "")) {
+      return skipped(new Failure("TEST_FAILED", ""), "a test that must run before it did not pass");
+    }
+    const lost = this.workers.find((worker) => worker.lost && worker.suits(test));
+    if (lost) return skipped(lost.lost!, `${lost.id} was lost (${lost.lost!.message})`);
+    const message = `Cannot run ${result.file}: it is for ${test.platforms?.join(" or ")}, and ` +
+      `no such device was given`;
+    return {
+      ...result,
+      status: "error",
+      problem: problemOf(new Failure("DEVICE_NOT_FOUND", message)),
+    };
+  }
+}

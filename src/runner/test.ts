@@ -1,0 +1,143 @@
+/** What a format compiles a file to. The runner knows these shapes, and no format. */
+import type { Capability } from "../core/driver.ts";
+import type { Platform } from "../core/screen.ts";
+import type { Context } from "../engine/context.ts";
+import type { Device } from "../engine/device.ts";
+import type { Target } from "../engine/locate.ts";
+import type { Position } from "../source/position.ts";
+import type { StepResult, TestResult } from "./result.ts";
+
+/** The flags of `mauto run` that a format may heed. */
+export interface RunOptions {
+  /** From `-e KEY=VALUE`. */
+  variables: Record<string, string>;
+  strict?: boolean;
+  /** Renew reference screenshots and baselines. */
+  updateReferences?: boolean;
+  /** The default wait for an element, in place of the format's own. */
+  timeoutMs?: number;
+  resume?: boolean;
+  runId?: string;
+  workflowId?: string;
+  resumeToken?: string;
+  returnState?: boolean;
+  /** Whether the caller named a device. */
+  deviceNamed?: boolean;
+  platform?: Platform;
+}
+
+export interface Warning {
+  code: string;
+  /** A JSON pointer, or `file:line:column`. */
+  path: string;
+  message: string;
+  /** `validate --strict` fails on it. */
+  strict?: boolean;
+}
+
+export interface Source {
+  /** Absolute. */
+  path: string;
+  /** As messages and reports name it: relative to the caller's directory. */
+  shownAs: string;
+  text: string;
+}
+
+/** Checks the file and all that it includes, without a device. A fault is `INVALID_FILE`. */
+export type Compiler = (source: Source, context: Context, options: RunOptions) => Promise<Test>;
+
+export interface Test {
+  path: string;
+  name: string;
+  format: "scenario" | "argent" | "maestro" | "plan";
+  tags: string[];
+  warnings: Warning[];
+  /** For reports. */
+  properties?: Record<string, string>;
+  /** How many steps it has: the guess at its length until it has been timed. */
+  size: number;
+  /** It runs only on these. */
+  platforms?: Platform[];
+  /** The app under test, whose crash fails the test. A launch step names it too. */
+  app?: string;
+  /** It has no step that needs a device. */
+  deviceless?: boolean;
+  /** The device to use when the caller names none, which the test may have to start. */
+  ownDevice?(): Promise<{ id: string; stop?(): Promise<void> }>;
+  /** New steps, with new state, for each attempt on each device. It sends nothing. */
+  plan(run: TestRun): Plan | Promise<Plan>;
+}
+
+export interface Plan {
+  steps: Step[];
+  /** After every step's needs are checked, before the first step. */
+  begin?(): Promise<void>;
+  /**
+   * Runs once `begin` was called, also after a failure or Ctrl-C: `run.device` then has a new
+   * signal. Evidence is on disk by now. It may amend the result.
+   */
+  end?(result: TestResult): Promise<void>;
+}
+
+export interface TestRun {
+  context: Context;
+  options: RunOptions;
+  /** Throws for a `deviceless` test that was given none. Do not keep it: ask at each use. */
+  readonly device: Device;
+  /** This attempt's own folder. It is made by the first write. */
+  outputDir: string;
+  /** Which of the suite's devices this is, from 0. */
+  worker: number;
+  /** The results so far, in order. */
+  results: readonly StepResult[];
+}
+
+export interface StepRun extends TestRun {
+  /** The step's own entry. Set `message`, `data` or `artifacts`, or add to `warnings`. */
+  result: StepResult;
+  /** Says which element is about to be acted on, for the report. Takes over its warnings. */
+  aim(target: Pick<Target, "screen" | "node"> & Partial<Target>): void;
+  /** Takes a screenshot in the background. It is taken before the next change leaves. */
+  photograph(path: string): void;
+}
+
+/** Runs as: `when`, then `act`, then `children`. `around` and `retry` enclose the last two. */
+export interface Step {
+  id: string;
+  /** The format's own word for it, such as `tapOn`. */
+  kind: string;
+  /** For people: `tap "Pay"`. */
+  title: string;
+  at: Position;
+  /** What the driver lacks is refused before the first step of the test. */
+  needs?: Capability[];
+  /** Refuses, before the first step of the test, what `needs` cannot express. */
+  preflight?(run: TestRun): void | Promise<void>;
+  /** On any other platform it is skipped with its children, and their needs do not count. */
+  platforms?: Platform[];
+  /** Gives the reason to skip it and its children, if there is one. */
+  when?(run: StepRun): Promise<string | undefined>;
+  /** Throws a `Failure`, whose code decides between `failed`, `error` and `needs_agent`. */
+  act?(run: StepRun): Promise<void>;
+  children?: Step[];
+  /** Asked before each round of the children, from 0. Without it there is one round. */
+  repeat?(run: StepRun, round: number): Promise<boolean>;
+  /** Sets something up, such as a scope of variables, calls `body` once, and takes it down. */
+  around?(run: StepRun, body: () => Promise<void>): Promise<void>;
+  /** Called once its own status is known, however it ended, unless it never started. */
+  after?(run: StepRun): void;
+  /**
+   * Only a `failed` attempt is repeated, and only one that sent nothing, unless the author asked
+   * for the actions to be made again (`resend`). `own` leaves the children out of it.
+   */
+  retry?: { attempts: number; backoffMs: number; resend?: boolean; own?: boolean };
+  /**
+   * What `failed` does: `stop` the test (the default), `continue` it though it has failed, or pass
+   * over the step as `skipped`, with a warning for `warn`. A crash or an `error` always stops it.
+   */
+  onFailure?: "stop" | "continue" | "skip" | "warn";
+  /** It runs even after the test has stopped at a failure, as an end hook does. */
+  always?: boolean;
+  /** Its own part was done by the run that is being resumed, and is listed but not run again. */
+  done?: Pick<StepResult, "status" | "message"> & Partial<StepResult>;
+}

@@ -1,0 +1,29 @@
+/** What an error means for a step: the app's fault, a judgement wanted, or "could not tell". */
+import { CATALOG } from "../core/catalog.ts";
+import { failureEnvelope } from "../core/envelope.ts";
+import type { Failure } from "../core/failure.ts";
+import type { Problem, StepStatus, TestStatus } from "./result.ts";
+
+export function problemOf(failure: Failure): Problem {
+  return { ...failureEnvelope(failure).error!, hint: failure.hint };
+}
+
+export function stepStatusOf({ code }: Pick<Problem, "code">): StepStatus {
+  const { kind } = CATALOG[code];
+  if (kind === "incomplete") return "needs_agent";
+  if (code === "VISION_REQUIRED") return "error";
+  return kind === "test_failed" || kind === "target_not_found" ? "failed" : "error";
+}
+
+export function testStatusOf(problem: Problem | undefined): TestStatus {
+  if (!problem) return "passed";
+  const status = stepStatusOf(problem);
+  return status === "needs_agent" ? "incomplete" : status;
+}
+
+/** A failure is a verdict whatever came after it; short of one, an error outweighs an open question. */
+export function weightiest(problems: Problem[]): Problem | undefined {
+  const first = (status: StepStatus) => problems.find((it) => stepStatusOf(it) === status);
+  const crash = problems.find(({ code }) => code === "APP_CRASHED");
+  return crash ?? first("failed") ?? first("error") ?? problems[0];
+}
