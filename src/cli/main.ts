@@ -11,7 +11,8 @@ import { onInterrupt, printAndExit, printProgress, readStdin } from "./terminal.
 
 /** `lost` names a change that a daemon took and died in, which must not be run again. */
 export async function runClient(argv: string[], lost?: string): Promise<never> {
-  const { human, ...parsed } = await parseCommandLine(argv);
+  const parsed = await parseCommandLine(argv);
+  let { human } = parsed;
   const finish = (outcome: Outcome) => printAndExit(printoutOf(outcome, human));
   if (lost) return finish(lostChange(lost));
   if ("outcome" in parsed) return finish(parsed.outcome);
@@ -21,10 +22,12 @@ export async function runClient(argv: string[], lost?: string): Promise<never> {
     const place = placeOf(call.verb);
     if (place === "files") assumeRole("files");
     const verb = await COMMANDS[call.verb]();
+    const narrates = "narrates" in verb && verb.narrates === true;
+    human ||= narrates && Deno.stdout.isTerminal();
     const cancelled = new AbortController();
     if (verb.long) onInterrupt(() => cancelled.abort());
     const dispatcher = new Dispatcher();
-    const caller = callerOf(cancelled.signal, human);
+    const caller = callerOf(cancelled.signal, human || narrates);
     const outcome =
       await (place ? dispatcher.call(call, caller) : dispatcher.own(verb, call, caller));
     await dispatcher.close();
@@ -34,10 +37,10 @@ export async function runClient(argv: string[], lost?: string): Promise<never> {
   }
 }
 
-function callerOf(signal: AbortSignal, human: boolean): Caller {
+function callerOf(signal: AbortSignal, wantsProgress: boolean): Caller {
   const env = Deno.env.toObject();
   const isTerminal = Deno.stderr.isTerminal();
-  const watching = isTerminal || human;
+  const watching = isTerminal || wantsProgress;
   const progress = watching ? printProgress : () => {};
   const color = colorIsOn(env, isTerminal);
   return { cwd: Deno.cwd(), env, signal, watching, color, progress, readStdin };

@@ -5,8 +5,9 @@ import { successEnvelope } from "../core/envelope.ts";
 import { Failure } from "../core/failure.ts";
 import { nearest } from "../core/nearest.ts";
 import { VERSION } from "../core/self.ts";
-import { parseArgs } from "../engine/arguments.ts";
+import { parseArgs, schemaOf } from "../engine/arguments.ts";
 import { type Outcome, outcomeOfFailure } from "../engine/invoke.ts";
+import type { Verb } from "../engine/verb.ts";
 import { COMMANDS } from "./commands.ts";
 import { parseFlags } from "./flags.ts";
 import { overview, verbHelp, verbList } from "./help.ts";
@@ -19,6 +20,7 @@ const HELP = ["help", "--help", "-h"];
 export async function parseCommandLine(argv: string[]): Promise<Parsed> {
   const end = argv.indexOf("--");
   const human = (end < 0 ? argv : argv.slice(0, end)).includes("--human");
+  let verb: Verb | undefined;
   try {
     const { name, rest } = splitVerb(argv, COMMANDS);
     if (!name) {
@@ -27,18 +29,19 @@ export async function parseCommandLine(argv: string[]): Promise<Parsed> {
         outcome: text(await withoutVerb(argv.filter((it) => it !== "--human"))),
       };
     }
-    const verb = await COMMANDS[name]();
-    const flags = parseFlags(verb, rest);
-    if (flags.help) return { human, outcome: text(await helpFor([name])) };
+    verb = await COMMANDS[name]();
     // `devices bogus` must not quietly list the devices.
     const [word] = rest.filter((it) => it !== "--human");
-    if (subVerbsOf(name).length > 0 && !verb.positionals && /^\w/.test(word ?? "")) {
-      throw unknown([name, word]);
+    if (subVerbsOf(name).length > 0 && !verb.positionals && !word?.startsWith("-")) {
+      if (word !== undefined || schemaOf(verb).required) throw unknown([name, word]);
     }
+    const flags = parseFlags(verb, rest);
+    if (flags.help) return { human, outcome: text(await helpFor([name])) };
     parseArgs(verb, flags.args);
     return { human: flags.human, call: { verb: name, args: flags.args } };
   } catch (error) {
-    return { human, outcome: outcomeOfFailure(error) };
+    const outcome = outcomeOfFailure(error);
+    return { human, outcome: { ...outcome, exit: verb?.usageExit ?? outcome.exit } };
   }
 }
 

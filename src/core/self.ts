@@ -41,3 +41,8 @@ export function selfCommand(args: string[]): { command: string; args: string[] }
     : [...BUNDLE_FLAGS, shippedFile("main.js").href];
   return { command, args: ["run", "-q", "--no-prompt", ...PERMISSIONS, ...entry, ...args] };
 }
+
+/** The entry of a `Worker`, by its path under `src/`. The build bundles each `*_worker.ts` apart. */
+export function workerUrl(name: `${string}_worker`): URL {
+  return shippedFile(FROM_SOURCE ? `src/${name}.ts` : `${name.replace(/.*\//, "")}.js`);
+}

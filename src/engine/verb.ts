@@ -31,6 +31,8 @@ interface Definition<A extends Args> {
   positionals?: (keyof z.input<A> & string)[];
   /** Another spelling of a flag, such as `{ id: "--resource-id" }` or `{ env: "-e" }`. */
   aliases?: Record<string, string>;
+  /** The exit code for a wrong command line, where another tool's codes are kept. */
+  usageExit?: number;
   /** It can remove or overwrite something that the user made. */
   destructive?: boolean;
 }
@@ -41,6 +43,8 @@ export interface PlainVerb<A extends Args = Args> extends Definition<A> {
   effect: "none" | "writes";
   /** It can take minutes, so it reports progress and ends cleanly on Ctrl-C. */
   long?: boolean;
+  /** It is there to be watched: it shows progress even in a pipe, and speaks to a terminal in words. */
+  narrates?: boolean;
   run(args: z.output<A>, context: Context): Reply | Promise<Reply>;
 }
 
@@ -52,6 +56,8 @@ export interface DeviceVerb<A extends Args = Args> extends Definition<A> {
   changesWhen?(args: z.output<A>): boolean;
   needs?: Capability[];
   long?: boolean;
+  /** It is there to be watched: it shows progress even in a pipe, and speaks to a terminal in words. */
+  narrates?: boolean;
   /** Refuses bad arguments before any device is reached. */
   check?(args: z.output<A>, context: Context): void | Promise<void>;
   run(args: z.output<A>, context: DeviceContext): Promise<Reply>;

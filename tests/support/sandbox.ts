@@ -46,6 +46,7 @@ export async function sandbox(env = {}) {
       TMPDIR: tmp,
       DENO_DIR,
       NO_COLOR: "1",
+      DENO_NO_UPDATE_CHECK: "1",
       ADB_SERVER_SOCKET: `tcp:127.0.0.1:${noDevices.addr.port}`,
       MAUTO_CDP_PORTS: "",
       ...env,

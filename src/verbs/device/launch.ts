@@ -31,7 +31,7 @@ export const launch = defineVerb({
       key: `launch ${app}`,
       checked: true,
       replacesScreen: true,
-      data: { launched: app, cold: restart },
+      data: { launched: app, restarted: restart || undefined },
       async send() {
         await sendLaunch(device, { app, restart });
         if (args.verify === "none") return;

@@ -8,4 +8,6 @@ export const CHECK_VERBS: VerbTable = {
   "validate": async () => (await import("./validate.ts")).validate,
 };
 
-export const DEMO_VERBS: VerbTable = {};
+export const DEMO_VERBS: VerbTable = {
+  "demo": async () => (await import("./demo.ts")).demo,
+};
