@@ -100,6 +100,7 @@ Deno.test("a launched Chromium is a phone", async (t) => {
     await it.until((screen) =>
       screen.nodes.some(({ role, visible }) => role === "switch" && visible)
     );
+    assert.equal((await it.node("save")).text, "Save");
     await it.tap("name");
     await it.type("Ann");
     for (

@@ -104,6 +104,14 @@ const STEPS = [
     }
   }],
 
+  ["a select shows its options when tapped, and one is chosen by a tap", "/select", async (it) => {
+    await it.tap("size");
+    assert.equal((await it.node("Small")).enabled, false);
+    await it.tap("Medium");
+    await it.says("Medium");
+    await it.until((_, find) => !find("Tiny"));
+  }],
+
   ["shadow roots and frames are read and tapped in place", "/nested", async (it) => {
     const buttons = {
       "Slotted open": "open",

@@ -49,6 +49,9 @@ export const PAGES = {
     <p><label><input id="tiny" type="checkbox"
       style="position: absolute; width: 1px; height: 1px; clip: rect(0, 0, 0, 0)">Third</label>`),
 
+  "/select": page(`<select id="size" onchange="say(value)">
+    <option>Tiny<option disabled>Small<option>Medium<option selected>Large</select>`),
+
   "/nested": (request) =>
     page(`<div style="height: 900px"></div>
       ${shadow("a", "open", `<button onclick="say('open')"><slot></slot></button>`)}
@@ -65,7 +68,7 @@ export const PAGES = {
     const name = new URL(request.url).search.slice(1);
     return `${HEAD}<div style="height: 40px"></div>
       <button onclick="parent.postMessage('${name}', '*')">${name} site</button>
-      <div style="height: 500px"></div><script>scrollTo(0, 30)</script>`;
+      <div style="height: 500px"></div><script>if (frameElement) scrollTo(0, 30)</script>`;
   },
 
   "/no-meta": `<!doctype html><p id="out">Ready</p><div style="height: 4000px"></div>

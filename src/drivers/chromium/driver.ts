@@ -29,15 +29,22 @@ async function healthOf(link: Link, path: string, signal: AbortSignal): Promise<
   if (!browser) return degraded("The link to the browser is lost.", "mauto observe");
   try {
     const tab = await withDeadline(HEALTH_MS, () => new Error("late"), async (signal) => {
-      await browser.connection.send("Browser.getVersion");
-      return await browser.tab(signal);
+      const tab = await browser.tab(signal);
+      if (!tab.dialog && !tab.crashed) await tab.send("Page.getFrameTree", {}, signal);
+      return tab;
     }, signal);
     if (tab.crashed) return degraded("The page crashed.", "Load it again with `mauto open-url`.");
     const notes = tab.dialog ? ["A JavaScript dialog is open."] : [];
     return { status: "ready", path, notes, nextSteps: [] };
   } catch {
     signal.throwIfAborted();
-    return { ...degraded("The browser is not answering.", "mauto session end"), status: "blocked" };
+    return {
+      ...degraded(
+        "The page is not answering: it hangs, or waits for its server.",
+        "mauto session end",
+      ),
+      status: "blocked",
+    };
   }
 }
 

@@ -1,5 +1,6 @@
 /** Runs the reader in a tab's frames, in a world of its own that the page cannot see or break. */
 import { withDeadline } from "../../core/time.ts";
+import { reasonIn } from "../host_program.ts";
 import { revealClosedRoots } from "../web/closed_roots.ts";
 import type { PageFrame } from "../web/read_page.ts";
 import { callReader, installReader, READER } from "../web/script.ts";
@@ -68,7 +69,9 @@ export class Frames {
           contextId: await context(),
           awaitPromise: true,
         });
-        if (exceptionDetails) throw new CommandError("a script", exceptionText(exceptionDetails));
+        if (exceptionDetails) {
+          throw new CommandError("a script", reasonIn(exceptionText(exceptionDetails)));
+        }
         return result;
       } catch (error) {
         if (error instanceof CommandError) this.#worlds.delete(frameId);

@@ -28,6 +28,7 @@ export function inputMethods(reads: PageReads) {
     toPage: (tab: Tab) => Promise<void>,
     toDialog?: (dialog: Dialog) => boolean | void,
   ): Promise<void> {
+    reads.picker.take();
     const tab = await link.tab(signal);
     if (tab.crashed) {
       throw new Failure("APP_CRASHED", `Cannot ${action}: the page crashed`, { unsent: true });
@@ -49,13 +50,15 @@ export function inputMethods(reads: PageReads) {
   }
 
   return {
-    tap: ({ at, count }, signal) =>
-      send(
+    tap({ at, count }, signal) {
+      const keys = reads.picker.take(at)?.flatMap((key) => keystroke(key));
+      return send(
         "tap",
         signal,
-        (tab) => pointer.tap(tab, at, count, signal),
+        (tab) => keys ? tab.sendAll(keys, signal) : pointer.tap(tab, at, count, signal),
         (dialog) => answerAt(dialog, reads.size, at),
-      ),
+      );
+    },
 
     longPress: ({ at, durationMs }, signal) =>
       send("press", signal, (tab) => pointer.longPress(tab, at, durationMs, signal)),

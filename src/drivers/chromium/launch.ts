@@ -32,6 +32,8 @@ export const QUIET_FLAGS = [
   "--no-pings",
   "--disable-background-networking",
   "--disable-component-update",
+  // Some components are fetched in spite of that.
+  "--component-updater=url-source=about:blank",
   "--disable-component-extensions-with-background-pages",
   "--disable-default-apps",
   "--disable-domain-reliability",

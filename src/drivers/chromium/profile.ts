@@ -11,7 +11,23 @@ export function tempFolder(env: Env): string {
 export async function makeProfile(env: Env): Promise<string> {
   const dir = tempFolder(env);
   await sweep(dir);
-  return await Deno.makeTempDir({ dir, prefix: `${PREFIX}${Deno.pid}-` });
+  const profile = await Deno.makeTempDir({ dir, prefix: `${PREFIX}${Deno.pid}-` });
+  await writePreferences(profile).catch(async (error) => {
+    await removeProfile(profile);
+    throw error;
+  });
+  return profile;
+}
+
+/** Downloads go with the profile and are reported to nobody, and no password is offered a home. */
+async function writePreferences(profile: string): Promise<void> {
+  const preferences = {
+    download: { default_directory: join(profile, "Downloads") },
+    safebrowsing: { enabled: false },
+    credentials_enable_service: false,
+  };
+  await Deno.mkdir(join(profile, "Default"));
+  await Deno.writeTextFile(join(profile, "Default/Preferences"), JSON.stringify(preferences));
 }
 
 /** What cannot be removed now is swept at a later launch. */

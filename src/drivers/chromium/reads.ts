@@ -6,6 +6,7 @@ import type { Screen } from "../../core/screen.ts";
 import { sleep, untilAborted } from "../../core/time.ts";
 import { BLANK, sameOrigin } from "../web/address.ts";
 import { blockedByDialog, dialogScreen } from "../web/dialog.ts";
+import { Picker } from "../web/picker.ts";
 import { ask, matchCss, pageScreen, readPage, sizeOf } from "../web/read_page.ts";
 import { CommandError } from "./connection.ts";
 import type { Link } from "./link.ts";
@@ -63,6 +64,7 @@ export async function inPage<T>(
 export class PageReads {
   /** A stopped page cannot be asked for its size. */
   size: Size;
+  readonly picker = new Picker();
   /** The reader in a page keeps the state of one walk, so walks take turns. */
   #walks: Promise<unknown> = Promise.resolve();
 
@@ -84,6 +86,7 @@ export class PageReads {
     signal.throwIfAborted();
     if (tab.dialog) throw new DialogOpened();
     this.size = screen.size;
+    this.picker.see(screen);
     if (tab.navigating) screen.atRest = false;
     if (screen.app === BLANK && this.link.current?.awaitsPage(tab.targetId)) {
       Object.assign(screen, { atRest: false, partial: "the new tab is still loading" });

@@ -17,6 +17,8 @@ function named(key: string, keyCode: number, webDriver: number): WebKey {
 
 export const ENTER: WebKey = { ...named("Enter", 13, 0xe006), text: "\r" };
 export const BACKSPACE = named("Backspace", 8, 0xe003);
+export const HOME = named("Home", 36, 0xe011);
+export const ARROW_DOWN = named("ArrowDown", 40, 0xe015);
 
 export const WEB_KEYS = new Map<Key, WebKey>([
   ["ENTER", ENTER],
@@ -29,7 +31,7 @@ export const WEB_KEYS = new Map<Key, WebKey>([
   ["DPAD_LEFT", named("ArrowLeft", 37, 0xe012)],
   ["DPAD_UP", named("ArrowUp", 38, 0xe013)],
   ["DPAD_RIGHT", named("ArrowRight", 39, 0xe014)],
-  ["DPAD_DOWN", named("ArrowDown", 40, 0xe015)],
+  ["DPAD_DOWN", ARROW_DOWN],
   ...Array.from({ length: 12 }, (_, i): [Key, WebKey] => {
     const name = `F${i + 1}` as Key;
     return [name, named(name, 112 + i, 0xe031 + i)];

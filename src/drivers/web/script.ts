@@ -4,6 +4,7 @@ import facts from "./page/facts.js" with { type: "text" };
 import flatTree from "./page/flat_tree.js" with { type: "text" };
 import hit from "./page/hit.js" with { type: "text" };
 import motion from "./page/motion.js" with { type: "text" };
+import picker from "./page/picker.js" with { type: "text" };
 import reader from "./page/reader.js" with { type: "text" };
 import walk from "./page/walk.js" with { type: "text" };
 
@@ -12,7 +13,7 @@ export const READER = `globalThis[Symbol.for("mauto")]`;
 
 /** A statement. The modules share one scope, so their top-level names must differ. */
 export function installReader(): string {
-  const body = [flatTree, boxes, facts, hit, motion, walk, reader]
+  const body = [flatTree, boxes, facts, hit, motion, picker, walk, reader]
     .map((source) => source.replace(/^import [^;]*;|^export /gm, ""))
     .join("\n");
   return `${READER} ??= (() => { "use strict"; ${body}; return reader; })();`;

@@ -105,6 +105,7 @@ export function browserMethods(window: BrowserWindow): SessionMethods {
       window.read(signal, async (top) => {
         const screen = await readPage(top);
         Object.assign(window, { size: screen.size, url: screen.app });
+        window.picker.see(screen);
         return screen;
       }, (dialog) => dialogScreen(dialog, window.size)),
 

@@ -2,7 +2,7 @@
 import type { Changes, Reads } from "../../core/driver.ts";
 import { sendInTurn, unsupported } from "../host_program.ts";
 import { answerAt, blockedByDialog, type Dialog } from "../web/dialog.ts";
-import { BACKSPACE, ENTER, WEB_KEYS } from "../web/keys.ts";
+import { BACKSPACE, ENTER, WEB_KEYS, type WebKey } from "../web/keys.ts";
 import { type BrowserWindow, DIALOG_OPEN } from "./browser_window.ts";
 import {
   pathActions,
@@ -19,6 +19,10 @@ const CONTROL = "\ue009";
 const COMMAND = "\ue03d";
 /** WebDriver takes these code points for the names of keys. */
 const KEY_NAMES = /[\ue000-\ue05d]/;
+
+function valueOf(key: WebKey): string {
+  return String.fromCodePoint(key.webDriver);
+}
 
 function strokes(values: string[]): Record<string, string>[] {
   return values.flatMap((value) => [{ type: "keyDown", value }, { type: "keyUp", value }]);
@@ -52,6 +56,7 @@ export function browserInput(window: BrowserWindow, goBack: Changes["back"]) {
     toPage: (send: Send) => Promise<unknown>,
     toDialog?: (send: Send, dialog: Dialog) => Promise<unknown>,
   ): Promise<void> {
+    window.picker.take();
     return window.inTurn(signal, async (send) => {
       const dialog = await window.dialog(send);
       if (dialog && !toDialog) throw blockedByDialog(action);
@@ -66,12 +71,15 @@ export function browserInput(window: BrowserWindow, goBack: Changes["back"]) {
   return {
     checkText: ({ text }) => Promise.resolve(text).then(checkText),
 
-    tap: ({ at, count }, signal) =>
-      input("tap", signal, async (send) => {
+    tap({ at, count }, signal) {
+      const keys = window.picker.take(at);
+      return input("tap", signal, async (send) => {
+        if (keys) return await press(send, strokes(keys.map(valueOf)));
         // Else the driver counts this click on from the last one.
         await send("DELETE", "/actions");
         await perform(send, pointer, tapActions(at, count, pointer));
-      }, (send, dialog) => answerDialog(send, answerAt(dialog, window.size, at))),
+      }, (send, dialog) => answerDialog(send, answerAt(dialog, window.size, at)));
+    },
 
     longPress: ({ at, durationMs }, signal) =>
       input("press", signal, async (send) => {
@@ -97,7 +105,7 @@ export function browserInput(window: BrowserWindow, goBack: Changes["back"]) {
     async typeText({ text }, signal) {
       checkText(text);
       const lines = text.replace(/\r\n?/g, "\n").split(/(?<=\n)/);
-      const enter = String.fromCodePoint(ENTER.webDriver);
+      const enter = valueOf(ENTER);
       await sendInTurn(lines, (line) =>
         input(
           "type",
@@ -118,7 +126,7 @@ export function browserInput(window: BrowserWindow, goBack: Changes["back"]) {
           { type: "keyDown", value },
           ...strokes(["a"]),
           { type: "keyUp", value },
-          ...strokes([String.fromCodePoint(BACKSPACE.webDriver)]),
+          ...strokes([valueOf(BACKSPACE)]),
         ]);
       }),
 
@@ -129,7 +137,7 @@ export function browserInput(window: BrowserWindow, goBack: Changes["back"]) {
         !webKey ? goBack(undefined, signal) : input(
           `press ${key}`,
           signal,
-          (send) => press(send, strokes([String.fromCodePoint(webKey.webDriver)])),
+          (send) => press(send, strokes([valueOf(webKey)])),
           key === "ENTER" || key === "ESCAPE"
             ? (send) => answerDialog(send, key === "ENTER")
             : undefined,

@@ -4,6 +4,7 @@ import type { Size } from "../../core/geometry.ts";
 import { untilAborted } from "../../core/time.ts";
 import { revealClosedRoots, type SendCommand } from "../web/closed_roots.ts";
 import type { Dialog } from "../web/dialog.ts";
+import { Picker } from "../web/picker.ts";
 import type { PageFrame } from "../web/read_page.ts";
 import { callReader, installReader, READER } from "../web/script.ts";
 import { isServerError, ServerError } from "./server.ts";
@@ -33,6 +34,7 @@ export class BrowserWindow {
   /** A page behind a dialog cannot be asked for these. */
   size: Size = { width: 800, height: 600 };
   url = "";
+  readonly picker = new Picker();
   /** The tab being driven comes last, after those from which it was opened. */
   #trail: string[] = [];
   #seen = new Set<string>();

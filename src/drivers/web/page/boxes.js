@@ -1,4 +1,5 @@
 /** Rectangles in this document's client coordinates, and how CSS clips them. */
+import { matches } from "./flat_tree.js";
 
 export function boxOf({ left, top, right, bottom }) {
   return { left, top, right, bottom };
@@ -38,7 +39,7 @@ export function clipsAtTop(view) {
 
 export function inTopLayer(element, style) {
   return (style.position === "fixed" || style.position === "absolute") &&
-    element.matches(":modal, :popover-open");
+    matches(element, ":modal, :popover-open");
 }
 
 export function ownClip(style, box, clips) {

@@ -1,5 +1,5 @@
 /** What one element is: role, names and state. */
-import { ancestry } from "./flat_tree.js";
+import { ancestry, matches } from "./flat_tree.js";
 
 function roleTable(groups) {
   return new Map(
@@ -59,7 +59,7 @@ function isEditor(element) {
 }
 
 export function isControl(element) {
-  return element.matches(CONTROLS) || WIDGET_ROLE.test(element.getAttribute("role") ?? "");
+  return matches(element, CONTROLS) || WIDGET_ROLE.test(element.getAttribute("role") ?? "");
 }
 
 export function isToggle(element) {
@@ -81,7 +81,7 @@ function roleOf(element) {
 /** A label's words, without the options or content of the control that it wraps. */
 function wordsOf(node) {
   if (node instanceof Text) return node.data;
-  if (!(node instanceof Element) || node.matches("select, textarea, script, style")) return "";
+  if (!(node instanceof Element) || matches(node, "select, textarea, script, style")) return "";
   const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
   return [...assigned.length > 0 ? assigned : node.childNodes].map(wordsOf).join("");
 }
@@ -121,7 +121,7 @@ function addNames(element, node) {
   const tooltip = attribute("alt") || attribute("title");
   const labels = element.labels instanceof NodeList ? [...element.labels] : [];
   const placeholder = attribute("placeholder");
-  const value = element.matches("input, textarea, select") ? element.value : "";
+  const value = matches(element, "input, textarea, select") ? element.value : "";
   const ownText = [...element.childNodes].map((child) => child instanceof Text ? child.data : "");
   node.label = aria || collapse(labels.map(wordsOf).join(" ")) || tooltip || undefined;
   node.hint = placeholder || attribute("aria-placeholder") || undefined;
@@ -133,7 +133,7 @@ function addNames(element, node) {
 
 function addState(element, node) {
   const is = (name) => element.getAttribute(name) === "true";
-  if (element.matches(":disabled") || is("aria-disabled")) node.enabled = false;
+  if (matches(element, ":disabled") || is("aria-disabled")) node.enabled = false;
   if (/^(checkbox|radio|switch)$/.test(node.role) || element.hasAttribute("aria-pressed")) {
     node.checkable = true;
     node.checked = isToggle(element) ? element.checked : is("aria-checked") || is("aria-pressed");

@@ -3,6 +3,11 @@
 /** Roots that a script cannot reach from their host. The driver hands them in. */
 export const closedRoots = new WeakMap();
 
+/** A form's own `matches` may be one of its fields. */
+export function matches(element, selector) {
+  return Element.prototype.matches.call(element, selector);
+}
+
 export function shadowOf(element) {
   return element.shadowRoot ?? closedRoots.get(element);
 }
@@ -64,7 +69,7 @@ export const suspects = new Map();
 export function suspect(element, box) {
   if (shadowOf(element) || !MAY_HOST.test(element.localName)) return;
   // Attaching a root causes no mutation record, but it comes with an upgrade or a new size.
-  const state = element.firstChild ? element.matches(":defined") : box.bottom - box.top;
+  const state = element.firstChild ? matches(element, ":defined") : box.bottom - box.top;
   if (probed.get(element) !== state) suspects.set(element, state);
 }
 

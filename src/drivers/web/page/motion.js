@@ -93,9 +93,9 @@ export function onNextChange(react) {
   listener = react;
 }
 
-/** A hidden or throttled page draws no frames, and gives false. */
+/** False for a page that is hidden or throttled, or whose sandbox runs no callbacks. */
 export function nextFrame() {
-  if (document.hidden) return Promise.resolve(false);
+  if (document.hidden || matchMedia("(scripting: none)").matches) return Promise.resolve(false);
   return new Promise((resolve) => {
     const timer = setTimeout(() => resolve(false), FRAME_TIMEOUT_MS);
     requestAnimationFrame(() => {

@@ -12,9 +12,10 @@ import {
   scrolls,
 } from "./boxes.js";
 import { collapse, describe, isToggle } from "./facts.js";
-import { drawnChildren, focusedElement, shadowOf, suspect } from "./flat_tree.js";
+import { drawnChildren, focusedElement, matches, shadowOf, suspect } from "./flat_tree.js";
 import { hitTest } from "./hit.js";
 import { watch } from "./motion.js";
+import { pickerNodes } from "./picker.js";
 
 const OFF_SCREEN_KEPT = 3000;
 const OPAQUE = /^(textarea|canvas|video|audio|iframe|frame|object|noscript|defs|symbol)$/;
@@ -36,7 +37,7 @@ export function walkDocument(view, selector) {
     const inside = { clips: clipsAtTop(view), cursor: "auto" };
     root.children = walkChildren(html, getComputedStyle(html), inside, walk).nodes;
     root.scrollable = documentScrolls();
-    if (selector && html.matches(selector)) root.matched = true;
+    if (selector && matches(html, selector)) root.matched = true;
   }
   for (const entry of walk.touchable) entry.node.hit = hitTest(entry, view);
   return { root, roots: walk.roots, frames: walk.frames };
@@ -97,6 +98,7 @@ function walkElement(element, outside, walk) {
   if (above.disabled) node.enabled = false;
   if (element === walk.focused) node.focused = true;
   if (scrolls(element, style)) node.scrollable = true;
+  const caption = above.caption || (node.type === "label" && element.control !== null);
   const faded = above.faded || style.opacity === "0";
   if (faded || style.visibility !== "visible" || display === "none") {
     node.native.concealed = "true";
@@ -109,11 +111,14 @@ function walkElement(element, outside, walk) {
     clips: innerClips(element, style, box, clip, above.clips),
     cursor: style.cursor,
     faded,
+    caption,
     disabled: node.enabled === false && node.type !== "fieldset",
     owner: node.clickable ? element : above.owner,
   }, walk);
+  if (node.role === "select") content.nodes.push(...pickerNodes(element, box, above.clips.view));
   const isValue = node.text !== undefined;
   fill(node, content, style);
+  if (caption && node.role === "text") node.native.caption = "true";
   if (node.role === "webview") {
     node.frame = { index: walk.frames.push(element) - 1, ...frameOrigin(element, style, box) };
   }
@@ -151,7 +156,9 @@ function fill(node, content, style) {
   if (content.nodes.length > 0) node.children = content.nodes;
   if (node.text === undefined) {
     const runsOn = content.own || content.runs > 1;
-    const text = READ_WHOLE.test(node.role) ? content.words : runsOn ? content.line : "";
+    // A host's own text is drawn somewhere inside its shadow tree.
+    const whole = READ_WHOLE.test(node.role) || (node.native.ownText && !content.own);
+    const text = whole ? content.words : runsOn ? content.line : "";
     node.text = /^(pre|break)/.test(style.whiteSpace) ? text.trim() : collapse(text);
   }
   node.text ||= undefined;
@@ -161,7 +168,7 @@ function fill(node, content, style) {
 /** Empty wrappers go, and so does what lies off screen once enough of that has been kept. */
 function keep(entry, walk) {
   const { element, node } = entry;
-  if (walk.selector && element.matches(walk.selector)) node.matched = true;
+  if (walk.selector && matches(element, walk.selector)) node.matched = true;
   const named = node.text || node.id || node.label || node.clickable || node.native.interactive;
   const visible = !node.hidden && hasArea(overlap(node.bounds, node.clip));
   if (visible && (named || node.matched)) walk.touchable.push(entry);

@@ -1,0 +1,20 @@
+/** No touch reaches a select's open list, so a tap on one of its options is sent as keys. */
+import { holdsPoint, type Point } from "../../core/geometry.ts";
+import type { Screen, ScreenNode } from "../../core/screen.ts";
+import { ARROW_DOWN, ENTER, HOME, type WebKey } from "./keys.ts";
+
+export class Picker {
+  #options: ScreenNode[] = [];
+
+  see(screen: Screen): void {
+    this.#options = screen.nodes.filter(({ native }) => native?.pick !== undefined);
+  }
+
+  /** Any input may close the list, so what was seen of it serves once. */
+  take(at?: Point): WebKey[] | undefined {
+    const option = this.#options.find(({ bounds }) => at && holdsPoint(bounds, at));
+    this.#options = [];
+    if (!option) return undefined;
+    return [HOME, ...Array.from({ length: Number(option.native?.pick) }, () => ARROW_DOWN), ENTER];
+  }
+}
