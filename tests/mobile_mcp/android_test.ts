@@ -30,7 +30,7 @@ Deno.test("Android through mobile-mcp keeps the driver contract", async (t) => {
 
   await t.step("it is mobile-mcp that reads, and it lists as mobile-automator does", async () => {
     phone.open("login");
-    assert.equal((await box.ok("health")).path, "mobile-mcp");
+    assert.ok(helper.commandLines().includes("--version"), "only mobile-mcp asks for that");
     const email = (await box.ok("elements")).find(({ type }) => type.endsWith("EditText"));
     assert.deepEqual([email.text, email.accessibility_label], ["Email", "Email"]);
     assert.equal(phone.server.starts, 0);
