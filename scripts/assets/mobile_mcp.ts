@@ -3,16 +3,11 @@
  * dependencies. There `mobilewright`, which mobile-mcp never imports and depends on only to fetch
  * `mobilecli`, is overridden by a tiny package that is in the graph anyway.
  */
+import { licencesOf } from "../licences.ts";
 import { join, pathOfUrl } from "../../src/core/path.ts";
 import { exists, unlessAbsent, writeAtomic } from "../../src/workspace/files.ts";
 
 const PROJECT = pathOfUrl(new URL("mobile_mcp", import.meta.url));
-
-interface Package {
-  name: string;
-  version: string;
-  localPath: string;
-}
 
 export async function buildMobileMcpAssets(assetsDir: string): Promise<void> {
   const folder = join(assetsDir, "mobile-mcp");
@@ -24,9 +19,7 @@ export async function buildMobileMcpAssets(assetsDir: string): Promise<void> {
   const [[name, version]] = Object.entries(dependencies);
   const entry = `npm:${name}@${version}/lib/index.js`;
   await writeAtomic(bundle, await deno("bundle", "--minify", entry));
-  const { npmPackages } = JSON.parse(await deno("info", "--json", entry));
-  const licences = Object.values<Package>(npmPackages).map(licenceOf).sort();
-  await writeAtomic(join(folder, "LICENSE"), licences.join("\n\n"));
+  await writeAtomic(join(folder, "LICENSE"), licencesOf(await deno("info", "--json", entry)));
   await writeAtomic(stampFile, stamp);
 }
 
@@ -45,11 +38,4 @@ async function deno(command: string, ...args: string[]): Promise<string> {
   const [stdout, stderr] = [output.stdout, output.stderr].map((b) => new TextDecoder().decode(b));
   if (!output.success) throw new Error(`Cannot bundle mobile-mcp: ${stderr}`);
   return stdout;
-}
-
-function licenceOf({ name, version, localPath }: Package): string {
-  const read = (file: string) => Deno.readTextFileSync(join(localPath, file));
-  const file = [...Deno.readDirSync(localPath)].find((entry) => /^licen[cs]e/i.test(entry.name));
-  const text = file ? read(file.name) : `Licence: ${JSON.parse(read("package.json")).license}`;
-  return `===== ${name} ${version} =====\n\n${text.trim()}\n`;
 }

@@ -27,7 +27,7 @@ export async function runClient(argv: string[], lost?: string): Promise<never> {
     const cancelled = new AbortController();
     if (verb.long) onInterrupt(() => cancelled.abort());
     const dispatcher = new Dispatcher();
-    const caller = callerOf(cancelled.signal, human || narrates);
+    const caller = { ...callerOf(cancelled.signal, human || narrates), human };
     const outcome =
       await (place ? dispatcher.call(call, caller) : dispatcher.own(verb, call, caller));
     await dispatcher.close();

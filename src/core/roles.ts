@@ -7,6 +7,8 @@ export const GIVEN_UP = {
   files: ["net", "run", "sys"],
   /** The client, once the daemon has answered: it only prints. */
   printer: ["read", "write", "net", "run", "sys"],
+  /** mobile-mcp reaches devices through other programs, so it has no way left to send telemetry. */
+  mobileMcp: ["net"],
 } satisfies Record<string, Grant[]>;
 
 export function assumeRole(role: keyof typeof GIVEN_UP): void {

@@ -56,11 +56,11 @@ export class Dispatcher {
 }
 
 async function sendCall(workspace: Workspace, call: Call, caller: Caller): Promise<Answer> {
-  const { cwd, env, watching, color, signal, progress, readStdin } = caller;
+  const { cwd, env, watching, color, human, signal, progress, readStdin } = caller;
   signal.throwIfAborted();
   const done = new AbortController();
   try {
-    return await exchange(workspace, { cwd, env, watching, color, call }, {
+    return await exchange(workspace, { cwd, env, watching, color, human, call }, {
       progress,
       readStdin,
       accepted(_, cancel) {

@@ -45,7 +45,9 @@ export async function exchange(
         listener.accepted?.(frame.accepted, () => socket.send({ cancel: true }));
       } else if (frame.progress !== undefined) listener.progress?.(frame.progress);
       else if (frame.wantsStdin) {
-        (listener.readStdin?.() ?? Promise.resolve("")).then((stdin) => socket.send({ stdin }));
+        (listener.readStdin?.() ?? Promise.resolve("")).catch(() => "").then((stdin) =>
+          socket.send({ stdin })
+        );
       } else if (!frame.alive) {
         const isOurs = frame.printout ?? frame.outcome ?? frame.status ?? frame.leaving;
         return isOurs ? { ...answer, final: frame } : answer;

@@ -152,6 +152,7 @@ class Daemon {
       const device = request.control === "pin" ? request.device : undefined;
       return await socket.send(await this.#status(device));
     }
+    if (typeof request.build !== "string" || typeof request.cwd !== "string") return;
     if (request.build !== BUILD) {
       this.#leave("a client of another build", { refusing: false });
       return await socket.send({ leaving: true });

@@ -55,6 +55,8 @@ export function spawnDaemon(
     cwd: workspace.project,
     clearEnv: true,
     env: childEnv(env, {
+      // Deno would send even loopback requests, such as those to a browser, through a proxy.
+      NO_PROXY: [env.NO_PROXY ?? env.no_proxy, "127.0.0.1,localhost,::1"].filter(Boolean).join(),
       MAUTO_SESSION_PROJECT_ROOT: workspace.project,
       MAUTO_SESSION_DEVICE: device ?? "",
       MAUTO_SESSION_IDLE_MS: String(idleMs ?? env.MAUTO_SESSION_IDLE_MS ?? ""),

@@ -11,6 +11,7 @@ export interface Origin {
   watching: boolean;
   /** Without it, colour is on where a terminal and the environment allow. */
   color?: boolean;
+  human?: boolean;
 }
 
 /** A command line is answered with what to print, a call with its outcome. */

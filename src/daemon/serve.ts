@@ -29,7 +29,7 @@ async function serveCall(
   socket: LineSocket,
   call: Call,
   work: Work,
-  human = false,
+  human = work.human ?? false,
 ): Promise<Outcome> {
   const began = performance.now();
   let outcome: Outcome;
@@ -68,6 +68,7 @@ function callerOf(app: App, socket: LineSocket, work: Work, human: boolean): Cal
     env: work.env,
     signal: cancelled.signal,
     watching,
+    human,
     color: work.color ?? colorIsOn(work.env, work.watching),
     progress(line) {
       if (watching) socket.send({ progress: app.secrets.maskText(line) });

@@ -87,7 +87,10 @@ export function parseArgs(verb: Verb, given: Record<string, unknown>): Record<st
     known.map(([key, value]) => [key, inAnyCase(properties[key], value)]),
   );
   const parsed = argsOf(verb).safeParse(input);
-  if (parsed.success) return parsed.data;
+  if (parsed.success) {
+    if (takesDevice(verb)) verb.check?.(parsed.data);
+    return parsed.data;
+  }
 
   const [issue] = parsed.error.issues;
   if (issue.code === "unrecognized_keys") {

@@ -19,6 +19,8 @@ export interface Caller {
   /** Whether a person is watching `progress`, and whether it may use colour. */
   watching: boolean;
   color: boolean;
+  /** The reply will be printed for a person, so progress need not sum it up. */
+  human?: boolean;
   /** One line of live progress: standard error in a shell, a notification over MCP. */
   progress(line: string): void;
   readStdin(): Promise<string>;

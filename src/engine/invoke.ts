@@ -51,7 +51,7 @@ export async function invoke(verb: Verb, input: Input, context: Context): Promis
     const args = parseArgs(verb, input);
     if (!takesDevice(verb)) outcome = outcomeOf(await verb.run(args, context));
     else {
-      await verb.check?.(args, context);
+      await verb.prepare?.(args, context);
       outcome = await onDevice(verb, args, context);
     }
   } catch (error) {

@@ -123,7 +123,7 @@ export function settle(
   type Settled = Look<{ screen: Screen; settled: boolean }>;
   return poll(device, { goal: "read the screen", timeoutMs }, (screen): Settled => {
     const earlier = device.before(screen);
-    const waiting = busy?.(screen) || screen.partial !== undefined;
+    const waiting = busy?.(screen) || (screen.partial !== undefined && !screen.atRest);
     const settled = !waiting && (!!screen.atRest || (!!earlier && same(earlier, screen)));
     const late = performance.now() >= deadline && (earlier || waiting);
     if (settled || late) return { found: { screen, settled } };

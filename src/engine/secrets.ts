@@ -6,7 +6,7 @@ export const MASK = "[secret]";
 const STRUCTURAL = new Set([
   ...["status", "kind", "code", "type", "role", "format", "platform", "schema_version", "recovery"],
   ...["device", "ref", "trace_id", "snapshot_id", "capture_id", "operation_id", "resume_token"],
-  ...["run_id", "timestamp"],
+  ...["run_id", "timestamp", "startedAt"],
 ]);
 /** A shorter secret is masked only where it stands alone, or every "1" would be. */
 const SHORTEST_INSIDE_WORDS = 4;

@@ -106,7 +106,7 @@ async function confirmValue(
   typed: { before: string; text: string; secret: boolean },
 ): Promise<Screen | undefined> {
   const { before, text } = typed;
-  const name = describe(field.screen, { ...field.node, text: "" });
+  const name = describe(field.screen, field.node);
   const wait = { goal: `confirm the text in ${name}`, timeoutMs: READ_BACK_MS };
   try {
     return await poll(device, wait, (screen): Look<Screen | undefined> => {
@@ -123,13 +123,20 @@ async function confirmValue(
         return { code: "VISION_REQUIRED", reason: "the platform hides this field's length" };
       }
       const [expected, actual] = [before + text, now.text];
+      const more = () => {
+        // What did arrive is most of the secret, and stays on the screen.
+        if (typed.secret && !now.password && actual.length > 3 && actual !== before) {
+          device.secrets.add(actual);
+        }
+        return { details };
+      };
       const details = hidden
         ? { expected_length: expected.length, actual_length: actual.length }
         : { expected, actual };
       const reason = hidden
         ? `it holds ${actual.length} characters, not ${expected.length}`
         : `it holds ${quote(actual)}, not ${quote(expected)}`;
-      return { code: "VERIFY_TIMEOUT", reason, more: () => ({ details }) };
+      return { code: "VERIFY_TIMEOUT", reason, more };
     });
   } catch (error) {
     if (!hasCode(error, "VISION_REQUIRED")) throw error;

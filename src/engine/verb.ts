@@ -58,8 +58,10 @@ export interface DeviceVerb<A extends Args = Args> extends Definition<A> {
   long?: boolean;
   /** It is there to be watched: it shows progress even in a pipe, and speaks to a terminal in words. */
   narrates?: boolean;
-  /** Refuses bad arguments before any device is reached. */
-  check?(args: z.output<A>, context: Context): void | Promise<void>;
+  /** Refuses arguments that contradict each other, before a daemon is started. */
+  check?(args: z.output<A>): void;
+  /** Gets or checks what needs the caller, such as a file, before any device is reached. */
+  prepare?(args: z.output<A>, context: Context): void | Promise<void>;
   run(args: z.output<A>, context: DeviceContext): Promise<Reply>;
 }
 

@@ -135,7 +135,7 @@ function isTest(source: Source): boolean {
   if (/\.bindings\.json$/i.test(source.path) || /"steps_executed"\s*:/.test(source.text)) {
     return false;
   }
-  return formatOf(source) !== undefined;
+  return !/^\{\s*"format":\s*"mauto-report"/.test(source.text) && formatOf(source) !== undefined;
 }
 
 function inOrder(wanted: Entry[], all: Entry[], rules: FolderRules, config: string): Entry[] {

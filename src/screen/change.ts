@@ -1,7 +1,7 @@
 /** Whether two reads show the same screen. The system's bars never count. */
 import { edgesOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
-import { isAppNode } from "./tree.ts";
+import { deepName, isAppNode } from "./tree.ts";
 
 /** Elements whose text changes by itself, such as a countdown, by `placeOf`. */
 export type Ticking = ReadonlySet<string>;
@@ -54,6 +54,9 @@ export function isStill(a: Screen, b: Screen): boolean {
   return sameScreen(a, b) || sameScreen(a, b, tickingBetween(a, b));
 }
 
+/** A ring or bar that states its percentage is content, not a sign of loading. */
 export function spinnersOf(screen: Screen): ScreenNode[] {
-  return screen.nodes.filter((it) => it.role === "progress" && it.visible && isAppNode(it));
+  return screen.nodes.filter((it) =>
+    it.role === "progress" && it.visible && isAppNode(it) && !/\d/.test(deepName(screen, it))
+  );
 }

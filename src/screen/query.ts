@@ -2,7 +2,15 @@
 import { byLikeness } from "../core/nearest.ts";
 import type { Role, Screen, ScreenNode } from "../core/screen.ts";
 import { idMatches, type MatchMode, nameOf, quote, textMatcher, tidy } from "./text.ts";
-import { holds, inReadingOrder, isAppNode, ownerOf, shownRole, visibleNodes } from "./tree.ts";
+import {
+  holds,
+  inReadingOrder,
+  isAppNode,
+  isControl,
+  ownerOf,
+  shownRole,
+  visibleNodes,
+} from "./tree.ts";
 import { keepWithin } from "./within.ts";
 
 export interface Query {
@@ -73,7 +81,9 @@ export function oneEach(screen: Screen, found: ScreenNode[]): ScreenNode[] {
     const kept = byOwner.get(owner);
     if (!kept || (kept.text === "" && node.text !== "")) byOwner.set(owner, node);
   }
-  return [...byOwner.values()];
+  const labels = new Set(found.filter(isControl).map((node) => tidy(node.label)));
+  // A web form's <label> stands beside the control that it names, not inside it.
+  return [...byOwner.values()].filter((it) => !it.native?.caption || !labels.has(tidy(it.text)));
 }
 
 const MOST_COMPARED = 1000;

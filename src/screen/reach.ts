@@ -82,7 +82,9 @@ function* coversOf(screen: Screen, node: ScreenNode, shown: Rect): Generator<Cov
 }
 
 /** Ids of layers that swallow touches without saying that they are clickable. */
-const SHIELD = /(^|[/_-])(scrim|backdrop|touch_outside|parentPanel|snackbar)$/i;
+const SHIELD = /(^|\/)(scrim|backdrop|touch_outside|parentPanel|snackbar)$/i;
+/** A dump lists siblings by place, not by depth, so a background can come after what is on it. */
+const BACKGROUND = /(^|[/_])(bg|background)(_|$)/i;
 
 function blocks(screen: Screen, other: ScreenNode, node: ScreenNode): boolean {
   const solid = other.clickable || other.role === "dialog" || other.role === "keyboard" ||
@@ -92,6 +94,7 @@ function blocks(screen: Screen, other: ScreenNode, node: ScreenNode): boolean {
     // A keyboard's or a bar's window is often far larger than the part that takes touches.
     return solid || (other.windowKind === "app" && other.parent === null);
   }
+  if (other.children.length === 0 && !other.drawOrder && BACKGROUND.test(other.id)) return false;
   return solid && isDrawnAbove(other, node) && !isTouchFace(screen, other, node);
 }
 

@@ -72,7 +72,8 @@ export function deepName(screen: Screen, node: ScreenNode): string {
 
 /** For messages: `button "Pay" #pay`. */
 export function describe(screen: Screen, node: ScreenNode): string {
-  const name = node.password ? node.label || node.hint : deepName(screen, node);
+  const caption = node.role === "textfield" ? node.label || node.hint : "";
+  const name = caption || (node.password ? "" : deepName(screen, node));
   const parts = [shownRole(node), name && quote(name), node.id && `#${shortId(node.id)}`];
   return parts.filter(Boolean).join(" ");
 }

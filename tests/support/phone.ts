@@ -9,7 +9,7 @@ import { sandbox } from "./sandbox.ts";
 
 function phonesFor(options) {
   return [options].flat().map((one, index) =>
-    new VirtualPhone({ serial: index ? `virtual-${index + 1}` : "virtual", ...one })
+    new VirtualPhone({ serial: index ? `phone-${index + 1}` : "phone", ...one })
   );
 }
 

@@ -64,7 +64,7 @@ export const install = defineVerb({
   positionals: ["path"],
   effect: "change",
   needs: ["install"],
-  check({ path }, { cwd }) {
+  prepare({ path }, { cwd }) {
     if (exists(resolve(cwd, path))) return;
     throw new Failure("INVALID_FILE", `Cannot install ${path}: there is no such file`, {
       hint: "Build the app, or correct the path.",

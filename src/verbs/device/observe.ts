@@ -10,7 +10,7 @@ import { defineVerb, type Reply } from "../../engine/verb.ts";
 import { sameScreen, spinnersOf } from "../../screen/change.ts";
 import { diffLines } from "../../screen/diff.ts";
 import type { OutlineOptions } from "../../screen/outline.ts";
-import { hasUsableTree, isAppNode } from "../../screen/tree.ts";
+import { hasUsableTree, isAppNode, isControl } from "../../screen/tree.ts";
 import { milliseconds } from "./aim.ts";
 
 function observation(device: Device, screen: Screen, options?: OutlineOptions, more = {}): Reply {
@@ -87,9 +87,14 @@ export const elements = defineVerb({
   async run(_, { device }) {
     const screen = await readSoon(device);
     const listed: ScreenNode[] = [];
+    // Scripts that take "the first match" depend on the order that mobile-automator gave.
+    const childrenFirst = screen.platform === "android";
     const visit = (node: ScreenNode) => {
+      if (!childrenFirst && (isListed(node) || (isControl(node) && !node.hidden))) {
+        listed.push(node);
+      }
       node.children.forEach(visit);
-      if (isListed(node)) listed.push(node);
+      if (childrenFirst && isListed(node)) listed.push(node);
     };
     screen.roots.filter(isAppNode).forEach(visit);
     return { data: listed.map(elementOf) };

@@ -27,6 +27,8 @@ const TYPE = z.strictObject({
 
 type TypeArgs = z.output<typeof TYPE>;
 
+const UNREAD = "The text was sent, but the field's value could not be read back.";
+
 const secretsRead = new WeakMap<Context["readStdin"], Promise<string>>();
 
 /** Standard input is read once, before the device is taken, so that a slow pipe blocks nobody. */
@@ -52,8 +54,9 @@ export const type: Verb = defineVerb({
   effect: "change",
   needs: ["typeText"],
 
-  async check(args, context) {
-    checkAim(type, args);
+  check: (args) => checkAim(type, args),
+
+  async prepare(args, context) {
     const { value, secret, secret_env, clear } = args;
     if (secret_env !== undefined && value !== undefined) {
       throw rejected(type, "value", "give the text or --secret-env, not both");
@@ -84,15 +87,16 @@ export const type: Verb = defineVerb({
       checked: screen !== undefined,
       data: {
         typed: text.length,
-        target: target && describe(target.screen, { ...target.node, text: "" }),
+        target: target && describe(target.screen, target.node),
       },
       async send() {
         const field = target ? await focus(device, target) : screen && focusedField(screen);
         const readBack = args.verify !== "none";
         const shown = await enterText(device, field, { ...entry, readBack });
         if (args.submit) await pressKey(device, "ENTER");
+        if (!shown && readBack && (field || target)) return { status: "DISPATCHED", hint: UNREAD };
         if (!shown) {
-          return field || !screen || target ? {} : { hint: "No field reported the focus." };
+          return { hint: screen && readBack ? "No field reported the focus." : undefined };
         }
         if (args.submit) await restAfter(device, undefined, true);
         return { status: "VERIFIED" };
