@@ -172,6 +172,12 @@ const STEPS = [
     assert.ok(right <= image.width && y < image.height, "it lies inside the screenshot");
   }],
 
+  ["health names the path to the device", [], async (it) => {
+    const { status, path } = await it.run("health");
+    assert.equal(status, "ready");
+    assert.ok(path);
+  }],
+
   ["what is not on screen is not found, and not touched", ["button", "tap"], async (it, s) => {
     await it.open(s.button, { again: true });
     await it.refused("NODE_NOT_FOUND", "tap", "--text", "No such thing", "--wait-ms", "0");
