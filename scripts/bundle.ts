@@ -17,8 +17,7 @@ const BUNDLE = [
   "--platform",
   "browser",
   "--minify",
-  "--external",
-  "node:*",
+  "--external=node:*",
 ];
 
 export async function buildAssets(): Promise<void> {
@@ -29,10 +28,10 @@ export async function buildAssets(): Promise<void> {
 export async function buildFolder(folder: string): Promise<void> {
   const deno = (...args: string[]) => mustRun(Deno.execPath(), [...BUNDLE, ...args]);
   await buildAssets();
-  await deno("--code-splitting", "--outdir", folder, "--", "main.ts");
+  await deno("--code-splitting", "--outdir", folder, "main.ts");
   const workers = filesBelow(join(REPO, "src")).filter((it) => it.endsWith("_worker.ts"));
   for (const worker of workers) {
-    await deno("-o", join(folder, basename(worker).replace(/ts$/, "js")), "--", worker);
+    await deno("-o", join(folder, basename(worker).replace(/ts$/, "js")), worker);
   }
   await stampBuild(filesBelow(folder));
   for (const path of SHIPPED.map((name) => join(REPO, name))) {

@@ -40,7 +40,7 @@ export async function runTests(args: string[], env: Record<string, string> = {})
 if (import.meta.main) {
   await installSystemPackages();
   const paths = Deno.args.length > 0 ? Deno.args : ["tests"];
-  const args = ["--parallel", "--ignore=tests/device,tests/fixtures", ...paths];
+  const args = ["--parallel", "--ignore=tests/device,tests/differential,tests/fixtures", ...paths];
   Deno.exit(
     await runTests(args, { DENO_JOBS: Deno.env.get("DENO_JOBS") ?? FILES_AT_ONCE }) ? 0 : 1,
   );

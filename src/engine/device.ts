@@ -24,7 +24,7 @@ export interface Turn {
   /** The config's `allowed_apps`, read when a change needs it. */
   allowedApps(): unknown;
   /** Awaited before each change leaves; the journal is written here. */
-  beforeChange?: () => void | Promise<void>;
+  beforeChange?: (name: keyof Changes) => void | Promise<void>;
 }
 
 /** Two reads closer than two frames can agree in the middle of an animation. */
@@ -51,9 +51,14 @@ export class Device {
     this.#own = own;
   }
 
-  /** The same turn with another signal (to clean up after a cancel), trace or journal hook. */
+  /** The same turn with another signal (to clean up after a cancel), trace or one more hook. */
   with(changes: Partial<Pick<Turn, "signal" | "trace" | "beforeChange">>): Device {
-    return new Device({ ...this.#turn, ...changes }, this.#own);
+    const [outer, inner] = [this.#turn.beforeChange, changes.beforeChange];
+    const both = async (name: keyof Changes) => {
+      await outer?.(name);
+      await inner?.(name);
+    };
+    return new Device({ ...this.#turn, ...changes, beforeChange: inner ? both : outer }, this.#own);
   }
 
   get info(): DeviceInfo {
@@ -123,7 +128,7 @@ export class Device {
     this.need([name], name);
     this.signal.throwIfAborted();
     await enforcePolicy(this, name, input, this.#turn.allowedApps);
-    await this.#turn.beforeChange?.();
+    await this.#turn.beforeChange?.(name);
     this.#forgetScreen(name);
     this.#own.sent++;
     this.trace.changes++;

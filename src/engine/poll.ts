@@ -68,7 +68,7 @@ async function readOrMiss(device: Device): Promise<Screen | Miss> {
     if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
     return {
       code: error.code,
-      reason: `could not tell (${error.message})`,
+      reason: `could not tell, as ${error.message.replace(/^Cannot read the screen: /, "")}`,
       more: () => error.options,
     };
   }

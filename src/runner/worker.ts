@@ -50,7 +50,11 @@ export class Worker {
   ): Promise<Shift> {
     const { context, choice } = this;
     const trace = context.host.traces.begin("run");
-    const prepare = url === undefined ? undefined : (device: Device) => this.#open(device, url);
+    // A resumed run goes on from the page where it stopped.
+    const resumes = attempt.options.resume || attempt.options.resumeToken !== undefined;
+    const prepare = url === undefined || resumes
+      ? undefined
+      : (device: Device) => this.#open(device, url);
     let shift: Shift;
     try {
       const turn = { access: "change", trace, patient: true } as const;

@@ -267,7 +267,7 @@ Deno.test("a change is sent at most once", async (t) => {
   await t.step("a read rides out a dropped link, and says so when it cannot", async () => {
     phone.faults.drop = { when: "before", command: "uiautomator" };
     await box.ok("observe", "--device", serials[0]);
-    phone.faults.drop = { when: "before", command: "uiautomator", times: 99 };
-    assertCode(await box.mauto("observe", "--device", serials[0]), "TRANSPORT_DEGRADED", 2);
+    phone.faults.drop = { when: "before", command: "dumpsys window", times: 99 };
+    assertCode(await box.mauto("app", "current", "--device", serials[0]), "TRANSPORT_DEGRADED", 2);
   });
 });

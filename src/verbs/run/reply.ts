@@ -23,10 +23,12 @@ function stepData(step: StepResult, cwd: string) {
   };
 }
 
-function testData(test: TestResult, cwd: string) {
+function testData(test: TestResult, cwd: string, isAlone: boolean) {
   const { file, name, status, device, problem, warnings, earlier } = test;
   return {
-    ...{ file, name, status, duration_ms: test.durationMs, device, ...test.data },
+    ...{ file, name, ...test.data, status, duration_ms: test.durationMs, device },
+    // An outline is too long to give twice.
+    ...(isAlone && { state: undefined }),
     flaky: isFlaky(test) || undefined,
     attempts: earlier && earlier.length + 1,
     earlier_failures: earlier?.map((attempt) => attempt.problem?.message),
@@ -55,7 +57,7 @@ export function suiteReply(
     duration_ms: suite.durationMs,
     device: devices.length === 1 ? devices[0] : undefined,
     ...more,
-    tests: tests.map((test) => testData(test, cwd)),
+    tests: tests.map((test) => testData(test, cwd, tests.length === 1)),
   };
   if (status === "passed") {
     return { data, human, hint: flaky > 0 ? `${flaky} passed only on a retry.` : undefined };
