@@ -23,6 +23,7 @@ export interface JunitSuite {
   name: string;
   device?: string;
   timestamp: Date;
+  properties?: Record<string, string>;
   cases: JunitCase[];
 }
 
@@ -37,9 +38,9 @@ export function junitXml(suites: JunitSuite[], dialect: JunitDialect = "plain"):
   return ['<?xml version="1.0" encoding="UTF-8"?>', ...root, ""].join("\n");
 }
 
-function plainSuite({ name, device, timestamp, cases }: JunitSuite): string[] {
+function plainSuite({ name, device, timestamp, properties, cases }: JunitSuite): string[] {
   return element("testsuite", { name, ...totalsOf(cases), timestamp: formatTime(timestamp) }, [
-    ...propertiesOf(device === undefined ? {} : { device }),
+    ...propertiesOf({ ...(device === undefined ? {} : { device }), ...properties }),
     ...withDistinctNames(cases).flatMap(plainCase),
   ]);
 }
@@ -56,7 +57,7 @@ function plainCase(test: JunitCase): string[] {
   return element("testcase", { name, classname, file, time }, childrenOf(test, outcome));
 }
 
-function maestroSuite({ name, device, timestamp, cases }: JunitSuite): string[] {
+function maestroSuite({ name, device, timestamp, properties = {}, cases }: JunitSuite): string[] {
   const { tests, failures, errors, time } = totalsOf(cases);
   let start = timestamp.getTime();
   const children = withDistinctNames(cases).flatMap((test) => {
@@ -65,7 +66,10 @@ function maestroSuite({ name, device, timestamp, cases }: JunitSuite): string[] 
     return lines;
   });
   const counts = { tests, failures: failures + errors, time, timestamp: formatTime(timestamp) };
-  return element("testsuite", { name, device, ...counts }, children);
+  return element("testsuite", { name, device, ...counts }, [
+    ...propertiesOf(properties),
+    ...children,
+  ]);
 }
 
 function maestroCase(test: JunitCase, start: Date): string[] {

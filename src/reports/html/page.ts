@@ -1,0 +1,155 @@
+/** The HTML report: one file that asks the network for nothing. */
+import { VERSION } from "../../core/self.ts";
+import { culpritOf } from "../../runner/result.ts";
+import { crashLogOf, type Report, type ReportTest } from "../report.ts";
+import { byVerdict, formatDuration, tally, verdictOf, VERDICTS } from "../wording.ts";
+import script from "./behaviour.js" with { type: "text" };
+import { type Content, Markup, markup } from "./markup.ts";
+import { block, mark, section, stepView, warningsOf } from "./step.ts";
+import pageStyle from "./page.css" with { type: "text" };
+import stepStyle from "./step.css" with { type: "text" };
+
+/** More would bury the list, and slow the first paint. */
+const OPEN_AT_FIRST = 3;
+
+export async function htmlReport(report: Report): Promise<string> {
+  const { name = "Test report", tests, pictures } = report;
+  const ordered = byVerdict(tests).flatMap(([, group]) => group);
+  const opens = (test: ReportTest, index: number) =>
+    tests.length === 1 || (index < OPEN_AT_FIRST && !["passed", "skipped"].includes(test.status));
+  const urls = Object.fromEntries(Object.entries(pictures).map(([key, { url }]) => [key, url]));
+  // A checkout may have turned the line ends, which the browser turns back before it hashes.
+  const [css, js] = [pageStyle + stepStyle, script].map((text) => text.replaceAll("\r\n", "\n"));
+  const policy = `default-src 'none'; img-src data:; style-src ${await hashOf(css)}; ` +
+    `script-src ${await hashOf(js)}; base-uri 'none'; form-action 'none'`;
+  return markup`<!doctype html><html lang="en"><head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${new Markup(policy)}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>${tally(tests)} · ${name}</title>
+    <link rel="icon" href="data:,">
+    <style>${new Markup(css)}</style>
+  </head><body>
+    ${header(report, name)}
+    <main>
+      ${ordered.map((test, index) => [testView(test, report, index + 1, opens(test, index)), "\n"])}
+      <p id="none" hidden>No test matches.</p>
+      <noscript><p>The screenshots need JavaScript.</p></noscript>
+    </main>
+    <footer>mauto ${VERSION} · <kbd>j</kbd> <kbd>k</kbd> move · <kbd>Enter</kbd> opens · <kbd>/</kbd> searches</footer>
+    <dialog id="zoom" aria-label="Enlarged screen"></dialog>
+    <script type="application/json" id="pictures">${new Markup(
+    JSON.stringify(urls).replaceAll("<", "\\u003c"),
+  )}</script>
+    <script>${new Markup(js)}</script>
+  </body></html>`.source;
+}
+
+async function hashOf(text: string): Promise<string> {
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
+  return `'sha256-${new Uint8Array(digest).toBase64()}'`;
+}
+
+function headline({ tests }: Report): string {
+  const troubled = tests.filter(({ status }) => status !== "passed");
+  const all = `${tests.length} test${tests.length === 1 ? "" : "s"}`;
+  if (troubled.length === 0) return tests.length > 0 ? `${all} passed` : "No tests to run";
+  const how = troubled.every(({ status }) => status === "failed") ? "failed" : "did not pass";
+  return `${troubled.length} of ${all} ${how}`;
+}
+
+function header(report: Report, name: string): Markup {
+  const { tests, status, startedAt, durationMs, shard } = report;
+  const groups = byVerdict(tests);
+  const devices = [...new Set(tests.flatMap(({ device }) => device ?? []))];
+  const facts = [
+    `${startedAt.slice(0, 16).replace("T", " ")} UTC`,
+    formatDuration(durationMs),
+    shard && `shard ${shard}`,
+    devices.length > 4 ? `${devices.length} devices` : devices.join(", "),
+  ];
+  let start = 0;
+  const bar = groups.map(([verdict, { length }]) =>
+    markup`<rect class="${verdict}" x="${
+      (start += length) - length
+    }" width="${length}" height="1"/>`
+  );
+  return markup`<header>
+    <div class="top"><p class="suite">${name}</p><button type="button" id="theme">Light / dark</button></div>
+    <h1>${mark(status)}${headline(report)}</h1>
+    <p class="meta">${facts.filter(Boolean).join(" · ")}</p>
+    <svg class="bar" viewBox="0 0 ${
+    tests.length || 1
+  } 1" preserveAspectRatio="none" aria-hidden="true">${bar}</svg>
+    <nav aria-label="Filter the tests">
+      <button type="button" data-show="" aria-pressed="true"><b>${tests.length}</b> in all</button>
+      ${
+    groups.map(([verdict, { length }]) =>
+      markup`<button type="button" class="${verdict}" data-show="${verdict}" aria-pressed="false"><b>${length}</b> ${
+        VERDICTS[verdict]
+      }</button>`
+    )
+  }
+      <input type="search" id="search" placeholder="Name, file, tag or device" aria-label="Search the tests">
+    </nav>
+  </header>`;
+}
+
+function testView(test: ReportTest, report: Report, number: number, open: boolean): Markup {
+  const { name, file, device, tags, earlier = [], problem } = test;
+  const verdict = verdictOf(test);
+  const reason = verdict === "flaky" ? `Passed on attempt ${earlier.length + 1}` : problem?.message;
+  const attempts = earlier.map((attempt, index) =>
+    markup`<details class="attempt">
+      <summary class="row">${mark(attempt.status)}
+        <span class="title">Attempt ${
+      index + 1
+    } <small>${attempt.device} · ${attempt.problem?.message}</small></span>
+        <span class="time">${formatDuration(attempt.durationMs)}</span>
+      </summary>
+      ${attemptView(attempt, report)}
+    </details>`
+  );
+  return markup`<details class="test" id="test-${number}" data-verdict="${verdict}"${
+    open && " open"
+  }>
+    <summary class="row">${mark(verdict)}
+      <span class="title">
+        <b>${name}</b> <small>${[file, device].filter(Boolean).join(" · ")}</small>
+        ${tags.map((tag) => markup` <span class="tag">${tag}</span>`)}
+        ${reason && markup` <span class="reason ${verdict}">${reason}</span>`}
+      </span>
+      <span class="time">${test.status !== "skipped" && formatDuration(test.durationMs)}</span>
+    </summary>
+    ${attempts}${attemptView(test, report)}
+  </details>`;
+}
+
+function attemptView(test: ReportTest, { pictures }: Report): Markup {
+  const culprit = culpritOf(test);
+  const pictureOf = (path: string) => {
+    const key = test.pictures?.[path];
+    return key && Object.hasOwn(pictures, key) ? { key, picture: pictures[key] } : undefined;
+  };
+  let previous: string | undefined;
+  const steps = test.steps.map((step) => {
+    const view = stepView(step, { pictureOf, previous, open: step === culprit });
+    previous = step.evidence.after ?? previous;
+    return view;
+  });
+  return markup`<div class="run">${problemView(test)}${
+    warningsOf(test.warnings)
+  }<ol>${steps}</ol></div>`;
+}
+
+function problemView(test: ReportTest): Content {
+  const { problem, status, detail } = test;
+  const step = culpritOf(test);
+  return problem && markup`<div class="problem ${status}">
+    <p class="message">${problem.message}</p>
+    <p class="meta"><code>${problem.code}</code>${
+    step && ` · step ${step.id} · ${step.at.file}:${step.at.line}`
+  }</p>
+    ${section("Crash log", block(crashLogOf(problem)))}${block(detail)}
+  </div>`;
+}

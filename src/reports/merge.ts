@@ -1,0 +1,97 @@
+/** Many reports as one. A part that is missing must never look like a pass. */
+import { Failure } from "../core/failure.ts";
+import { statusOfSuite } from "../runner/result.ts";
+import { Album } from "./album.ts";
+import type { Report } from "./report.ts";
+
+export interface Part {
+  file: string;
+  report: Report;
+}
+
+const MOST_NAMED = 10;
+
+function refusal(
+  reason: string,
+  hint = "Give the report of each shard of one run, once.",
+): Failure {
+  return new Failure("INVALID_FILE", `Cannot merge: ${reason}`, { hint });
+}
+
+export function mergeReports(parts: Part[]): Report {
+  const sharded = parts.some(({ report }) => report.shard !== undefined);
+  const reports = (sharded ? inShardOrder(parts) : distinct(parts)).map(({ report }) => report);
+  const tests = reports.flatMap((report) => report.tests);
+  if (tests.length === 0) throw refusal("the reports hold no test");
+  const album = new Album();
+  for (const { tests, pictures } of reports) tests.forEach((test) => album.adopt(test, pictures));
+  return {
+    name: reports[0].name,
+    status: statusOfSuite(tests),
+    startedAt: reports.map(({ startedAt }) => startedAt).sort()[0],
+    // Shards run side by side.
+    durationMs: Math.max(...reports.map(({ durationMs }) => durationMs)),
+    tests,
+    pictures: album.pictures,
+  };
+}
+
+function inShardOrder(parts: Part[]): Part[] {
+  const shards = new Map<number, Part>();
+  const total = shardOf(parts.find(({ report }) => report.shard !== undefined)!).total;
+  for (const part of parts) {
+    const { index, total: own } = shardOf(part);
+    if (own !== total) {
+      throw refusal(`${part.file} is shard ${index}/${own}, and others are of ${total}`);
+    }
+    const twin = shards.get(index);
+    if (twin) throw refusal(`${twin.file} and ${part.file} are both shard ${index}/${total}`);
+    shards.set(index, part);
+  }
+  const missing = [];
+  for (let index = 1; index <= total && missing.length < MOST_NAMED; index++) {
+    if (!shards.has(index)) missing.push(`${index}/${total}`);
+  }
+  if (missing.length > 0) {
+    throw refusal(`shard ${missing.join(", ")} is missing`, "See why its job wrote no report.");
+  }
+  const ordered = [...shards].sort(([a], [b]) => a - b).map(([, part]) => part);
+  checkDealtOnce(ordered);
+  return ordered;
+}
+
+function shardOf({ file, report: { shard = "" } }: Part): { index: number; total: number } {
+  const [index, total] = /^[1-9]\d*\/[1-9]\d*$/.test(shard) ? shard.split("/").map(Number) : [];
+  if (index <= total) return { index, total };
+  throw refusal(`${file} is not a shard's report, and others are`);
+}
+
+/** Shards that were dealt from different lists overlap, and have then left other tests out. */
+function checkDealtOnce(parts: Part[]): void {
+  const owners = new Map<string, Part>();
+  for (const part of parts) {
+    for (const { file } of part.report.tests) {
+      const owner = owners.get(file) ?? part;
+      if (owner !== part) {
+        const hint = "Run every shard on the same files, with the same tags.";
+        throw refusal(`${file} is in both ${owner.file} and ${part.file}`, hint);
+      }
+      owners.set(file, part);
+    }
+  }
+}
+
+/** Whole runs may be merged too, such as one for each platform. */
+function distinct(parts: Part[]): Part[] {
+  const runs = Map.groupBy(
+    parts,
+    ({ report: { startedAt, tests } }) =>
+      JSON.stringify([
+        startedAt.slice(0, 19),
+        tests.map((it) => [it.file, it.device, it.durationMs]),
+      ]),
+  );
+  const twins = runs.values().find((group) => group.length > 1);
+  if (twins) throw refusal(`${twins[0].file} and ${twins[1].file} are the same run`);
+  return parts;
+}

@@ -1,0 +1,110 @@
+/** Live progress and the summary, as lines that read the same in a terminal and in a CI log. */
+import type { StepResult, SuiteResult, TestResult } from "../runner/result.ts";
+import type { SuiteEvents } from "../runner/suite.ts";
+import { crashLogOf } from "./report.ts";
+import {
+  byVerdict,
+  explanation,
+  formatDuration,
+  MARKS,
+  stepVerdictOf,
+  tally,
+  type Verdict,
+  verdictOf,
+  VERDICTS,
+} from "./wording.ts";
+
+const STYLES = {
+  ...{ failed: 31, error: 31, incomplete: 33, flaky: 33, skipped: 2, passed: 32 },
+  ...{ bold: 1, dim: 2 },
+};
+const CRASH_LINES = 4;
+const MOST_NOT_RUN = 10;
+/** Control characters, and those that break or reverse a line. */
+const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+export class Terminal {
+  constructor(readonly color: boolean, readonly mask: (text: string) => string) {}
+
+  /** With several devices each line starts with its own, since their steps are interleaved. */
+  events(print: (line: string) => void, { devices }: { devices: number }): SuiteEvents {
+    const say = (device: string | undefined, line: string) =>
+      print(devices > 1 ? `${this.#show(`[${device ?? "no device"}]`, "dim")} ${line}` : line);
+    return {
+      testStarted: ({ name }, device) => {
+        const where = device && devices === 1 ? this.#show(` on ${device}`, "dim") : "";
+        say(device, this.#show(name, "bold") + where);
+      },
+      stepFinished: (step, _, device) => this.#stepLines(step).forEach((it) => say(device, it)),
+      testFinished: (test) => say(test.device, this.#verdictLine(test)),
+    };
+  }
+
+  /** `tests` have relative paths, and `written` names the report files. */
+  summary({ tests, durationMs, shard, status }: SuiteResult, written: string[]): string[] {
+    const total = `${tally(tests)} in ${formatDuration(durationMs)}${
+      shard ? ` (shard ${shard})` : ""
+    }`;
+    return [
+      ...byVerdict(tests).flatMap(([verdict, group]) => {
+        if (verdict === "passed") return [];
+        return verdict === "skipped"
+          ? this.#notRun(group)
+          : group.flatMap((it) => this.#trouble(it));
+      }),
+      this.#show(total, status),
+      ...written.map((path) => this.#show(`report: ${path}`)),
+    ];
+  }
+
+  #stepLines(step: StepResult): string[] {
+    const { title, status, message, problem, warnings, depth, durationMs } = step;
+    const indent = "  ".repeat(Math.min(depth, 8) + 1);
+    const note = status === "skipped" ? message : formatDuration(durationMs);
+    const verdict = stepVerdictOf(step);
+    return [
+      `${indent}${this.#mark(verdict)} ${this.#show(title)}  ${this.#show(note, "dim")}`,
+      ...(problem && status !== "skipped" ? [`${indent}  ${this.#show(message, verdict)}`] : []),
+      ...warnings.map((it) => `${indent}  ${this.#show(`warning: ${it}`, "flaky")}`),
+    ];
+  }
+
+  #verdictLine(test: TestResult): string {
+    const verdict = verdictOf(test);
+    const words = `${MARKS[verdict]} ${test.file} ${VERDICTS[verdict]}`;
+    return `${this.#show(words, verdict)}  ${this.#show(formatDuration(test.durationMs), "dim")}`;
+  }
+
+  #trouble(test: TestResult): string[] {
+    const verdict = verdictOf(test);
+    const where = [test.file, test.device].filter(Boolean).join(" on ");
+    const lines = verdict === "flaky"
+      ? [`passed on attempt ${test.earlier!.length + 1}, after:`, ...explanation(test.earlier![0])]
+      : [...explanation(test), ...crashLogOf(test.problem)?.split("\n", CRASH_LINES) ?? []];
+    return [
+      `${this.#mark(verdict)} ${this.#show(test.name, "bold")}  ${this.#show(where, "dim")}`,
+      ...lines.map((line) => `    ${this.#show(line)}`),
+      "",
+    ];
+  }
+
+  #notRun(tests: TestResult[]): string[] {
+    const groups = Map.groupBy(tests, ({ problem }) => problem?.message ?? "Not run");
+    return [...groups].flatMap(([reason, { length }]) => [
+      `${this.#mark("skipped")} ${this.#show(reason)}`,
+      ...groups.get(reason)!.slice(0, MOST_NOT_RUN).map(({ file }) => `    ${this.#show(file)}`),
+      ...(length > MOST_NOT_RUN ? [`    and ${length - MOST_NOT_RUN} more`] : []),
+      "",
+    ]);
+  }
+
+  #mark(verdict: Verdict): string {
+    return this.#show(MARKS[verdict], verdict);
+  }
+
+  /** All text passes through here, so none of it can drive the terminal or forge a line. */
+  #show(text: string, style?: keyof typeof STYLES): string {
+    const plain = this.mask(text).replace(/[\t\r\n]+/g, " ").replace(UNSAFE, "\ufffd");
+    return this.color && style ? `\x1b[${STYLES[style]}m${plain}\x1b[0m` : plain;
+  }
+}

@@ -1,0 +1,63 @@
+/** The words that all reports share. */
+import { culpritOf, isFlaky, type StepResult, type TestResult } from "../runner/result.ts";
+import { filesOf } from "./report.ts";
+
+/** Worst first. */
+export const VERDICTS = {
+  failed: "failed",
+  error: "errored",
+  incomplete: "incomplete",
+  skipped: "not run",
+  flaky: "flaky",
+  passed: "passed",
+} as const;
+
+export type Verdict = keyof typeof VERDICTS;
+
+export const MARKS: Record<Verdict, string> = {
+  failed: "✗",
+  error: "!",
+  incomplete: "?",
+  skipped: "–",
+  flaky: "~",
+  passed: "✓",
+};
+
+export function verdictOf(test: TestResult): Verdict {
+  return isFlaky(test) ? "flaky" : test.status;
+}
+
+export function stepVerdictOf({ status }: StepResult): Verdict {
+  return status === "needs_agent" ? "incomplete" : status;
+}
+
+/** The verdicts that occur, worst first, each with its tests. */
+export function byVerdict<T extends TestResult>(tests: T[]): [Verdict, T[]][] {
+  const groups = Map.groupBy(tests, verdictOf);
+  return (Object.keys(VERDICTS) as Verdict[])
+    .flatMap((verdict) => groups.has(verdict) ? [[verdict, groups.get(verdict)!]] : []);
+}
+
+export function tally(tests: TestResult[]): string {
+  const parts = byVerdict(tests).map(([verdict, { length }]) => `${length} ${VERDICTS[verdict]}`);
+  return parts.join(", ") || "no tests";
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 999.5) return `${Math.round(ms)} ms`;
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+/** The step, the reason and the evidence of a test that did not pass, a line each. */
+export function explanation(test: TestResult): string[] {
+  const step = culpritOf(test);
+  return [
+    ...(step ? [`step ${step.id} (${step.at.file}:${step.at.line}): ${step.title}`] : []),
+    ...(test.problem ? [test.problem.message] : []),
+    ...(step ? filesOf(step) : []).map(([role, path]) =>
+      `${role === "after" ? "screen" : role}: ${path}`
+    ),
+  ];
+}
