@@ -31,10 +31,10 @@ export async function exchange(
   const socket = new LineSocket(link.connection);
   let silence = 0;
   // The stream is read to its end after the kill: an acceptance may be on its way.
-  const watchdog = setInterval(async () => {
+  const stopWatchdog = everySecond(async () => {
     if (++silence === SILENT_TICKS) await (await import("./process.ts")).killDaemon(workspace);
     if (silence > SILENT_TICKS + 1) socket.close();
-  }, 1000);
+  });
   const answer: Answer = {};
   try {
     socket.send({ ...request, build: BUILD, token: link.token });
@@ -55,9 +55,21 @@ export async function exchange(
     }
     return answer;
   } finally {
-    clearInterval(watchdog);
+    stopWatchdog();
     socket.close();
   }
+}
+
+/** The first `setInterval` loads Node's timers, which takes a third as long as starting Deno. */
+function everySecond(action: () => void): () => void {
+  let second: AbortSignal;
+  const arm = () => (second = AbortSignal.timeout(1000)).addEventListener("abort", tick);
+  const tick = () => {
+    arm();
+    action();
+  };
+  arm();
+  return () => second.removeEventListener("abort", tick);
 }
 
 /** Another program's daemon may be on the socket. */

@@ -1,5 +1,5 @@
 /** Apple's `.ips` crash report: a line of JSON, then a JSON document. */
-import { z } from "zod";
+import * as z from "zod";
 import type { Crash } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
 

@@ -1,5 +1,5 @@
 /** mobile-mcp's flat list of elements, and the nesting that can be read back from it. */
-import { z } from "zod";
+import * as z from "zod";
 import { Failure } from "../../core/failure.ts";
 import { holdsRect, type Rect, rectOf } from "../../core/geometry.ts";
 import { checkLimit } from "../../core/limits.ts";

@@ -1,5 +1,5 @@
 /** The crash reports of one iOS device. */
-import { z } from "zod";
+import * as z from "zod";
 import type { Crash, Reads } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
 import { type CrashReport, parseCrashReport } from "../ios/crash_report.ts";
