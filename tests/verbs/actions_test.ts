@@ -102,6 +102,21 @@ Deno.test("an action says what came of it", async (t) => {
   );
 
   await t.step(
+    "the status bar is no effect and is not outlined, wherever the dump puts it",
+    async () => {
+      const dump = (status) =>
+        `<hierarchy rotation="0"><node package="p" bounds="[0,0][1080,2400]">
+      <node package="com.android.systemui" text="${status}" bounds="[0,0][1080,90]"/>
+      <node package="p" text="Dead" clickable="true" bounds="[0,200][1080,300]"/></node></hierarchy>`;
+      phone.showDump(dump("Charging"));
+      phone.faults.onChange = () => phone.showDump(dump("Charged"));
+      assert.equal((await box.ok("tap", "--text", "Dead", ...quickly)).status, "NO_EFFECT");
+      assert.match((await box.ok("observe")).outline, /^e\d+ button "Dead"$/);
+      phone.faults = {};
+    },
+  );
+
+  await t.step(
     "typing waits for a late focus, and lost characters fail it (pitfall 14)",
     async () => {
       open("form");

@@ -1,6 +1,7 @@
 /** What can be learned of the screen without its tree. */
 import { Failure } from "../../core/failure.ts";
 import type { Rect, Size } from "../../core/geometry.ts";
+import { pngSize } from "../../image/png.ts";
 import { decode, linkLost } from "../adb/wire.ts";
 import { type Call, excerpt, unlessRefused } from "./call.ts";
 import {
@@ -47,11 +48,6 @@ export async function screenshot(call: Call): Promise<Uint8Array> {
   const { secure } = await windowState(call);
   if (png && !secure) return png;
   throw new Failure("SECURE_WINDOW", `Cannot ${call.goal}: the window in front forbids it`);
-}
-
-export function pngSize(png: Uint8Array): Size {
-  const view = new DataView(png.buffer, png.byteOffset, png.length);
-  return { width: view.getUint32(16), height: view.getUint32(20) };
 }
 
 function looksBlank(png: Uint8Array): boolean {

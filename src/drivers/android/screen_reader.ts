@@ -2,6 +2,7 @@
 import { hasCode } from "../../core/failure.ts";
 import type { Rect, Size } from "../../core/geometry.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
+import { pngSize } from "../../image/png.ts";
 import { buildScreen } from "../../screen/build.ts";
 import type { AdbDevice } from "../adb/device.ts";
 import { Call } from "./call.ts";
@@ -60,7 +61,7 @@ export class ScreenReader {
     ]);
     if (rotation !== undefined) return display.upright(natural, rotation);
     try {
-      const image = display.pngSize(await display.screenshot(call));
+      const image = pngSize(await display.screenshot(call));
       const turned = image.width > image.height !== natural.width > natural.height;
       return display.upright(natural, turned ? 1 : 0);
     } catch (error) {

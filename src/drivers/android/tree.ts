@@ -30,7 +30,7 @@ export function parseAndroidTree(xml: string): AndroidTree {
   const { rotation = "", width, height } = hierarchy.attributes;
   const size = { width: Number(width), height: Number(height) };
   return {
-    windows: stacked(roots),
+    windows: stacked(roots.flatMap(withBarsApart)),
     rotation: /^[0-3]$/.test(rotation) ? Number(rotation) : undefined,
     size: size.width > 0 && size.height > 0 ? size : undefined,
   };
@@ -126,6 +126,13 @@ function refineRoles(node: RawNode): void {
 
 function isBare({ clickable, checkable, text, label, id, children }: RawNode): boolean {
   return !clickable && !checkable && !text && !label && !id && !children?.length;
+}
+
+/** Some dumpers hang the system's bars under the app's root, where they would pass for its own. */
+function withBarsApart(root: RawNode): RawNode[] {
+  const isBar = ({ app }: RawNode) => app === SYSTEM_UI && root.app !== SYSTEM_UI;
+  const children = root.children ?? [];
+  return [{ ...root, children: children.filter((it) => !isBar(it)) }, ...children.filter(isBar)];
 }
 
 /** Android lists windows from the top down, and leaves out any that another hides entirely. */
