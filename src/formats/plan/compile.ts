@@ -1,0 +1,47 @@
+/** A plan as a test whose steps are calls of the ordinary verbs. */
+import { hasCode } from "../../core/failure.ts";
+import { stem } from "../../core/path.ts";
+import { parseArgs } from "../../engine/arguments.ts";
+import type { Host } from "../../engine/context.ts";
+import type { DeviceVerb } from "../../engine/verb.ts";
+import type { Compiler } from "../../runner/test.ts";
+import { invalidFile } from "../../source/position.ts";
+import { digestOf } from "../../workspace/journal.ts";
+import type { BoundStep } from "./perform.ts";
+import { asWritten } from "./query.ts";
+import { readPlan } from "./read.ts";
+import { checkpointToResume } from "./resume.ts";
+import type { PlanStep } from "./steps.ts";
+import { openWorkflow } from "./workflow.ts";
+
+export const compilePlan: Compiler = async (source, { host, workspace }, options) => {
+  const { name, intent, steps: read, used, content } = readPlan(source);
+  const steps: BoundStep[] = [];
+  for (const step of read) {
+    steps.push({ ...step, definition: await verbOf(step, host), isUsed: used.has(step.id) });
+  }
+  const planHash = await digestOf(content);
+  // A resume that cannot be is refused before a device is opened for it.
+  await checkpointToResume(workspace, options, { planHash });
+  return {
+    path: source.path,
+    name: name || stem(source.path),
+    format: "plan",
+    tags: [],
+    warnings: [],
+    properties: intent ? { intent } : undefined,
+    size: steps.length,
+    plan: (run) => openWorkflow({ steps, planHash, shownAs: source.shownAs }, run),
+  };
+};
+
+/** What the verb would refuse in the middle of the run is refused now. */
+async function verbOf({ verb, args, at }: PlanStep, host: Host): Promise<DeviceVerb> {
+  const definition = await host.verb(verb) as DeviceVerb;
+  try {
+    parseArgs(definition, asWritten(args));
+  } catch (error) {
+    throw hasCode(error, "ACTION_REJECTED") ? invalidFile(at, error.message) : error;
+  }
+  return definition;
+}

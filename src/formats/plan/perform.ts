@@ -1,0 +1,147 @@
+/** One step of a plan: its verb, run at most once, and what that proves. */
+import type { Changes } from "../../core/driver.ts";
+import type { Envelope } from "../../core/envelope.ts";
+import { Failure, hasCode } from "../../core/failure.ts";
+import { fileNameFor, join } from "../../core/path.ts";
+import { parseArgs } from "../../engine/arguments.ts";
+import { finderFor } from "../../engine/finder.ts";
+import { invokeHeld } from "../../engine/invoke.ts";
+import { readSoon } from "../../engine/poll.ts";
+import { isField } from "../../engine/typing.ts";
+import { changesDevice, type DeviceVerb } from "../../engine/verb.ts";
+import type { StepRun } from "../../runner/test.ts";
+import { Journal } from "../../workspace/journal.ts";
+import { type Checkpoint, saveCheckpoint, type StepOutcome } from "./checkpoint.ts";
+import { Findings } from "./findings.ts";
+import type { Args } from "./query.ts";
+import { recheck, sentBefore } from "./recheck.ts";
+import type { PlanStep } from "./steps.ts";
+
+export interface BoundStep extends PlanStep {
+  definition: DeviceVerb;
+  /** A later step refers to what it finds. */
+  isUsed: boolean;
+}
+
+type Data = Record<string, unknown>;
+
+/** The parts of a type step that can have left while its text has not. */
+const PARTS: Partial<Record<keyof Changes, [what: string, state: string]>> = {
+  tap: ["The tap on the field", "the field does not have the focus"],
+  clearText: ["Emptying the field", "it is not empty"],
+};
+
+/** Throws the real cause when the step is not verified. */
+export async function perform(
+  step: BoundStep,
+  run: StepRun,
+  checkpoint: Checkpoint,
+): Promise<StepOutcome> {
+  const { sent, operationId } = checkpoint;
+  const findings = new Findings(run.device, checkpoint);
+  if (sent.length > 0 && operationId) {
+    const receipt = (await new Journal(run.context.workspace).find(operationId))?.receipt;
+    if (receipt?.ok && dataOf(receipt).status === "VERIFIED") return "VERIFIED";
+  }
+  const filled = async () =>
+    withoutAbsent({ ...await findings.fill(step.args), ...settingsFor(step, run) });
+  const todo = sent.length > 0
+    ? await recheck(run.device, step.verb, filled, sent)
+    : { rest: await filled() };
+  if (typeof todo === "string") return todo;
+
+  const args = todo.rest;
+  const data = dataOf(await send(step, run, checkpoint, parseArgs(step.definition, args)));
+  if (step.finds) await noteFinding(step, run, data, args, findings);
+  else if (step.verb === "screenshot") {
+    run.result.artifacts = { screenshot: String(data.path) };
+    run.result.data = { capture_id: data.capture_id };
+  } else if (step.verb === "diag") run.result.data = { result: data };
+  return verdictOf(step, data);
+}
+
+function withoutAbsent(args: Args): Args {
+  return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== undefined));
+}
+
+/** The arguments that depend on the run. */
+function settingsFor({ id, verb, definition }: BoundStep, run: StepRun): Args {
+  return withoutAbsent({
+    wait_ms: "wait_ms" in definition.args.shape ? run.options.timeoutMs : undefined,
+    clear: verb === "type" ? run.device.can("clearText") : undefined,
+    path: verb === "screenshot"
+      ? join(run.outputDir, `${run.results.length}-${fileNameFor(id)}.png`)
+      : undefined,
+  });
+}
+
+function dataOf({ ok, data, error, hint }: Envelope): Data {
+  if (ok) return data as Data;
+  const { code, message, kind, details } = error!;
+  throw new Failure(code, message, { kind, details, hint });
+}
+
+/** The checkpoint names each change before it leaves, and then the journal takes over. */
+async function send(step: BoundStep, run: StepRun, checkpoint: Checkpoint, args: Args) {
+  const { context, device } = run;
+  if (!changesDevice(step.definition, args)) {
+    return (await invokeHeld(step.definition, args, { ...context, device })).envelope;
+  }
+  await pointOut(step, run, args);
+  const earlier = [...checkpoint.sent];
+  const operationId = `plan-${checkpoint.nonce}-${checkpoint.outcomes.length}-${earlier.length}`;
+  const beforeChange = async (name: keyof Changes) => {
+    const part = earlier.includes(name) && PARTS[name];
+    if (part) throw sentBefore(...part);
+    Object.assign(checkpoint, { operationId, sent: [...checkpoint.sent, name] });
+    await saveCheckpoint(context.workspace, checkpoint);
+  };
+  const countBefore = device.sent;
+  const held = { ...context, device: device.with({ beforeChange }) };
+  const { envelope } = await invokeHeld(step.definition, args, held, { operationId });
+  // The driver may know that the last one never left.
+  checkpoint.sent = checkpoint.sent.slice(0, earlier.length + device.sent - countBefore);
+  return envelope;
+}
+
+/** Shows the report the target. The verb begins with this same read. */
+async function pointOut({ verb }: BoundStep, run: StepRun, args: Args): Promise<void> {
+  const isAimed = ["text", "label", "id", "role", "ref"].some((key) => key in args);
+  if (!isAimed || verb === "find") return;
+  try {
+    const screen = await readSoon(run.device, 0);
+    const seen = finderFor(run.device, args, verb === "type" ? isField : undefined)(screen);
+    if ("found" in seen) run.aim({ screen, node: seen.found });
+  } catch (error) {
+    if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
+  }
+}
+
+/** What a later step uses must be one element, as a touch's target must. */
+async function noteFinding(
+  { id, kind, isUsed }: BoundStep,
+  run: StepRun,
+  { count, matches }: Data,
+  args: Args,
+  findings: Findings,
+): Promise<void> {
+  if (kind === "find") run.result.data = { count, matches };
+  const screen = run.device.seat.reads.at(-1)?.screen ?? await readSoon(run.device);
+  const seen = finderFor(run.device, args)(screen);
+  if ("found" in seen) {
+    run.aim({ screen, node: seen.found });
+    if (isUsed) await findings.keep(id, screen, seen.found);
+  } else if (isUsed) {
+    throw new Failure(seen.code, `Cannot tell what $${id} is: ${seen.reason}`, seen.more?.());
+  }
+}
+
+/** A read has no status: that it did not fail is its evidence. */
+function verdictOf({ title, args, definition }: BoundStep, { status }: Data): StepOutcome {
+  if (definition.effect === "read" || status === "VERIFIED") return "VERIFIED";
+  if (args.verify === "none") return "DISPATCHED";
+  const what = status === "NO_EFFECT" ? "had no effect" : "its effect could not be seen";
+  throw new Failure("VERIFY_TIMEOUT", `Cannot verify ${title}: it was sent, and ${what}`, {
+    details: { status },
+  });
+}

@@ -1,0 +1,66 @@
+/** A plan's file as checked steps: one object a line, or `{name, intent, steps}` as it is saved. */
+import { checkLimit } from "../../core/limits.ts";
+import { extname } from "../../core/path.ts";
+import type { Source } from "../../runner/test.ts";
+import { isJsonObject, locateJson, parseJson } from "../../source/json.ts";
+import { invalidFile, quoted } from "../../source/position.ts";
+import { Field } from "./field.ts";
+import type { Scope } from "./query.ts";
+import { type PlanStep, readStep } from "./steps.ts";
+
+export interface PlanFile {
+  name?: string;
+  intent?: string;
+  steps: PlanStep[];
+  /** The ids of the steps whose result a later one uses. */
+  used: Set<string>;
+  /** The steps' JSON, which spacing and line ends do not change. */
+  content: unknown[];
+}
+
+export function readPlan(source: Source): PlanFile {
+  const saved = savedPlanIn(source)?.object(["name", "intent", "steps"]);
+  const fields = saved ? saved.need("steps").items("a step") : linesOf(source);
+  if (fields.length === 0) {
+    throw invalidFile({ file: source.shownAs, line: 1, column: 1 }, "the plan has no step");
+  }
+  const scope: Scope = { finders: new Set(), used: new Set() };
+  checkLimit("steps", fields.length, source.shownAs);
+  const lineOfId = new Map<string, number>();
+  const steps = fields.map((field) => {
+    const step = readStep(field, scope);
+    const taken = lineOfId.get(step.id);
+    if (taken) field.need("id").fail(`the step on line ${taken} has the id ${quoted(step.id)} too`);
+    lineOfId.set(step.id, step.at.line);
+    return step;
+  });
+  const [name, intent] = ["name", "intent"].map((key) => saved?.get(key)?.text());
+  return { name, intent, steps, used: scope.used, content: fields.map(({ value }) => value) };
+}
+
+/** A file is in lines if its name says so, or its first line is a whole step. */
+function savedPlanIn({ path, shownAs, text }: Source): Field | undefined {
+  if (extname(path) === ".jsonl" || isStep(text.trimStart().split("\n", 1)[0])) return;
+  return new Field(parseJson(text, shownAs), "a saved plan", locateJson(text, shownAs));
+}
+
+function isStep(line: string): boolean {
+  try {
+    const value = JSON.parse(line);
+    return isJsonObject(value) && !("steps" in value);
+  } catch {
+    return false;
+  }
+}
+
+function linesOf({ shownAs, text }: Source): Field[] {
+  const fields: Field[] = [];
+  for (const [index, content] of text.split("\n").entries()) {
+    if (content.trim() === "") continue;
+    checkLimit("steps", fields.length + 1, shownAs);
+    const [line, locate] = [index + 1, locateJson(content, shownAs)];
+    const place = (pointer: string) => ({ ...locate(pointer), line });
+    fields.push(new Field(parseJson(content, shownAs, line), "a step", place));
+  }
+  return fields;
+}

@@ -1,0 +1,160 @@
+/** One run of a plan, or one stretch of it between pauses. */
+import { Failure } from "../../core/failure.ts";
+import { sh } from "../../drivers/adb/quote.ts";
+import { invokeHeld } from "../../engine/invoke.ts";
+import { isLinkCode } from "../../engine/once.ts";
+import { needKey } from "../../engine/semantic.ts";
+import type { DeviceVerb } from "../../engine/verb.ts";
+import type { Problem, TestResult } from "../../runner/result.ts";
+import type { Plan, Step, StepRun, TestRun } from "../../runner/test.ts";
+import { problemOf } from "../../runner/verdict.ts";
+import {
+  type Checkpoint,
+  claim,
+  removeExpiredCheckpoints,
+  saveCheckpoint,
+  type StepOutcome,
+} from "./checkpoint.ts";
+import { type BoundStep, perform } from "./perform.ts";
+import { checkpointToResume } from "./resume.ts";
+import { pauseOf, unverifiedIn } from "./status.ts";
+
+export interface BoundPlan {
+  steps: BoundStep[];
+  planHash: string;
+  /** The file, as the caller would name it again. */
+  shownAs: string;
+}
+
+const NOTES: Record<StepOutcome, string | undefined> = {
+  VERIFIED: undefined,
+  DISPATCHED: "sent, and not checked",
+  UNVERIFIED: "sent before the pause, or may have been; not verified, and not sent again",
+};
+
+/** These show nothing of whether the steps before them worked. */
+const NO_EVIDENCE = ["capture", "diag"];
+
+function randomId(): string {
+  return crypto.getRandomValues(new Uint8Array(8)).toHex();
+}
+
+export async function openWorkflow(plan: BoundPlan, run: TestRun): Promise<Plan> {
+  const { planHash, steps } = plan;
+  const device = run.device.info.id;
+  const paused = await checkpointToResume(run.context.workspace, run.options, { planHash, device });
+  const checkpoint = paused ?? {
+    workflowId: run.options.workflowId ?? `w-${randomId().slice(0, 8)}`,
+    ...{ nonce: randomId(), planHash, device, token: "", startedAt: Date.now() },
+    ...{ stepIds: steps.map(({ id }) => id), outcomes: [], sent: [], found: {} },
+  };
+  return new Workflow(plan, run, checkpoint);
+}
+
+class Workflow implements Plan {
+  readonly steps: Step[];
+  #release?: () => void;
+
+  constructor(readonly plan: BoundPlan, readonly run: TestRun, readonly checkpoint: Checkpoint) {
+    this.steps = plan.steps.map((step, at) => this.#stepOf(step, checkpoint.outcomes.at(at)));
+  }
+
+  async begin(): Promise<void> {
+    const { checkpoint, run: { context: { workspace }, options } } = this;
+    const release = claim(workspace, checkpoint.workflowId);
+    try {
+      // Another device may have taken the id since it was looked up.
+      await checkpointToResume(workspace, options, checkpoint);
+      removeExpiredCheckpoints(workspace);
+      await this.#save({ token: `r-${randomId()}`, cause: undefined });
+    } catch (error) {
+      release();
+      throw error;
+    }
+    this.#release = release;
+  }
+
+  async end(result: TestResult): Promise<void> {
+    if (!this.#release) return;
+    const { checkpoint } = this;
+    const { problem } = result;
+    const finished = checkpoint.outcomes.length === this.steps.length;
+    try {
+      await this.#save({ cause: problem?.code, finished });
+    } finally {
+      this.#release();
+    }
+    const unverified = unverifiedIn(checkpoint);
+    result.data = { workflow_id: checkpoint.workflowId, unverified };
+    if (problem && !finished) this.#reportPause(result, problem);
+    else if (!problem && unverified) this.#reportDoubt(result, unverified);
+    if (this.run.options.returnState) result.data.state = await this.#screenNow(result);
+  }
+
+  #stepOf(step: BoundStep, outcome: StepOutcome | undefined): Step {
+    const { id, kind, title, at, verb, args, definition } = step;
+    if (outcome) return { id, kind, title, at, done: shown(step, outcome) };
+    return {
+      ...{ id, kind, title, at, needs: definition.needs },
+      preflight({ device }) {
+        if (verb === "press") needKey(device, String(args.button));
+      },
+      act: (run) => this.#act(step, run),
+    };
+  }
+
+  async #act(step: BoundStep, run: StepRun): Promise<void> {
+    const outcome = await perform(step, run, this.checkpoint);
+    Object.assign(run.result, shown(step, outcome));
+    const outcomes = [...this.checkpoint.outcomes, outcome];
+    await this.#save({ outcomes, sent: [], operationId: undefined });
+  }
+
+  #save(changes: Partial<Checkpoint>): Promise<void> {
+    return saveCheckpoint(this.run.context.workspace, Object.assign(this.checkpoint, changes));
+  }
+
+  /** The step keeps its own code. A crash and a cancel stay what they are, and can be resumed too. */
+  #reportPause(result: TestResult, { code, message, details }: Problem): void {
+    const { workflowId, token, device } = this.checkpoint;
+    Object.assign(result.data!, pauseOf(this.checkpoint));
+    if (code === "APP_CRASHED" || code === "CANCELLED") return;
+    const resume = sh`mauto run ${this.plan.shownAs} --device ${device} ` +
+      sh`--workflow-id ${workflowId} --resume-token ${token}`;
+    const hint = `Put the screen right, then: ${resume}`;
+    const paused = new Failure("PLAN_PAUSED", message, {
+      hint,
+      details: { ...details, cause: code },
+    });
+    Object.assign(result, { status: "incomplete", problem: problemOf(paused) });
+    result.data!.status = "PAUSED";
+  }
+
+  #reportDoubt(result: TestResult, unverified: string[]): void {
+    const lastWord = this.checkpoint.outcomes.findLast((_, at) =>
+      !NO_EVIDENCE.includes(this.plan.steps[at].kind)
+    );
+    const warning = `Not verified: ${unverified.join(", ")}.` +
+      (lastWord === "VERIFIED" ? "" : " No later step confirms the result: look at the screen.");
+    result.warnings.push(warning);
+    Object.assign(result.data!, { end_verified: lastWord === "VERIFIED", warning });
+  }
+
+  /** A screen that cannot be had changes no verdict. */
+  async #screenNow({ warnings }: TestResult): Promise<unknown> {
+    const { context, device } = this.run;
+    const { cause } = this.checkpoint;
+    if (cause && (isLinkCode(cause) || cause === "CANCELLED")) return;
+    const observe = await context.host.verb("observe") as DeviceVerb;
+    const { data, error } = (await invokeHeld(observe, {}, { ...context, device })).envelope;
+    if (error) warnings.push(`The screen could not be returned: ${error.message}`);
+    return data;
+  }
+}
+
+/** What has no evidence is never listed as passed, unless the plan asked for none. */
+function shown({ title }: BoundStep, outcome: StepOutcome) {
+  const note = NOTES[outcome];
+  const status = outcome === "UNVERIFIED" ? "skipped" : "passed";
+  return { status, message: note ? `${title}: ${note}` : "" } as const;
+}
