@@ -1,0 +1,28 @@
+/** An Argent flow as a test. */
+import type { Context } from "../../engine/context.ts";
+import type { Compiler, RunOptions, Test } from "../../runner/test.ts";
+import { flatten, loadProgram, type Program } from "./program.ts";
+import { ownAppOf } from "./steps/launch.ts";
+import { needsDevice, planOf } from "./steps/plan.ts";
+import { Playback } from "./steps/playback.ts";
+
+export const compileArgent: Compiler = (source, context, options) =>
+  Promise.try(() => testOf(source.path, loadProgram(source, context.cwd), context, options));
+
+export function testOf(
+  path: string,
+  program: Program,
+  context: Context,
+  options: RunOptions,
+): Test {
+  const { name, warnings, prerequisite } = program;
+  const own = ownAppOf(program, context, options);
+  return {
+    ...{ path, name, format: "argent", tags: [], warnings },
+    properties: prerequisite ? { executionPrerequisite: prerequisite } : undefined,
+    size: flatten(program.steps).length,
+    deviceless: !needsDevice(program),
+    ownDevice: own?.ownDevice,
+    plan: (run) => planOf(run, new Playback(program, own?.restart)),
+  };
+}

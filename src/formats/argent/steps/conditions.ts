@@ -1,0 +1,110 @@
+/** `await`, `assert` and the guard of `when`. */
+import { hasCode } from "../../../core/failure.ts";
+import type { Screen } from "../../../core/screen.ts";
+import { absence, type Look, type Miss, poll } from "../../../engine/poll.ts";
+import type { StepRun } from "../../../runner/test.ts";
+import { isStill } from "../../../screen/change.ts";
+import { normalize, quote, textMatcher } from "../../../screen/text.ts";
+import { describe } from "../../../screen/tree.ts";
+import { describeCondition } from "../describe.ts";
+import type { Condition } from "../flow.ts";
+import { allMatches, bestMatch, firstMatch } from "../match.ts";
+import { shownText } from "../nodes.ts";
+import { doubtAbout, notFound } from "./aim.ts";
+import type { Playback } from "./playback.ts";
+
+export const ASSERT_MS = 1000;
+/** A screen that never rests is believed after so long. */
+const RESTLESS_MS = 1000;
+
+/** Gives why it does not hold on that screen, if it does not. */
+type Test = (screen: Screen) => Miss | undefined;
+
+function testOf(condition: Condition): Test {
+  const { is, selector } = condition;
+  if ("text" in condition) return textTest(condition);
+  return (screen) => {
+    if (is === "exists" && allMatches(screen, selector).length > 0) return;
+    const match = bestMatch(screen, selector);
+    if (is !== "hidden") return match ? undefined : notFound(screen, selector);
+    return match && { code: "TEST_FAILED", reason: `${describe(screen, match.node)} is visible` };
+  };
+}
+
+function textTest({ is, selector, text }: Extract<Condition, { text: string }>): Test {
+  const fits = is === "equals"
+    ? (shown: string) => normalize(shown) === normalize(text)
+    : textMatcher(text, is === "matches" ? "regex" : "contains");
+  return (screen) => {
+    const match = firstMatch(screen, selector);
+    if (!match) return notFound(screen, selector);
+    const { node, texts } = match;
+    const actual = shownText(screen, match);
+    // Argent reads a field's placeholder in place of its content, which counts here too.
+    const content = node.role === "textfield" && !node.password ? [node.text] : [];
+    const own = texts.length > 0 ? [texts.join(" ")] : [];
+    if ([actual, ...own, ...content].some(fits)) return;
+    const reason = `its text is ${quote(content[0] || actual)}`;
+    return { code: "TEST_FAILED", reason, more: () => ({ details: { expected: text, actual } }) };
+  };
+}
+
+/**
+ * What did not hold before the last action, and holds now, is its effect: one read proves that.
+ * What held already counts only once the screen has reacted and come to rest.
+ */
+export async function awaitCondition(
+  run: StepRun,
+  play: Playback,
+  condition: Condition,
+  timeoutMs: number,
+): Promise<void> {
+  const { device } = run;
+  const test = testOf(condition);
+  const before = play.pending?.before;
+  let isNews = !play.pending || (!!before && !doubtAbout(before) && test(before) !== undefined);
+  const restlessAt = performance.now() + RESTLESS_MS;
+
+  const confirm = (screen: Screen): Look<Screen> => {
+    const earlier = device.before(screen);
+    const still = screen.atRest ||
+      earlier && (isStill(earlier, screen) || performance.now() > restlessAt);
+    if (still && !play.lagsBehind(screen)) play.pending = undefined;
+    if (isNews || !play.pending) return { found: screen };
+    const reason = "could not tell: the last action has not taken effect yet";
+    return { code: "SCREEN_UNREADABLE", reason, unconfirmed: true };
+  };
+
+  const goal = `confirm ${describeCondition(condition)}`;
+  const screen = await poll(device, { goal, timeoutMs: play.patience(timeoutMs) }, (screen) => {
+    play.saw(device, screen);
+    const miss = test(screen);
+    const doubt = miss || condition.is === "hidden" ? doubtAbout(screen) : undefined;
+    // The blank moment between two screens is waited out, even past the deadline.
+    if (doubt) return { ...doubt, unconfirmed: true };
+    if (miss) {
+      isNews = true;
+      return miss;
+    }
+    const gone = condition.is === "hidden" ? absence(device, screen, test) : { found: screen };
+    return "found" in gone ? confirm(screen) : gone;
+  });
+  const match = "text" in condition
+    ? firstMatch(screen, condition.selector)
+    : bestMatch(screen, condition.selector);
+  if (match) run.aim({ screen, node: match.node });
+}
+
+/** The reason to skip a block. "Could not tell" is an error, and never that. */
+export async function whyUnmet(
+  run: StepRun,
+  play: Playback,
+  condition: Condition,
+): Promise<string | undefined> {
+  try {
+    await awaitCondition(run, play, condition, ASSERT_MS);
+  } catch (error) {
+    if (!hasCode(error, "TEST_FAILED", "NODE_NOT_FOUND")) throw error;
+    return `the condition is not met (${describeCondition(condition)})`;
+  }
+}

@@ -1,0 +1,107 @@
+/** `launch`, on a phone and in a browser, and the desktop app that a flow starts for itself. */
+import { Failure } from "../../../core/failure.ts";
+import { dirname, resolve } from "../../../core/path.ts";
+import type { Platform, Screen } from "../../../core/screen.ts";
+import { type Launch, launchApp } from "../../../engine/apps.ts";
+import type { Context } from "../../../engine/context.ts";
+import { readSoon, settle } from "../../../engine/poll.ts";
+import type { RunOptions, StepRun, Test } from "../../../runner/test.ts";
+import { hasUsableTree } from "../../../screen/tree.ts";
+import type { Apps, DirectiveOf } from "../flow.ts";
+import { leadingLaunch, type Program } from "../program.ts";
+import type { Action, Playback } from "./playback.ts";
+
+const TREE_MS = 15_000;
+const SPLASH_MS = 3000;
+const URL_START = /^(https?|file|about|data):/i;
+
+function appOn(platform: Platform, app: string | Apps): string {
+  if (typeof app === "string") return app;
+  const id = platform === "chromium" ? app.chromium?.path : app[platform] ?? app.native;
+  if (id) return id;
+  throw new Failure("ACTION_REJECTED", `Cannot launch: the step names no app for ${platform}`, {
+    hint: `Add \`${platform}:\` to it, or run on a device of another platform.`,
+  });
+}
+
+async function awaitFirstScreen({ device }: StepRun, play: Playback): Promise<void> {
+  play.launched();
+  await readSoon(device, TREE_MS);
+  await settle(device, { timeoutMs: SPLASH_MS, busy: (screen: Screen) => !hasUsableTree(screen) });
+}
+
+export async function start(run: StepRun, play: Playback, launch: Launch): Promise<void> {
+  await launchApp(run.device, launch);
+  await awaitFirstScreen(run, play);
+}
+
+/** The device is the app, so the first launch finds it running. */
+async function launchDesktopApp(run: StepRun, play: Playback): Promise<void> {
+  const { device, result } = run;
+  if (play.startPage === undefined) {
+    await awaitFirstScreen(run, play);
+    play.startPage = await device.ask("foregroundApp");
+  } else if (play.restartApp) {
+    await play.restartApp();
+    play.forgetScreen(device);
+    await awaitFirstScreen(run, play);
+    // That the link was lost is no news.
+    device.takeNotices();
+  } else {
+    result.warnings.push("this run did not start the app, so its first page was loaded again");
+    await start(run, play, { app: play.startPage, restart: true });
+  }
+}
+
+export function launch({ app }: DirectiveOf<"launch">, play: Playback): Action {
+  return {
+    needs: ["launch", "terminate"],
+    preflight: ({ device }) => void appOn(device.info.platform, app),
+    act(run) {
+      const { platform } = run.device.info;
+      const id = appOn(platform, app);
+      return platform === "chromium" && !URL_START.test(id)
+        ? launchDesktopApp(run, play)
+        : start(run, play, { app: id, restart: true });
+    },
+  };
+}
+
+export interface OwnApp {
+  ownDevice: NonNullable<Test["ownDevice"]>;
+  /** Present while it runs. */
+  restart?(): Promise<void>;
+}
+
+/** The browser or desktop app to start when the caller names no device. */
+export function ownAppOf(
+  program: Program,
+  { env, signal }: Context,
+  { platform }: RunOptions,
+): OwnApp | undefined {
+  const app = leadingLaunch(program.steps)?.app;
+  const apps = typeof app === "string" ? { native: app, chromium: { path: app } } : app;
+  const alone = apps && Object.keys(apps).length === 1;
+  if (!apps?.chromium || (platform ? platform !== "chromium" : !alone)) return;
+  const { path, args = [] }: NonNullable<Apps["chromium"]> = apps.chromium;
+  if (URL_START.test(path)) return { ownDevice: () => Promise.resolve({ id: "chromium" }) };
+
+  const own: OwnApp = {
+    async ownDevice() {
+      const { startChromiumApp } = await import("../../../drivers/chromium/electron.ts");
+      const { portOfId } = await import("../../../drivers/chromium/discover.ts");
+      const file = resolve(dirname(program.file), path);
+      const begin = (...more: string[]) =>
+        startChromiumApp({ path: file, args: [...args, ...more], env }, signal);
+      let running = await begin();
+      const { id } = running;
+      own.restart = async () => {
+        await running.stop();
+        // On the same port it is the same device, and the driver attaches again.
+        running = await begin(`--remote-debugging-port=${portOfId(id)}`);
+      };
+      return { id, stop: () => running.stop() };
+    },
+  };
+  return own;
+}

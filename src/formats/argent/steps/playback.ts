@@ -1,0 +1,99 @@
+/** What one attempt at a flow remembers from step to step. */
+import { hasCode } from "../../../core/failure.ts";
+import type { Point } from "../../../core/geometry.ts";
+import type { Screen } from "../../../core/screen.ts";
+import { watchApp } from "../../../engine/crashes.ts";
+import type { Device } from "../../../engine/device.ts";
+import { readSoon, settle } from "../../../engine/poll.ts";
+import type { Step, StepRun } from "../../../runner/test.ts";
+import { sameScreen } from "../../../screen/change.ts";
+import type { Program } from "../program.ts";
+
+/** A step's own part. */
+export type Action = Pick<Step, "needs" | "preflight"> & { act(run: StepRun): Promise<void> };
+
+/** How long an app may take to start reacting. Waited only while the screen is as it was. */
+const REACTION_MS = 250;
+const SETTLE_MS = 3000;
+/** Argent pauses so long after a launch. Here the checks that follow may take that much longer. */
+const LAUNCH_ALLOWANCE_MS = 1500;
+
+export class Playback {
+  /** The last action, until the screen has been seen at rest after it. */
+  pending?: { before?: Screen; at: number };
+  /** Where a finger is still down. */
+  finger?: Point;
+  /** The page of the first launch in a browser. */
+  startPage?: string;
+  #aimedIn?: Screen;
+  #launchedAt = -Infinity;
+  #watching = false;
+
+  /** `restartApp` is given when the run started the desktop app that it drives. */
+  constructor(readonly program: Program, readonly restartApp?: () => Promise<void>) {}
+
+  /** Runs a step's part on the device, and notes whether it sent anything. */
+  async track(run: StepRun, act: Action["act"]): Promise<void> {
+    const { sent, recent } = run.device;
+    this.#aimedIn = recent;
+    await act(run);
+    if (run.device.sent > sent) this.pending = { before: this.#aimedIn, at: performance.now() };
+  }
+
+  /** Says which screen the step goes by. Without a launch, its app is the one under test. */
+  saw(device: Device, screen: Screen | undefined): void {
+    this.#aimedIn = screen;
+    if (this.#watching || !screen?.app || screen.systemUi) return;
+    this.#watching = true;
+    watchApp(device, screen.app);
+  }
+
+  launched(): void {
+    this.#aimedIn = undefined;
+    this.#watching = true;
+    this.#launchedAt = performance.now();
+  }
+
+  patience(timeoutMs: number): number {
+    return timeoutMs + Math.max(0, this.#launchedAt + LAUNCH_ALLOWANCE_MS - performance.now());
+  }
+
+  /** After a pause or a script, no earlier read may stand for the screen. */
+  forgetScreen({ seat }: Device): void {
+    seat.generation++;
+    seat.reads = [];
+  }
+
+  /** Whether the last action may simply not have shown on this screen yet. */
+  lagsBehind(screen: Screen): boolean {
+    const { before, at = -Infinity } = this.pending ?? {};
+    return performance.now() - at < REACTION_MS && !!before && sameScreen(before, screen);
+  }
+
+  /** Returns when the screen has changed since the last action, or has had the time to. */
+  async awaitReaction(device: Device): Promise<void> {
+    if (!this.pending?.before) return;
+    let screen = await unlessUnreadable(readSoon(device, 0));
+    while (screen && this.lagsBehind(screen)) {
+      await device.pause(REACTION_MS / 5);
+      screen = await unlessUnreadable(device.read());
+    }
+  }
+
+  /** The screen at rest, or as it is after a bounded wait. */
+  async rest(device: Device): Promise<Screen> {
+    await this.awaitReaction(device);
+    const { screen } = await settle(device, { timeoutMs: SETTLE_MS });
+    this.pending = undefined;
+    this.saw(device, screen);
+    return screen;
+  }
+}
+
+/** For what can be done with no tree, such as a touch at a point of a game. */
+export function unlessUnreadable<T>(reading: Promise<T>): Promise<T | undefined> {
+  return reading.catch((error) => {
+    if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
+    return undefined;
+  });
+}

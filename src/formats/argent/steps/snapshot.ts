@@ -1,0 +1,132 @@
+/** `snapshot`: the screen, or one element, against its baseline. */
+import { Failure } from "../../../core/failure.ts";
+import type { Rect } from "../../../core/geometry.ts";
+import { dirname, join, relative, stem } from "../../../core/path.ts";
+import type { Screen } from "../../../core/screen.ts";
+import { poll } from "../../../engine/poll.ts";
+import { type Bitmap, cropBitmap } from "../../../image/bitmap.ts";
+import { diffImage } from "../../../image/compare.ts";
+import { fillRect } from "../../../image/draw.ts";
+import { decodePng, encodePng } from "../../../image/png.ts";
+import type { StepRun } from "../../../runner/test.ts";
+import { invalidFile } from "../../../source/position.ts";
+import { unlessAbsent, writeAtomic } from "../../../workspace/files.ts";
+import { describePlace } from "../describe.ts";
+import type { DirectiveOf, Selector } from "../flow.ts";
+import { bestMatch } from "../match.ts";
+import { findTimeout, notFound } from "./aim.ts";
+import { mismatchOf, rulesFor, sameSize } from "./pixels.ts";
+import { type Playback, unlessUnreadable } from "./playback.ts";
+
+const MAX_MISMATCH = 0.5;
+const RENEW = "If the screen is right, run again with --update-baselines.";
+
+type Snapshot = DirectiveOf<"snapshot">;
+
+interface Capture {
+  key: string;
+  bitmap: Bitmap;
+  /** Where it shows a secret, in its own pixels. */
+  secrets: Rect[];
+}
+
+export async function snapshot(run: StepRun, play: Playback, step: Snapshot): Promise<void> {
+  const shot = await capture(run, play, step);
+  const { file } = play.program;
+  const baseline = join(dirname(file), "__baselines__", stem(file), `${shot.key}.png`);
+  run.result.data = { snapshot_key: shot.key };
+  if (!run.options.updateReferences) return await compare(run, step, shot, baseline);
+  await writeAtomic(baseline, await encodePng(shot.bitmap));
+  run.result.artifacts = { baseline };
+  run.result.message = `baseline written (${shot.key}.png)`;
+}
+
+/** Argent's file names depend on exactly this. Scopes are not part of it. */
+async function cropHash(selector: Selector): Promise<string> {
+  const loose = typeof selector === "string";
+  const { text, id, role } = loose ? { text: selector, id: null, role: null } : selector;
+  const texts = typeof text === "object" ? [null, text.matches] : [text, null];
+  const json = new TextEncoder().encode(JSON.stringify([...texts, id, role, loose]));
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", json)).toHex().slice(0, 8);
+}
+
+async function cropArea(run: StepRun, play: Playback, selector: Selector) {
+  const wait = { goal: `crop on ${describePlace(selector)}`, timeoutMs: findTimeout(run, play) };
+  const look = (screen: Screen) => {
+    const node = bestMatch(screen, selector)?.node;
+    return node ? { found: { screen, node } } : notFound(screen, selector);
+  };
+  await play.awaitReaction(run.device);
+  await poll(run.device, wait, look);
+  await play.rest(run.device);
+  const target = await poll(run.device, wait, look);
+  run.aim(target);
+  return { screen: target.screen, area: target.node.visible! };
+}
+
+async function capture(run: StepRun, play: Playback, { name, cropOn }: Snapshot): Promise<Capture> {
+  const { device } = run;
+  const { screen, area } = cropOn
+    ? await cropArea(run, play, cropOn)
+    : { screen: await unlessUnreadable(play.rest(device)), area: undefined };
+  const whole = await decodePng(await device.ask("screenshot"));
+  const inPixels = ({ left, top, right, bottom }: Rect, origin = { left: 0, top: 0 }): Rect => {
+    const x = (edge: number) => Math.round(edge * whole.width / screen!.size.width) - origin.left;
+    const y = (edge: number) => Math.round(edge * whole.height / screen!.size.height) - origin.top;
+    return { left: x(left), top: y(top), right: x(right), bottom: y(bottom) };
+  };
+  const crop = area && inPixels(area);
+  const secrets = (screen?.nodes ?? [])
+    .filter(({ visible, text }) => visible && device.secrets.holds(text))
+    .map(({ visible }) => inPixels(visible!, crop));
+  const size = `${device.info.platform}-${whole.width}x${whole.height}`;
+  const key = `${name}__${size}${cropOn ? `-crop-${await cropHash(cropOn)}` : ""}`;
+  return { key, secrets, bitmap: paintedOver(crop ? cropBitmap(whole, crop) : whole, secrets) };
+}
+
+function paintedOver(bitmap: Bitmap, areas: Rect[]): Bitmap {
+  for (const area of areas) fillRect(bitmap, area, [64, 64, 64]);
+  return bitmap;
+}
+
+async function readBaseline(path: string, cwd: string): Promise<Bitmap | undefined> {
+  const bytes = unlessAbsent(() => Deno.readFileSync(path));
+  try {
+    return bytes && await decodePng(bytes);
+  } catch (error) {
+    if (!(error instanceof Failure) || error.code === "LIMIT_EXCEEDED") throw error;
+    const hint = "If it is kept in Git LFS, fetch it. Else renew it with --update-baselines.";
+    throw invalidFile({ file: relative(cwd, path) }, error.message, hint);
+  }
+}
+
+async function compare(run: StepRun, step: Snapshot, shot: Capture, path: string): Promise<void> {
+  const { name, cropOn, maxMismatch = MAX_MISMATCH } = step;
+  const { bitmap: current, key } = shot;
+  const cropped = cropOn !== undefined;
+  const baseline = await readBaseline(path, run.context.cwd);
+  const failure = async (why: string, pictures: Record<string, Bitmap>) => {
+    const artifacts = run.result.artifacts = baseline ? { baseline: path } : {};
+    for (const [role, bitmap] of Object.entries(pictures)) {
+      const file = join(run.outputDir, `${key}-${role}.png`);
+      await writeAtomic(file, await encodePng(bitmap), { durable: false });
+      Object.assign(artifacts, { [role]: file });
+    }
+    return new Failure("TEST_FAILED", `Snapshot "${name}" ${why}`, { hint: RENEW });
+  };
+
+  if (!baseline) {
+    throw await failure(`has no baseline at ${relative(run.context.cwd, path)}`, { current });
+  }
+  if (!sameSize(baseline, current)) {
+    const [now, was] = [current, baseline].map(({ width, height }) => `${width}x${height}`);
+    throw await failure(`is ${now} pixels, and its baseline is ${was}`, { current });
+  }
+  const mismatch = mismatchOf(paintedOver(baseline, shot.secrets), current, cropped);
+  const percent = Number(mismatch.toPrecision(3));
+  run.result.data = { ...run.result.data, mismatch: percent };
+  if (mismatch <= maxMismatch) return;
+  const diff = diffImage(baseline, current, rulesFor(current, cropped));
+  const why = `differs from its baseline in ${percent}% of its pixels, over ${maxMismatch}%`;
+  throw await failure(why, { current, diff });
+}

@@ -1,0 +1,193 @@
+/** `tool:` steps. Raw gestures go out as they are, with no settling, as in Argent. */
+import type { Key, TouchEvent } from "../../../core/driver.ts";
+import { hasCode } from "../../../core/failure.ts";
+import type { Size } from "../../../core/geometry.ts";
+import { join, resolve } from "../../../core/path.ts";
+import type { Device } from "../../../engine/device.ts";
+import { needKey, pressKey } from "../../../engine/semantic.ts";
+import type { StepRun } from "../../../runner/test.ts";
+import { invalidFile } from "../../../source/position.ts";
+import { exists } from "../../../workspace/files.ts";
+import type { Condition } from "../flow.ts";
+import { pointOn } from "../paths.ts";
+import {
+  BUTTONS,
+  ORIENTATIONS,
+  REMOTE_BUTTONS,
+  type ToolArguments,
+  type ToolCall,
+} from "../tools.ts";
+import { awaitCondition } from "./conditions.ts";
+import { SWIPE_MS } from "./gestures.ts";
+import { start } from "./launch.ts";
+import { type Action, type Playback, unlessUnreadable } from "./playback.ts";
+import { keyboard } from "./typing.ts";
+
+const AWAIT_MS = 5000;
+const FRAME_MS = 16;
+
+type Tools = { [T in keyof ToolArguments]: (args: ToolArguments[T], play: Playback) => Action };
+
+function onScreen(
+  need: NonNullable<Action["needs"]>[number],
+  act: (device: Device, size: Size) => Promise<void>,
+): Action {
+  return {
+    needs: [need],
+    act: async ({ device }) => act(device, device.recent?.size ?? await device.ask("screenSize")),
+  };
+}
+
+function drag(args: ToolArguments["gesture-swipe"]): Action {
+  const { fromX, fromY, toX, toY, durationMs = SWIPE_MS, settle, momentum = !settle } = args;
+  return onScreen("swipe", (device, size) =>
+    device.send("swipe", {
+      from: pointOn(size, { x: fromX, y: fromY }),
+      to: pointOn(size, { x: toX, y: toY }),
+      ...{ durationMs: Math.ceil(durationMs), momentum },
+    }));
+}
+
+function touchEvents(
+  { events, interpolate = 0 }: ToolArguments["gesture-custom"],
+  size: Size,
+): TouchEvent[] {
+  return events.flatMap(({ type, x, y, delayMs = FRAME_MS }, index) => {
+    const last = events[index - 1];
+    const parts = last && last.type !== "Up" && type !== "Down" ? interpolate + 1 : 1;
+    return Array.from({ length: parts }, (_, part): TouchEvent => {
+      const left = 1 - (part + 1) / parts;
+      const at = left === 0 ? { x, y } : { x: x + (last.x - x) * left, y: y + (last.y - y) * left };
+      return {
+        type: left === 0 ? type.toLowerCase() as TouchEvent["type"] : "move",
+        at: pointOn(size, at),
+        delayMs: Math.round(delayMs / parts),
+      };
+    });
+  });
+}
+
+function presses(keys: Key[]): Action {
+  // The side button of an iPhone goes by another name.
+  const on = (device: Device, key: Key) =>
+    key === "POWER" && !device.keys.includes(key) ? "LOCK" : key;
+  return {
+    preflight: ({ device }) => new Set(keys).forEach((key) => needKey(device, on(device, key))),
+    async act({ device }) {
+      for (const key of keys) await pressKey(device, on(device, key));
+    },
+  };
+}
+
+function launching(restart: boolean): Tools["launch-app"] {
+  return ({ bundleId: app, activity }, play) => ({
+    needs: restart ? ["launch", "terminate"] : ["launch"],
+    act: (run) => start(run, play, { app, activity, restart }),
+  });
+}
+
+const TOOLS: Tools = {
+  "await-ui-element"(args, play) {
+    const { selector: { identifier: id, ...rest }, textMatch = "contains" } = args;
+    const selector = { ...rest, id };
+    const condition: Condition = args.condition === "text"
+      ? { is: textMatch, selector, text: args.expectedText! }
+      : { is: args.condition, selector };
+    return { act: (run) => awaitCondition(run, play, condition, args.timeoutMs ?? AWAIT_MS) };
+  },
+  keyboard,
+  "launch-app": launching(false),
+  "restart-app": launching(true),
+  "reinstall-app": ({ bundleId: app, appPath }, play) => ({
+    needs: ["install", "uninstall"],
+    async act({ device }) {
+      // Not before the run: an earlier script may build it.
+      const path = resolve(play.program.projectRoot, appPath);
+      if (!exists(path)) throw invalidFile({ file: appPath }, "there is no such app to install");
+      await device.send("uninstall", { app }).catch((error) => {
+        if (!hasCode(error, "APP_NOT_INSTALLED")) throw error;
+      });
+      await device.send("install", { path });
+    },
+  }),
+  "button": ({ button }) => presses([BUTTONS[button]]),
+  "tv-remote"({ button, repeat = 1 }) {
+    const keys = [button].flat().map((name) => REMOTE_BUTTONS[name]);
+    return presses(Array.from({ length: repeat }, () => keys).flat());
+  },
+  "gesture-tap": ({ clickCount: count = 1, ...point }) =>
+    onScreen("tap", (device, size) => device.send("tap", { at: pointOn(size, point), count })),
+  "gesture-swipe": drag,
+  "gesture-drag": drag,
+  "gesture-scroll": ({ x, y, deltaX = 0, deltaY = 0 }) =>
+    onScreen("wheel", (device, size) =>
+      device.send("wheel", {
+        at: pointOn(size, { x, y }),
+        dx: Math.round(deltaX * size.width),
+        dy: Math.round(deltaY * size.height),
+      })),
+  "gesture-custom": (args, play) =>
+    onScreen("touchPath", async (device, size) => {
+      const events = touchEvents(args, size);
+      const last = events.at(-1)!;
+      // A path that is cut short leaves the finger down too.
+      play.finger = last.at;
+      await device.send("touchPath", { events });
+      if (last.type === "up") play.finger = undefined;
+    }),
+  "screenshot": (_, play) => ({
+    async act(run) {
+      await unlessUnreadable(play.rest(run.device));
+      const screenshot = join(run.outputDir, `screenshot-${run.result.id}.png`);
+      run.photograph(screenshot);
+      run.result.artifacts = { screenshot };
+    },
+  }),
+  "open-url": ({ url }) => ({
+    needs: ["openUrl"],
+    act: ({ device }) => device.send("openUrl", { url }),
+  }),
+  "rotate": (args, play) => ({
+    needs: ["setOrientation"],
+    async act({ device, result }) {
+      const orientation = ORIENTATIONS[args.orientation];
+      await device.send("setOrientation", { orientation });
+      await unlessUnreadable(play.rest(device));
+      const { width, height } = await device.ask("screenSize");
+      if (width > height === orientation.startsWith("landscape")) return;
+      result.warnings.push("the screen has not turned: the app may allow only one orientation");
+    },
+  }),
+};
+
+async function pause({ device }: StepRun, play: Playback, ms = 0): Promise<void> {
+  if (ms === 0) return;
+  await device.sleep(ms);
+  play.forgetScreen(device);
+}
+
+function sequence(calls: ToolCall[], play: Playback): Action {
+  const actions = calls.map((call) => actionOf(call, play));
+  return {
+    needs: actions.flatMap(({ needs = [] }) => needs),
+    async preflight(run) {
+      for (const action of actions) await action.preflight?.(run);
+    },
+    async act(run) {
+      for (const [at, { act }] of actions.entries()) {
+        await play.track(run, act);
+        await pause(run, play, calls[at].delayMs);
+      }
+    },
+  };
+}
+
+function actionOf(call: ToolCall, play: Playback): Action {
+  if (call.tool === "run-sequence") return sequence(call.args.steps, play);
+  return (TOOLS[call.tool] as (args: unknown, play: Playback) => Action)(call.args, play);
+}
+
+export function tool(call: ToolCall, play: Playback): Action {
+  const action = actionOf(call, play);
+  return { ...action, act: (run) => pause(run, play, call.delayMs).then(() => action.act(run)) };
+}
