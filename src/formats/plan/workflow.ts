@@ -119,8 +119,8 @@ class Workflow implements Plan {
     const { workflowId, token, device } = this.checkpoint;
     Object.assign(result.data!, pauseOf(this.checkpoint));
     if (code === "APP_CRASHED" || code === "CANCELLED") return;
-    const resume = sh`mauto run ${this.plan.shownAs} --device ${device} ` +
-      sh`--workflow-id ${workflowId} --resume-token ${token}`;
+    const flags = ["--device", device, "--workflow-id", workflowId, "--resume-token", token];
+    const resume = sh`mauto run ${this.plan.shownAs} ${flags}`;
     const hint = `Put the screen right, then: ${resume}`;
     const paused = new Failure("PLAN_PAUSED", message, {
       hint,
