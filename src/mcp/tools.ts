@@ -22,7 +22,7 @@ const OFFERS: Record<string, Offer> = {
   "observe": { listed: "actionable" },
   "find": { listed: "text id role within match scroll direction" },
   "tap": {
-    listed: "text id ref within nth match at capture expect_text expect_gone operation_id",
+    listed: "text id role ref within nth match at capture expect_text expect_gone operation_id",
     note: "Waits for it, and replies with what changed on the screen",
   },
   "type": { listed: "value text id ref clear submit secret_env expect_text" },

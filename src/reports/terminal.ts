@@ -27,7 +27,11 @@ export class Terminal {
   constructor(readonly color: boolean, readonly mask: (text: string) => string) {}
 
   /** With several devices each line starts with its own, since their steps are interleaved. */
-  events(print: (line: string) => void, { devices }: { devices: number }): SuiteEvents {
+  events(
+    print: (line: string) => void,
+    { tests, devices }: { tests: number; devices: number },
+  ): SuiteEvents {
+    const seen = new Set<string>();
     const say = (device: string | undefined, line: string) =>
       print(devices > 1 ? `${this.#show(`[${device ?? "no device"}]`, "dim")} ${line}` : line);
     return {
@@ -36,7 +40,10 @@ export class Terminal {
         say(device, this.#show(name, "bold") + where);
       },
       stepFinished: (step, _, device) => this.#stepLines(step).forEach((it) => say(device, it)),
-      testFinished: (test) => say(test.device, this.#verdictLine(test)),
+      testFinished: (test) => {
+        const count = tests > 1 ? this.#show(`  ${seen.add(test.file).size}/${tests}`, "dim") : "";
+        say(test.device, this.#verdictLine(test) + count);
+      },
     };
   }
 

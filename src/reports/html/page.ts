@@ -11,6 +11,7 @@ import stepStyle from "./step.css" with { type: "text" };
 
 /** More would bury the list, and slow the first paint. */
 const OPEN_AT_FIRST = 3;
+const STEPS_IN_VIEW = 3;
 
 export async function htmlReport(report: Report): Promise<string> {
   const { name = "Test report", tests, pictures } = report;
@@ -137,9 +138,19 @@ function attemptView(test: ReportTest, { pictures }: Report): Markup {
     previous = step.evidence.after ?? previous;
     return view;
   });
-  return markup`<div class="run">${problemView(test)}${
-    warningsOf(test.warnings)
-  }<ol>${steps}</ol></div>`;
+  return markup`<div class="run">${problemView(test)}${warningsOf(test.warnings)}<ol>${
+    folded(steps, test.steps.findIndex((it) => it === culprit))
+  }</ol></div>`;
+}
+
+/** Keeps the failed step in view, however many came before it. */
+function folded(steps: Markup[], culprit: number): Content {
+  const count = culprit - STEPS_IN_VIEW;
+  if (count < STEPS_IN_VIEW) return steps;
+  return markup`<li><details class="fold">
+    <summary class="row"><span class="title">${count} earlier steps</span></summary>
+    <ol>${steps.slice(0, count)}</ol>
+  </details></li>${steps.slice(count)}`;
 }
 
 function problemView(test: ReportTest): Content {

@@ -3,7 +3,10 @@ import * as z from "zod";
 import { Failure, messageOf, toFailure } from "../../core/failure.ts";
 import { extname, resolve } from "../../core/path.ts";
 import type { Report } from "../../reports/report.ts";
+import { decodeText } from "../../source/text.ts";
 import { unlessAbsent, writeAtomic } from "../../workspace/files.ts";
+
+const SHARD_MARK = /"shard": ?"\d+\/\d+"|<property name="shard"/;
 
 const file = (meaning: string) => z.string().min(1).optional().describe(meaning);
 
@@ -42,7 +45,9 @@ export async function clearTheWay(
   const taken = new Set(inputs.map((path) => resolve(cwd, path)));
   for (const { path } of outputs) {
     const target = resolve(cwd, path);
-    const reason = taken.has(target) ? "the call names it twice" : await objectionTo(target);
+    const reason = taken.has(target)
+      ? "the call names it twice"
+      : await objectionTo(target, { merging: inputs.length > 0 });
     if (reason) {
       throw new Failure("ACTION_REJECTED", `Cannot write a report to ${path}: ${reason}`, {
         hint: "--junit, --html and --json each take the path of a file of their own.",
@@ -59,19 +64,25 @@ export async function clearTheWay(
   }
 }
 
-/** In `run --json a.json b.json`, the first test would be lost. */
-async function objectionTo(path: string): Promise<string | undefined> {
+/** In `run --json a.json b.json` the first test would be lost, and in a merge the first shard. */
+async function objectionTo(path: string, { merging = false }): Promise<string | undefined> {
   const info = unlessAbsent(() => Deno.statSync(path));
   if (!info) return;
   if (!info.isFile) return info.isDirectory ? "it is a folder" : "it is not a regular file";
+  const text = textOf(path);
+  if (merging && SHARD_MARK.test(text)) return "it is a shard's report";
   if (!/^\.(jsonl?|ya?ml)$/.test(extname(path))) return;
   const { isRecord } = await import("../../reports/record.ts");
   const { formatOf } = await import("../../formats/compile.ts");
-  const { decodeText } = await import("../../source/text.ts");
+  if (!isRecord(text) && formatOf({ path, shownAs: path, text })) return "it is a test";
+}
+
+function textOf(path: string): string {
   try {
-    const text = decodeText(Deno.readFileSync(path), path);
-    if (!isRecord(text) && formatOf({ path, shownAs: path, text })) return "it is a test";
-  } catch { /* What cannot be read as text is no test. */ }
+    return decodeText(Deno.readFileSync(path), path);
+  } catch {
+    return "";
+  }
 }
 
 function unwritable(path: string, error: unknown): Failure {
