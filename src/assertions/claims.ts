@@ -1,0 +1,24 @@
+/** The check for each of the 27 assertion types. */
+import type { Screen } from "../core/screen.ts";
+import type { Device } from "../engine/device.ts";
+import type { AssertionType } from "../workspace/assertion_types.ts";
+import { COUNT_CHECKS } from "./count_checks.ts";
+import { DEVICE_CHECKS } from "./device_checks.ts";
+import { ELEMENT_CHECKS } from "./element_checks.ts";
+import { SCREEN_CHECKS } from "./screen_checks.ts";
+import type { Check, Claim, Verdict } from "./verdict.ts";
+
+const TREE_CHECKS = { ...ELEMENT_CHECKS, ...COUNT_CHECKS, ...SCREEN_CHECKS };
+
+/** Whether its check can be put to any screen, an earlier one too. */
+export function needsOnlyTree(type: AssertionType): type is keyof typeof TREE_CHECKS {
+  return type in TREE_CHECKS;
+}
+
+export function checkFor(device: Device, claim: Claim): Check {
+  const { type } = claim;
+  return (screen: Screen): Verdict | Promise<Verdict> =>
+    needsOnlyTree(type)
+      ? TREE_CHECKS[type](screen, claim)
+      : DEVICE_CHECKS[type](device, screen, claim);
+}

@@ -1,0 +1,103 @@
+/** The assertions that count: elements that match, and the items of a list. */
+import { areaOf } from "../core/geometry.ts";
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import { narrow } from "../engine/finder.ts";
+import { isScroller } from "../screen/build.ts";
+import { nameOf } from "../screen/text.ts";
+import { descendantsOf, describe, isControl, visibleNodes } from "../screen/tree.ts";
+import { isInTree } from "./match.ts";
+import { sight, type Subject } from "./subject.ts";
+import {
+  absent,
+  type Claim,
+  compare,
+  missing,
+  tied,
+  unjudged,
+  unreadable,
+  type Verdict,
+} from "./verdict.ts";
+
+function isContainer(node: ScreenNode): boolean {
+  return isScroller(node) || (node.role === "group" && node.text === "" && !isControl(node));
+}
+
+const THE_LIST: Subject = {
+  name: "the screen's list",
+  find: (screen) => ({ rule: "role", nodes: THE_LIST.traces(screen) }),
+  traces: (screen) => visibleNodes(screen).filter((node) => node.role === "list"),
+  doubtMs: () => 0,
+};
+
+function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
+  let box = list;
+  // A scroll view wraps its content in one box, whereas a list's only child is its only item.
+  while (isScroller(box) && box.role !== "list" && box.children.length === 1) {
+    if (!isContainer(box.children[0])) break;
+    box = box.children[0];
+  }
+  const says = (node: ScreenNode) =>
+    isInTree(node) && (nameOf(node) !== "" || isControl(node) || node.role === "image");
+  const items = box.children.filter((it) => [it, ...descendantsOf(screen, it)].some(says));
+  return narrow(items, [(item) => item.role === "item"]);
+}
+
+/** A native list keeps only the rows in view. A page holds them all. */
+function mayHoldMore(screen: Screen, list: ScreenNode, items: ScreenNode[]): boolean {
+  const filled = items.reduce((sum, item) => sum + areaOf(item.bounds), 0) / areaOf(list.bounds);
+  return list.scrollable && screen.platform !== "chromium" && filled > 0.6;
+}
+
+function counted(screen: Screen, actual: number, what: string, claim: Claim): Verdict {
+  const { operator = "==", count = 0 } = claim;
+  const pass = compare(actual, operator, count);
+  const expected = `${operator} ${count}`;
+  const negative = !operator.startsWith(">");
+  const message = `${what}: ${actual}${pass ? "" : `, not ${expected}`}`;
+  return (negative ? unreadable(screen) : undefined) ??
+    { pass, negative, message, expected, actual: String(actual) };
+}
+
+function countItems(screen: Screen, claim: Claim): Verdict {
+  const { subject = THE_LIST, operator = "==", count = 0 } = claim;
+  const found = sight(screen, subject, isContainer);
+  if (found.nodes.length === 0) {
+    // An app often takes an empty list away and shows a message in its place.
+    const emptyWillDo = compare(0, operator, count);
+    return emptyWillDo ? absent(screen, subject) : missing(screen, subject);
+  }
+  const lists = narrow(found.nodes.filter(isContainer), [isScroller]);
+  if (lists.length === 0) {
+    const message = `${describe(screen, found.nodes[0])} is not a list`;
+    return claim.type === "list_is_empty" && subject.lenient
+      ? { pass: false, message: `${message}, and it is there`, seen: found }
+      : unjudged(message, { wants: "choice", seen: found });
+  }
+  const seen = { ...found, nodes: lists };
+  if (lists.length > 1 || seen.dispute) return tied(subject, seen);
+  const items = itemsOf(screen, lists[0]);
+  const verdict = { ...counted(screen, items.length, `items in ${subject.name}`, claim), seen };
+  const settled = items.length > count ||
+    (items.length === count && [">=", "<"].includes(operator));
+  if (settled || !mayHoldMore(screen, lists[0], items)) return verdict;
+  return unjudged(`${items.length} items show, and the list scrolls, so it may hold more`, {
+    seen,
+  });
+}
+
+export const COUNT_CHECKS = {
+  element_count(screen, claim) {
+    const { operator = "==", count = 0 } = claim;
+    const subject = claim.subject!;
+    const seen = sight(screen, subject);
+    if (seen.nodes.length > 0) {
+      return { ...counted(screen, seen.nodes.length, `matches of ${subject.name}`, claim), seen };
+    }
+    const verdict = compare(0, operator, count)
+      ? absent(screen, subject)
+      : missing(screen, subject);
+    return { ...verdict, expected: `${operator} ${count}`, actual: "0" };
+  },
+  list_item_count: countItems,
+  list_is_empty: (screen, claim) => countItems(screen, { ...claim, operator: "==", count: 0 }),
+} satisfies Record<string, (screen: Screen, claim: Claim) => Verdict>;

@@ -1,0 +1,125 @@
+/** Looking until a check has an answer that can be trusted, or until more looking cannot help. */
+import { hasCode } from "../core/failure.ts";
+import type { Screen } from "../core/screen.ts";
+import type { Device } from "../engine/device.ts";
+import { absence, type Look, type Miss, poll } from "../engine/poll.ts";
+import { isStill, spinnersOf } from "../screen/change.ts";
+import { hasUsableTree } from "../screen/tree.ts";
+import { isBare } from "./surfaces.ts";
+import type { Check, Verdict } from "./verdict.ts";
+
+/** The last action, whose effect a verdict must not come before. */
+export interface Cause {
+  /** The screen that it was sent to, unless it brought a new one. */
+  screen?: Screen;
+  /** On the clock of `performance.now()`. */
+  at: number;
+}
+
+export interface Patience {
+  timeoutMs: number;
+  /** Gives up earlier, once the screen has stayed as it is, and not loading, for this long. */
+  stillMs?: number;
+}
+
+export interface Deciding extends Patience {
+  goal: string;
+  /** Without one, the screen is judged as it is. */
+  cause?: Cause;
+  /** The check asks the device, and so cannot be put to an earlier screen. */
+  live?: boolean;
+}
+
+export interface Decision extends Verdict {
+  screen: Screen;
+}
+
+/** The most that a screen which never rests may cost. */
+const MOTION_MS = 1000;
+/** An indicator among other content that outlasts this is a meter, or nothing to wait for. */
+const LOADING_MS = 5000;
+
+/** An indicator that the last action brought. */
+function isLoadingSince(cause: Cause, screen: Screen): boolean {
+  const usual = cause.screen ? spinnersOf(cause.screen).length : 0;
+  return spinnersOf(screen).length > usual &&
+    (isBare(screen) || performance.now() - cause.at < LOADING_MS);
+}
+
+class Watch {
+  latest?: Decision;
+  #stillSince = performance.now();
+  #passingSince?: number;
+
+  constructor(readonly device: Device, readonly check: Check, readonly how: Deciding) {}
+
+  async look(screen: Screen): Promise<Look<Decision>> {
+    const verdict = await this.check(screen);
+    const moved = this.latest && !isStill(this.latest.screen, screen);
+    if (moved || this.#isBusy(screen, verdict)) this.#stillSince = performance.now();
+    this.latest = { ...verdict, screen };
+    return verdict.pass ? await this.#confirm(this.latest) : this.#wait(this.latest);
+  }
+
+  #isBusy(screen: Screen, { wants }: Verdict): boolean {
+    const { cause } = this.how;
+    if (wants === "judgement") return !!cause && isLoadingSince(cause, screen);
+    if (!hasUsableTree(screen)) return true;
+    return wants && cause ? isLoadingSince(cause, screen) : spinnersOf(screen).length > 0;
+  }
+
+  #isAtRest(screen: Screen): boolean {
+    const earlier = this.device.before(screen);
+    return !!screen.atRest || (!!earlier && isStill(earlier, screen));
+  }
+
+  #wait(decision: Decision): Miss {
+    const { cause, stillMs = Infinity } = this.how;
+    const { screen, patienceMs = stillMs } = decision;
+    const ready = !cause || (this.#isAtRest(screen) && !this.#isBusy(screen, decision));
+    const final = ready && performance.now() - this.#stillSince >= Math.min(patienceMs, stillMs);
+    return { code: "VERIFY_TIMEOUT", reason: decision.message, final };
+  }
+
+  async #confirm(decision: Decision): Promise<Look<Decision>> {
+    const { device, check, how: { cause, live } } = this;
+    const { screen, negative, seen } = decision;
+    const notYet = (pass: false | null, message: string, unconfirmed = false): Miss => {
+      this.latest = { ...decision, pass, message, wants: pass === null ? "tree" : undefined };
+      return { code: "VERIFY_TIMEOUT", reason: message, unconfirmed };
+    };
+    // What held before the action, too, is no sign that the action has had its effect.
+    const wary = cause && !live &&
+      (negative || seen?.weak || (cause.screen && (await check(cause.screen)).pass));
+    if (wary && isLoadingSince(cause, screen)) {
+      const miss = notYet(false, "the screen is still loading");
+      return { ...miss, unconfirmed: !isBare(screen) };
+    }
+    this.#passingSince ??= performance.now();
+    if (wary && !this.#isAtRest(screen) && performance.now() - this.#passingSince < MOTION_MS) {
+      return notYet(null, "the screen is not yet at rest", true);
+    }
+    if (!negative) return { found: decision };
+
+    const earlier = device.before(screen);
+    const wasOtherwise = earlier && !(await check(earlier)).pass;
+    const there: Miss = { code: "VERIFY_TIMEOUT", reason: "it was there a moment ago" };
+    const gone = absence(
+      device,
+      screen,
+      (it) => it === earlier && wasOtherwise ? there : undefined,
+    );
+    return "found" in gone ? { found: decision } : notYet(null, gone.reason, gone.unconfirmed);
+  }
+}
+
+/** Never throws for a false or an open verdict. A screen that cannot be read is an error. */
+export async function decide(device: Device, check: Check, how: Deciding): Promise<Decision> {
+  const watch = new Watch(device, check, how);
+  try {
+    return await poll(device, how, (screen) => watch.look(screen));
+  } catch (error) {
+    if (!watch.latest || !hasCode(error, "VERIFY_TIMEOUT")) throw error;
+    return watch.latest;
+  }
+}

@@ -1,0 +1,159 @@
+/** The assertions that need the device itself: its state, or its pixels. */
+import { hasCode } from "../core/failure.ts";
+import type { Rect } from "../core/geometry.ts";
+import type { Screen } from "../core/screen.ts";
+import type { Device } from "../engine/device.ts";
+import { keyboardShown } from "../engine/semantic.ts";
+import type { Bitmap, Rgb } from "../image/bitmap.ts";
+import { mainColors, meanLuminance } from "../image/colors.ts";
+import { quote, tidy } from "../screen/text.ts";
+import { hasUsableTree } from "../screen/tree.ts";
+import { unlessAbsent } from "../workspace/files.ts";
+import { ofTheOne } from "./element_checks.ts";
+import { isInTree } from "./match.ts";
+import { similarityOf } from "./similarity.ts";
+import { ANY_ELEMENT, textOf } from "./subject.ts";
+import { isToast } from "./surfaces.ts";
+import { type Claim, unjudged, type Verdict, whyUnseen } from "./verdict.ts";
+import { holdsWords } from "./words.ts";
+
+export const THEMES = ["dark", "light"] as const;
+export const TOLERANCE = 0.9;
+/** Distances in RGB. Between the two, "about that colour" is a matter of taste. */
+const SAME_COLOR = 32;
+const OTHER_COLOR = 80;
+const DARK_BELOW = 0.35;
+const LIGHT_ABOVE = 0.6;
+
+export async function decode(bytes: Uint8Array): Promise<Bitmap> {
+  return await (await import("../image/codec.ts")).decodeImage(bytes);
+}
+
+/** Undefined where the window may not be captured. */
+async function pixelsOf(device: Device): Promise<Bitmap | undefined> {
+  try {
+    const bitmap = await decode(await device.ask("screenshot"));
+    return meanLuminance(bitmap) > 0 ? bitmap : undefined;
+  } catch (error) {
+    if (!hasCode(error, "SECURE_WINDOW")) throw error;
+  }
+}
+
+const NO_PIXELS = "the screenshot is black, as that of a secure window is";
+
+/** An app may ignore the system's setting, so that decides only where the pixels do not. */
+async function themeIs(device: Device, expected = "dark"): Promise<Verdict> {
+  const pixels = await pixelsOf(device);
+  const luminance = pixels && Math.round(meanLuminance(pixels) * 100) / 100;
+  const system = device.can("darkMode") ? await device.ask("darkMode") : undefined;
+  const clear = luminance !== undefined && (luminance < DARK_BELOW || luminance > LIGHT_ABOVE);
+  const dark = clear ? luminance < DARK_BELOW : system;
+  const facts = { luminance, system_dark_mode: system };
+  if (dark === undefined) return unjudged("the screen is neither dark nor light", { facts });
+  const actual = dark ? "dark" : "light";
+  const message = `the ${clear ? "screen" : "system's theme"} is ${actual}`;
+  return { pass: actual === expected, message, expected, actual, facts };
+}
+
+function rgbOf(hex: string): Rgb {
+  const digits = hex.length === 4 ? hex.replace(/\w/g, "$&$&") : hex;
+  const channel = (at: number) => parseInt(digits.slice(at, at + 2), 16);
+  return [channel(1), channel(3), channel(5)];
+}
+
+function colorIs(pixels: Bitmap, area: Rect | undefined, expected: string, isText: boolean) {
+  const wanted = rgbOf(expected);
+  const colors = mainColors(pixels, area).filter(({ share }) => share >= 0.005);
+  const distances = colors.map(({ rgb }) => Math.hypot(...rgb.map((it, at) => it - wanted[at])));
+  // A text's colour is the commonest after its background.
+  const own = colors.slice(0, isText ? 2 : 1);
+  const actual = own.map(({ rgb }) => `#${Uint8Array.from(rgb).toHex()}`).join(" and ");
+  const verdict = { message: `its main colour is ${actual}`, expected, actual };
+  const nearest = Math.min(...distances.slice(0, own.length));
+  if (nearest <= SAME_COLOR) return { ...verdict, pass: true };
+  const near = nearest < OTHER_COLOR || Math.min(...distances) <= SAME_COLOR;
+  return near
+    ? unjudged(`${verdict.message}, and ${expected} is near it or a lesser part`, {
+      expected,
+      actual,
+    })
+    : { ...verdict, pass: false, message: `${verdict.message}, not ${expected}` };
+}
+
+export const DEVICE_CHECKS = {
+  async keyboard_visible(device, _screen, { expected = "true" }) {
+    const shown = await keyboardShown(device);
+    if (shown === undefined) return unjudged("this device does not report its keyboard");
+    const message = `the keyboard is ${shown ? "up" : "down"}`;
+    return { pass: String(shown) === expected, message, expected, actual: String(shown) };
+  },
+
+  async toast_visible(device, screen, { expected }) {
+    const toasts = screen.nodes.filter((node) =>
+      isToast(node) && isInTree(node) && !whyUnseen(screen, node) && textOf(screen, node) !== ""
+    );
+    const fits = (text: string) =>
+      expected === undefined || text === tidy(expected) || holdsWords(text, expected);
+    const toast = toasts.find((node) => fits(textOf(screen, node))) ?? toasts[0];
+    if (toast) {
+      const actual = textOf(screen, toast);
+      const seen = { rule: "toast", nodes: [toast] };
+      return {
+        pass: fits(actual),
+        message: `a toast reads ${quote(actual)}`,
+        expected,
+        actual,
+        seen,
+      };
+    }
+    const unsure = { expected, patienceMs: undefined };
+    if (expected && ANY_ELEMENT.traces(screen).some((node) => fits(textOf(screen, node)))) {
+      return unjudged(`${quote(expected)} shows, but the tree does not call it a toast`, unsure);
+    }
+    const blind = screen.platform === "android" && (await device.ask("health")).path !== "server";
+    return blind || !hasUsableTree(screen)
+      ? unjudged("no toast is in the tree, which on this path never holds one", unsure)
+      : { pass: false, message: "no toast shows", expected };
+  },
+
+  dark_mode_active: (device, _screen, { expected }) => themeIs(device, expected),
+
+  async color_style(device, screen, { subject, expected, theme }) {
+    const themed = theme === undefined ? undefined : await themeIs(device, theme);
+    if (themed && (expected === undefined || !themed.pass)) return themed;
+    const pixels = await pixelsOf(device);
+    if (!pixels) return unjudged(NO_PIXELS);
+    if (!subject) return colorIs(pixels, undefined, expected!, false);
+    const scale = (edge: number) => edge * pixels.width / screen.size.width;
+    return ofTheOne(screen, subject, (node) => {
+      const why = whyUnseen(screen, node);
+      if (why || !node.visible) return { pass: false, message: `it ${why ?? "has no bounds"}` };
+      const { left, top, right, bottom } = node.visible;
+      const area = {
+        left: scale(left),
+        top: scale(top),
+        right: scale(right),
+        bottom: scale(bottom),
+      };
+      return colorIs(pixels, area, expected!, ["text", "heading", "link"].includes(node.role));
+    });
+  },
+
+  async screenshot_match(device, screen, { reference = "", tolerance = TOLERANCE }) {
+    const bytes = unlessAbsent(() => Deno.readFileSync(reference));
+    if (!bytes) return unjudged("there is no reference screenshot yet", { facts: { reference } });
+    const pixels = await pixelsOf(device);
+    if (!pixels) return unjudged(NO_PIXELS);
+    const score = similarityOf(await decode(bytes), pixels, screen.platform !== "chromium");
+    if (score === undefined) {
+      return unjudged("the reference is blank, or of another shape", { facts: { reference } });
+    }
+    const similarity = Math.floor(score * 1000) / 1000;
+    return {
+      pass: score >= tolerance,
+      message: `its similarity to the reference is ${similarity}; ${tolerance} is the least`,
+      ...{ expected: `>= ${tolerance}`, actual: String(similarity) },
+      facts: { reference, similarity },
+    };
+  },
+} satisfies Record<string, (device: Device, screen: Screen, claim: Claim) => Promise<Verdict>>;

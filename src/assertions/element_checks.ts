@@ -1,0 +1,192 @@
+/** The assertions about one element: that it is there, what it says and what state it is in. */
+import { sameRect } from "../core/geometry.ts";
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import { reachOf } from "../screen/reach.ts";
+import { quote, textMatcher, tidy } from "../screen/text.ts";
+import { closest, descendantsOf, describe, isControl, isEnabled, ownerOf } from "../screen/tree.ts";
+import { ANY_ELEMENT, sight, type Subject, textOf } from "./subject.ts";
+import { absent, type Claim, missing, tied, unjudged, type Verdict, whyUnseen } from "./verdict.ts";
+import { holdsWhole } from "./words.ts";
+
+type Judge = (node: ScreenNode) => Verdict;
+
+export const STATES = [
+  "enabled",
+  "disabled",
+  "selected",
+  "not_selected",
+  "focused",
+  "clickable",
+] as const;
+
+/** Several matches give a verdict only if they all give the same one. */
+export function ofTheOne(screen: Screen, subject: Subject, judge: Judge): Verdict {
+  const seen = sight(screen, subject);
+  if (seen.dispute) return tied(subject, seen);
+  if (seen.nodes.length === 0) return missing(screen, subject);
+  const nodes = subject.lenient ? seen.nodes.slice(0, 1) : seen.nodes;
+  const [first, ...others] = nodes.map(judge);
+  if (others.some(({ pass }) => pass !== first.pass)) return tied(subject, seen);
+  return { ...first, seen: { ...seen, nodes } };
+}
+
+function ofAny(screen: Screen, subject: Subject, judge: Judge): Verdict {
+  const seen = sight(screen, subject);
+  if (seen.dispute) return tied(subject, seen);
+  if (seen.nodes.length === 0) return missing(screen, subject);
+  const node = seen.nodes.find((it) => judge(it).pass);
+  if (node) return { ...judge(node), seen: { ...seen, nodes: [node] } };
+  const verdict = judge(seen.nodes[0]);
+  if (subject !== ANY_ELEMENT) return { ...verdict, seen };
+  const { expected = "" } = verdict;
+  return { pass: false, expected, message: `no text on the screen has ${quote(expected)}` };
+}
+
+/** `should` completes "should ": `contain "x"`. */
+function reads(pass: boolean, actual: string, should: string, expected?: string): Verdict {
+  const message = `it reads ${quote(actual)}${pass ? "" : `, and should ${should}`}`;
+  return { pass, message, expected, actual };
+}
+
+function labelIs(screen: Screen, { subject, expected }: Claim): Verdict {
+  return ofTheOne(screen, subject!, (node) => {
+    const actual = tidy(node.label || ownerOf(screen, node).label || node.hint);
+    const pass = expected === undefined ? actual !== "" : actual === tidy(expected);
+    const wanted = pass || expected === undefined ? "" : `, not ${quote(expected)}`;
+    const message = (actual ? `its label is ${quote(actual)}` : "it has no label") + wanted;
+    return { pass, message, expected, actual };
+  });
+}
+
+function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
+  const owner = ownerOf(screen, node);
+  const toggles = descendantsOf(screen, owner).filter((it) => it.checkable);
+  // A row's state is that of the one switch in it.
+  const faces = [node, owner, ...!owner.checkable && toggles.length === 1 ? toggles : []];
+  const selected = faces.some((it) => it.selected || it.checked);
+  const states: Record<string, boolean> = {
+    enabled: isEnabled(screen, node),
+    disabled: !isEnabled(screen, node),
+    selected,
+    not_selected: !selected,
+    focused: faces.some((it) => it.focused),
+    clickable: isControl(owner) && isEnabled(screen, node),
+  };
+  const name = describe(screen, node);
+  if (expected === "focused" && !screen.nodes.some((it) => it.focusable || it.focused)) {
+    return unjudged("this device does not report the focus");
+  }
+  if (expected === "not_selected" && !selected && !faces.some(isControl) && node.role !== "tab") {
+    return unjudged(`${name} is no control, so the tree has no such state for it`, {
+      wants: "choice",
+    });
+  }
+  const actual = STATES.filter((state) => states[state]).join(", ");
+  return { pass: states[expected], message: `${name} is ${actual}`, expected, actual };
+}
+
+function fullyVisible(screen: Screen, node: ScreenNode): Verdict {
+  const name = describe(screen, node);
+  const no = (why: string) => ({ pass: false, message: `${name} ${why}` });
+  const unseen = whyUnseen(screen, node);
+  if (unseen || !node.visible) return no(unseen ?? "has no bounds");
+  if (!sameRect(node.visible, node.bounds)) return no("is cut off");
+  // The controls inside a row take its touches, and do not hide it.
+  const isRow = descendantsOf(screen, node).some(isControl);
+  const reach = reachOf(screen, isRow ? { ...node, clickable: false } : node);
+  if ("cover" in reach || !sameRect(reach.part, node.visible)) return no("is partly covered");
+
+  // Android reports bounds that are already clipped, so only its like can tell its true size.
+  const box = screen.platform === "android" && closest(node.parent, (it) => it.scrollable)?.bounds;
+  const heightOf = ({ bounds }: ScreenNode) => bounds.bottom - bounds.top;
+  if (box && (node.bounds.top <= box.top || node.bounds.bottom >= box.bottom)) {
+    const peers = screen.nodes.filter((it) =>
+      it !== node && it.type === node.type && it.id === node.id && it.visible
+    );
+    if (peers.length === 0) return unjudged(`${name} touches its scroller's edge, and may be cut`);
+    if (heightOf(node) < Math.max(...peers.map(heightOf))) return no("is cut off");
+  }
+  return { pass: true, message: `${name} shows whole` };
+}
+
+export function shows(screen: Screen, subject: Subject): Verdict {
+  return ofAny(screen, subject, (node) => {
+    const why = whyUnseen(screen, node);
+    return { pass: !why, message: `${describe(screen, node)} ${why ?? "shows"}` };
+  });
+}
+
+export const ELEMENT_CHECKS = {
+  element_exists: (screen, { subject }) =>
+    ofAny(
+      screen,
+      subject!,
+      (node) => ({ pass: true, message: `${describe(screen, node)} exists` }),
+    ),
+
+  element_not_exists: (screen, { subject }) => absent(screen, subject!),
+
+  element_visible: (screen, { subject, expected }) =>
+    expected === "false" ? absent(screen, subject!, { inView: true }) : shows(screen, subject!),
+
+  element_fully_visible: (screen, { subject }) =>
+    ofTheOne(screen, subject!, (node) => fullyVisible(screen, node)),
+
+  element_state: (screen, { subject, expected }) =>
+    ofTheOne(screen, subject!, (node) => stateOf(screen, node, expected)),
+
+  element_text: (screen, { subject, expected = "" }) =>
+    ofTheOne(screen, subject!, (node) => {
+      const actual = textOf(screen, node);
+      return reads(actual === tidy(expected), actual, `read ${quote(expected)}`, expected);
+    }),
+
+  text_contains: (screen, { subject = ANY_ELEMENT, expected = "" }) =>
+    ofAny(screen, subject, (node) => {
+      const actual = textOf(screen, node);
+      const pass = tidy(expected) !== "" && actual.includes(tidy(expected));
+      return reads(pass, actual, `contain ${quote(expected)}`, expected);
+    }),
+
+  text_not_empty: (screen, { subject }) =>
+    ofTheOne(screen, subject!, (node) => {
+      const actual = textOf(screen, node);
+      return reads(actual !== "", actual, "not be empty");
+    }),
+
+  element_hint: (screen, { subject, expected = "" }) =>
+    ofTheOne(screen, subject!, (node) => {
+      const actual = tidy([...new Set([node.text, node.label, node.hint])].join(" "));
+      return reads(actual.includes(tidy(expected)), actual, `hint ${quote(expected)}`, expected);
+    }),
+
+  pattern_match(screen, { subject = ANY_ELEMENT, pattern = "" }) {
+    const fits = textMatcher(pattern, "regex");
+    return ofAny(screen, subject, (node) => {
+      const actual = textOf(screen, node);
+      const pass = fits(actual) || fits(node.text) || (actual === "" && RegExp(pattern).test(""));
+      return reads(pass, actual, `match /${pattern}/`, `/${pattern}/`);
+    });
+  },
+
+  content_description: labelIs,
+  has_accessibility_label: labelIs,
+
+  value_matches_variable: (screen, { subject, expected = "" }) =>
+    ofTheOne(screen, subject!, (node) => {
+      const actual = textOf(screen, node);
+      const pass = actual === tidy(expected) || holdsWhole(actual, tidy(expected));
+      return reads(pass, actual, `contain ${quote(expected)}`, expected);
+    }),
+
+  text_changed: (screen, { subject, earlierText }) =>
+    ofTheOne(screen, subject!, (node) => {
+      const [was, actual] = [earlierText?.(screen, node), textOf(screen, node)];
+      if (was === undefined) return unjudged("there is no earlier text of it to compare with");
+      const pass = was !== actual;
+      const message = pass
+        ? `${quote(was)} became ${quote(actual)}`
+        : `it still reads ${quote(was)}`;
+      return { pass, message, expected: `not ${was}`, actual };
+    }),
+} satisfies Record<string, (screen: Screen, claim: Claim) => Verdict>;

@@ -1,0 +1,124 @@
+/** The assertions about a whole screen that its tree can answer. */
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import { isPermissionPrompt } from "../engine/semantic.ts";
+import { nameOf, normalize, quote, tidy } from "../screen/text.ts";
+import { describe, visibleNodes } from "../screen/tree.ts";
+import {
+  dialogOf,
+  headlinesOf,
+  isBare,
+  loadersOf,
+  mayHoldDialog,
+  proseIn,
+  titleOf,
+} from "./surfaces.ts";
+import { type Claim, unjudged, unreadable, type Verdict } from "./verdict.ts";
+import { holdsWords, wordsIn } from "./words.ts";
+
+export const VISUAL_STATES = ["loaded", "loading", "empty", "error"] as const;
+
+/** A permission's names, and how Android and iOS ask for it in English. */
+const PERMISSIONS: [names: RegExp, question: RegExp][] = [
+  [/camera/, /camera|take pictures/],
+  [/location|gps/, /location/],
+  [/microphone|record audio|\bmic\b/, /microphone|record audio/],
+  [/notification/, /notifications/],
+  [/contacts/, /contacts/],
+  [/calendar/, /calendar/],
+  [/photo|storage|media|gallery|files/, /photos?\b|media|files/],
+  [/bluetooth|nearby/, /bluetooth|nearby devices/],
+  [/phone|call/, /phone calls/],
+  [/sms/, /\bsms\b/],
+  [/tracking/, /track your activity/],
+];
+
+const wordsOf = (node: ScreenNode) => tidy(nameOf(node));
+const by = (rule: string, ...nodes: ScreenNode[]) => ({ rule, nodes });
+
+function noDialog(screen: Screen): Verdict {
+  if (!mayHoldDialog(screen)) {
+    return unreadable(screen) ?? { pass: false, message: "no dialog shows" };
+  }
+  return unjudged("the tree marks no dialog, but something may lie over the screen");
+}
+
+function alertSays(screen: Screen, { type, expected }: Claim): Verdict {
+  const dialog = dialogOf(screen);
+  if (!dialog) return noDialog(screen);
+  const texts = [...new Set(proseIn(screen, dialog).map(wordsOf))];
+  const actual = texts.join(" ");
+  const found = { expected, actual, seen: by("dialog", dialog) };
+  const message = `a dialog reads ${quote(actual)}`;
+  if (expected === undefined || [...texts, actual].includes(tidy(expected))) {
+    return { pass: true, message, ...found };
+  }
+  if (!holdsWords(actual, expected)) {
+    return { pass: false, message: `${message}, not ${quote(expected)}`, ...found };
+  }
+  if (type === "alert_present") return { pass: true, message, ...found };
+  return unjudged(`${message}, which has the expected words but is not the same`, found);
+}
+
+/** An app's own "Allow" and "Deny" are not the system asking. */
+function isSystemAsking(screen: Screen): boolean {
+  const isSystems = (node: ScreenNode) => /permissioncontroller|packageinstaller/.test(node.id);
+  return isPermissionPrompt(screen) &&
+    (visibleNodes(screen).some(isSystems) || !!screen.systemUi ||
+      (screen.platform === "ios" && dialogOf(screen) !== undefined));
+}
+
+export const SCREEN_CHECKS = {
+  alert_present: alertSays,
+  alert_text: alertSays,
+
+  screen_title(screen, { expected = "" }) {
+    const title = titleOf(screen);
+    if (!title) return unreadable(screen) ?? unjudged("the tree marks no title", { expected });
+    const actual = wordsOf(title.node);
+    const found = { expected, actual, seen: by(title.sure ? "title" : "topmost", title.node) };
+    const message = `the title reads ${quote(actual)}`;
+    if (actual === tidy(expected)) return { pass: true, message, ...found };
+    if (!title.sure && headlinesOf(screen).some((node) => wordsOf(node) === tidy(expected))) {
+      return unjudged(`${quote(expected)} is near the top, but below ${quote(actual)}`, found);
+    }
+    return { pass: false, message: `${message}, not ${quote(expected)}`, ...found };
+  },
+
+  permission_dialog_shown(screen, { expected }) {
+    if (!isSystemAsking(screen)) {
+      return unreadable(screen) ?? { pass: false, message: "no permission prompt shows", expected };
+    }
+    const box = dialogOf(screen) ?? screen.roots[0];
+    const question = visibleNodes(screen).find((node) => node.id.endsWith("permission_message")) ??
+      proseIn(screen, box)[0] ?? box;
+    const actual = wordsOf(question);
+    const found = { expected, actual, seen: by("dialog", question) };
+    const message = `the system asks ${quote(actual)}`;
+    if (expected === undefined) return { pass: true, message, ...found };
+    // The app's name comes first, and may be "Camera".
+    const request = normalize(actual).replace(/^.*? to /, "");
+    const wanted = PERMISSIONS.find(([names]) => names.test(wordsIn(expected).join(" ")));
+    const asked = PERMISSIONS.filter(([, words]) => words.test(request));
+    if (wanted ? asked.includes(wanted) : holdsWords(request, expected)) {
+      return { pass: true, message, ...found };
+    }
+    if (wanted && asked.length > 0) {
+      return { pass: false, message: `${message}, not for ${expected}`, ...found };
+    }
+    return unjudged(`${message}, which may or may not be for ${expected}`, found);
+  },
+
+  visual_state(screen, { expected, loadingLabels }) {
+    const [loader] = loadersOf(screen, loadingLabels);
+    if (loader && (expected === "loading" || isBare(screen))) {
+      const message = `the screen is loading: ${describe(screen, loader)} shows`;
+      const seen = by("role", loader);
+      return { pass: expected === "loading", message, expected, actual: "loading", seen };
+    }
+    if (expected === "loading" && !isBare(screen)) {
+      return { pass: false, message: "the screen has content and no loading indicator", expected };
+    }
+    const message = `only a look can tell whether the screen is ${expected ?? "as described"}`;
+    return unjudged(message, { expected });
+  },
+} satisfies Record<string, (screen: Screen, claim: Claim) => Verdict>;

@@ -1,0 +1,101 @@
+/** What an assertion is about, however it was named. */
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import { isBehindSomething } from "../engine/finder.ts";
+import { describeQuery, findAll, type Query } from "../screen/query.ts";
+import { nameOf, normalize, quote, tidy } from "../screen/text.ts";
+import { descendantsOf } from "../screen/tree.ts";
+import { readDescription } from "./description.ts";
+import { isInTree, type Match, matchesOf, tracesOf } from "./match.ts";
+
+export interface Sighting extends Match {
+  /** Why a binding's first way is not how it was found. */
+  drift?: string;
+  /** Why none of `nodes` can be taken for it without being told which. */
+  dispute?: string;
+}
+
+export type Prefer = (node: ScreenNode) => boolean;
+
+export interface Subject {
+  /** For messages, in quotes where it is prose. */
+  name: string;
+  /** Its best matches. A later rule wins only if it alone finds something that is `wanted`. */
+  find(screen: Screen, wanted?: Prefer): Sighting;
+  /** All that might be it, in view or not. An absence needs this to be empty. */
+  traces(screen: Screen): ScreenNode[];
+  /**
+   * Set if matching nothing proves nothing: how long to go on looking, on a screen at rest, before
+   * asking for a binding.
+   */
+  doubtMs?(absence: boolean): number | undefined;
+  /** mobile-automator's `assert`: the first match speaks for all, and what is covered counts. */
+  lenient?: boolean;
+}
+
+/** Its text, else its label, else what is inside it. A field's hint is never its text. */
+export function textOf(screen: Screen, node: ScreenNode): string {
+  if (node.role === "textfield") return tidy(node.text);
+  const inside = () => descendantsOf(screen, node).filter((it) => it.visible).map(nameOf).join(" ");
+  return tidy(node.text) || tidy(node.label) || tidy(inside());
+}
+
+/** Its matches that are not under a dialog, a sheet or a banner. */
+export function sight(screen: Screen, subject: Subject, wanted?: Prefer): Sighting {
+  const seen = subject.find(screen, wanted);
+  if (subject.lenient) return seen;
+  const nodes = seen.nodes.filter((node) => !node.visible || !isBehindSomething(screen, node));
+  return { ...seen, nodes };
+}
+
+export function querySubject(query: Query): Subject {
+  const find = (screen: Screen) => {
+    const all = findAll(screen, query);
+    return query.nth === undefined ? all : all.slice(query.nth, query.nth + 1);
+  };
+  const unseen = (screen: Screen) =>
+    query.nth === undefined ? findAll(screen, query, { offScreen: true }).filter(isInTree) : [];
+  return {
+    name: describeQuery(query),
+    find: (screen) => ({ rule: "query", nodes: find(screen) }),
+    traces: (screen) => [...find(screen), ...unseen(screen)],
+  };
+}
+
+/** `assert --target`: any part of a text or label, and only failing that an id or a role word. */
+export function targetSubject(target: string): Subject {
+  const description = readDescription(target);
+  const wanted = normalize(target);
+  const namesOf = (node: ScreenNode) => [node.text, node.label, node.hint].map(normalize);
+  const isExact = (node: ScreenNode) => namesOf(node).includes(wanted);
+  const containing = (pool: ScreenNode[]) =>
+    pool.filter((node) => namesOf(node).some((name) => name.includes(wanted)))
+      .sort((a, b) => +isExact(b) - +isExact(a) || a.end - b.end || b.index - a.index);
+  return {
+    name: quote(target),
+    lenient: true,
+    find(screen, prefer) {
+      const pool = screen.nodes.filter(isInTree);
+      const own = { rule: "substring", nodes: containing(pool) };
+      const matches = [own, ...matchesOf(screen, description, pool)];
+      const { rule, nodes } = matches.find(({ nodes }) => prefer && nodes.some(prefer)) ??
+        matches.find(({ nodes }) => nodes.length > 0) ?? own;
+      return { rule, nodes };
+    },
+    traces(screen) {
+      const pool = screen.nodes.filter(isInTree);
+      return [...new Set([...containing(pool), ...tracesOf(screen, description, pool)])];
+    },
+    doubtMs: (absence) =>
+      absence && description.marked && description.style !== "literal" ? 0 : undefined,
+  };
+}
+
+/** For a text that may be anywhere. */
+export const ANY_ELEMENT: Subject = {
+  name: "the screen",
+  find: (screen) => ({ rule: "any", nodes: ANY_ELEMENT.traces(screen) }),
+  traces: (screen) =>
+    screen.nodes.filter((node) =>
+      isInTree(node) && (node.visible || node.role === "toast") && nameOf(node) !== ""
+    ),
+};

@@ -1,0 +1,73 @@
+/** What each assertion type must be given. `validate` loads this, and no check. */
+import type { AssertionType } from "../workspace/assertion_types.ts";
+
+export type ExpectedField =
+  | "expected_value"
+  | "expected_substring"
+  | "expected_text"
+  | "expected_visible"
+  | "expected_visual_state"
+  | "expected_theme"
+  | "state_property"
+  | "label_value"
+  | "permission_name"
+  | "color_hex";
+
+type Part = "subject" | "expected" | "count" | "pattern" | "variable";
+
+interface TypeRule {
+  needs: Part[];
+  /** The scenario's field that `--expected` stands for. */
+  field?: ExpectedField;
+  /** It looks at an element if it is given one. */
+  mayAim?: boolean;
+  /** It reads what the element says, so a binding must not find the element by that. */
+  readsText?: boolean;
+}
+
+export const TYPE_RULES: Record<AssertionType, TypeRule> = {
+  element_exists: { needs: ["subject"] },
+  element_not_exists: { needs: ["subject"] },
+  element_visible: { needs: ["subject"], field: "expected_visible" },
+  element_text: { needs: ["subject", "expected"], field: "expected_value", readsText: true },
+  text_contains: {
+    needs: ["expected"],
+    field: "expected_substring",
+    mayAim: true,
+    readsText: true,
+  },
+  text_not_empty: { needs: ["subject"], readsText: true },
+  element_hint: { needs: ["subject", "expected"], field: "expected_text", readsText: true },
+  pattern_match: { needs: ["pattern"], mayAim: true, readsText: true },
+  element_count: { needs: ["subject", "count"] },
+  list_item_count: { needs: ["count"], mayAim: true, readsText: true },
+  list_is_empty: { needs: ["subject"], readsText: true },
+  content_description: { needs: ["subject"], field: "label_value", readsText: true },
+  has_accessibility_label: { needs: ["subject"], field: "label_value", readsText: true },
+  value_matches_variable: { needs: ["subject", "variable"], readsText: true },
+  text_changed: { needs: ["subject"], readsText: true },
+  element_state: { needs: ["subject", "expected"], field: "state_property" },
+  element_fully_visible: { needs: ["subject"] },
+  screenshot_match: { needs: [] },
+  visual_state: { needs: [], field: "expected_visual_state" },
+  color_style: { needs: ["expected"], field: "color_hex", mayAim: true },
+  screen_title: { needs: ["expected"], field: "expected_text" },
+  alert_present: { needs: [], field: "expected_text" },
+  alert_text: { needs: ["expected"], field: "expected_text" },
+  toast_visible: { needs: [], field: "expected_text" },
+  keyboard_visible: { needs: [], field: "expected_visible" },
+  dark_mode_active: { needs: [], field: "expected_theme" },
+  permission_dialog_shown: { needs: [], field: "permission_name" },
+};
+
+export function takesSubject(type: AssertionType): boolean {
+  return TYPE_RULES[type].needs.includes("subject") || TYPE_RULES[type].mayAim === true;
+}
+
+/** The first part without which the assertion would check nothing. */
+export function lackingPart(type: AssertionType, given: Partial<Record<Part, unknown>>) {
+  // Every text contains "", but a text may well be expected to be empty.
+  const isBlank = (part: Part) =>
+    given[part] === "" && !(type === "element_text" && part === "expected");
+  return TYPE_RULES[type].needs.find((part) => given[part] === undefined || isBlank(part));
+}

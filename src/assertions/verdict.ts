@@ -1,0 +1,109 @@
+/** What is asserted, and the three answers: true, false and could not tell. */
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import { isBehindSomething } from "../engine/finder.ts";
+import { reachOf } from "../screen/reach.ts";
+import { describe, hasUsableTree, whyUnproven } from "../screen/tree.ts";
+import type { AssertionType } from "../workspace/assertion_types.ts";
+import type { Sighting, Subject } from "./subject.ts";
+
+export const OPERATORS = ["==", "!=", ">=", "<=", ">", "<"] as const;
+export type Operator = typeof OPERATORS[number];
+
+export interface Claim {
+  type: AssertionType;
+  subject?: Subject;
+  /** The type's own field: a text, a state, a theme, a colour, a permission or a variable's value. */
+  expected?: string;
+  operator?: Operator;
+  count?: number;
+  pattern?: string;
+  /** For `color_style`, beside or in place of a colour. */
+  theme?: string;
+  /** Absolute. */
+  reference?: string;
+  tolerance?: number;
+  /** For `text_changed`: what the element said at the last look, if that is known. */
+  earlierText?(screen: Screen, node: ScreenNode): string | undefined;
+  /** Texts that show only while the app is loading. */
+  loadingLabels?: string[];
+}
+
+export interface Verdict {
+  pass: boolean | null;
+  message: string;
+  expected?: string;
+  actual?: string;
+  /** The elements that it rests on, or the candidates. */
+  seen?: Sighting;
+  /** It holds because something was not found, which takes more evidence. */
+  negative?: boolean;
+  /** What an undecided one lacks. */
+  wants?: "binding" | "choice" | "judgement" | "tree";
+  /** How long a screen at rest is worth watching for another answer, if not as long as usual. */
+  patienceMs?: number;
+  /** More evidence, in snake_case. */
+  facts?: Record<string, unknown>;
+}
+
+export type Check = (screen: Screen) => Verdict | Promise<Verdict>;
+
+const TIE_MS = 500;
+
+export function compare(a: number, operator: Operator, b: number): boolean {
+  return { "==": a === b, "!=": a !== b, ">=": a >= b, "<=": a <= b, ">": a > b, "<": a < b }[
+    operator
+  ];
+}
+
+export function unjudged(message: string, more: Partial<Verdict> = {}): Verdict {
+  return { pass: null, wants: "judgement", patienceMs: 0, message, ...more };
+}
+
+export function tied(subject: Subject, seen: Sighting): Verdict {
+  const message = seen.dispute ?? `${seen.nodes.length} elements match ${subject.name} equally`;
+  return { pass: null, wants: "choice", patienceMs: TIE_MS, message, seen };
+}
+
+export function unreadable(screen: Screen): Verdict | undefined {
+  const doubt = whyUnproven(screen);
+  return doubt ? { pass: null, wants: "tree", message: `could not tell: ${doubt}` } : undefined;
+}
+
+function unbound(subject: Subject, patienceMs: number): Verdict {
+  const message = `${subject.name} matches nothing, and may be a paraphrase or a meaning`;
+  return { pass: null, wants: "binding", patienceMs, message };
+}
+
+/** Why a person could not see a node, if they could not. */
+export function whyUnseen(screen: Screen, node: ScreenNode): string | undefined {
+  if (node.role === "toast" && !node.hidden && node.bounds.bottom === 0) return;
+  if (!node.visible) return "is outside its scroller or the screen";
+  const reach = reachOf(screen, node);
+  return "cover" in reach ? `is covered by ${reach.cover}` : undefined;
+}
+
+/** For a subject that should be there, and is not. */
+export function missing(screen: Screen, subject: Subject): Verdict {
+  const unseen = subject.traces(screen).find((it) => !it.visible || isBehindSomething(screen, it));
+  if (unseen) {
+    const message = `${describe(screen, unseen)} exists but ${whyUnseen(screen, unseen)}`;
+    return { pass: false, message };
+  }
+  if (!hasUsableTree(screen)) return unreadable(screen)!;
+  const doubtMs = subject.doubtMs?.(false);
+  return doubtMs === undefined
+    ? { pass: false, message: `nothing matches ${subject.name}` }
+    : unbound(subject, doubtMs);
+}
+
+/** For a subject that should not be there. With `inView`, one scrolled away is gone too. */
+export function absent(screen: Screen, subject: Subject, { inView = false } = {}): Verdict {
+  const nodes = subject.traces(screen).filter((it) => !inView || it.visible || it.role === "toast");
+  if (nodes.length > 0) {
+    const message = `${describe(screen, nodes[0])} is there`;
+    return { pass: false, message, seen: { rule: "any", nodes } };
+  }
+  if (subject.doubtMs?.(true) !== undefined) return unreadable(screen) ?? unbound(subject, 0);
+  return unreadable(screen) ??
+    { pass: true, negative: true, message: `nothing matches ${subject.name}` };
+}

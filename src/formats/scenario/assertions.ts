@@ -1,0 +1,126 @@
+/** A scenario's assertion as a step of the run. */
+import { checkFor, needsOnlyTree } from "../../assertions/claims.ts";
+import { shows } from "../../assertions/element_checks.ts";
+import { querySubject, sight, textOf } from "../../assertions/subject.ts";
+import { takesSubject } from "../../assertions/types.ts";
+import type { Check, Claim } from "../../assertions/verdict.ts";
+import { Failure } from "../../core/failure.ts";
+import { dirname, isInside, resolve } from "../../core/path.ts";
+import type { Screen } from "../../core/screen.ts";
+import type { Device } from "../../engine/device.ts";
+import { settle } from "../../engine/poll.ts";
+import { spinnersOf } from "../../screen/change.ts";
+import { exists } from "../../workspace/files.ts";
+import { type Proof, proofOf } from "./bindings.ts";
+import { conclude, look, note, type Scene } from "./looking.ts";
+import type { Aimed, Replay } from "./replay.ts";
+import { expectedOf, type ScenarioAssertion } from "./scenario.ts";
+import { namesIn } from "./variables.ts";
+
+const REST_MS = 3000;
+
+/** Files name a reference from the project, from the workspace or from beside the scenario. */
+function referenceOf(
+  replay: Replay,
+  { reference_screenshot: name, after_step }: ScenarioAssertion,
+) {
+  if (!name) return replay.referencePath(after_step);
+  const { project, root } = replay.context.workspace;
+  const places = [project, root, dirname(replay.file.path)].map((base) => resolve(base, name));
+  return places.find(exists) ?? (isInside(root, places[0]) ? places[0] : places[1]);
+}
+
+function textIn(screen: Screen | undefined, { subject }: Aimed): string | undefined {
+  const texts = new Set(screen && sight(screen, subject).nodes.map((it) => textOf(screen, it)));
+  return texts.size === 1 ? [...texts][0] : undefined;
+}
+
+function claimOf(replay: Replay, assertion: ScenarioAssertion, aimed?: Aimed): Claim {
+  const { id, type, operator, expected_count: count, tolerance, pattern, variable_name } =
+    assertion;
+  const { variables, loadingLabels, earlierTexts, cause } = replay;
+  const written = expectedOf(assertion);
+  const expected = type === "value_matches_variable"
+    ? variables.require(variable_name!)
+    : written && variables.expand(written);
+  return {
+    ...{ type, subject: aimed?.subject, expected, operator, count, tolerance, loadingLabels },
+    pattern: pattern && variables.expand(pattern, RegExp.escape),
+    theme: assertion.expected_theme?.toString(),
+    reference: type === "screenshot_match" ? referenceOf(replay, assertion) : undefined,
+    earlierText: () => earlierTexts.get(id) ?? (aimed && textIn(cause.screen, aimed)),
+  };
+}
+
+function imageOf(replay: Replay, proof: Proof | undefined): string | undefined {
+  return proof?.image && resolve(dirname(replay.file.path), proof.image);
+}
+
+/** A proof only ever stands in for a judge: it cannot overrule what was decided. */
+function withProof(device: Device, claim: Claim, proof?: Proof, image?: string): Check {
+  const own = checkFor(device, claim);
+  if (!proof) return own;
+  const { tolerance = 1 } = claim;
+  const standIn: Check = proof.shows
+    ? (screen) => shows(screen, querySubject(proof.shows!))
+    : checkFor(device, { type: "screenshot_match", reference: image, tolerance });
+  return async (screen) => {
+    const verdict = await own(screen);
+    return verdict.pass === null ? await standIn(screen) : verdict;
+  };
+}
+
+/** An image that has just been made the reference has proved nothing, so that is a skip. */
+function renew({ replay, run }: Scene, path: string): void {
+  const folders = [replay.context.workspace.project, dirname(replay.file.path)];
+  if (!/\.png$/i.test(path) || !folders.some((folder) => isInside(folder, path))) {
+    throw new Failure("ACTION_REJECTED", `Cannot renew ${path}: it is not a PNG in this project`);
+  }
+  run.photograph(path);
+  Object.assign(run.result, { status: "skipped", message: "its reference was renewed" });
+}
+
+export async function runAssertion(scene: Scene, assertion: ScenarioAssertion): Promise<void> {
+  const { replay, run } = scene;
+  const { id, type, element_description: about } = assertion;
+  const { judgement, assertion: judged } = replay.paused ?? {};
+  if (judgement && judged === id && run.results.length === replay.paused!.done.length + 1) {
+    note(run, { judge: { by: "agent", reason: judgement.reason } });
+    run.result.message = `judged ${judgement.pass}: ${judgement.reason}`;
+    if (judgement.pass) return;
+    throw new Failure("TEST_FAILED", run.result.message);
+  }
+
+  const aimed = takesSubject(type) && about?.trim() ? replay.aim(id, about) : undefined;
+  const claim = claimOf(replay, assertion, aimed);
+  const proof = proofOf(replay.bindings, assertion);
+  const image = imageOf(replay, proof);
+  const live = !needsOnlyTree(type) || image !== undefined;
+  // A toast does not wait for the screen to rest.
+  if (live && type !== "toast_visible") {
+    const busy = (screen: Screen) => spinnersOf(screen).length > 0;
+    await settle(run.device, { timeoutMs: REST_MS, busy });
+  }
+  const reference = image ?? claim.reference;
+  if (reference && replay.options.updateReferences) return renew(scene, reference);
+
+  const goal = `confirm ${id}`;
+  const check = withProof(run.device, claim, proof, image);
+  const decision = await look(scene, check, { goal, live, ...replay.assertionPatience });
+  const { pass, message, expected, actual, facts } = decision;
+  run.result.message = message;
+  note(run, { ...pass === false && { expected, actual }, similarity: facts?.similarity });
+  replay.compared.set(run.result, { expected, actual });
+  if (reference) run.result.artifacts = { reference };
+  await conclude(scene, decision, { aimed, assertion, goal, code: "TEST_FAILED" });
+}
+
+/** Once a step's assertions have run, its screen is what `text_changed` compares with. */
+export function keepTexts(replay: Replay, screen: Screen | undefined): void {
+  for (const { id, type, element_description: about } of replay.file.scenario.assertions) {
+    if (type !== "text_changed") continue;
+    const known = namesIn(about).every((name) => replay.variables.get(name) !== undefined);
+    const text = known ? textIn(screen, replay.aim(id, about)) : undefined;
+    if (text !== undefined) replay.earlierTexts.set(id, text);
+  }
+}

@@ -1,0 +1,46 @@
+/** mobile-automator's scenario files, replayed with no model. */
+import type { Compiler, Test } from "../../runner/test.ts";
+import { invalidFile } from "../../source/position.ts";
+import { readBindings } from "./bindings.ts";
+import { RunNotes } from "./paused.ts";
+import { parseScenario } from "./scenario.ts";
+import { findingsIn } from "./warnings.ts";
+
+export const compileScenario: Compiler = async (source, context, options) => {
+  const file = await parseScenario(source);
+  const { scenario } = file;
+  const bindings = readBindings(file.path);
+  const findings = findingsIn(file, bindings);
+  const notes = () => RunNotes.of(context.workspace, file);
+  let paused = options.resume ? await (await notes()).waiting(file, "resume") : undefined;
+  const device = paused?.device;
+
+  return {
+    path: file.path,
+    name: scenario.scenario_id,
+    format: "scenario",
+    tags: scenario.tags ?? [],
+    warnings: findings.map(({ fatal: _fatal, ...warning }) => warning),
+    properties: { title: scenario.name, ...scenario.metadata },
+    size: file.steps.length,
+    platforms: scenario.platform === "cross-platform" ? undefined : [scenario.platform, "chromium"],
+    app: scenario.app_package,
+    ownDevice: device === undefined ? undefined : () => Promise.resolve({ id: device }),
+    async plan(run) {
+      const fault = findings.find(({ fatal }) => fatal);
+      if (fault) {
+        const hint = "`mauto validate` lists every fault in the file.";
+        throw invalidFile(file.at(fault.path), `${fault.path} ${fault.message}`, hint);
+      }
+      // `validate` has no use for these, and they are most of the format.
+      const [{ Replay }, { planScenario }] = await Promise.all([
+        import("./replay.ts"),
+        import("./plan.ts"),
+      ]);
+      const replay = new Replay(file, bindings, run.context, run.options, paused);
+      // With --retries, another attempt starts from the beginning.
+      paused = undefined;
+      return planScenario(replay, await notes(), run);
+    },
+  } satisfies Test;
+};

@@ -1,0 +1,130 @@
+/** Handing a run to the agent: what it needs to see, and the commands to go on with. */
+import { isRoleWord, readDescription } from "../../assertions/description.ts";
+import type { Decision } from "../../assertions/decide.ts";
+import { wordsIn } from "../../assertions/words.ts";
+import { Failure } from "../../core/failure.ts";
+import { likeness } from "../../core/nearest.ts";
+import { relative } from "../../core/path.ts";
+import type { Screen, ScreenNode } from "../../core/screen.ts";
+import { newCrash } from "../../engine/crashes.ts";
+import type { StepRun, TestRun } from "../../runner/test.ts";
+import { outlineOf } from "../../screen/outline.ts";
+import { deepName, describe, shownRole } from "../../screen/tree.ts";
+import { shortId } from "../../screen/text.ts";
+import type { Aimed, Replay } from "./replay.ts";
+
+const MOST_CANDIDATES = 6;
+
+export function commandLine(...words: string[]): string {
+  const quoted = words.map((word) =>
+    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
+  );
+  return ["mauto", ...quoted].join(" ");
+}
+
+/** A description that starts with a dash would be taken for a flag. */
+export function bindCommand(file: string, description: string, ...flags: string[]): string {
+  return description.startsWith("-")
+    ? commandLine("bind", ...flags, "--", file, description)
+    : commandLine("bind", file, description, ...flags);
+}
+
+/** A secret is passed on as the environment variable that may hold it. */
+export function resumeCommand({ file, options, variables, context }: Replay, run: TestRun): string {
+  const given = Object.entries(options.variables);
+  const isSecret = ([name, value]: string[]) =>
+    variables.isSecret(name) || context.host.secrets.holds(value);
+  const flags = [
+    ...["--resume", "--device", run.device.info.id],
+    ...options.strict ? ["--strict"] : [],
+    ...options.updateReferences ? ["--update-references"] : [],
+    ...options.timeoutMs ? ["--timeout-ms", String(options.timeoutMs)] : [],
+    ...given.filter((pair) => !isSecret(pair)).flatMap((pair) => ["-e", pair.join("=")]),
+  ];
+  const secrets = given.filter(isSecret).map(([name]) => name).filter((name) => /^\w+$/.test(name))
+    .map((name) => ` -e ${name}="\${${name.toUpperCase()}:?}"`);
+  return commandLine("run", file.shownAs, ...flags) + secrets.join("");
+}
+
+/** By the words that an element's text, id and role share with the description. */
+function likelyFor(screen: Screen, description: string): ScreenNode[] {
+  const wanted = wordsIn(description);
+  const { kind } = readDescription(description);
+  const scoreOf = (node: ScreenNode) => {
+    const name = deepName(screen, node);
+    const role = shownRole(node);
+    const words = wordsIn(`${name.slice(0, 80)} ${shortId(node.id)}`);
+    const shared = wanted.map((word, at) => {
+      const best = Math.max(0, ...words.map((it) => likeness(word, it)));
+      // The last word says what it is; the others say where, or whose.
+      return best < 0.7 ? 0 : best * (at === wanted.length - 1 && !isRoleWord(word) ? 2 : 1);
+    });
+    const isMoney = /price|total|amount|cost/i.test(description) && /\p{Sc}/u.test(name);
+    const suits = kind && (role.includes(kind) || (kind === "text" && role === "heading"));
+    return shared.reduce((a, b) => a + b, 0) + Number(isMoney) + (suits ? 0.6 : 0);
+  };
+  return outlineOf(screen).map(({ node }) => ({ node, score: scoreOf(node) }))
+    .filter(({ score }) => score > 0).sort((a, b) => b.score - a.score).map(({ node }) => node);
+}
+
+export interface Question {
+  decision: Decision;
+  aimed?: Aimed;
+  /** Set if it is an assertion that waits. */
+  assertion?: { id: string; description: string };
+  screenshot: string;
+}
+
+/** A crash explains a missing element better than any doubt about its description. */
+export async function needsAgent(
+  replay: Replay,
+  run: StepRun,
+  question: Question,
+): Promise<Failure> {
+  const { device, context } = run;
+  const crash = await newCrash(device, replay.app);
+  if (crash) return crash;
+  const { decision: { screen, seen, wants, message }, aimed, assertion } = question;
+  const { snapshots } = device.seat;
+  const description = wants === "judgement" ? undefined : aimed?.description;
+  const nodes = description === undefined ? [] : seen?.nodes ?? likelyFor(screen, description);
+  const candidates = nodes.slice(0, MOST_CANDIDATES).map((node) => ({
+    ref: snapshots.refOf(screen, node),
+    element: describe(screen, node),
+    after: screen.nodes.slice(0, node.index).findLast((it) => wants === "choice" && it.text)?.text,
+  }));
+
+  const file = replay.file.shownAs;
+  const on = ["--device", device.info.id];
+  const commands: Record<string, string> = {};
+  if (description !== undefined) {
+    const uses = replay.uses.filter((use) => use.description === description);
+    // The same words may mean another of the equal elements in another step.
+    const own = wants === "choice" &&
+      (uses.length > 1 || (aimed!.key ?? description) !== description);
+    const step = own ? ["--step", aimed!.id] : [];
+    const absent = wants === "binding" && uses.some((use) => use.id === aimed!.id && use.loose);
+    const how = absent ? ["--text", "TEXT"] : ["--ref", candidates[0]?.ref ?? "REF"];
+    commands.bind = bindCommand(file, description, ...how, ...step, ...on);
+  }
+  if (assertion) {
+    const bind = ["bind", file, "--assertion", assertion.id];
+    commands.bind_check = commandLine(...bind, "--text", "TEXT", ...on);
+    commands.bind_image = commandLine(...bind, "--image", ...on);
+    commands.judge = commandLine("judge", file, assertion.id, "--pass", "true", "--reason", "WHY");
+  }
+  commands.resume = resumeCommand(replay, run);
+  const first = commands.bind ?? commands.bind_check;
+  const hint = first
+    ? `Look at the screen. If it is right, bind it: ${first}, then ${commands.resume}`
+    : "Give the step a target, or a pattern that matches one element, and run it again.";
+  return new Failure("NEEDS_AGENT", `Cannot decide: ${message}`, {
+    hint,
+    details: {
+      ...{ description, assertion: assertion?.id, to_judge: assertion?.description, candidates },
+      outline: snapshots.outline(screen),
+      screenshot: relative(context.cwd, question.screenshot),
+      commands,
+    },
+  });
+}

@@ -1,0 +1,145 @@
+/** Finding a step's element, and turning what was decided into the step's outcome. */
+import { decide, type Deciding, type Decision } from "../../assertions/decide.ts";
+import { PARTIAL_RULES } from "../../assertions/match.ts";
+import type { Sighting, Subject } from "../../assertions/subject.ts";
+import { type Check, missing, tied, type Verdict } from "../../assertions/verdict.ts";
+import type { Code } from "../../core/catalog.ts";
+import { Failure } from "../../core/failure.ts";
+import type { Screen } from "../../core/screen.ts";
+import type { Finder } from "../../engine/finder.ts";
+import { locate, type Target } from "../../engine/locate.ts";
+import type { StepRun } from "../../runner/test.ts";
+import { nearestTexts } from "../../screen/query.ts";
+import { reachOf } from "../../screen/reach.ts";
+import { describe, isEnabled, ownerOf } from "../../screen/tree.ts";
+import { bindCommand, needsAgent, type Question } from "./handover.ts";
+import type { Aimed, Replay } from "./replay.ts";
+import { choose, type Purpose } from "./targets.ts";
+import { bindingFor } from "./ways.ts";
+
+/** One step or assertion as it runs. */
+export interface Scene {
+  replay: Replay;
+  run: StepRun;
+  /** Where its screenshot goes. */
+  screenshot: string;
+  /** It may be passed over, so an element that cannot be found is nobody's question. */
+  optional?: boolean;
+}
+
+export function note({ result }: StepRun, data: Record<string, unknown>): void {
+  result.data = { ...result.data, ...data };
+}
+
+export async function look({ replay, run }: Scene, check: Check, how: Deciding): Promise<Decision> {
+  const decision = await decide(run.device, check, { cause: replay.cause, ...how });
+  replay.notice(decision.screen);
+  return decision;
+}
+
+/** Says which rule and element were used, and what was less than exact about it. */
+export function record(scene: Scene, screen: Screen, seen: Sighting | undefined, aimed?: Aimed) {
+  const { run } = scene;
+  const [node] = seen?.nodes ?? [];
+  if (!seen || !node) return;
+  const element = describe(screen, node);
+  note(run, {
+    rule: seen.rule,
+    element,
+    matches: seen.nodes.length > 1 ? seen.nodes.length : undefined,
+  });
+  run.aim({ screen, node });
+  if (seen.rule === PARTIAL_RULES.at(-1) && ownerOf(screen, node).clickable) {
+    run.result.warnings.push(`${aimed?.subject.name} is only a part of ${element}`);
+  }
+  if (seen.drift && aimed) reportDrift(scene, screen, seen, aimed);
+}
+
+function reportDrift({ replay, run }: Scene, screen: Screen, seen: Sighting, aimed: Aimed): void {
+  const { description = "", key = description, id } = aimed;
+  const read = !replay.bindings.targets[key].ways.some((way) => way.text !== undefined);
+  const isSecret = (text: string) => run.device.secrets.holds(text);
+  const renewed = bindingFor(screen, seen.nodes[0], { read, isSecret });
+  if (renewed) replay.drift.set(key, renewed);
+  const step = key === description ? [] : ["--step", id];
+  const accept = bindCommand(replay.file.shownAs, description, "--accept", ...step);
+  const message = `drift in the binding of "${description}": ${seen.drift}`;
+  note(run, { drift: { description, accept } });
+  if (replay.options.strict) {
+    throw new Failure("TEST_FAILED", `With --strict, ${message}`, {
+      hint: `If that is right: ${accept}`,
+    });
+  }
+  run.result.warnings.push(`${message}. If that is right: ${accept}`);
+}
+
+export interface Outcome extends Pick<Question, "aimed" | "assertion"> {
+  goal: string;
+  /** For a false verdict. */
+  code: Code;
+}
+
+/** Throws unless it passed. */
+export async function conclude(scene: Scene, decision: Decision, outcome: Outcome): Promise<void> {
+  const { replay, run, screenshot, optional } = scene;
+  const { pass, wants, screen, seen, expected, actual, negative } = decision;
+  const { aimed, goal, code } = outcome;
+  if (pass !== null) record(scene, screen, seen, aimed);
+  if (pass) {
+    const { description, key } = aimed ?? {};
+    if (negative && !seen && description && !key && !replay.matched.has(description)) {
+      note(run, { never_matched: true });
+    }
+    return;
+  }
+  const message = `Cannot ${goal}: ${decision.message}`;
+  if (wants === "tree") {
+    throw new Failure(screen.partial ? "SCREEN_UNREADABLE" : "VISION_REQUIRED", message);
+  }
+  if (pass === null && !(optional && wants === "binding")) {
+    throw await needsAgent(replay, run, { ...outcome, decision, screenshot });
+  }
+  const nearest = !seen && aimed?.description ? nearestTexts(screen, aimed.description) : undefined;
+  throw new Failure(code, message, { details: { expected, actual, nearest } });
+}
+
+/** Passes on exactly one element. */
+export function single(screen: Screen, subject: Subject, purpose: Purpose): Verdict {
+  const seen = choose(screen, subject, purpose);
+  if (seen.dispute || seen.nodes.length > 1) return tied(subject, seen);
+  if (seen.nodes.length === 0) return missing(screen, subject);
+  return { pass: true, message: describe(screen, seen.nodes[0]), seen };
+}
+
+/** The one element, ready to be touched. */
+export async function reach(
+  scene: Scene,
+  aimed: Aimed,
+  purpose: Purpose,
+  how: Deciding,
+): Promise<Target> {
+  const { subject } = aimed;
+  const decision = await look(scene, (screen) => {
+    const verdict = single(screen, subject, purpose);
+    const node = verdict.pass && verdict.seen!.nodes[0];
+    const ready = !node || (isEnabled(screen, node) && !("cover" in reachOf(screen, node)));
+    return ready
+      ? verdict
+      : { ...verdict, pass: false, message: `${verdict.message} takes no touch` };
+  }, how);
+  if (!decision.seen || decision.wants === "choice") {
+    await conclude(scene, decision, { aimed, goal: how.goal, code: "NODE_NOT_FOUND" });
+  }
+  // The engine has the last word on one that is disabled, covered or moving.
+  const finder: Finder = (screen) => {
+    const { pass, seen, message } = single(screen, subject, purpose);
+    return pass ? { found: seen!.nodes[0] } : { code: "NODE_NOT_FOUND", reason: message };
+  };
+  const target = await locate(scene.run.device, finder, {
+    goal: how.goal,
+    timeoutMs: decision.pass ? Math.min(how.timeoutMs, how.stillMs ?? Infinity) : 0,
+  });
+  record(scene, target.screen, choose(target.screen, subject, purpose), aimed);
+  scene.run.aim(target);
+  return target;
+}

@@ -1,0 +1,126 @@
+/** A scenario's description as the subject of a step or an assertion. */
+import {
+  type Description,
+  mayBeParaphrase,
+  readDescription,
+} from "../../assertions/description.ts";
+import { isInTree, isOnScreen, matchesOf, tracesOf } from "../../assertions/match.ts";
+import { type Prefer, type Sighting, type Subject, textOf } from "../../assertions/subject.ts";
+import type { Screen, ScreenNode } from "../../core/screen.ts";
+import { isBehindSomething, narrow } from "../../engine/finder.ts";
+import { isField } from "../../engine/typing.ts";
+import { oneEach } from "../../screen/query.ts";
+import { nameOf, quote, textMatcher } from "../../screen/text.ts";
+import { isControl, ownerOf } from "../../screen/tree.ts";
+import type { Binding } from "./bindings.ts";
+import { boundTraces, findBound } from "./ways.ts";
+
+/** How long a screen at rest is watched for a description that has matched nothing so far. */
+function doubtMsOf({ style, kind }: Description): number {
+  return style === "named" ? 8000 : kind === "field" || kind === "button" ? 4000 : 1500;
+}
+
+function patternFilter(screen: Screen, pattern: string | undefined): Prefer {
+  if (pattern === undefined) return () => true;
+  const fits = textMatcher(pattern, "regex");
+  return (node) => [node.text, node.label, textOf(screen, node)].some(fits);
+}
+
+export interface Prose {
+  text: string;
+  pattern?: string;
+  /** The descriptions that have matched in this run, and by which rule at best. It is added to. */
+  matched: Map<string, string>;
+  /** A part of a control's caption is then not enough. */
+  strict?: boolean;
+}
+
+export function proseSubject({ text, pattern, matched, strict }: Prose): Subject {
+  const description = readDescription(text);
+  const isShown = (node: ScreenNode) =>
+    isOnScreen(node) || (isInTree(node) && node.bounds.bottom === 0);
+  return {
+    name: quote(text) + (pattern === undefined ? "" : ` with /${pattern}/`),
+    find(screen, wanted): Sighting {
+      const pool = screen.nodes.filter(isShown);
+      const all = [...matchesOf(screen, description, pool, patternFilter(screen, pattern))];
+      const [best] = all;
+      const match = all.find((it) => (!it.weak || best.weak) && wanted && it.nodes.some(wanted)) ??
+        best;
+      if (!match) return { rule: "none", nodes: [] };
+      if (!match.weak) matched.set(text, "whole");
+      if (!match.weak || pattern !== undefined) return match;
+      // Once "Login" has been seen, or while it is only out of view, "Login help" is something else.
+      const [anywhere] = matchesOf(
+        screen,
+        description,
+        screen.nodes.filter((it) => isInTree(it) || it.hidden),
+      );
+      const known = matched.get(text) === "whole" && match.rule === "substring";
+      if (known || !anywhere.weak) return { rule: "none", nodes: [] };
+      if (!matched.has(text)) matched.set(text, "part");
+      const caption = match.rule === "substring" && ownerOf(screen, match.nodes[0]).clickable;
+      const dispute = `${quote(text)} is only a part of ${quote(nameOf(match.nodes[0]))}`;
+      return strict && caption ? { ...match, dispute } : match;
+    },
+    traces(screen) {
+      const nodes = tracesOf(screen, description, screen.nodes.filter(isInTree));
+      if (nodes.length > 0 && !matched.has(text)) matched.set(text, "part");
+      return nodes.filter(patternFilter(screen, pattern));
+    },
+    doubtMs: (absence) =>
+      mayBeParaphrase(description, absence) && !matched.has(text)
+        ? doubtMsOf(description)
+        : undefined,
+  };
+}
+
+/** For a step that has a `target_pattern`, which then says more than a vague `target` can. */
+export function patternSubject(pattern: string): Subject {
+  const among = (screen: Screen, nodes: ScreenNode[]) =>
+    oneEach(screen, nodes.filter((it) => nameOf(it) !== "").filter(patternFilter(screen, pattern)));
+  return {
+    name: `/${pattern}/`,
+    find: (screen) => ({ rule: "pattern", nodes: among(screen, screen.nodes.filter(isOnScreen)) }),
+    traces: (screen) => among(screen, screen.nodes.filter(isInTree)),
+  };
+}
+
+export function boundSubject(text: string, binding: Binding, pattern?: string): Subject {
+  return {
+    name: `${quote(text)} as it is bound`,
+    find(screen) {
+      const seen = findBound(screen, binding);
+      return { ...seen, nodes: seen.nodes.filter(patternFilter(screen, pattern)) };
+    },
+    traces: (screen) => boundTraces(screen, binding).filter(patternFilter(screen, pattern)),
+  };
+}
+
+export type Purpose = "touch" | "type" | "read";
+
+/** Narrows equal matches by what the step is to do with one, never by their order. */
+export function choose(screen: Screen, subject: Subject, purpose: Purpose): Sighting {
+  const suits = {
+    touch: (node: ScreenNode) => isControl(ownerOf(screen, node)),
+    type: isField,
+    read: undefined,
+  }[purpose];
+  const seen = subject.find(screen, purpose === "type" ? suits : undefined);
+  const shown = seen.nodes.filter((node) => node.visible);
+  const nodes = narrow(shown, [(node) => !isBehindSomething(screen, node), suits]);
+  return { ...seen, nodes: seen.dispute ? shown : nodes };
+}
+
+/** Whether a description needs no binding to give this node, or a part of the same control. */
+export function resolvesTo(
+  screen: Screen,
+  text: string,
+  node: ScreenNode,
+  purpose: Purpose = "touch",
+) {
+  const { nodes, weak } = choose(screen, proseSubject({ text, matched: new Map() }), purpose);
+  if (nodes.length !== 1 || weak) return false;
+  return nodes[0] === node ||
+    (purpose === "touch" && ownerOf(screen, nodes[0]) === ownerOf(screen, node));
+}

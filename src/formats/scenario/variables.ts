@@ -1,0 +1,60 @@
+/** `${name}`: what was captured, else `-e`, else for a secret the environment. */
+import { Failure } from "../../core/failure.ts";
+import type { Context } from "../../engine/context.ts";
+import type { Scenario } from "./scenario.ts";
+
+const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
+
+export function namesIn(text: string | null | undefined): string[] {
+  return [...text?.matchAll(REFERENCE) ?? []].map(([, name]) => name);
+}
+
+/** Whether `text` is what `template` becomes with some values. */
+export function fillsIn(template: string, text: string): boolean {
+  const parts = template.split(REFERENCE).filter((_, at) => at % 2 === 0);
+  return new RegExp(`^${parts.map(RegExp.escape).join(".*")}$`, "s").test(text);
+}
+
+export function secretNames({ variables = {} }: Scenario): string[] {
+  return Object.keys(variables).filter((name) => variables[name].secret === true);
+}
+
+export class Variables {
+  readonly captured = new Map<string, string>();
+  #given: Map<string, string>;
+  #secrets: string[];
+
+  constructor(scenario: Scenario, given: Record<string, string>, readonly context: Context) {
+    this.#given = new Map(Object.entries(given));
+    this.#secrets = secretNames(scenario);
+    for (const name of this.#secrets) {
+      const value = this.#given.get(name) ?? (context.env[name.toUpperCase()] || undefined);
+      if (value === undefined) continue;
+      this.#given.set(name, value);
+      context.host.secrets.add(value);
+    }
+  }
+
+  get(name: string): string | undefined {
+    return this.captured.get(name) ?? this.#given.get(name);
+  }
+
+  capture(name: string, value: string): void {
+    if (this.isSecret(name)) this.context.host.secrets.add(value);
+    this.captured.set(name, value);
+  }
+
+  isSecret(name: string): boolean {
+    return this.#secrets.includes(name);
+  }
+
+  require(name: string): string {
+    const value = this.get(name);
+    if (value !== undefined) return value;
+    throw new Failure("TEST_FAILED", `The variable ${name} has no value: nothing has captured it`);
+  }
+
+  expand(text: string, escape = (value: string) => value): string {
+    return text.replace(REFERENCE, (_, name) => escape(this.require(name)));
+  }
+}

@@ -1,0 +1,116 @@
+/** The steps that look: the waits, the capture and the search by scrolling. */
+import { ofTheOne, shows } from "../../assertions/element_checks.ts";
+import type { Decision } from "../../assertions/decide.ts";
+import { type Subject, textOf } from "../../assertions/subject.ts";
+import { loadersOf } from "../../assertions/surfaces.ts";
+import { absent, tied, unreadable, type Verdict } from "../../assertions/verdict.ts";
+import { hasCode } from "../../core/failure.ts";
+import type { Screen } from "../../core/screen.ts";
+import type { Look } from "../../engine/poll.ts";
+import { scrollUntil } from "../../engine/scrolling.ts";
+import { isWellInView } from "../../screen/reach.ts";
+import { quote } from "../../screen/text.ts";
+import { describe } from "../../screen/tree.ts";
+import { directionOf, type Doing } from "./actions.ts";
+import { conclude, look, note, type Scene } from "./looking.ts";
+import type { ScenarioStep } from "./scenario.ts";
+
+async function awaitVerdict(
+  scene: Scene,
+  step: ScenarioStep,
+  verb: string,
+  check: (screen: Screen, subject: Subject) => Verdict,
+): Promise<Decision> {
+  const aimed = scene.replay.aim(step.id, step.target, step.target_pattern);
+  const goal = `${verb} ${aimed.subject.name}`;
+  const how = { goal, ...scene.replay.patienceOf(step) };
+  const decision = await look(scene, (screen) => check(screen, aimed.subject), how);
+  await conclude(scene, decision, { aimed, goal, code: "VERIFY_TIMEOUT" });
+  return decision;
+}
+
+function hasText(screen: Screen, subject: Subject): Verdict {
+  const verdict = ofTheOne(screen, subject, (node) => {
+    const actual = textOf(screen, node);
+    const pass = actual !== "" || node.role === "textfield";
+    return { pass, actual, message: pass ? `it reads ${quote(actual)}` : "it has no text" };
+  });
+  if (!verdict.pass) return verdict;
+  const seen = verdict.seen!;
+  if (seen.nodes.some((node) => textOf(screen, node) !== verdict.actual)) {
+    return tied(subject, seen);
+  }
+  // A value is worth keeping only once the screen has come to rest.
+  return { ...verdict, seen: { ...seen, weak: true } };
+}
+
+async function awaitLoaded(scene: Scene, step: ScenarioStep): Promise<void> {
+  const { replay } = scene;
+  const goal = "see the loading end";
+  const decision = await look(scene, (screen) => {
+    const [loader] = loadersOf(screen, replay.loadingLabels);
+    if (loader) return { pass: false, message: `${describe(screen, loader)} still shows` };
+    return unreadable(screen) ?? { pass: true, negative: true, message: "nothing is loading" };
+  }, { goal, ...replay.patienceOf(step) });
+  await conclude(scene, decision, { goal, code: "VERIFY_TIMEOUT" });
+  const { indicator } = step.wait_config ?? {};
+  if (indicator === "shimmer" || indicator === "skeleton") {
+    replay.unchecked.add(
+      `${step.id}: a ${indicator} is seen only if its id, class or label says so`,
+    );
+  }
+}
+
+/** `value` is where the element lies: `down` is further down the list. */
+async function scrollTo(scene: Scene, step: ScenarioStep): Promise<void> {
+  const { replay, run } = scene;
+  const aimed = replay.aim(step.id, step.target, step.target_pattern);
+  const goal = `scroll to ${aimed.subject.name}`;
+  const check = (screen: Screen) => shows(screen, aimed.subject);
+  // The list may still be on its way.
+  await look(scene, (screen) => {
+    const verdict = check(screen);
+    return verdict.pass
+      ? verdict
+      : unreadable(screen) ?? { pass: true, negative: true, message: "" };
+  }, { goal, ...replay.patienceOf(step) });
+
+  let last: Decision | undefined;
+  const search = { goal, direction: directionOf(scene, step), maxPages: replay.scrollPages };
+  try {
+    const { pages } = await scrollUntil(run.device, search, (screen, atEnd): Look<true> => {
+      last = { ...check(screen), screen };
+      replay.notice(screen);
+      const inView = last.pass &&
+        (atEnd || last.seen!.nodes.some((it) => isWellInView(screen, it)));
+      if (inView || last.wants === "choice") return { found: true };
+      return { code: "NODE_NOT_FOUND", reason: last.pass ? "it barely shows" : last.message };
+    });
+    note(run, { pages });
+    if (pages > 0) replay.acts();
+  } catch (error) {
+    if (!hasCode(error, "NODE_NOT_FOUND") || last?.pass !== null) throw error;
+  }
+  await conclude(scene, last!, { aimed, goal, code: "NODE_NOT_FOUND" });
+}
+
+export const LOOKS: Record<string, Doing> = {
+  wait_for_element: {
+    act: async (scene, step) => void await awaitVerdict(scene, step, "see", shows),
+  },
+  wait_for_element_gone: {
+    async act(scene, step) {
+      const gone = (screen: Screen, subject: Subject) => absent(screen, subject, { inView: true });
+      await awaitVerdict(scene, step, "see the end of", gone);
+    },
+  },
+  wait_for_loading_complete: { act: awaitLoaded },
+  scroll_to_element: { act: scrollTo },
+  capture_value: {
+    async act(scene, step) {
+      const { actual = "" } = await awaitVerdict(scene, step, "capture", hasText);
+      scene.replay.variables.capture(step.capture_to!, actual);
+      note(scene.run, { value: actual });
+    },
+  },
+};

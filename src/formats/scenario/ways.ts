@@ -1,0 +1,208 @@
+/** Making the durable ways to an element, and finding it again by them. */
+import { isInTree, isOnScreen } from "../../assertions/match.ts";
+import { type Sighting, textOf } from "../../assertions/subject.ts";
+import { wordsIn } from "../../assertions/words.ts";
+import type { Screen, ScreenNode } from "../../core/screen.ts";
+import { singlingKey } from "../../engine/finder.ts";
+import { describeQuery, findAll } from "../../screen/query.ts";
+import { nameOf, normalize, shortId, tidy } from "../../screen/text.ts";
+import {
+  closest,
+  deepName,
+  descendantsOf,
+  describe,
+  holds,
+  ownerOf,
+  shownRole,
+} from "../../screen/tree.ts";
+import type { Binding, Neighbour, Way } from "./bindings.ts";
+
+const LONGEST_TEXT = 80;
+const NEIGHBOURS_TRIED = 12;
+
+const isPositional = (way: Way) => way.after !== undefined || way.before !== undefined;
+const isNaming = (way: Way) => [way.id, way.text, way.label].some((it) => it !== undefined);
+
+export function describeWay(way: Way): string {
+  const side = way.after ? "after" : "before";
+  const neighbour = way[side];
+  return describeQuery(way) + (neighbour ? ` ${side} ${describeQuery(neighbour)}` : "");
+}
+
+/** In the order of the tree, which a change of layout leaves alone. */
+function beside(screen: Screen, anchor: ScreenNode, way: Way): ScreenNode[] {
+  const side = way.after
+    ? screen.nodes.slice(anchor.index + 1)
+    : screen.nodes.slice(0, anchor.index).reverse();
+  return side.filter((node) =>
+    isOnScreen(node) && node.layer === anchor.layer && shownRole(node) === way.role &&
+    (way.after || !holds(node, anchor))
+  );
+}
+
+function nodesBy(screen: Screen, way: Way): ScreenNode[] {
+  const neighbour = way.after ?? way.before;
+  if (neighbour) {
+    const anchors = findAll(screen, neighbour);
+    return anchors.length === 1 ? beside(screen, anchors[0], way).splice(way.nth ?? 0, 1) : [];
+  }
+  // A caption answers for the role of its control, and then it is the control that is meant.
+  const found = findAll(screen, way).map((node) =>
+    way.role && ![node.role, shownRole(node)].includes(way.role) ? ownerOf(screen, node) : node
+  );
+  return way.nth === undefined ? found : found.splice(way.nth, 1);
+}
+
+/** "$9" for "$1,024.00" and "a 9" for "Order 1001". */
+function shapeOf(text: string): string {
+  return text.replace(/\d([\d.,]*\d)?/g, "9").replace(/\p{L}([\p{L}\p{M} ,.'’-]*\p{L})?/gu, "a")
+    .slice(0, 20);
+}
+
+export interface WayOptions {
+  /** What it says is captured or compared, so that must not be how it is found. */
+  read?: boolean;
+  /** Keeps a text out of the file. */
+  isSecret?(text: string): boolean;
+}
+
+/** Each way is tried, and finds just this node. Undefined if there is none. */
+export function bindingFor(
+  screen: Screen,
+  node: ScreenNode,
+  { read = false, isSecret }: WayOptions = {},
+): Binding | undefined {
+  const usable = (text: string) => text !== "" && text.length <= LONGEST_TEXT && !isSecret?.(text);
+  const works = (way: Way) => {
+    const found = nodesBy(screen, way);
+    return found.length === 1 && found[0] === node && (!way.within || usable(way.within));
+  };
+  const role = shownRole(node);
+  const name = tidy(node.role === "textfield" ? node.label || node.hint : deepName(screen, node));
+  const named = usable(name) && (!read || node.role === "textfield");
+  const row = rowTitleOf(screen, node);
+  const scoped = (way: Way): Way[] => {
+    // What is alone in a list today has a twin in every row tomorrow.
+    const inRow = row && (row !== name || (way.id && named)) ? [{ ...way, within: row }] : [];
+    const [key, value] = works(way) ? [] : singlingKey(screen, way, node) ?? [];
+    const circular = read && normalize(value ?? "") === normalize(name);
+    return [...inRow, way, ...key && !circular ? [{ ...way, [key]: value }] : []].filter(works)
+      .slice(0, 1);
+  };
+  const naming = [
+    ...node.id ? scoped({ id: shortId(node.id) }) : [],
+    ...named ? scoped({ text: name, role }) : [],
+  ];
+  const ways = [
+    ...naming,
+    ...naming.length === 0 && !["text", "group", "button"].includes(role)
+      ? [{ role }].filter(works)
+      : [],
+    ...neighbourWays(screen, node, usable),
+  ];
+  const text = textOf(screen, node);
+  const shape = !named && node.children.length === 0 && !node.password ? shapeOf(text) : undefined;
+  return ways.length > 0 ? { ways, shape: shape || undefined } : undefined;
+}
+
+function rowTitleOf(screen: Screen, node: ScreenNode): string | undefined {
+  const item = closest(node, (it) => it.parent?.role === "list");
+  return item && tidy(deepName(screen, item)) || undefined;
+}
+
+function neighbourWays(screen: Screen, node: ScreenNode, usable: (text: string) => boolean): Way[] {
+  const role = shownRole(node);
+  const own = new Set([node, ...descendantsOf(screen, node)]);
+  const handleOf = (it: ScreenNode): Neighbour | undefined => {
+    const text = it.role === "textfield" ? "" : tidy(nameOf(it));
+    const steady = usable(text) && !/\d/.test(text) && text !== textOf(screen, node);
+    const handles = [...it.id ? [{ id: shortId(it.id) }] : [], ...steady ? [{ text }] : []];
+    return handles.find((handle) => {
+      const found = findAll(screen, handle);
+      return found.length === 1 && found[0] === it;
+    });
+  };
+  const sides = {
+    after: screen.nodes.slice(0, node.index).reverse(),
+    before: screen.nodes.slice(node.end),
+  };
+  return Object.entries(sides).flatMap(([side, nodes]) => {
+    const near = nodes.filter((it) =>
+      isOnScreen(it) && !own.has(it) && it.layer === node.layer && nameOf(it) !== ""
+    );
+    for (const anchor of near.slice(0, NEIGHBOURS_TRIED)) {
+      const way = { role, [side]: handleOf(anchor) };
+      const nth = isPositional(way) ? beside(screen, anchor, way).indexOf(node) : -1;
+      if (nth >= 0) return [nth > 0 ? { ...way, nth } : way];
+    }
+    return [];
+  });
+}
+
+const NOT_FOUND: Sighting = { rule: "binding", nodes: [] };
+
+/** A place alone never stands in for a name: something else may have moved into it. */
+export function findBound(screen: Screen, binding: Binding): Sighting {
+  const { ways, shape } = binding;
+  const found = new Map(ways.map((way) => [way, nodesBy(screen, way)]));
+  const picks = (kind: (way: Way) => boolean) =>
+    ways.filter(kind).flatMap((way) => found.get(way)!.length === 1 ? found.get(way)! : []);
+  const [first] = ways;
+  const own = found.get(first)!;
+  const [byName, byPlace] = [picks(isNaming), picks(isPositional)];
+  const hasShape = (node: ScreenNode) => !shape || shapeOf(textOf(screen, node)) === shape;
+  const agree = (nodes: ScreenNode[]) => nodes.every((node) => node === nodes[0]);
+  const sure = (nodes: ScreenNode[]) => ({ rule: "binding", nodes });
+  const drifted = (node: ScreenNode, why: string) => {
+    const drift = `${describeWay(first)} ${why}; taken to be ${describe(screen, node)}`;
+    return { ...sure([node]), weak: true, drift };
+  };
+  const disputed = (nodes: ScreenNode[]) => ({
+    ...sure([...new Set(nodes)]),
+    dispute: "the ways of its binding lead to different elements",
+  });
+
+  if (isPositional(first)) {
+    const [node] = byPlace;
+    if (!node || !agree(byPlace) || (byPlace.length < 2 && !hasShape(node))) return NOT_FOUND;
+    return own.length === 1 ? sure(own) : drifted(node, "no longer matches");
+  }
+  if (!agree(byName)) return disputed(byName);
+  if (own.length === 1) {
+    const caption = ways.find((way) => way !== first && way.text !== undefined);
+    if (!caption || found.get(caption)!.includes(own[0])) return sure(own);
+    const digitless = (text: string) => normalize(text).replace(/\d[\d.,]*/g, "#");
+    if (digitless(deepName(screen, own[0])) === digitless(caption.text!)) return sure(own);
+    // Ids such as `title` and `button1` are used on many screens.
+    const inPlace = byPlace.includes(own[0]) || !ways.some(isPositional);
+    return inPlace ? drifted(own[0], "has another text now") : NOT_FOUND;
+  }
+  if (own.length > 1) {
+    const votes = byName.length > 0 ? byName : byPlace.length > 1 && agree(byPlace) ? byPlace : [];
+    return own.includes(votes[0]) ? drifted(votes[0], "matches several now") : sure(own);
+  }
+  if (byName.length > 0) {
+    const opposed = byPlace.length > 0 && !byPlace.includes(byName[0]);
+    return opposed ? disputed([...byName, ...byPlace]) : drifted(byName[0], "no longer matches");
+  }
+  const [node] = byPlace;
+  const hadText = ways.some((way) => way.text !== undefined || way.label !== undefined);
+  if (!node || hadText || first.within || !agree(byPlace) || !hasShape(node)) return NOT_FOUND;
+  const votes = byPlace.length + Number(isRenamed(first.id, node));
+  return votes >= 2 ? drifted(node, "no longer matches") : NOT_FOUND;
+}
+
+/** One id holds all the words of the other, as `pay_button` does of `pay`. */
+function isRenamed(id: string | undefined, node: ScreenNode): boolean {
+  const [was, now] = [id ?? "", shortId(node.id)].map(wordsIn).sort((a, b) => a.length - b.length);
+  return was.length > 0 && was.every((word) => now.includes(word));
+}
+
+/** For an absence: whatever any of its names finds, in view or not. */
+export function boundTraces(screen: Screen, binding: Binding): ScreenNode[] {
+  const named = binding.ways.filter(isNaming).flatMap((way) => [
+    ...nodesBy(screen, way),
+    ...way.nth === undefined ? findAll(screen, way, { offScreen: true }).filter(isInTree) : [],
+  ]);
+  return [...new Set([...findBound(screen, binding).nodes, ...named])];
+}
