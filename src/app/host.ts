@@ -6,7 +6,7 @@ import { invoke, type Outcome, outcomeOfFailure } from "../engine/invoke.ts";
 import { Secrets } from "../engine/secrets.ts";
 import { Traces } from "../engine/trace.ts";
 import type { Verb } from "../engine/verb.ts";
-import { unlessAbsent } from "../workspace/files.ts";
+import { exists, unlessAbsent } from "../workspace/files.ts";
 import { locateWorkspace, type Workspace } from "../workspace/locate.ts";
 import { DevicePool } from "./devices.ts";
 import { placeOf, VERBS } from "./registry.ts";
@@ -27,7 +27,10 @@ export class App implements Host {
   readonly secrets = new Secrets();
   readonly traces = new Traces();
   readonly verb = loadVerb;
-  readonly witness: Host["witness"] = (_call, run) => run();
+  readonly witness: Host["witness"] = async (call, run) => {
+    if (!exists(join(call.context.workspace.session, "recording.json"))) return await run();
+    return await (await import("../recording/witness.ts")).witness(call, run);
+  };
 
   constructor(workspace: Workspace, readonly session: Session) {
     this.devices = new DevicePool(refCounter(workspace));

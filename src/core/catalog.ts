@@ -272,6 +272,11 @@ const entries = {
     cause: "The action was sent, and the effect that was asked for did not show.",
     recovery: ["mauto observe", "Do not repeat the action until the screen shows that it is safe."],
   },
+  SCRIPT_FAILED: {
+    kind: "test_failed",
+    cause: "A flow's script threw an error. Neither `optional` nor `retry` passes over it.",
+    recovery: ["Correct the script at the place that the message names."],
+  },
   APP_CRASHED: {
     kind: "test_failed",
     cause: "The app crashed or stopped responding.",

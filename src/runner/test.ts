@@ -136,7 +136,7 @@ export interface Step {
    * over the step as `skipped`, with a warning for `warn`. A crash or an `error` always stops it.
    */
   onFailure?: "stop" | "continue" | "skip" | "warn";
-  /** It runs even after the test has stopped at a failure, as an end hook does. */
+  /** It runs even after the test has stopped, as an end hook does, unless the device is lost. */
   always?: boolean;
   /** Its own part was done by the run that is being resumed, and is listed but not run again. */
   done?: Pick<StepResult, "status" | "message"> & Partial<StepResult>;

@@ -1,6 +1,7 @@
 /** Running steps in order: conditions, blocks, loops, retries and what a failure does. */
 import { Failure, toFailure } from "../core/failure.ts";
 import { sleep } from "../core/time.ts";
+import { isLinkCode } from "../engine/once.ts";
 import type { Problem, StepResult } from "./result.ts";
 import type { Step, StepRun } from "./test.ts";
 import { problemOf, stepStatusOf } from "./verdict.ts";
@@ -52,7 +53,7 @@ export class Walk {
   async #sequence(steps: Step[], depth: number): Promise<void> {
     let stop: Stop | undefined;
     for (const step of steps) {
-      const runs = !stop || (step.always && stepStatusOf(stop.problem) === "failed");
+      const runs = !stop || (step.always && allowsCleanUp(stop.problem));
       if (!runs) {
         this.skip([step], depth, "not run");
         continue;
@@ -199,7 +200,15 @@ function problemFrom(error: unknown): Problem {
   return error instanceof Stop ? error.problem : problemOf(toFailure(error));
 }
 
-/** A crash, a lost link and "could not tell" are never retried or passed over. */
+/** A crash, a broken script, a lost link and "could not tell" are never retried or passed over. */
 function isPardonable(problem: Problem): boolean {
-  return stepStatusOf(problem) === "failed" && problem.code !== "APP_CRASHED";
+  return stepStatusOf(problem) === "failed" &&
+    !["APP_CRASHED", "SCRIPT_FAILED"].includes(problem.code);
+}
+
+/** Not when the caller has cancelled, the run is to be resumed, or the device is out of reach. */
+function allowsCleanUp(problem: Problem): boolean {
+  const { code } = problem;
+  return stepStatusOf(problem) !== "needs_agent" && code !== "CANCELLED" &&
+    code !== "RESULT_UNKNOWN" && !isLinkCode(code);
 }
