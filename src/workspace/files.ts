@@ -62,12 +62,12 @@ export function writeJson(path: string, value: unknown, options?: WriteOptions):
   return writeAtomic(path, JSON.stringify(value, null, 2) + "\n", options);
 }
 
-/** Moves a damaged file out of the way and gives its new path. */
-export function setAside(path: string): string {
+/** Moves a file out of the way and gives its new path. */
+export function setAside(path: string, why: "corrupt" | "edited" = "corrupt"): string {
   let stamp = Date.now();
-  while (exists(`${path}.corrupt.${stamp}`)) stamp++;
-  Deno.renameSync(path, `${path}.corrupt.${stamp}`);
-  return `${path}.corrupt.${stamp}`;
+  while (exists(`${path}.${why}.${stamp}`)) stamp++;
+  Deno.renameSync(path, `${path}.${why}.${stamp}`);
+  return `${path}.${why}.${stamp}`;
 }
 
 const LOCK_WAIT_MS = 5000;

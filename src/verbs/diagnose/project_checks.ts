@@ -57,7 +57,7 @@ export function checkSkills({ workspace: { project } }: Context): Finding {
     action: `Set ${relative(project, path)} aside and write this version's`,
     async apply() {
       const { content } = ownFiles(agent, project).find((file) => file.path === path)!;
-      const kept = setAside(path);
+      const kept = setAside(path, "edited");
       await writeAtomic(path, content);
       return `The old one is ${relative(project, kept)}`;
     },

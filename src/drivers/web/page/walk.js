@@ -126,7 +126,9 @@ function walkElement(element, outside, walk) {
 
   const nodes = kept ? [node] : [];
   const words = node.hidden || isValue || !hasArea(box, 1) ? "" : content.words;
-  if (!display.startsWith("inline")) return { nodes, words: ` ${words} ` };
+  // A button is no part of the sentence beside it, though a link is.
+  const standsApart = node.clickable && display !== "inline";
+  if (!display.startsWith("inline") || standsApart) return { nodes, words: ` ${words} ` };
   const plain = display === "inline" && node.role === "text" && !node.clickable && words !== "";
   return { nodes, words, line: words, runs: plain ? 1 : 0 };
 }
