@@ -1,0 +1,72 @@
+/** A checked command, and the entry of the table that makes one. */
+import type { Capability } from "../../core/driver.ts";
+import type { Platform } from "../../core/screen.ts";
+import type { Device } from "../../engine/device.ts";
+import type { Position } from "../../source/position.ts";
+import type { YamlNode } from "../../source/yaml_node.ts";
+import type { Options } from "./options.ts";
+import type { FlowRun } from "./state.ts";
+import type { Value } from "./value.ts";
+
+export type EnvMap = [name: string, value: Value<string>][];
+
+/** The fields that it shares with `Step` mean the same. It holds no state of a run. */
+export interface Behaviour {
+  needs?: Capability[];
+  preflight?(device: Device): void | Promise<void>;
+  platforms?: Platform[];
+  when?(run: FlowRun): Promise<string | undefined>;
+  act?(run: FlowRun): Promise<void>;
+  children?: Command[];
+  repeat?(run: FlowRun, round: number): Promise<boolean>;
+  /** Variables that end with it. Each map sees those before it. */
+  scopes?: EnvMap[];
+  maxRetries?: Value<number>;
+  always?: boolean;
+}
+
+export interface Command extends Behaviour {
+  kind: string;
+  title: string;
+  at: Position;
+  optional?: boolean;
+  /** How many steps it is with all that it includes, and how many levels. */
+  size: number;
+  height: number;
+}
+
+export interface Flow {
+  name?: string;
+  app: Value<string>;
+  isWeb: boolean;
+  tags: string[];
+  properties: Record<string, string>;
+  env: EnvMap;
+  /** With its hooks. */
+  commands: Command[];
+}
+
+/** The file that a command stands in. */
+export interface FlowFile {
+  folder: string;
+  app: Value<string>;
+  commands(node: YamlNode, what: string): Command[];
+  include(node: YamlNode, what: string): Flow;
+  /** A file that it names, which must exist. */
+  locate(node: YamlNode, what: string): { path: string; shownAs: string };
+  script(node: YamlNode, what: string): { path: string; shownAs: string; text: string };
+  env(node: YamlNode | undefined, what: string): EnvMap;
+  warn(at: Position, code: string, message: string): void;
+}
+
+export interface Entry {
+  /** Besides `label` and `optional`. */
+  keys?: readonly string[];
+  /** It may stand without a value. */
+  bare?: boolean;
+  /** Its first key may be the whole value. */
+  short?: boolean;
+  build(options: Options, file: FlowFile): Behaviour;
+}
+
+export type Entries = Record<string, Entry>;

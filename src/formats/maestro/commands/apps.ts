@@ -1,0 +1,192 @@
+/** Starting, stopping and resetting apps, and opening links. */
+import type { Capability } from "../../../core/driver.ts";
+import { Failure, hasCode } from "../../../core/failure.ts";
+import type { Screen } from "../../../core/screen.ts";
+import { launchApp } from "../../../engine/apps.ts";
+import type { Device } from "../../../engine/device.ts";
+import { locate } from "../../../engine/locate.ts";
+import { normalize } from "../../../screen/text.ts";
+import { visibleNodes } from "../../../screen/tree.ts";
+import { asMap, type YamlNode } from "../../../source/yaml_node.ts";
+import type { Entries, Entry, FlowFile } from "../command.ts";
+import type { Options } from "../options.ts";
+import { ALLOW_ALL, asPermissions, isDefault, setPermissions } from "../permissions.ts";
+import { landInput, perform, SETTLE_MS, steadyScreen } from "../settling.ts";
+import type { FlowRun } from "../state.ts";
+import { fixedValue, textValue, type Value } from "../value.ts";
+
+type Extra = string | number | boolean;
+
+function appOf(options: Options, file: FlowFile): Value<string> {
+  return options.has("appId") ? options.text("appId") : file.app;
+}
+
+/** A number or a boolean keeps its type only if that loses none of its characters. */
+function extraOf(node: YamlNode, what: string): Value<Extra> {
+  const typed = node.kind === "scalar" && node.value !== null && typeof node.value !== "string" &&
+    String(node.value) === node.text.toLowerCase();
+  return typed ? fixedValue(node.value!) : textValue(node, what);
+}
+
+function needKeychain(device: Device): void {
+  if (device.info.platform === "ios") device.need(["clearKeychain"], "clear the keychain");
+}
+
+async function clearKeychain({ device }: FlowRun): Promise<void> {
+  if (device.info.platform === "ios") await device.send("clearKeychain");
+}
+
+function buildLaunch(options: Options, file: FlowFile): ReturnType<Entry["build"]> {
+  const appId = appOf(options, file);
+  const [keychain, clears] = [options.flag("clearKeychain"), options.flag("clearState")];
+  const restart = options.flag("stopApp", true);
+  const permissions = options.has("permissions")
+    ? asPermissions(options.node("permissions"), options.name("permissions"))
+    : ALLOW_ALL;
+  const what = options.name("arguments");
+  const args = Object.entries(
+    options.has("arguments") ? asMap(options.node("arguments"), what) : {},
+  )
+    .map(([name, node]) => ({ name, value: extraOf(node!, `${what}.${name}`) }));
+  const needs: Capability[] = ["launch"];
+  if (clears) needs.push("clearData");
+  if (restart) needs.push("terminate");
+  if (!isDefault(permissions)) needs.push("setPermission");
+
+  async function launch(run: FlowRun): Promise<void> {
+    const { device } = run;
+    const app = await appId.get(run);
+    const extras: [string, Extra][] = [];
+    for (const { name, value } of args) extras.push([name, await value.get(run)]);
+    await landInput(run);
+    if (keychain) await clearKeychain(run);
+    if (clears) await device.send("clearData", { app });
+    const grantsByDefault = device.can("setPermission") && device.info.platform !== "chromium";
+    if (grantsByDefault || permissions !== ALLOW_ALL) await setPermissions(run, app, permissions);
+    await launchApp(device, {
+      app,
+      restart,
+      extras: args.length > 0 ? Object.fromEntries(extras) : undefined,
+    });
+    run.flow.acted();
+  }
+
+  return {
+    needs,
+    preflight: keychain ? needKeychain : undefined,
+    act: (run) =>
+      launch(run).catch((error) => {
+        const pardonable = options.optional &&
+          hasCode(error, "APP_NOT_INSTALLED", "DEVICE_REFUSED");
+        throw pardonable ? new Failure("TEST_FAILED", error.message, error.options) : error;
+      }),
+  };
+}
+
+function appEntry(change: "terminate" | "evict" | "clearData"): Entry {
+  return {
+    keys: ["appId"],
+    bare: true,
+    short: true,
+    build(options, file) {
+      const appId = appOf(options, file);
+      return {
+        needs: [change],
+        async act(run) {
+          const app = await appId.get(run);
+          await landInput(run);
+          await run.device.send(change, { app });
+          run.flow.acted();
+        },
+      };
+    },
+  };
+}
+
+const JUST_ONCE = "android:id/button_once";
+
+/** The chooser lists apps by name, which the device does not tell: it is sought in the app's id. */
+async function answerChooser(run: FlowRun, app: string): Promise<void> {
+  const { device } = run;
+  const withId = (screen: Screen, id: string) => visibleNodes(screen).filter((it) => it.id === id);
+  const screen = await steadyScreen(run);
+  if (!screen || withId(screen, JUST_ONCE).length === 0) return;
+  const isOurs = (name: string) =>
+    normalize(name).split(" ").some((word) =>
+      word.length > 2 && app.toLowerCase().split(".").slice(1).includes(word)
+    );
+  const row = withId(screen, "android:id/text1").find((it) => isOurs(it.text));
+  const preselected = withId(screen, "android:id/title").some((it) => isOurs(it.text));
+  if (!row && !preselected) {
+    throw new Failure(
+      "NODE_NOT_FOUND",
+      `Cannot answer the app chooser: no name in it is like ${app}`,
+      {
+        hint: "Leave out autoVerify, and tap the app's name with tapOn.",
+      },
+    );
+  }
+  for (const { id, text } of [...row ? [row] : [], withId(screen, JUST_ONCE)[0]]) {
+    // Some choosers open the app at the first tap.
+    const now = await steadyScreen(run);
+    if (now && withId(now, JUST_ONCE).length === 0) return;
+    const target = await locate(device, (screen) => {
+      const found = withId(screen, id).find((it) => it.text === text);
+      return found ? { found } : { code: "NODE_NOT_FOUND", reason: `"${text}" has gone` };
+    }, { goal: "answer the app chooser", timeoutMs: SETTLE_MS });
+    run.aim(target);
+    await perform(run, target.screen, () => device.send("tap", { at: target.at, count: 1 }));
+  }
+}
+
+export const APPS: Entries = {
+  launchApp: {
+    keys: ["appId", "clearKeychain", "clearState", "permissions", "stopApp", "arguments"],
+    bare: true,
+    short: true,
+    build: buildLaunch,
+  },
+  stopApp: appEntry("terminate"),
+  killApp: appEntry("evict"),
+  clearState: appEntry("clearData"),
+  clearKeychain: { bare: true, build: () => ({ preflight: needKeychain, act: clearKeychain }) },
+
+  setPermissions: {
+    keys: ["permissions", "appId"],
+    build(options, file) {
+      const appId = appOf(options, file);
+      const permissions = asPermissions(options.node("permissions"), options.name("permissions"));
+      return {
+        needs: ["setPermission"],
+        async act(run) {
+          await landInput(run);
+          await setPermissions(run, await appId.get(run), permissions);
+          run.flow.acted();
+        },
+      };
+    },
+  },
+
+  openLink: {
+    keys: ["link", "browser", "autoVerify"],
+    short: true,
+    build(options, file) {
+      const link = options.text("link");
+      const [inBrowser, answers] = [options.flag("browser"), options.flag("autoVerify")];
+      return {
+        needs: ["openUrl"],
+        async act(run) {
+          const url = await link.get(run);
+          await perform(
+            run,
+            await steadyScreen(run),
+            () => run.device.send("openUrl", { url, inBrowser }),
+          );
+          if (answers && run.device.info.platform === "android") {
+            await answerChooser(run, await file.app.get(run));
+          }
+        },
+      };
+    },
+  },
+};

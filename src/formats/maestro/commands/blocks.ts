@@ -1,0 +1,102 @@
+/** Sub-flows, loops, retries and scripts. */
+import type { Behaviour, Entries, FlowFile } from "../command.ts";
+import { conditionOf } from "../condition.ts";
+import type { Options } from "../options.ts";
+import { landInput } from "../settling.ts";
+import { numberIn } from "../value.ts";
+
+const TIMES = numberIn({ min: 0, integer: true });
+const MOST_RETRIES = 3;
+
+function bodyOf(options: Options, file: FlowFile): Pick<Behaviour, "children" | "scopes"> {
+  const env = file.env(options.nodes.env, options.name("env"));
+  const key = options.either("file", "commands");
+  if (key === "commands") {
+    return { children: file.commands(options.node(key), options.name(key)), scopes: [env] };
+  }
+  const flow = file.include(options.node(key), options.name(key));
+  return { children: flow.commands, scopes: [env, flow.env] };
+}
+
+export const BLOCKS: Entries = {
+  runFlow: {
+    keys: ["file", "commands", "env", "when"],
+    short: true,
+    build: (options, file) => ({ ...conditionOf(options, "when", file), ...bodyOf(options, file) }),
+  },
+
+  repeat: {
+    keys: ["commands", "times", "while"],
+    build(options, file) {
+      const times = options.value("times", TIMES, Infinity);
+      const { when: whyNot, ...rest } = conditionOf(options, "while", file);
+      if (!options.has("times") && !whyNot) {
+        file.warn(
+          options.at,
+          "ENDLESS_LOOP",
+          "repeat has neither `times` nor `while`, so only a failure ends it",
+        );
+      }
+      const limits = new WeakMap<object, number>();
+      return {
+        ...rest,
+        children: file.commands(options.node("commands"), options.name("commands")),
+        async repeat(run, round) {
+          if (round === 0) limits.set(run, await times.get(run));
+          return round < limits.get(run)! && await whyNot?.(run) === undefined;
+        },
+      };
+    },
+  },
+
+  retry: {
+    keys: ["file", "commands", "env", "maxRetries"],
+    build(options, file) {
+      const maxRetries = options.value(
+        "maxRetries",
+        (node, what) => Math.min(TIMES(node, what), MOST_RETRIES),
+        1,
+      );
+      return { ...bodyOf(options, file), maxRetries };
+    },
+  },
+
+  runScript: {
+    keys: ["file", "env", "when"],
+    short: true,
+    build(options, file) {
+      const script = file.script(options.node("file"), options.name("file"));
+      return {
+        ...conditionOf(options, "when", file),
+        scopes: [file.env(options.nodes.env, options.name("env"))],
+        async act(run) {
+          // It may ask a server about what the last tap did.
+          await landInput(run);
+          await run.flow.variables.runFile(script, run.result.log);
+          run.flow.restartBudgets();
+        },
+      };
+    },
+  },
+
+  evalScript: {
+    keys: ["script"],
+    short: true,
+    build(options, file) {
+      const script = options.text("script");
+      if (script.fixed !== undefined) {
+        file.warn(
+          options.at,
+          "NO_EXPRESSION",
+          "evalScript does nothing: it needs a ${...} with no $ inside",
+        );
+      }
+      return {
+        async act(run) {
+          await script.get(run);
+          run.flow.restartBudgets();
+        },
+      };
+    },
+  },
+};

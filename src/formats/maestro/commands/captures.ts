@@ -1,0 +1,209 @@
+/** Screenshots, recordings and media. */
+import { Failure } from "../../../core/failure.ts";
+import { checkLimit } from "../../../core/limits.ts";
+import { extname, isInside, join, relative, resolve } from "../../../core/path.ts";
+import type { Device } from "../../../engine/device.ts";
+import { cropBitmap } from "../../../image/bitmap.ts";
+import { decodeImage, encodeImage } from "../../../image/codec.ts";
+import { countDifferences, diffImage } from "../../../image/compare.ts";
+import { invalidFile } from "../../../source/position.ts";
+import { asList } from "../../../source/yaml_node.ts";
+import { unlessAbsent, writeAtomic } from "../../../workspace/files.ts";
+import type { Entries } from "../command.ts";
+import { awaitTarget, budgetOf, Search } from "../lookup.ts";
+import type { Options } from "../options.ts";
+import { TOLERANCE } from "../pictures.ts";
+import { land, landInput } from "../settling.ts";
+import type { FlowRun, FlowState } from "../state.ts";
+import { numberIn } from "../value.ts";
+
+const IMAGE_EXTENSIONS = [".png", ".jpg", ".jpeg"];
+
+/** Below the command's own folder in the output, whatever the name: a root and `..` are dropped. */
+function outputPath({ outputDir }: FlowRun, command: string, name: string): string {
+  const parts = name.split(/[\\/]/).filter((part) => !/^[. ]*$/.test(part))
+    .map((part) => part.replace(/[\p{Cc}:*?"<>|]/gu, "_"));
+  return join(outputDir, command, ...parts);
+}
+
+/** Gives a PNG of the screen, or of the element that `cropOn` names. */
+function cameraOf(options: Options): (run: FlowRun) => Promise<Uint8Array> {
+  const selector = options.maybeSelector("cropOn");
+  return async (run) => {
+    await land(run);
+    if (!selector) return await run.device.ask("screenshot");
+    const budgetMs = budgetOf(run, options.optional);
+    const { screen, node } = await awaitTarget(run, await Search.of(run, selector), {
+      verb: "crop on",
+      budgetMs,
+    });
+    run.aim({ screen, node });
+    const bitmap = await decodeImage(await run.device.ask("screenshot"));
+    const scale = bitmap.width / screen.size.width;
+    const { left, top, right, bottom } = node.bounds;
+    const rect = {
+      left: left * scale,
+      top: top * scale,
+      right: right * scale,
+      bottom: bottom * scale,
+    };
+    return await encodeImage(cropBitmap(bitmap, rect), "png");
+  };
+}
+
+async function renew(run: FlowRun, path: string, current: Uint8Array): Promise<void> {
+  const { workspace, cwd } = run.context;
+  if (!isInside(workspace.project, path) && !isInside(run.outputDir, path)) {
+    throw new Failure("ACTION_REJECTED", `Cannot renew ${path}: it lies outside the project`);
+  }
+  const isPng = extname(path) === ".png";
+  await writeAtomic(
+    path,
+    isPng ? current : await encodeImage(await decodeImage(current), "jpeg", 95),
+  );
+  run.result.warnings.push(`renewed ${relative(cwd, path)}, and compared nothing`);
+  run.result.artifacts = { baseline: path };
+}
+
+/** `stem` is where the evidence of a mismatch goes, less its ending. */
+async function compare(
+  run: FlowRun,
+  baseline: string,
+  png: Uint8Array,
+  least: number,
+  stem: string,
+) {
+  const shownAs = relative(run.context.cwd, baseline);
+  checkLimit("replyBytes", Deno.statSync(baseline).size, shownAs);
+  const [wanted, actual] = [
+    await decodeImage(await Deno.readFile(baseline)),
+    await decodeImage(png),
+  ];
+  const [wantedSize, actualSize] = [wanted, actual].map((it) => `${it.width}x${it.height}`);
+  const artifacts: Record<string, string> = { baseline, current: `${stem}_current.png` };
+  let reason = `it is ${actualSize}, not ${wantedSize}`;
+  if (wantedSize === actualSize) {
+    const { differing, total } = countDifferences(wanted, actual, TOLERANCE);
+    const share = 100 * (total - differing) / total;
+    if (share >= least) return;
+    reason = `${Math.floor(share * 100) / 100}% of its pixels agree, and ${least}% must`;
+    artifacts.diff = `${stem}_diff.png`;
+    await writeAtomic(
+      artifacts.diff,
+      await encodeImage(diffImage(wanted, actual, TOLERANCE), "png"),
+    );
+  }
+  await writeAtomic(artifacts.current, png);
+  run.result.artifacts = artifacts;
+  throw new Failure("TEST_FAILED", `The screenshot does not match ${shownAs}: ${reason}`, {
+    hint: "If the new look is right, run again with --update-references.",
+  });
+}
+
+/** Gives the file, if a recording was under way. */
+export async function stopRecording(flow: FlowState, device: Device): Promise<string | undefined> {
+  const { recording } = flow;
+  flow.recording = undefined;
+  if (recording) await device.send("stopRecording");
+  return recording;
+}
+
+export const CAPTURES: Entries = {
+  takeScreenshot: {
+    keys: ["path", "cropOn"],
+    short: true,
+    build(options) {
+      const [path, camera] = [options.text("path"), cameraOf(options)];
+      return {
+        async act(run) {
+          const screenshot = outputPath(run, "takeScreenshot", `${await path.get(run)}.png`);
+          await writeAtomic(screenshot, await camera(run), { durable: false });
+          run.result.artifacts = { screenshot };
+        },
+      };
+    },
+  },
+
+  assertScreenshot: {
+    keys: ["path", "cropOn", "thresholdPercentage"],
+    short: true,
+    build(options, file) {
+      const [path, camera] = [options.text("path"), cameraOf(options)];
+      const threshold = options.value("thresholdPercentage", numberIn({ min: 0, max: 100 }), 95);
+      return {
+        async act(run) {
+          const given = await path.get(run);
+          const name = IMAGE_EXTENSIONS.includes(extname(given)) ? given : `${given}.png`;
+          const places = [
+            resolve(file.folder, name),
+            outputPath(run, "takeScreenshot", name),
+            resolve(run.context.cwd, name),
+          ];
+          const baseline = places.find((it) => unlessAbsent(() => Deno.statSync(it))?.isFile);
+          // A picture that this very run took is no reference to be renewed.
+          if (run.options.updateReferences && baseline !== places[1]) {
+            return await renew(run, baseline ?? places[0], await camera(run));
+          }
+          if (!baseline) {
+            throw new Failure(
+              "TEST_FAILED",
+              `Cannot compare the screen: there is no file ${name}`,
+              {
+                hint: "Put it beside the flow, or make it with --update-references.",
+              },
+            );
+          }
+          const stem = outputPath(run, "assertScreenshot", name).replace(/\.\w+$/, "");
+          await compare(run, baseline, await camera(run), await threshold.get(run), stem);
+        },
+      };
+    },
+  },
+
+  startRecording: {
+    keys: ["path"],
+    short: true,
+    build(options) {
+      const name = options.text("path");
+      return {
+        needs: ["startRecording", "stopRecording"],
+        async act(run) {
+          const path = outputPath(run, "startRecording", `${await name.get(run)}.mp4`);
+          await stopRecording(run.flow, run.device);
+          await run.device.send("startRecording", { path });
+          run.flow.recording = path;
+          run.result.artifacts = { recording: path };
+        },
+      };
+    },
+  },
+
+  stopRecording: {
+    bare: true,
+    build: () => ({
+      async act(run) {
+        await landInput(run);
+        if (!await stopRecording(run.flow, run.device)) {
+          run.result.message = "nothing was being recorded";
+        }
+      },
+    }),
+  },
+
+  addMedia: {
+    keys: ["files"],
+    short: true,
+    build(options, file) {
+      const what = options.name("files");
+      const paths = asList(options.node("files"), what).map((node) => file.locate(node, what).path);
+      if (paths.length === 0) throw invalidFile(options.at, `${what} is empty`);
+      return {
+        needs: ["addMedia"],
+        async act(run) {
+          await run.device.send("addMedia", { paths });
+          run.flow.restartBudgets();
+        },
+      };
+    },
+  },
+};

@@ -1,0 +1,163 @@
+/** The device's own switches, its orientation and its place. */
+import type { Orientation } from "../../../core/driver.ts";
+import { Failure } from "../../../core/failure.ts";
+import { invalidFile, quoted } from "../../../source/position.ts";
+import { asChoice, asList, asText, type YamlNode } from "../../../source/yaml_node.ts";
+import type { Behaviour, Entries, Entry } from "../command.ts";
+import { landInput } from "../settling.ts";
+import type { FlowRun } from "../state.ts";
+import { numberIn, valueOf } from "../value.ts";
+
+const ORIENTATIONS: Record<string, Orientation> = {
+  PORTRAIT: "portrait",
+  LANDSCAPE_LEFT: "landscape",
+  LANDSCAPE_RIGHT: "landscape_right",
+  UPSIDE_DOWN: "upside_down",
+};
+const SETTERS = { darkMode: "setDarkMode", airplaneMode: "setAirplaneMode" } as const;
+const EARTH_METRES = 6_371_000;
+/** A leg of a journey is reported at most so often, and in at most so many parts. */
+const LEG = { stepMs: 250, steps: 50 };
+
+type Switch = keyof typeof SETTERS;
+
+interface Place {
+  latitude: number;
+  longitude: number;
+}
+
+function asOrientation(node: YamlNode, what: string): Orientation {
+  const bare = (name: string) => name.replaceAll("_", "").toUpperCase();
+  const names = Object.keys(ORIENTATIONS);
+  const name = names.find((it) => bare(it) === bare(asText(node, what)));
+  return ORIENTATIONS[name ?? asChoice(node, what, names)];
+}
+
+function asPlace(node: YamlNode, what: string): Place {
+  const text = asText(node, what);
+  const [latitude, longitude, ...rest] = text.split(",").map((it) => it.trim() ? Number(it) : NaN);
+  if (rest.length === 0 && Math.abs(latitude) <= 90 && Math.abs(longitude) <= 180) {
+    return { latitude, longitude };
+  }
+  throw invalidFile(node.at, `${what} must hold "latitude,longitude", but has ${quoted(text)}`);
+}
+
+function changing(needs: Behaviour["needs"], change: (run: FlowRun) => Promise<void>): Behaviour {
+  return {
+    needs,
+    async act(run) {
+      await landInput(run);
+      await change(run);
+      run.flow.acted();
+    },
+  };
+}
+
+function setEntry(name: Switch): Entry {
+  return {
+    keys: ["value"],
+    short: true,
+    build(options) {
+      const value = options.value(
+        "value",
+        (node, what) => asChoice(node, what, ["enabled", "disabled"]),
+      );
+      return changing([SETTERS[name]], async (run) => {
+        await run.device.send(SETTERS[name], { on: await value.get(run) === "enabled" });
+      });
+    },
+  };
+}
+
+function toggleEntry(name: Switch): Entry {
+  const toggle = async ({ device }: FlowRun) =>
+    await device.send(SETTERS[name], { on: !await device.ask(name) });
+  return { bare: true, build: () => changing([name, SETTERS[name]], toggle) };
+}
+
+function appearanceEntry(dark: boolean): Entry {
+  async function act(run: FlowRun): Promise<void> {
+    await landInput(run);
+    if (await run.device.ask("darkMode") === dark) return;
+    throw new Failure("TEST_FAILED", `The device is in ${dark ? "light" : "dark"} mode`);
+  }
+  return { bare: true, build: () => ({ needs: ["darkMode"], act }) };
+}
+
+function metresBetween(a: Place, b: Place): number {
+  const radians = (degrees: number) => degrees * Math.PI / 180;
+  const haversine = (degrees: number) => Math.sin(radians(degrees) / 2) ** 2;
+  const chord = haversine(b.latitude - a.latitude) +
+    Math.cos(radians(a.latitude)) * Math.cos(radians(b.latitude)) *
+      haversine(b.longitude - a.longitude);
+  return 2 * EARTH_METRES * Math.asin(Math.min(1, Math.sqrt(chord)));
+}
+
+async function travel({ device }: FlowRun, from: Place, to: Place, speed: number): Promise<void> {
+  const [began, ms] = [performance.now(), metresBetween(from, to) / speed * 1000];
+  const steps = Math.min(LEG.steps, Math.ceil(ms / LEG.stepMs));
+  for (let step = 1; step <= steps; step++) {
+    const share = step / steps;
+    const along = (key: keyof Place) => from[key] * (1 - share) + to[key] * share;
+    await device.sleep(Math.max(0, began + ms * share - performance.now()));
+    await device.send("setLocation", {
+      latitude: along("latitude"),
+      longitude: along("longitude"),
+    });
+  }
+}
+
+export const SETTINGS: Entries = {
+  setAirplaneMode: setEntry("airplaneMode"),
+  setDarkMode: setEntry("darkMode"),
+  toggleAirplaneMode: toggleEntry("airplaneMode"),
+  toggleDarkMode: toggleEntry("darkMode"),
+  assertDarkMode: appearanceEntry(true),
+  assertLightMode: appearanceEntry(false),
+
+  setOrientation: {
+    keys: ["orientation"],
+    short: true,
+    build(options) {
+      const orientation = options.value("orientation", asOrientation);
+      return changing(["setOrientation"], async (run) => {
+        await run.device.send("setOrientation", { orientation: await orientation.get(run) });
+      });
+    },
+  },
+
+  setLocation: {
+    keys: ["latitude", "longitude"],
+    build(options) {
+      const latitude = options.value("latitude", numberIn({ min: -90, max: 90 }));
+      const longitude = options.value("longitude", numberIn({ min: -180, max: 180 }));
+      return changing(["setLocation"], async (run) => {
+        await run.device.send("setLocation", {
+          latitude: await latitude.get(run),
+          longitude: await longitude.get(run),
+        });
+      });
+    },
+  },
+
+  travel: {
+    keys: ["points", "speed"],
+    build(options) {
+      const what = options.name("points");
+      const points = asList(options.node("points"), what).map((node) =>
+        valueOf(node, what, asPlace)
+      );
+      if (points.length === 0) throw invalidFile(options.at, `${what} is empty`);
+      const speed = options.value("speed", numberIn({ min: 0.01 }), 4);
+      return changing(["setLocation"], async (run) => {
+        let from: Place | undefined;
+        for (const point of points) {
+          const to = await point.get(run);
+          if (from) await travel(run, from, to, await speed.get(run));
+          else await run.device.send("setLocation", to);
+          from = to;
+        }
+      });
+    },
+  },
+};

@@ -1,0 +1,181 @@
+/** Text and keys. */
+import type { Key } from "../../../core/driver.ts";
+import { Failure } from "../../../core/failure.ts";
+import { dismissKeyboard, needKey, pressKey } from "../../../engine/semantic.ts";
+import { checkTypable } from "../../../engine/typing.ts";
+import { describe } from "../../../screen/tree.ts";
+import { asChoice, type YamlNode } from "../../../source/yaml_node.ts";
+import type { Entries, Entry } from "../command.ts";
+import { awaitVisible, budgetOf, Search } from "../lookup.ts";
+import { fake } from "../script/faker.ts";
+import { SELECTOR_KEYS } from "../selector.ts";
+import { landInput, perform, steadyScreen } from "../settling.ts";
+import { screenForKeys, typeText } from "../typing.ts";
+import { COUNT, numberIn } from "../value.ts";
+
+const KEY_NAMES = [
+  ...["Enter", "Backspace", "Back", "Home", "Lock", "Power", "Tab", "Escape"],
+  ...[
+    "Volume Up",
+    "Volume Down",
+    "TV Input",
+    "TV Input HDMI 1",
+    "TV Input HDMI 2",
+    "TV Input HDMI 3",
+  ],
+  ...[
+    ...["Dpad Up", "Dpad Down", "Dpad Left", "Dpad Right", "Dpad Center", "Button A", "Button B"],
+    ...["Media Play Pause", "Media Stop", "Media Next", "Media Previous", "Media Rewind"],
+    ...["Media Fast Forward", "System Navigation Up", "System Navigation Down", "Menu"],
+  ].map((name) => `Remote ${name}`),
+];
+
+function asKey(node: YamlNode, what: string): Key {
+  const name = asChoice(node, what, KEY_NAMES);
+  return name.replace("Remote ", "").replaceAll(" ", "_").toUpperCase() as Key;
+}
+
+/** `sized` ones take a `length`. */
+function randomEntry(provider: string, method: string, { sized = false } = {}): Entry {
+  return {
+    keys: sized ? ["length"] : [],
+    bare: true,
+    build(options) {
+      const length = options.value("length", numberIn({ min: 1, max: 10_000, integer: true }), 8);
+      return {
+        needs: ["typeText"],
+        async act(run) {
+          await typeText(run, String(fake(provider, method, sized ? [await length.get(run)] : [])));
+        },
+      };
+    },
+  };
+}
+
+export const TEXT: Entries = {
+  inputText: {
+    keys: ["text"],
+    short: true,
+    build(options) {
+      const text = options.text("text");
+      return {
+        needs: ["typeText"],
+        preflight: (device) => checkTypable(device, text.fixed ?? ""),
+        act: async (run) => await typeText(run, await text.get(run)),
+      };
+    },
+  },
+  inputRandomText: randomEntry("text", "text", { sized: true }),
+  inputRandomNumber: randomEntry("number", "digits", { sized: true }),
+  inputRandomEmail: randomEntry("internet", "emailAddress"),
+  inputRandomPersonName: randomEntry("name", "fullName"),
+  inputRandomCityName: randomEntry("address", "city"),
+  inputRandomCountryName: randomEntry("address", "country"),
+  inputRandomColorName: randomEntry("color", "name"),
+
+  eraseText: {
+    keys: ["charactersToErase"],
+    bare: true,
+    short: true,
+    build(options) {
+      const count = options.value("charactersToErase", COUNT, 50);
+      return {
+        preflight: (device) => needKey(device, "BACKSPACE"),
+        async act(run) {
+          const times = await count.get(run);
+          if (times === 0) return;
+          await perform(
+            run,
+            await screenForKeys(run),
+            () => pressKey(run.device, "BACKSPACE", times),
+          );
+        },
+      };
+    },
+  },
+
+  copyTextFrom: {
+    keys: SELECTOR_KEYS,
+    short: true,
+    build(options) {
+      const selector = options.asSelector();
+      return {
+        async act(run) {
+          const search = await Search.of(run, selector);
+          const { screen, node } = await awaitVisible(run, search, budgetOf(run, options.optional));
+          run.aim({ screen, node });
+          const text = node.text || node.hint || node.label;
+          if (text === "" && node.role !== "textfield") {
+            throw new Failure(
+              "TEST_FAILED",
+              `Cannot copy from ${describe(screen, node)}: it has no text of its own`,
+            );
+          }
+          run.flow.copy(text);
+        },
+      };
+    },
+  },
+
+  setClipboard: {
+    keys: ["text"],
+    short: true,
+    build(options) {
+      const text = options.text("text");
+      return { act: async (run) => run.flow.copy(await text.get(run)) };
+    },
+  },
+
+  pasteText: {
+    bare: true,
+    build: () => ({
+      needs: ["typeText"],
+      async act(run) {
+        if (run.flow.copied !== undefined) await typeText(run, run.flow.copied);
+        else run.result.warnings.push("nothing was copied, so nothing was pasted");
+      },
+    }),
+  },
+
+  pressKey: {
+    keys: ["key"],
+    short: true,
+    build(options) {
+      const key = options.value("key", asKey);
+      return {
+        needs: ["pressKey"],
+        preflight: (device) => key.fixed && needKey(device, key.fixed),
+        async act(run) {
+          const name = await key.get(run);
+          await perform(run, await steadyScreen(run), () => pressKey(run.device, name));
+        },
+      };
+    },
+  },
+
+  back: {
+    bare: true,
+    build: () => ({
+      preflight: (device) => device.need(device.info.platform === "ios" ? [] : ["back"], "go back"),
+      async act(run) {
+        if (run.device.info.platform === "ios") run.result.message = "back does nothing on iOS";
+        else await perform(run, await steadyScreen(run), () => run.device.send("back"));
+      },
+    }),
+  },
+
+  hideKeyboard: {
+    bare: true,
+    build: () => ({
+      preflight(device) {
+        if (device.info.platform !== "chromium") device.need(["hideKeyboard"], "hide the keyboard");
+      },
+      async act(run) {
+        await landInput(run);
+        const { mechanism } = await dismissKeyboard(run.device);
+        if (mechanism === "none") run.result.message = "no keyboard shows, so nothing was sent";
+        else run.flow.acted();
+      },
+    }),
+  },
+};

@@ -1,0 +1,99 @@
+/** A Maestro flow as a test for the runner. */
+import { stem } from "../../core/path.ts";
+import type { Compiler, Plan, Step, StepRun, TestRun, Warning } from "../../runner/test.ts";
+import type { Command, EnvMap, Flow } from "./command.ts";
+import { stopRecording } from "./commands/captures.ts";
+import { sizeOf } from "./commands/table.ts";
+import { platformName } from "./condition.ts";
+import { Loader } from "./loader.ts";
+import { Scripts } from "./script/scripts.ts";
+import { FlowState } from "./state.ts";
+import { guardIfSecret, Variables } from "./variables.ts";
+
+// deno-lint-ignore require-await
+export const compileMaestro: Compiler = async (source, context, options) => {
+  for (const [name, value] of Object.entries(options.variables)) {
+    guardIfSecret(context.host.secrets, name, value);
+  }
+  const loader = new Loader(context);
+  const flow = loader.flow(source);
+  const { tags, properties, isWeb } = flow;
+  return {
+    ...{ path: source.path, name: flow.name ?? stem(source.path), format: "maestro" },
+    ...{ tags, properties, warnings: loader.warnings, size: sizeOf(flow.commands) },
+    ...isWeb
+      ? { platforms: ["chromium"], ownDevice: () => Promise.resolve({ id: "chromium" }) }
+      : { app: flow.app.fixed },
+    plan: (run) => planOf(flow, stem(source.path), loader.warnings, run),
+  };
+};
+
+function planOf(
+  { commands, env }: Flow,
+  fileName: string,
+  warnings: Warning[],
+  run: TestRun,
+): Plan {
+  const { context, options, worker } = run;
+  const scripts = new Scripts(context, platformName(run.device.info.platform));
+  const flow = new FlowState(new Variables(scripts, context.host.secrets));
+  return {
+    steps: stepsOf(commands, flow, ""),
+    async begin() {
+      const shell = Object.entries(context.env).filter(([name]) => name.startsWith("MAESTRO_"));
+      flow.variables.define(Object.entries({
+        ...Object.fromEntries(shell.map(([name, value]) => [name, value ?? ""])),
+        ...options.variables,
+        MAESTRO_FILENAME: fileName,
+        MAESTRO_DEVICE_UDID: run.device.info.id,
+        MAESTRO_SHARD_INDEX: String(worker),
+        MAESTRO_SHARD_ID: String(worker + 1),
+      }));
+      await define(env, { flow });
+      flow.restartBudgets();
+    },
+    async end(result) {
+      result.warnings.push(...warnings.map(({ path, message }) => `${path}: ${message}`));
+      scripts.close();
+      await stopRecording(flow, run.device);
+    },
+  };
+}
+
+/** One map cannot see its own entries. */
+async function define(env: EnvMap, run: { flow: FlowState }): Promise<void> {
+  const entries: [string, string][] = [];
+  for (const [name, value] of env) entries.push([name, await value.get(run)]);
+  run.flow.variables.define(entries);
+}
+
+/** Steps are numbered from 1, and those of a block below it: `3.1`. Hooks go by their names. */
+function stepsOf(commands: Command[], flow: FlowState, prefix: string): Step[] {
+  let number = 0;
+  return commands.map((command) => {
+    const isHook = command.always !== undefined;
+    return stepOf(command, flow, prefix + (isHook ? command.kind : ++number));
+  });
+}
+
+function stepOf(command: Command, flow: FlowState, id: string): Step {
+  const { kind, title, at, needs, platforms, always, children, scopes, maxRetries } = command;
+  const { preflight, when, act, repeat } = command;
+  const inFlow = (run: StepRun) => Object.assign(run, { flow });
+  const retry = maxRetries && { attempts: 1, backoffMs: 0, resend: true };
+  return {
+    ...{ id, kind, title, at, needs, platforms, always, retry },
+    onFailure: command.optional ? "warn" : "stop",
+    children: children && stepsOf(children, flow, `${id}.`),
+    preflight: preflight && ((run) => preflight(run.device)),
+    when: when && ((run) => when(inFlow(run))),
+    act: act && ((run) => act(inFlow(run))),
+    repeat: repeat && ((run, round) => repeat(inFlow(run), round)),
+    around: scopes && ((run, body) =>
+      flow.variables.scoped(async () => {
+        if (retry) retry.attempts = 1 + await maxRetries.get(inFlow(run));
+        for (const env of scopes) await define(env, inFlow(run));
+        await body();
+      })),
+  };
+}

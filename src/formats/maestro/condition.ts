@@ -1,0 +1,107 @@
+/** `when` and `while`. */
+import { Failure, hasCode } from "../../core/failure.ts";
+import { type Platform, PLATFORMS } from "../../core/screen.ts";
+import { asChoice, asMap, asText } from "../../source/yaml_node.ts";
+import type { Behaviour, FlowFile } from "./command.ts";
+import { awaitGone, awaitVisible, budgetOf, Search } from "./lookup.ts";
+import { Options } from "./options.ts";
+import type { FlowRun } from "./state.ts";
+import { fixedText, scanTemplate } from "./template.ts";
+import type { Value } from "./value.ts";
+
+const KEYS = ["platform", "true", "visible", "notVisible", "label", "optional"];
+
+/** As `maestro.platform` gives it. */
+export function platformName(platform: Platform): string {
+  return platform === "chromium" ? "web" : platform;
+}
+
+export function isTrue(text: string): boolean {
+  const word = text.trim();
+  return !/^(false|)$/i.test(word) &&
+    !/^(null|undefined|[+-]?(0+\.?0*|\.0+)(e[+-]?\d+)?)$/.test(word);
+}
+
+/** A text that is judged as true or false. One that cannot be false is most likely a slip. */
+export function truthOf(options: Options, key: string, file: FlowFile): Value<string> {
+  const value = options.text(key);
+  if (value.fixed !== undefined && isTrue(value.fixed) && !/^(true|\d+)$/i.test(value.fixed)) {
+    const why = value.fixed.includes("${") ? "an expression cannot hold a $" : "it has no ${...}";
+    file.warn(options.node(key).at, "ALWAYS_TRUE", `${options.name(key)} is always true: ${why}`);
+  }
+  return value;
+}
+
+/**
+ * The platforms on which an expression holds that only compares `maestro.platform`. Known before
+ * the run, they keep a device from being refused for steps that it will never be asked to make.
+ */
+function platformsWhere(text: string): Platform[] | undefined {
+  const parts = scanTemplate(text);
+  if (parts.length !== 1 || fixedText(parts) !== undefined) return;
+  const choices = text.slice(2, -1).split("||").map((choice) =>
+    choice.split("&&").map((it) => /^maestro\.platform *([=!])==? *(['"])(\w+)\2$/.exec(it.trim()))
+  );
+  if (choices.flat().includes(null)) return;
+  return PLATFORMS.filter((platform) =>
+    choices.some((all) =>
+      all.every((it) => (it![3] === platformName(platform)) === (it![1] === "="))
+    )
+  );
+}
+
+/** `when` gives the reason why the condition is false, if it is. */
+export function conditionOf(
+  owner: Options,
+  key: string,
+  file: FlowFile,
+): Pick<Behaviour, "platforms" | "when" | "needs"> {
+  if (!owner.has(key)) return {};
+  const [node, what] = [owner.node(key), owner.name(key)];
+  const options = new Options(what, node.at, asMap(node, what, KEYS));
+  const named = options.has("platform") &&
+    asChoice(options.node("platform"), options.name("platform"), ["Android", "iOS", "Web"]);
+  const written = options.has("true") ? asText(options.node("true"), options.name("true")) : "";
+  const compared = platformsWhere(written);
+  const truth = options.has("true") && !compared ? truthOf(options, "true", file) : undefined;
+  const [visible, gone] = ["visible", "notVisible"].map((key) => options.maybeSelector(key));
+  const platforms = (compared ?? PLATFORMS)
+    .filter((it) => !named || platformName(it) === named.toLowerCase());
+  return {
+    platforms: named || compared ? platforms : undefined,
+    needs: options.selectors.some((it) => it.usesCss) ? ["cssMatches"] : [],
+    async when(run) {
+      if (truth && !isTrue(await truth.get(run))) return `${written} is false`;
+      if (visible && !await isVisible(run, await Search.of(run, visible))) {
+        return `${visible.title} is not visible`;
+      }
+      if (gone && !await isGone(run, await Search.of(run, gone))) return `${gone.title} is visible`;
+    },
+  };
+}
+
+/** A screen that shows nothing makes a condition neither true nor false. */
+async function isVisible(run: FlowRun, search: Search): Promise<boolean> {
+  try {
+    await awaitVisible(run, search, budgetOf(run, true));
+    return true;
+  } catch (error) {
+    if (!hasCode(error, "NODE_NOT_FOUND")) throw error;
+    const { doubt } = error.details;
+    if (!doubt) return false;
+    throw new Failure(
+      "VISION_REQUIRED",
+      `Cannot find ${search.title}: could not tell, because ${doubt}`,
+    );
+  }
+}
+
+async function isGone(run: FlowRun, search: Search): Promise<boolean> {
+  try {
+    await awaitGone(run, search, budgetOf(run, true));
+    return true;
+  } catch (error) {
+    if (!hasCode(error, "TEST_FAILED")) throw error;
+    return false;
+  }
+}

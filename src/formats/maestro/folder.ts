@@ -1,0 +1,60 @@
+/** A workspace's `config.yaml`. */
+import { relative, resolve } from "../../core/path.ts";
+import { compilePattern, type Pattern } from "../../core/pattern.ts";
+import type { Source } from "../../runner/test.ts";
+import { invalidFile, quoted } from "../../source/position.ts";
+import { parseYaml } from "../../source/yaml.ts";
+import { asBoolean, asText, type YamlNode } from "../../source/yaml_node.ts";
+import { filesIn, type FolderRules } from "../discover.ts";
+import { isEmpty, presentKeys, textsOf } from "./loader.ts";
+
+export function folderRules(config: Source, folder: string): FolderRules {
+  const [document] = parseYaml(config.text, config.shownAs).filter((node) => !isEmpty(node));
+  const keys = document ? presentKeys(document, "the config") : {};
+  const { flowsOrder, continueOnFailure } = keys.executionOrder
+    ? presentKeys(keys.executionOrder, "executionOrder")
+    : {} as typeof keys;
+  return {
+    files: keys.flows && flowsIn(folder, keys.flows),
+    includeTags: textsOf(keys.includeTags, "includeTags"),
+    excludeTags: textsOf(keys.excludeTags, "excludeTags"),
+    order: textsOf(flowsOrder, "flowsOrder"),
+    stopOrderOnFailure: !!continueOnFailure && !asBoolean(continueOnFailure, "continueOnFailure"),
+    outputDir: keys.testOutputDir && resolve(folder, asText(keys.testOutputDir, "testOutputDir")),
+  };
+}
+
+function flowsIn(folder: string, node: YamlNode): string[] {
+  const globs = textsOf(node, "flows");
+  const patternsOf = (globs: string[]) => globs.map((glob) => patternOf(glob, node));
+  const included = globs.filter((glob) => !glob.startsWith("!"));
+  const wanted = patternsOf(included.length > 0 ? included : ["*"]);
+  const unwanted = patternsOf(globs.filter((it) => it.startsWith("!")).map((it) => it.slice(1)));
+  const descends = included.some((glob) => /\*\*|\//.test(glob));
+  return filesIn(folder, descends).filter((path) => {
+    const fits = (pattern: Pattern) => pattern.test(relative(folder, path));
+    return /\.ya?ml$/i.test(path) && wanted.some(fits) && !unwanted.some(fits);
+  });
+}
+
+const GLOB_MARKS = new Map([["**", ".*"], ["*", "[^/]*"], ["?", "[^/]"], ["{", "(?:"], ["}", ")"]]);
+
+/** Java's globs. */
+function patternOf(glob: string, { at }: YamlNode): Pattern {
+  let braces = 0;
+  const source = glob.replace(/^\.\//, "").replace(/\*\*|\[[^\]]+\]|\\?[^]/gu, (token) => {
+    braces += Number(token === "{") - Number(token === "}");
+    if (token === "," && braces > 0) return "|";
+    if (token.startsWith("[") && token.length > 1) return token.replace(/^\[!/, "[^");
+    return GLOB_MARKS.get(token) ?? RegExp.escape(token.replace(/^\\(?=.)/s, ""));
+  });
+  try {
+    return compilePattern(`^(?:${source})$`, "s");
+  } catch {
+    throw invalidFile(
+      at,
+      `flows holds ${quoted(glob)}, which is not a glob`,
+      "Check its brackets and braces.",
+    );
+  }
+}

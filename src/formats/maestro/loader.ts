@@ -1,0 +1,170 @@
+/** Reading a flow and all that it names, each file once. */
+import { checkLimit } from "../../core/limits.ts";
+import { dirname, relative, resolve } from "../../core/path.ts";
+import type { Context } from "../../engine/context.ts";
+import type { Source, Warning } from "../../runner/test.ts";
+import { formatPosition, invalidFile, quoted } from "../../source/position.ts";
+import { readSource } from "../../source/text.ts";
+import { parseYaml } from "../../source/yaml.ts";
+import { asList, asMap, asText, type YamlNode } from "../../source/yaml_node.ts";
+import type { Command, EnvMap, Flow, FlowFile } from "./command.ts";
+import { commandOf, measured, sizeOf } from "./commands/table.ts";
+import { fixedValue, textValue, type Value } from "./value.ts";
+import { guardIfSecret } from "./variables.ts";
+
+const SHAPE = "A flow is a header with `appId`, then a line `---`, then a list of commands.";
+
+export function isEmpty(node: YamlNode): boolean {
+  return node.kind === "scalar" && node.value === null;
+}
+
+/** A key with nothing after it counts as absent. */
+export function presentKeys(node: YamlNode, what: string): Record<string, YamlNode | undefined> {
+  const keys = asMap(node, what);
+  for (const name in keys) if (isEmpty(keys[name]!)) delete keys[name];
+  return keys;
+}
+
+/** One text, or a list of them. */
+export function textsOf(node: YamlNode | undefined, what: string): string[] {
+  return (node?.kind === "list" ? node.items : node ? [node] : []).map((it) => asText(it, what));
+}
+
+function documentsOf({ text, shownAs }: Source): [header: YamlNode, body: YamlNode] {
+  const [header, body, extra] = parseYaml(text, shownAs).filter((node) => !isEmpty(node));
+  if (extra) throw invalidFile(extra.at, "a third YAML document starts here", SHAPE);
+  if (header?.kind === "map" && body) return [header, body];
+  const lack = header?.kind === "map" ? "commands" : "header";
+  throw invalidFile(header?.at ?? { file: shownAs }, `the flow has no ${lack}`, SHAPE);
+}
+
+/** Also for a name that no file can have. */
+function realFile(path: string): string | undefined {
+  try {
+    return Deno.statSync(path).isFile ? Deno.realPathSync(path) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export class Loader {
+  readonly warnings: Warning[] = [];
+  #flows = new Map<string, Flow>();
+  #scripts = new Map<string, string>();
+  /** The flows being read, outermost first, by their real paths. */
+  #open = new Map<string, string>();
+  #depth = 0;
+  #commands = 0;
+
+  constructor(readonly context: Pick<Context, "cwd" | "host">) {}
+
+  flow(source: Source): Flow {
+    const real = realFile(source.path) ?? source.path;
+    this.#open.set(real, source.shownAs);
+    const flow = this.#read(source);
+    this.#open.delete(real);
+    this.#flows.set(real, flow);
+    checkLimit("steps", sizeOf(flow.commands), source.shownAs);
+    return flow;
+  }
+
+  #read(source: Source): Flow {
+    const [top, body] = documentsOf(source);
+    const header = presentKeys(top, "the header");
+    const { url, appId, name, jsEngine, properties } = header;
+    if (!url && !appId) throw invalidFile(top.at, "the header needs `appId` or `url`", SHAPE);
+    if (jsEngine && asText(jsEngine, "jsEngine").toLowerCase() === "rhino") {
+      throw invalidFile(jsEngine.at, "jsEngine: rhino is not supported", "Remove the line.");
+    }
+    const app = url ? textValue(url, "url") : textValue(appId!, "appId");
+    const file = this.#fileAt(dirname(source.path), app);
+    const hook = (kind: string, always: boolean): Command[] => {
+      const node = header[kind];
+      return node
+        ? [
+          measured({ kind, title: kind, at: node.at, always, children: file.commands(node, kind) }),
+        ]
+        : [];
+    };
+    return {
+      name: name && asText(name, "name"),
+      app,
+      isWeb: !!url || /^https?:\/\//.test(app.fixed ?? ""),
+      tags: textsOf(header.tags, "tags"),
+      properties: Object.fromEntries(
+        Object.entries(properties ? presentKeys(properties, "properties") : {})
+          .map(([key, node]) => [key, asText(node!, `properties.${key}`)]),
+      ),
+      env: file.env(header.env, "env"),
+      commands: [
+        ...hook("onFlowStart", false),
+        ...file.commands(body, "the part after `---`"),
+        ...hook("onFlowComplete", true),
+      ],
+    };
+  }
+
+  #fileAt(folder: string, app: Value<string>): FlowFile {
+    const file: FlowFile = {
+      folder,
+      app,
+      commands: (node, what) => this.#list(node, what, file),
+      include: (node, what) => this.#include(node, this.#locate(folder, node, what)),
+      locate: (node, what) => this.#locate(folder, node, what),
+      script: (node, what) => {
+        const { path, real, shownAs } = this.#locate(folder, node, what);
+        if (!this.#scripts.has(real)) this.#scripts.set(real, readSource(path, shownAs));
+        return { path, shownAs, text: this.#scripts.get(real)! };
+      },
+      env: (node, what) => this.#env(node, what),
+      warn: (at, code, message) =>
+        this.warnings.push({ code, path: formatPosition(at), message, strict: true }),
+    };
+    return file;
+  }
+
+  #list(node: YamlNode, what: string, file: FlowFile): Command[] {
+    const items = asList(node, what);
+    checkLimit("steps", this.#commands += items.length, node.at.file);
+    checkLimit("nesting", ++this.#depth, node.at.file);
+    const commands = items.map((item) => commandOf(item, file));
+    this.#depth--;
+    return commands;
+  }
+
+  #locate(folder: string, node: YamlNode, what: string) {
+    const name = asText(node, what);
+    const path = resolve(folder, name);
+    const [real, shownAs] = [realFile(path), relative(this.context.cwd, path)];
+    if (real) return { path, real, shownAs };
+    const hint = name.includes("${")
+      ? "A path takes no ${...}: all files are loaded before the first step."
+      : `A path starts from the file that names it, so this one leads to ${shownAs}.`;
+    throw invalidFile(node.at, `there is no such file: ${what} names ${quoted(name)}`, hint);
+  }
+
+  #include(
+    node: YamlNode,
+    { path, real, shownAs }: Record<"path" | "real" | "shownAs", string>,
+  ): Flow {
+    if (this.#open.has(real)) {
+      const chain = [...this.#open.values(), shownAs].join(" → ");
+      throw invalidFile(
+        node.at,
+        `the flows include each other in a cycle: ${chain}`,
+        "Use `repeat` for a loop.",
+      );
+    }
+    return this.#flows.get(real) ?? this.flow({ path, shownAs, text: readSource(path, shownAs) });
+  }
+
+  #env(node: YamlNode | undefined, what: string): EnvMap {
+    if (!node || isEmpty(node)) return [];
+    return Object.entries(asMap(node, what)).map(([name, entry]) => {
+      const isBlank = entry!.kind === "scalar" && entry!.text === "";
+      const value = isBlank ? fixedValue("") : textValue(entry!, `${what}.${name}`);
+      guardIfSecret(this.context.host.secrets, name, value.fixed ?? "");
+      return [name, value];
+    });
+  }
+}

@@ -1,0 +1,77 @@
+/** Reading the keys of one command. */
+import { invalidFile, type Position } from "../../source/position.ts";
+import { asBoolean, asText, type YamlNode } from "../../source/yaml_node.ts";
+import { parseSelector, type Selector, selectorFrom } from "./selector.ts";
+import { fixedValue, type Parse, type Value, valueOf } from "./value.ts";
+
+export class Options {
+  /** Those read so far. */
+  readonly selectors: Selector[] = [];
+
+  constructor(
+    readonly command: string,
+    readonly at: Position,
+    readonly nodes: Record<string, YamlNode | undefined>,
+  ) {}
+
+  /** `optional` counts on the command and on its selector alike. */
+  get optional(): boolean {
+    return this.flag("optional") || this.selectors.some((it) => it.optional);
+  }
+
+  name(key: string): string {
+    return `${this.command}.${key}`;
+  }
+
+  has(key: string): boolean {
+    return this.nodes[key] !== undefined;
+  }
+
+  node(key: string): YamlNode {
+    const node = this.nodes[key];
+    if (!node) throw invalidFile(this.at, `${this.command} needs \`${key}\``);
+    return node;
+  }
+
+  /** Which of the two keys it has. */
+  either<K extends string>(first: K, second: K): K {
+    if (this.has(first) !== this.has(second)) return this.has(first) ? first : second;
+    throw invalidFile(this.at, `${this.command} needs either \`${first}\` or \`${second}\``);
+  }
+
+  /** Without a fallback the key is required. */
+  value<T>(key: string, parse: Parse<T>, fallback?: T): Value<T> {
+    if (!this.has(key) && fallback !== undefined) return fixedValue(fallback);
+    return valueOf(this.node(key), this.name(key), parse);
+  }
+
+  maybe<T>(key: string, parse: Parse<T>): Value<T> | undefined {
+    return this.has(key) ? this.value(key, parse) : undefined;
+  }
+
+  text(key: string): Value<string> {
+    return this.value(key, asText);
+  }
+
+  flag(key: string, fallback = false): boolean {
+    return this.has(key) ? asBoolean(this.node(key), this.name(key)) : fallback;
+  }
+
+  selector(key: string): Selector {
+    return this.#keep(parseSelector(this.node(key), this.name(key)));
+  }
+
+  maybeSelector(key: string): Selector | undefined {
+    return this.has(key) ? this.selector(key) : undefined;
+  }
+
+  /** For a command whose own keys are a selector. */
+  asSelector(): Selector {
+    return this.#keep(selectorFrom(this.nodes, this.command, this.at));
+  }
+
+  #keep(selector: Selector): Selector {
+    this.selectors.push(selector);
+    return selector;
+  }
+}

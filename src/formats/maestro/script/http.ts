@@ -1,0 +1,102 @@
+/** The requests that a script makes with `http`. */
+import { messageOf } from "../../../core/failure.ts";
+import { checkLimit } from "../../../core/limits.ts";
+import { basename, isInside, resolve } from "../../../core/path.ts";
+import { withDeadline } from "../../../core/time.ts";
+import { unlessAbsent } from "../../../workspace/files.ts";
+
+interface ScriptRequest {
+  url: string;
+  method: string;
+  headers?: Record<string, string>;
+  body?: unknown;
+  multipartForm?: Record<string, unknown>;
+}
+
+export interface ScriptResponse {
+  ok: boolean;
+  status: number;
+  body: string;
+  headers: Record<string, string>;
+}
+
+/** A form's file is named from `folder`, and must lie within `project`. */
+interface Places {
+  folder: string;
+  project: string;
+}
+
+const LONGEST_MS = 300_000;
+
+export async function answerRequest(
+  json: string,
+  places: Places,
+  outer: AbortSignal,
+): Promise<ScriptResponse> {
+  const { url, method, headers: given, body, multipartForm }: ScriptRequest = JSON.parse(json);
+  const address = URL.parse(url);
+  // `fetch` would also read `file:` addresses.
+  if (!address || !/^https?:$/.test(address.protocol)) {
+    throw new Error(`Cannot request "${url}": it is not an http or https address`);
+  }
+  const headers = new Headers(given ?? {});
+  if (multipartForm) headers.delete("content-type");
+  const content = multipartForm ? formOf(multipartForm, places) : bytesOf(body, method);
+  const late = () => new Error("there was no answer in 5 minutes");
+  try {
+    return await withDeadline(LONGEST_MS, late, async (signal) => {
+      // On a kept connection that breaks, `fetch` would send the request a second time.
+      using client = Deno.createHttpClient({ poolMaxIdlePerHost: 0 });
+      const response = await fetch(address, { method, headers, body: content, signal, client });
+      const { ok, status } = response;
+      return {
+        ok,
+        status,
+        body: await textOf(response),
+        headers: Object.fromEntries(response.headers),
+      };
+    }, outer);
+  } catch (error) {
+    // The path and the query may hold a token.
+    const cause = error instanceof Error && error.cause ? error.cause : error;
+    const why = messageOf(cause).replaceAll(address.href, address.origin);
+    throw new Error(`Cannot ${method} ${address.origin}: ${why}`);
+  }
+}
+
+/** As bytes, so that no content type is made up for it. */
+function bytesOf(body: unknown, method: string): Uint8Array<ArrayBuffer> | undefined {
+  if (body === undefined || body === null || method === "GET" || method === "HEAD") return;
+  return new TextEncoder().encode(typeof body === "string" ? body : JSON.stringify(body));
+}
+
+function formOf(fields: Record<string, unknown>, places: Places): FormData {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) {
+    const { filePath, mediaType } = Object(value) as { filePath?: string; mediaType?: string };
+    if (filePath === undefined) form.append(name, String(value));
+    else form.append(name, fileAt(String(filePath), mediaType, places));
+  }
+  return form;
+}
+
+function fileAt(name: string, type: string | undefined, { folder, project }: Places): File {
+  const [path] = [folder, project]
+    .flatMap((base) => unlessAbsent(() => Deno.realPathSync(resolve(base, name))) ?? []);
+  const info = path && isInside(Deno.realPathSync(project), path) && Deno.statSync(path);
+  if (!info || !info.isFile) {
+    throw new Error(`Cannot send "${name}": there is no such file within the project`);
+  }
+  checkLimit("replyBytes", info.size, name);
+  return new File([Deno.readFileSync(path)], basename(name), { type });
+}
+
+async function textOf({ body }: Response): Promise<string> {
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  let length = 0;
+  for await (const chunk of body ?? []) {
+    checkLimit("fileBytes", length += chunk.length, "the response");
+    chunks.push(chunk);
+  }
+  return await new Blob(chunks).text();
+}

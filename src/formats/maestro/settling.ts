@@ -1,0 +1,70 @@
+/** Letting an action take effect before the next step judges the screen or acts on it. */
+import { hasCode } from "../../core/failure.ts";
+import type { Screen } from "../../core/screen.ts";
+import { beforeChange } from "../../engine/effect.ts";
+import { settle } from "../../engine/poll.ts";
+import { sameScreen } from "../../screen/change.ts";
+import { hasUsableTree } from "../../screen/tree.ts";
+import type { FlowRun, Pending } from "./state.ts";
+
+export const SETTLE_MS = 2000;
+/** A screen that is as it was this long after an action is taken to stay so. */
+const EFFECT_MS = 1000;
+const FIRST_PAUSE_MS = 100;
+
+/** The step's own wait says what an unreadable screen means. */
+export function unlessUnreadable<T>(work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error) => {
+    if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
+    return undefined;
+  });
+}
+
+/**
+ * Waits, briefly and without failing, for the last action to change the screen and for that to
+ * rest. What did not hold before the action (`held`) shows its effect by itself, and needs no wait.
+ */
+export async function land(run: FlowRun, held?: (before: Screen) => boolean): Promise<void> {
+  const { pending } = run.flow;
+  if (!pending || (pending.before && held?.(pending.before.screen) === false)) return;
+  run.flow.pending = undefined;
+  await unlessUnreadable(awaitRest(run, pending));
+}
+
+/** For a step that does not use the screen: only a touch or a key can still be on its way. */
+export async function landInput(run: FlowRun): Promise<void> {
+  if (run.flow.pending?.before) await land(run);
+}
+
+async function awaitRest({ device }: FlowRun, pending: Pending): Promise<void> {
+  const { before, sentAt, settleMs = SETTLE_MS } = pending;
+  const leftOf = (ms: number) => sentAt + ms - performance.now();
+  if (before && hasUsableTree(before.screen)) {
+    let screen = await device.look();
+    for (let ms = FIRST_PAUSE_MS; sameScreen(before.screen, screen, before.ticking); ms *= 3) {
+      const leftMs = leftOf(Math.min(EFFECT_MS, settleMs));
+      if (leftMs <= 1) return;
+      await device.pause(Math.min(ms, leftMs));
+      screen = await device.read();
+    }
+  }
+  await settle(device, { timeoutMs: Math.max(0, leftOf(settleMs)) });
+}
+
+/** The screen on which the next input will land, if it can be read. */
+export async function steadyScreen(run: FlowRun): Promise<Screen | undefined> {
+  await land(run);
+  return await unlessUnreadable(run.device.look());
+}
+
+/** Sends a touch, a key or a link, and notes what to compare its effect with. */
+export async function perform(
+  run: FlowRun,
+  screen: Screen | undefined,
+  send: () => Promise<unknown>,
+  settleMs?: number,
+): Promise<void> {
+  const before = screen && beforeChange(run.device, screen);
+  await send();
+  run.flow.acted({ before, settleMs });
+}
