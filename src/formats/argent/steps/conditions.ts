@@ -11,11 +11,9 @@ import type { Condition } from "../flow.ts";
 import { allMatches, bestMatch, firstMatch } from "../match.ts";
 import { shownText } from "../nodes.ts";
 import { doubtAbout, notFound } from "./aim.ts";
-import type { Playback } from "./playback.ts";
+import { type Playback, RESTLESS_MS } from "./playback.ts";
 
 export const ASSERT_MS = 1000;
-/** A screen that never rests is believed after so long. */
-const RESTLESS_MS = 1000;
 
 /** Gives why it does not hold on that screen, if it does not. */
 type Test = (screen: Screen) => Miss | undefined;
@@ -51,7 +49,7 @@ function textTest({ is, selector, text }: Extract<Condition, { text: string }>):
 
 /**
  * What did not hold before the last action, and holds now, is its effect: one read proves that.
- * What held already counts only once the screen has reacted and come to rest.
+ * What held already counts only once the app has had the time to react, and is at rest.
  */
 export async function awaitCondition(
   run: StepRun,
@@ -65,29 +63,34 @@ export async function awaitCondition(
   let isNews = !play.pending || (!!before && !doubtAbout(before) && test(before) !== undefined);
   const restlessAt = performance.now() + RESTLESS_MS;
 
-  const confirm = (screen: Screen): Look<Screen> => {
+  const confirm = async (screen: Screen): Promise<Look<Screen>> => {
+    if (play.pending && isNews) play.pending.proven = true;
     const earlier = device.before(screen);
     const still = screen.atRest ||
       earlier && (isStill(earlier, screen) || performance.now() > restlessAt);
-    if (still && !play.lagsBehind(screen)) play.pending = undefined;
+    const leftMs = play.reactionLeftMs;
+    if (still && leftMs === 0) play.pending = undefined;
     if (isNews || !play.pending) return { found: screen };
-    const reason = "could not tell: the last action has not taken effect yet";
+    if (leftMs > 0) await device.pause(leftMs);
+    const reason = "could not tell: the last action may not have taken effect yet";
     return { code: "SCREEN_UNREADABLE", reason, unconfirmed: true };
   };
 
   const goal = `confirm ${describeCondition(condition)}`;
-  const screen = await poll(device, { goal, timeoutMs: play.patience(timeoutMs) }, (screen) => {
+  const wait = { goal, timeoutMs: play.patience(timeoutMs) };
+  const lastLookAt = performance.now() + wait.timeoutMs - ASSERT_MS;
+  const screen = await poll(device, wait, async (screen): Promise<Look<Screen>> => {
     play.saw(device, screen);
     const miss = test(screen);
     const doubt = miss || condition.is === "hidden" ? doubtAbout(screen) : undefined;
     // The blank moment between two screens is waited out, even past the deadline.
-    if (doubt) return { ...doubt, unconfirmed: true };
+    if (doubt) return { ...doubt, unconfirmed: performance.now() > lastLookAt };
     if (miss) {
       isNews = true;
       return miss;
     }
-    const gone = condition.is === "hidden" ? absence(device, screen, test) : { found: screen };
-    return "found" in gone ? confirm(screen) : gone;
+    const seen = await confirm(screen);
+    return "found" in seen && condition.is === "hidden" ? absence(device, screen, test) : seen;
   });
   const match = "text" in condition
     ? firstMatch(screen, condition.selector)

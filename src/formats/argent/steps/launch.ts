@@ -92,7 +92,7 @@ export function ownAppOf(
       const { portOfId } = await import("../../../drivers/chromium/discover.ts");
       const file = resolve(dirname(program.file), path);
       const begin = (...more: string[]) =>
-        startChromiumApp({ path: file, args: [...args, ...more], env }, signal);
+        startChromiumApp({ path: file, args: [...more, ...args], env }, signal);
       let running = await begin();
       const { id } = running;
       own.restart = async () => {

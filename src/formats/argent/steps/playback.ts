@@ -12,15 +12,17 @@ import type { Program } from "../program.ts";
 /** A step's own part. */
 export type Action = Pick<Step, "needs" | "preflight"> & { act(run: StepRun): Promise<void> };
 
-/** How long an app may take to start reacting. Waited only while the screen is as it was. */
+/** How long an app may take to start reacting. Waited only while nothing shows that it has. */
 const REACTION_MS = 250;
 const SETTLE_MS = 3000;
+/** A screen that never rests is believed after so long. */
+export const RESTLESS_MS = 1000;
 /** Argent pauses so long after a launch. Here the checks that follow may take that much longer. */
 const LAUNCH_ALLOWANCE_MS = 1500;
 
 export class Playback {
   /** The last action, until the screen has been seen at rest after it. */
-  pending?: { before?: Screen; at: number };
+  pending?: { before?: Screen; at: number; proven?: boolean };
   /** Where a finger is still down. */
   finger?: Point;
   /** The page of the first launch in a browser. */
@@ -28,6 +30,7 @@ export class Playback {
   #aimedIn?: Screen;
   #launchedAt = -Infinity;
   #watching = false;
+  #restless = false;
 
   /** `restartApp` is given when the run started the desktop app that it drives. */
   constructor(readonly program: Program, readonly restartApp?: () => Promise<void>) {}
@@ -64,18 +67,21 @@ export class Playback {
     seat.reads = [];
   }
 
-  /** Whether the last action may simply not have shown on this screen yet. */
-  lagsBehind(screen: Screen): boolean {
-    const { before, at = -Infinity } = this.pending ?? {};
-    return performance.now() - at < REACTION_MS && !!before && sameScreen(before, screen);
+  /** How much longer the last action may take to show, if nothing has proved its effect. */
+  get reactionLeftMs(): number {
+    const { pending } = this;
+    return !pending || pending.proven
+      ? 0
+      : Math.max(0, pending.at + REACTION_MS - performance.now());
   }
 
   /** Returns when the screen has changed since the last action, or has had the time to. */
   async awaitReaction(device: Device): Promise<void> {
-    if (!this.pending?.before) return;
+    const before = this.pending?.before;
+    if (!before || this.reactionLeftMs === 0) return;
     let screen = await unlessUnreadable(readSoon(device, 0));
-    while (screen && this.lagsBehind(screen)) {
-      await device.pause(REACTION_MS / 5);
+    for (let ms = 50; screen && this.reactionLeftMs > 0 && sameScreen(before, screen); ms *= 4) {
+      await device.pause(Math.min(ms, this.reactionLeftMs));
       screen = await unlessUnreadable(device.read());
     }
   }
@@ -83,7 +89,9 @@ export class Playback {
   /** The screen at rest, or as it is after a bounded wait. */
   async rest(device: Device): Promise<Screen> {
     await this.awaitReaction(device);
-    const { screen } = await settle(device, { timeoutMs: SETTLE_MS });
+    const timeoutMs = this.#restless ? RESTLESS_MS : SETTLE_MS;
+    const { screen, settled } = await settle(device, { timeoutMs });
+    this.#restless = !settled;
     this.pending = undefined;
     this.saw(device, screen);
     return screen;

@@ -15,7 +15,8 @@ const DRAIN_MS = 200;
 
 function nodeFor({ context }: TestRun, script: string): string {
   const path = findProgram("node", context.env);
-  if (path) return path;
+  // Where there is none, Deno puts a link to itself on the PATH under that name.
+  if (path && Deno.realPathSync(path) !== Deno.realPathSync(Deno.execPath())) return path;
   throw new Failure("HELPER_NOT_FOUND", `Cannot run the script ${script}: there is no node`, {
     hint: "Install Node.js, and put it on the PATH.",
   });
@@ -28,7 +29,7 @@ export function script(
   projectRoot: string,
 ): Action {
   const late = () =>
-    new Failure("TEST_FAILED", `The script ${path} did not finish in ${timeout} ms`, {
+    new Failure("SCRIPT_FAILED", `The script ${path} did not finish in ${timeout} ms`, {
       hint: "Raise the step's timeout, or have the script exit.",
     });
   return {
@@ -53,7 +54,7 @@ export function script(
       if (success) return;
       const thrown = output.text.match(/^\w*Error\b.*$/gm)?.at(-1);
       const why = thrown ? reasonIn(thrown) : `it ended with ${killedBy ?? `exit code ${code}`}`;
-      throw new Failure("TEST_FAILED", `The script ${path} failed: ${why}`, {
+      throw new Failure("SCRIPT_FAILED", `The script ${path} failed: ${why}`, {
         hint: "Read the script's output in the step's log.",
       });
     },
