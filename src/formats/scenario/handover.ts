@@ -47,7 +47,7 @@ export function resumeCommand({ file, options, variables, context }: Replay, run
 }
 
 /** By the words that an element's text, id and role share with the description. */
-function likelyFor(screen: Screen, description: string): ScreenNode[] {
+function likelyFor(screen: Screen, description: string): { node: ScreenNode; score: number }[] {
   const wanted = wordsIn(description);
   const { kind } = readDescription(description);
   const scoreOf = (node: ScreenNode) => {
@@ -61,10 +61,12 @@ function likelyFor(screen: Screen, description: string): ScreenNode[] {
     });
     const isMoney = /price|total|amount|cost/i.test(description) && /\p{Sc}/u.test(name);
     const suits = kind && (role.includes(kind) || (kind === "text" && role === "heading"));
-    return shared.reduce((a, b) => a + b, 0) + Number(isMoney) + (suits ? 0.6 : 0);
+    const own = shared.reduce((a, b) => a + b, 0) + Number(isMoney) + (suits ? 0.6 : 0);
+    const around = own > 0 && node.parent ? wordsIn(deepName(screen, node.parent)) : [];
+    return own + (wanted.some((word) => around.includes(word) && !words.includes(word)) ? 0.5 : 0);
   };
   return outlineOf(screen).map(({ node }) => ({ node, score: scoreOf(node) }))
-    .filter(({ score }) => score > 0).sort((a, b) => b.score - a.score).map(({ node }) => node);
+    .filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
 }
 
 export interface Question {
@@ -87,11 +89,14 @@ export async function needsAgent(
   const { decision: { screen, seen, wants, message }, aimed, assertion } = question;
   const { snapshots } = device.seat;
   const description = wants === "judgement" ? undefined : aimed?.description;
-  const nodes = description === undefined ? [] : seen?.nodes ?? likelyFor(screen, description);
+  const likely = description === undefined || seen ? [] : likelyFor(screen, description);
+  const nodes = seen?.nodes ?? likely.map(({ node }) => node);
+  // A command that can be run as it stands must not have picked among equals.
+  const hasFavourite = likely[0]?.score > (likely[1]?.score ?? 0);
   const candidates = nodes.slice(0, MOST_CANDIDATES).map((node) => ({
     ref: snapshots.refOf(screen, node),
     element: describe(screen, node),
-    after: screen.nodes.slice(0, node.index).findLast((it) => wants === "choice" && it.text)?.text,
+    after: screen.nodes.slice(0, node.index).findLast((it) => !hasFavourite && it.text)?.text,
   }));
 
   const file = replay.file.shownAs;
@@ -104,7 +109,7 @@ export async function needsAgent(
       (uses.length > 1 || (aimed!.key ?? description) !== description);
     const step = own ? ["--step", aimed!.id] : [];
     const absent = wants === "binding" && uses.some((use) => use.id === aimed!.id && use.loose);
-    const how = absent ? ["--text", "TEXT"] : ["--ref", candidates[0]?.ref ?? "REF"];
+    const how = absent ? ["--text", "TEXT"] : ["--ref", hasFavourite ? candidates[0].ref : "REF"];
     commands.bind = bindCommand(file, description, ...how, ...step, ...on);
   }
   if (assertion) {

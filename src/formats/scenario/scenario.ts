@@ -171,6 +171,7 @@ export interface Use {
   read: boolean;
   /** It need not be on the screen, or not just once. */
   loose: boolean;
+  counted?: boolean;
 }
 
 export function usesOf({ steps, scenario }: ScenarioFile): Use[] {
@@ -193,6 +194,7 @@ export function usesOf({ steps, scenario }: ScenarioFile): Use[] {
       id,
       pointer: `/assertions/${index}/element_description`,
       read: TYPE_RULES[type].readsText === true,
+      counted: type === "element_count",
       loose: expected_visible === false ||
         ["element_not_exists", "list_is_empty", "element_count"].includes(type),
     });

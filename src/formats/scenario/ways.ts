@@ -105,8 +105,12 @@ export function bindingFor(
   return ways.length > 0 ? { ways, shape: shape || undefined } : undefined;
 }
 
+function rowOf(node: ScreenNode): ScreenNode | undefined {
+  return closest(node, (it) => it.parent?.role === "list");
+}
+
 function rowTitleOf(screen: Screen, node: ScreenNode): string | undefined {
-  const item = closest(node, (it) => it.parent?.role === "list");
+  const item = rowOf(node);
   return item && tidy(deepName(screen, item)) || undefined;
 }
 
@@ -116,19 +120,22 @@ function neighbourWays(screen: Screen, node: ScreenNode, usable: (text: string) 
   const handleOf = (it: ScreenNode): Neighbour | undefined => {
     const text = it.role === "textfield" ? "" : tidy(nameOf(it));
     const steady = usable(text) && !/\d/.test(text) && text !== textOf(screen, node);
-    const handles = [...it.id ? [{ id: shortId(it.id) }] : [], ...steady ? [{ text }] : []];
+    const handles = [...it.id && !row ? [{ id: shortId(it.id) }] : [], ...steady ? [{ text }] : []];
     return handles.find((handle) => {
       const found = findAll(screen, handle);
       return found.length === 1 && found[0] === it;
     });
   };
+  // Rows come and go, so what is in one keeps to neighbours in the same one.
+  const row = rowOf(node);
   const sides = {
     after: screen.nodes.slice(0, node.index).reverse(),
     before: screen.nodes.slice(node.end),
   };
   return Object.entries(sides).flatMap(([side, nodes]) => {
     const near = nodes.filter((it) =>
-      isOnScreen(it) && !own.has(it) && it.layer === node.layer && nameOf(it) !== ""
+      isOnScreen(it) && !own.has(it) && it.layer === node.layer && nameOf(it) !== "" &&
+      rowOf(it) === row
     );
     for (const anchor of near.slice(0, NEIGHBOURS_TRIED)) {
       const way = { role, [side]: handleOf(anchor) };
@@ -187,7 +194,10 @@ export function findBound(screen: Screen, binding: Binding): Sighting {
   }
   const [node] = byPlace;
   const hadText = ways.some((way) => way.text !== undefined || way.label !== undefined);
-  if (!node || hadText || first.within || !agree(byPlace) || !hasShape(node)) return NOT_FOUND;
+  if (!node || hadText || !agree(byPlace) || !hasShape(node)) return NOT_FOUND;
+  if (
+    first.within && !findAll(screen, { within: first.within, role: shownRole(node) }).includes(node)
+  ) return NOT_FOUND;
   const votes = byPlace.length + Number(isRenamed(first.id, node));
   return votes >= 2 ? drifted(node, "no longer matches") : NOT_FOUND;
 }
