@@ -10,14 +10,17 @@ import { filesBelow, mustRun, REPO } from "./shell.ts";
 const SDK = "@modelcontextprotocol/sdk";
 const SHIPPED = ["guides", "schemas", "assets", "examples/login.json", "LICENSE"];
 
-/** The default platform loads `node:module` before anything else, which doubles a daemon call. */
+/**
+ * The default platform loads `node:module` before anything else, which doubles a daemon call.
+ * Never add `--minify`: it inlines a `using` variable that is read once, and drops its disposal.
+ */
 const BUNDLE = [
   "bundle",
   "-q",
   "--frozen",
   "--platform",
   "browser",
-  "--minify",
+
   "--external=node:*",
 ];
 
@@ -63,7 +66,10 @@ async function bundleProgram(folder: string): Promise<void> {
     (code) =>
       code.replace(/\bimport\(("(?:\.\/|node:)[^"]+")\)/g, "import(import.meta.resolve($1))"),
   );
-  rewrite(folder, (code) => code.includes("commander.") ? withLazyBuiltins(code) : code);
+  rewrite(
+    folder,
+    (code) => code.includes('"commander.unknownOption"') ? withLazyBuiltins(code) : code,
+  );
   // The thin client becomes one file.
   const main = join(folder, "main.js");
   await Deno.writeTextFile(main, await bundle(main));
@@ -74,12 +80,12 @@ function withLazyBuiltins(code: string): string {
   const load = (name: string) => `globalThis.process.getBuiltinModule(${name})`;
   return code
     .replace(
-      /import ([\w$]+) from("node:(?:fs|path|child_process|process)");/g,
+      /import ([\w$]+) from ("node:(?:fs|path|child_process|process)");/g,
       (_, local, name) => `var ${local}=new Proxy({},{get:(_,key)=>${load(name)}[key]});`,
     )
     .replace(
-      /import\{(\w+) as ([\w$]+)\}from("node:util");/g,
-      (_, key, local, name) => `var ${local}=(...args)=>${load(name)}.${key}(...args);`,
+      /import \{ (\w+)(?: as ([\w$]+))? \} from ("node:util");/g,
+      (_, key, local = key, name) => `var ${local}=(...args)=>${load(name)}.${key}(...args);`,
     );
 }
 

@@ -85,8 +85,9 @@ function errorsPage(): string {
     "Errors",
     "A failure's `error` has `kind`, `code`, `message`, `recoverable`, `recovery`, and where they apply " +
       "`user_action` and `details`. The envelope's `hint` is the one next step. The exit status follows " +
-      "`kind`. Two codes can come with another kind than below: `RESULT_UNKNOWN` is a `timeout` when the " +
-      "device never answered, and `NODE_NOT_FOUND` is a `device` error when no permission prompt shows.",
+      "`kind`. Three codes can come with another kind than below: `RESULT_UNKNOWN` is a `timeout` when the " +
+      "device never answered; `NODE_NOT_FOUND` is a `device` error when no permission prompt shows, " +
+      "and so is `INVALID_FILE` when the file for `install` is missing.",
     ...sections,
   );
 }

@@ -28,7 +28,7 @@ export class App implements Host {
   readonly traces = new Traces();
   readonly verb = loadVerb;
   readonly witness: Host["witness"] = async (call, run) => {
-    if (!exists(join(call.context.workspace.session, "recording.json"))) return await run();
+    if (!isRecording(call.context.workspace)) return await run();
     return await (await import("../recording/witness.ts")).witness(call, run);
   };
 
@@ -44,9 +44,19 @@ export class App implements Host {
     }
   }
 
-  run(verb: Verb, args: Call["args"], caller: Caller): Promise<Outcome> {
-    return invoke(verb, args, { ...caller, workspace: locateWorkspace(caller.cwd), host: this });
+  async run(verb: Verb, args: Call["args"], caller: Caller): Promise<Outcome> {
+    const context = { ...caller, workspace: locateWorkspace(caller.cwd), host: this };
+    const outcome = await invoke(verb, args, context);
+    if (!["run", "flow run"].includes(verb.name) || !isRecording(context.workspace)) return outcome;
+    return await (await import("../recording/runs.ts")).witnessRun(
+      { verb, args, context },
+      outcome,
+    );
   }
+}
+
+function isRecording({ session }: Workspace): boolean {
+  return exists(join(session, "recording.json"));
 }
 
 const RESERVED_AT_ONCE = 100;

@@ -79,10 +79,11 @@ export interface Session {
   end(workspace: Workspace): Promise<boolean>;
 }
 
-/** Sees each device verb that a caller runs, as the recorder does. It must call `run` once. */
+/** Sees each device verb that a caller runs, as the recorder does. It must call `run` once, and may
+ * give it the same device with a hook of its own. */
 export type Witness = (
   call: { verb: Verb; args: Record<string, unknown>; context: DeviceContext },
-  run: () => Promise<Reply>,
+  run: (device?: Device) => Promise<Reply>,
 ) => Promise<Reply>;
 
 /** What outlives a call. */

@@ -108,7 +108,7 @@ export function invokeHeld(
   const attempt = async (context: DeviceContext): Promise<Outcome> => {
     const { device, host } = context;
     const sentBefore = device.sent;
-    const run = () => verb.run(args, context);
+    const run = (watched = device) => verb.run(args, { ...context, device: watched });
     try {
       device.need(verb.needs ?? [], verb.name);
       return outcomeOf(await (witnessed ? host.witness({ verb, args, context }, run) : run()));
@@ -129,8 +129,11 @@ function signed(envelope: Envelope, trace: Trace, notices: string[], timed: bool
   const inData = envelope.ok && typeof data === "object" && data !== null && !Array.isArray(data);
   return {
     ...rest,
+    ...(rest.error && notices.length > 0 &&
+      { error: { ...rest.error, details: { ...rest.error.details, notices } } }),
     ...(inData ? { data: { ...data, ...mark } } : { data, ...mark }),
-    hint: [hint, ...notices].filter(Boolean).join(" ") || undefined,
+    // A failure's hint may be a command, to be run as it stands.
+    hint: (envelope.ok ? [hint, ...notices] : [hint]).filter(Boolean).join(" ") || undefined,
     schema_version,
   };
 }

@@ -16,7 +16,7 @@ Deno.test("apps, permissions and settings", async (t) => {
     assert.equal((await box.ok("uninstall", NOTES)).uninstalled, NOTES);
     assert.ok(!phone.packages.has(NOTES));
     assertCode(await box.mauto("launch", NOTES), "APP_NOT_INSTALLED", 2);
-    assertCode(await box.mauto("install", "absent.apk"), "INVALID_FILE", 3);
+    assertCode(await box.mauto("install", "absent.apk"), "INVALID_FILE", 2);
   });
 
   await t.step("launch keeps a running app's state, and terminate ends it", async () => {

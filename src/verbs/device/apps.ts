@@ -69,6 +69,8 @@ export const install = defineVerb({
     throw new Failure("INVALID_FILE", `Cannot install ${path}: there is no such file`, {
       hint: "Build the app, or correct the path.",
       details: { file: path },
+      // mobile-automator learnt of it from the device, and scripts check for that exit code.
+      kind: "device",
     });
   },
   async run({ path }, { device, cwd }) {
