@@ -96,6 +96,8 @@ export async function buildFolder(folder: string): Promise<void> {
   for (const worker of workers) {
     await bundle("-o", join(folder, basename(worker).replace(/ts$/, "js")), worker);
   }
+  // The bundler names each module by its place in this machine's cache.
+  rewrite(folder, (code) => code.replace(/(?:\.\.\/)+[^\s"]*?\/npm\/[^/\s"]+\//g, "npm/"));
   await stampBuild(filesBelow(folder));
   for (const path of SHIPPED.map((name) => join(REPO, name))) {
     for (const file of Deno.statSync(path).isDirectory ? filesBelow(path) : [path]) {
