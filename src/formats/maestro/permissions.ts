@@ -48,6 +48,7 @@ export async function setPermissions(
     try {
       await device.send("setPermission", { app, name, state: STATES[setting] });
     } catch (error) {
+      if (permissions === ALLOW_ALL && hasCode(error, "POLICY_BLOCKED")) return;
       if (!hasCode(error, "DEVICE_REFUSED", "ACTION_UNSUPPORTED")) throw error;
       if (!isDefault(permissions)) result.warnings.push(`${key} was not set: ${error.message}`);
     }

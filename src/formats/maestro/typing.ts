@@ -12,6 +12,8 @@ import type { FlowRun } from "./state.ts";
 
 const FOCUS_MS = 3000;
 const READ_BACK_MS = 1500;
+/** A code may be typed digit by digit, and masking every "1" would spoil the report. */
+const SHORTEST_PASSWORD = 4;
 
 /** Fails only if the keys would go to the field that had the focus before the tap. */
 async function awaitFocus(run: FlowRun, tapped: Field): Promise<Screen | undefined> {
@@ -59,8 +61,8 @@ export async function typeText(run: FlowRun, text: string): Promise<void> {
   const tapped = tappedField(flow.tapped);
   const meant = screen && tapped && follow(tapped, screen);
   const field = screen && (focusedField(screen) ?? (meant && { screen, node: meant }));
-  if (field?.node.password) device.secrets.add(text);
-  const secret = device.secrets.holds(text);
+  if (field?.node.password && text.length >= SHORTEST_PASSWORD) device.secrets.add(text);
+  const secret = device.secrets.holds(text) || !!field?.node.password;
   if (field) run.aim(field);
   await perform(run, screen, () => device.send("typeText", { text, secret }));
   // Enter and tab may submit the form or move on, and then no value is left to compare.

@@ -1,0 +1,7 @@
+flows:
+  - flows/*
+excludeTags:
+  - draft
+executionOrder:
+  flowsOrder:
+    - Sign in
