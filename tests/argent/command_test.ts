@@ -94,6 +94,7 @@ Deno.test("flow list and flow run keep Argent's output and exit codes", async (t
   await flow("b", "tpa: Pay");
   await flow("needy", "tap: Pay");
   await flow("sub/c", "wait: 1");
+  await flow("odd.name", "wait: 1");
   await flow("node_modules/d", "wait: 1");
 
   await t.step("flow list prints sorted paths", async () => {
@@ -124,6 +125,7 @@ Deno.test("flow list and flow run keep Argent's output and exit codes", async (t
           ["sub/c.yaml", "pass", undefined],
         ],
       );
+      assert.deepEqual(report.ignored, ["odd.name.yaml"]);
       const { durationMs: _, ...inner } = report.flows[0].report.steps[2];
       assert.deepEqual(inner, { index: 2, kind: "wait", flow: "c", depth: 1, status: "pass" });
     },

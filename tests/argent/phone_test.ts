@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { sleep } from "../../src/core/time.ts";
+import { wordsOf } from "../../src/image/bitmap.ts";
+import { decodePng } from "../../src/image/png.ts";
 import { iosLab } from "../support/ios.ts";
 import { NOTES } from "../support/ios_phone.ts";
 import { fakeApk, realAdbLab } from "../support/phone.ts";
@@ -16,7 +18,7 @@ Deno.test("flows drive the virtual phone through real adb", async (t) => {
   const { phone, box } = lab;
   const flows = flowsIn(box);
 
-  await t.step("a journey signs in with a secret, scrolls and buys (pitfall 22)", async () => {
+  await t.step("a journey signs in with a secret, scrolls and buys", async () => {
     await box.write(".argent/secrets.env", 'export PASSWORD="demo1234" # the demo account\r\n');
     await box.write(
       ".argent/flows/shared/login.yaml",
@@ -38,6 +40,23 @@ Deno.test("flows drive the virtual phone through real adb", async (t) => {
     assert.deepEqual(phone.app.cart, ["Slate kettle"]);
     assert.ok(!report.stdout.includes("demo1234"));
   });
+
+  await t.step(
+    "a secret that a field shows is in no report, file or snapshot (pitfall 22)",
+    async () => {
+      phone.open("form");
+      const report = await flows.stopsAt(2, "fail", /its text is "\[secret\]"/, [
+        'type: { into: { id: name }, text: "{{secret:PASSWORD}}", submit: false }',
+        "snapshot: { name: field, cropOn: { id: name } }",
+        "assert: { text: { in: { id: name }, equals: Ada } }",
+      ], "--update-baselines");
+      assert.ok(!(report.stdout + report.stderr).includes("demo1234"));
+      const args = ["-rl", "demo1234", box.path("mobile-automator")];
+      assert.equal((await new Deno.Command("grep", { args }).output()).stdout.length, 0);
+      const picture = await decodePng(await Deno.readFile(report.steps[1].artifacts.baseline));
+      assert.equal(new Set(wordsOf(picture)).size, 1);
+    },
+  );
 
   await t.step("each gesture arrives as the gesture that it is", async () => {
     phone.open("gestures");

@@ -23,6 +23,8 @@ export interface Selection {
   files: string[];
   /** Set when a folder was named. */
   folder?: string;
+  /** Its YAML files that Argent would pass over for their name, relative to it. */
+  ignored?: string[];
 }
 
 export function selectFlows(wanted: string, cwd: string, recursive = false): Selection {
@@ -35,7 +37,10 @@ export function selectFlows(wanted: string, cwd: string, recursive = false): Sel
 
   if (isDirectory(path)) {
     const files = flowsIn(path, recursive);
-    if (files.length > 0) return { files, folder: path };
+    const ignored = filesIn(path, recursive)
+      .filter((file) => /^\.ya?ml$/.test(extname(file)) && !isFlowFile(file))
+      .map((file) => relative(path, file));
+    if (files.length > 0) return { files, folder: path, ignored };
     throw usage("it holds no flow", recursive ? "Check the path." : "Add -r to look below it.");
   }
   if (recursive) throw usage("--recursive needs a folder", "Leave the flag out.");

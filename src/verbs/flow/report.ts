@@ -61,6 +61,7 @@ export interface FolderReport {
   skipped: number;
   durationMs: number;
   flows: FlowEntry[];
+  ignored?: string[];
 }
 
 function flowCodeOf({ code, kind, details }: Problem): string {
@@ -142,11 +143,15 @@ export function flowReport(program: Program, test: TestResult): FlowReport {
   };
 }
 
-export function folderReport(flows: FlowEntry[], durationMs: number): FolderReport {
+export function folderReport(
+  flows: FlowEntry[],
+  durationMs: number,
+  ignored: string[] = [],
+): FolderReport {
   const count = (status: string) => flows.filter((flow) => flow.status === status).length;
   const [total, passed] = [flows.length, count("pass")];
   return {
     ...{ ok: passed === total, total, passed, failed: count("fail"), skipped: count("skip") },
-    ...{ durationMs, flows },
+    ...{ durationMs, flows, ignored: ignored.length > 0 ? ignored : undefined },
   };
 }

@@ -75,7 +75,7 @@ export const flowRun = definePlainVerb({
     const began = performance.now();
     const flows = await runFlows(selection, args, context);
     if (selection.folder) {
-      const report = folderReport(flows, Math.round(performance.now() - began));
+      const report = folderReport(flows, Math.round(performance.now() - began), selection.ignored);
       return reply(report, folderText(report), report.ok ? 0 : FAILED);
     }
     const [{ path, status: _status, ...only }] = flows;

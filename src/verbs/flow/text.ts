@@ -72,7 +72,7 @@ export function refusalText(flow: string, refusal: Refusal): string {
 }
 
 /** Of each flow, only the steps that have something to say. */
-export function folderText({ flows, ok, total, ...counts }: FolderReport): string {
+export function folderText({ flows, ignored = [], ok, total, ...counts }: FolderReport): string {
   const notable = ({ status, warning, scriptLog, artifacts }: StepReport) =>
     status === "fail" || status === "error" || !!(warning || scriptLog || artifacts);
   return printable([
@@ -82,6 +82,9 @@ export function folderText({ flows, ok, total, ...counts }: FolderReport): strin
         ? [...bodyOf(entry.report, notable), `  ${summaryOf(entry.report)}`]
         : refusalLines(entry),
     ]),
+    ...ignored.map((path) =>
+      `⚠ ${path} was not run: a flow is NAME.yaml, of letters, digits, _ and -`
+    ),
     "",
     `${ok ? "PASS" : "FAIL"} — ${total} flow${total === 1 ? "" : "s"}: ${counts.passed} passed, ` +
     `${counts.failed} failed, ${counts.skipped} skipped ${seconds(counts.durationMs)}`,
