@@ -16,7 +16,7 @@ while [ -L "$self" ]; do
   target=$(command -p readlink "$self")
   case $target in /*) self=$target ;; *) self=\${self%/*}/$target ;; esac
 done
-export DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1
+export DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 DENO_DISABLE_NODE_SHIM=1
 exec "\${self%/*}/lib/deno" run -q --no-prompt ${[...PERMISSIONS, ...BUNDLE_FLAGS].join(" ")} \\
   "\${self%/*}/lib/app/main.js" "$@"
 `;

@@ -39,7 +39,6 @@ const SLOW: Partial<Record<Capability, number>> = {
   stopRecording: 4,
   clearData: 4,
 };
-const KEEP_SCREEN: Capability[] = ["startRecording", "stopRecording"];
 
 export class Device {
   #turn: Turn;
@@ -129,7 +128,7 @@ export class Device {
     this.signal.throwIfAborted();
     await enforcePolicy(this, name, input, this.#turn.allowedApps);
     await this.#turn.beforeChange?.(name);
-    this.#forgetScreen(name);
+    this.forgetScreen();
     this.#own.sent++;
     this.trace.changes++;
     this.trace.note(`sent ${name}`);
@@ -141,7 +140,7 @@ export class Device {
     } catch (error) {
       throw this.#judge(name, error);
     } finally {
-      this.#forgetScreen(name);
+      this.forgetScreen();
     }
   }
 
@@ -196,8 +195,8 @@ export class Device {
     return sleep(ms, this.signal);
   }
 
-  #forgetScreen(name: Capability): void {
-    if (KEEP_SCREEN.includes(name)) return;
+  /** No earlier read may stand for the screen now, as after a change, a pause or a script. */
+  forgetScreen(): void {
     this.seat.generation++;
     this.seat.reads = [];
   }

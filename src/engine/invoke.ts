@@ -57,7 +57,8 @@ export async function invoke(verb: Verb, input: Input, context: Context): Promis
   } catch (error) {
     outcome = outcomeOfFailure(error);
   }
-  return context.host.secrets.mask(outcome);
+  // Masking text that has a syntax of its own would break it, so a verb masks what goes into `raw`.
+  return { ...context.host.secrets.mask({ ...outcome, raw: undefined }), raw: outcome.raw };
 }
 
 /** `--driver` reaches the choice of device, and the drivers, as part of the environment. */

@@ -59,9 +59,10 @@ export const flowRun = definePlainVerb({
 
   async run(args, caller) {
     const context = withDriverFlag(caller, args.driver);
+    const { secrets } = context.host;
     const reply = (data: object, words: string, exit: number): Reply => ({
       data,
-      raw: args.json ? JSON.stringify(data, null, 2) : words,
+      raw: args.json ? JSON.stringify(secrets.mask(data), null, 2) : secrets.maskText(words),
       exit: context.signal.aborted ? EXIT_CODES.cancel : exit,
     });
     let selection: Selection;

@@ -36,7 +36,7 @@ export function idle(
         if (pauseMs > 0) await device.sleep(Math.min(pauseMs, LONGEST_PAUSE_MS));
         await device.awaitGap();
         const screen = await unlessUnreadable(device.read());
-        if (!screen) play.forgetScreen(device);
+        if (!screen) device.forgetScreen();
         const now = await sample(
           device,
           screen ?? await readSoon(device, deadline - performance.now()),

@@ -43,7 +43,7 @@ async function launchDesktopApp(run: StepRun, play: Playback): Promise<void> {
     play.startPage = await device.ask("foregroundApp");
   } else if (play.restartApp) {
     await play.restartApp();
-    play.forgetScreen(device);
+    device.forgetScreen();
     await awaitFirstScreen(run, play);
     // That the link was lost is no news.
     device.takeNotices();

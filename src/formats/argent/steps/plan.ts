@@ -76,7 +76,7 @@ function stepOf(placed: Placed, play: Playback, hasDevice: boolean): Step {
   const offDevice = ({ act, ...rest }: Action): Step => ({
     ...head,
     ...rest,
-    act: (run) => act(run).finally(() => hasDevice && play.forgetScreen(run.device)),
+    act: (run) => act(run).finally(() => hasDevice && run.device.forgetScreen()),
   });
   switch (step.kind) {
     case "echo":

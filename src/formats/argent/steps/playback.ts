@@ -61,12 +61,6 @@ export class Playback {
     return timeoutMs + Math.max(0, this.#launchedAt + LAUNCH_ALLOWANCE_MS - performance.now());
   }
 
-  /** After a pause or a script, no earlier read may stand for the screen. */
-  forgetScreen({ seat }: Device): void {
-    seat.generation++;
-    seat.reads = [];
-  }
-
   /** How much longer the last action may take to show, if nothing has proved its effect. */
   get reactionLeftMs(): number {
     const { pending } = this;

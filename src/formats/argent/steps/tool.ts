@@ -163,7 +163,7 @@ const TOOLS: Tools = {
 async function pause({ device }: StepRun, play: Playback, ms = 0): Promise<void> {
   if (ms === 0) return;
   await device.sleep(ms);
-  play.forgetScreen(device);
+  device.forgetScreen();
 }
 
 function sequence(calls: ToolCall[], play: Playback): Action {
