@@ -104,7 +104,7 @@ Deno.test("the official client drives phones over MCP", async (t) => {
     const [held, release] = [Promise.withResolvers(), Promise.withResolvers()];
     large.faults.onChange = () => (held.resolve(), release.promise);
     const slow = ok("tap", { text: "Gestures", device: other });
-    await held.promise;
+    await Promise.race([held.promise, slow]);
     assert.equal((await ok("tap", { text: "Edit profile", device })).device, device);
     release.resolve();
     assert.equal((await slow).device, other);

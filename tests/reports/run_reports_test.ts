@@ -157,7 +157,7 @@ Deno.test("a run writes its reports", async (t) => {
     const [tapped, before] = [Promise.withResolvers(), phone.touches.length];
     phone.faults.onChange = () => phone.touches.length === before + 2 && tapped.resolve();
     const child = box.spawn(["run", "slow", ...ALL]);
-    await tapped.promise;
+    await Promise.race([tapped.promise, child.status]);
     child.kill("SIGINT");
     const { exit, data } = await replyOf(child);
     assert.deepEqual([exit, data.tests.map((it) => it.status)], [130, [
