@@ -42,8 +42,10 @@ function isDialogWindow(screen: Screen, root: ScreenNode): boolean {
 
 /** Flutter, React Native and web pages draw dialogs as plain views over a tappable barrier. */
 export function mayHoldDialog(screen: Screen): boolean {
+  const whole = Math.max(...screen.roots.map((root) => shareOf(screen, root)));
   return visibleNodes(screen).some((node) =>
-    node.clickable && shareOf(screen, node) > 0.8 || /dialog|modal|popup/i.test(shortId(node.id))
+    node.clickable && shareOf(screen, node) > whole * 0.8 ||
+    /dialog|modal|popup/i.test(shortId(node.id))
   );
 }
 

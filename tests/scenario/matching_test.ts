@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { rectOf } from "../../src/core/geometry.ts";
+import { parseAndroidTree } from "../../src/drivers/android/tree.ts";
+import { choose, proseSubject } from "../../src/formats/scenario/targets.ts";
+import { bindingFor, findBound } from "../../src/formats/scenario/ways.ts";
+import { buildScreen } from "../../src/screen/build.ts";
+import { outlineOf } from "../../src/screen/outline.ts";
+import { AWKWARD, seeded } from "../support/random.ts";
+import { sharedFiles, sharedTest } from "../support/shared_data.ts";
+
+const size = { width: 1440, height: 3200 };
+const text = (text, id) => ({ role: "text", text, id });
+const button = (text, id) => ({ role: "button", text, id, clickable: true });
+
+function screenOf(...views) {
+  const roots = views.map((view, at) => ({
+    type: view.role,
+    bounds: rectOf(0, at * 100, 900, 90),
+    ...view,
+  }));
+  return buildScreen({ platform: "android", app: "app", size, windows: [{ kind: "app", roots }] });
+}
+
+Deno.test("a description finds its element by the first rule that fits, and no look-alike", () => {
+  const cases: [string, object[], string][] = [
+    ["Login", [button("Login help"), button("Login")], "text 1"],
+    ["Login", [text("Login"), button("Login")], "text 1"],
+    ["Login", [button("Login help"), { ...button("Login"), hidden: true }], "none"],
+    ["Login button", [button("Login help"), text("Login")], "none"],
+    ["Login button", [button("Sign in", "btn_login")], "id_words 0"],
+    ["products", [button("Products"), { role: "list", id: "app:id/products" }], "id 1"],
+    ["email input field", [text("Email"), { role: "textfield" }], "text_and_role 1"],
+    ["Blue mug row", [text("Blue")], "none"],
+    ["More", [button("More\nTab 3 of 3"), text("No more news")], "clause 0"],
+    ["Welcome", [text("Welcome back")], "substring 0"],
+    ["Active", [text("Inactive"), text("Not active")], "none"],
+    ["Payment", [text("Payment failed")], "none"],
+    ["1 item", [text("11 items"), text("21 item")], "none"],
+    ["$4.5", [text("$4.50"), text("$4x5")], "none"],
+    ["設定", [text("詳細設定を開く")], "substring 0"],
+    ["Add", [button("Add"), button("Add")], "text 0 1"],
+  ];
+  for (const [words, views, expected] of cases) {
+    const subject = proseSubject({ text: words, matched: new Map() });
+    const { rule, nodes } = choose(screenOf(...views), subject, "touch");
+    assert.equal([rule, ...nodes.map(({ index }) => index)].join(" "), expected, words);
+  }
+});
+
+Deno.test("a value's binding survives a renamed id, but not its element going", () => {
+  const among = (...views) => screenOf(text("Mug", "name"), ...views, text("2 left", "stock"));
+  const screen = among(text("$4.50", "price"));
+  const binding = bindingFor(screen, screen.nodes[1], { read: true });
+  const found = (screen) => findBound(screen, binding).nodes.map((node) => node.text);
+  assert.deepEqual(found(among(text("$1,024.00", "cost"))), ["$1,024.00"]);
+  assert.deepEqual(found(among()), []);
+  assert.deepEqual(found(among(text("Sold out", "notice"))), []);
+});
+
+Deno.test("any text finds the element that shows just that", () => {
+  const random = seeded(4);
+  for (let round = 0; round < 500; round++) {
+    const words = `X${random.text(AWKWARD, 12)}${random.pick(["", " button", " row"])}`;
+    const screen = screenOf(text(`${random.text(AWKWARD, 9)}${words}y`), text(words));
+    const { nodes } = proseSubject({ text: words, matched: new Map() }).find(screen);
+    assert.deepEqual(nodes.map(({ index }) => index), [1], words);
+  }
+});
+
+sharedTest("on real screens a binding leads back to its own element, without drift", () => {
+  let [elements, bound] = [0, 0];
+  for (const file of sharedFiles("screens/android", ".xml")) {
+    const { windows } = parseAndroidTree(Deno.readTextFileSync(file));
+    const screen = buildScreen({ platform: "android", app: "app", size, windows });
+    for (const [at, { node, line }] of outlineOf(screen).entries()) {
+      const binding = bindingFor(screen, node, { read: at % 2 === 0 });
+      elements++;
+      if (!binding) continue;
+      bound++;
+      const { nodes, drift, dispute } = findBound(screen, binding);
+      assert.deepEqual([nodes.map((it) => it.index), drift, dispute], [
+        [node.index],
+        undefined,
+        undefined,
+      ], `${file} ${line}`);
+    }
+  }
+  assert.ok(bound > elements * 0.9, `${bound} of ${elements}`);
+});
