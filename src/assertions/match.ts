@@ -6,7 +6,7 @@ import { oneEach } from "../screen/query.ts";
 import { idMatches, nameOf, normalize, shortId, tidy } from "../screen/text.ts";
 import { closest, descendantsOf, isAppNode, isControl, ownerOf } from "../screen/tree.ts";
 import { type Description, isRoleWord, type Kind } from "./description.ts";
-import { isToast } from "./surfaces.ts";
+import { isSystemToast, isToast } from "./surfaces.ts";
 import { holdsClause, holdsWords, wordsIn } from "./words.ts";
 
 export interface Match {
@@ -125,9 +125,9 @@ export function isOnScreen(node: ScreenNode): boolean {
   return isAppNode(node) && node.visible !== null;
 }
 
-/** Drawn, though perhaps scrolled out of view. An Android toast has no bounds. */
+/** Drawn, though perhaps scrolled out of view. */
 export function isInTree(node: ScreenNode): boolean {
-  return isAppNode(node) && !node.hidden && (areaOf(node.bounds) > 0 || node.role === "toast");
+  return isSystemToast(node) || (isAppNode(node) && !node.hidden && areaOf(node.bounds) > 0);
 }
 
 /** Each rule that matches, in order. `keep` narrows what a rule found. */

@@ -6,6 +6,7 @@ import { nameOf, normalize, quote, tidy } from "../screen/text.ts";
 import { descendantsOf } from "../screen/tree.ts";
 import { readDescription } from "./description.ts";
 import { isInTree, type Match, matchesOf, tracesOf } from "./match.ts";
+import { isSystemToast } from "./surfaces.ts";
 
 export interface Sighting extends Match {
   /** Why a binding's first way is not how it was found. */
@@ -96,6 +97,6 @@ export const ANY_ELEMENT: Subject = {
   find: (screen) => ({ rule: "any", nodes: ANY_ELEMENT.traces(screen) }),
   traces: (screen) =>
     screen.nodes.filter((node) =>
-      isInTree(node) && (node.visible || node.role === "toast") && nameOf(node) !== ""
+      isInTree(node) && (node.visible || isSystemToast(node)) && nameOf(node) !== ""
     ),
 };

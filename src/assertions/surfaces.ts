@@ -1,4 +1,5 @@
 /** Telling a dialog, a title, a toast and a loading screen from the tree. */
+import { areaOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { spinnersOf } from "../screen/change.ts";
 import { nameOf, normalize, shortId } from "../screen/text.ts";
@@ -19,8 +20,13 @@ const BAR_ID = /(^|_)(toolbar|action_?bar|app_?bar|top_?bar|nav_?bar)$/i;
 const TITLE_ID = /^((toolbar|action_?bar|app_?bar|screen|page|header|nav)[_-]?)?title$/i;
 const PLACEHOLDER = /shimmer|skeleton/i;
 
+/** An Android toast has no bounds and is marked hidden, yet shows for as long as it is listed. */
+export function isSystemToast(node: ScreenNode): boolean {
+  return node.role === "toast" && node.parent === null && areaOf(node.bounds) === 0;
+}
+
 export function isToast(node: ScreenNode): boolean {
-  return node.role === "toast" || /toast|snackbar/i.test(shortId(node.id));
+  return node.role === "toast" || (!isControl(node) && /toast|snackbar/i.test(shortId(node.id)));
 }
 
 export function dialogOf(screen: Screen): ScreenNode | undefined {

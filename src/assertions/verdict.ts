@@ -5,6 +5,7 @@ import { reachOf } from "../screen/reach.ts";
 import { describe, hasUsableTree, whyUnproven } from "../screen/tree.ts";
 import type { AssertionType } from "../workspace/assertion_types.ts";
 import type { Sighting, Subject } from "./subject.ts";
+import { isSystemToast } from "./surfaces.ts";
 
 export const OPERATORS = ["==", "!=", ">=", "<=", ">", "<"] as const;
 export type Operator = typeof OPERATORS[number];
@@ -76,7 +77,7 @@ function unbound(subject: Subject, patienceMs: number): Verdict {
 
 /** Why a person could not see a node, if they could not. */
 export function whyUnseen(screen: Screen, node: ScreenNode): string | undefined {
-  if (node.role === "toast" && !node.hidden && node.bounds.bottom === 0) return;
+  if (isSystemToast(node)) return;
   if (!node.visible) return "is outside its scroller or the screen";
   const reach = reachOf(screen, node);
   return "cover" in reach ? `is covered by ${reach.cover}` : undefined;
@@ -98,7 +99,7 @@ export function missing(screen: Screen, subject: Subject): Verdict {
 
 /** For a subject that should not be there. With `inView`, one scrolled away is gone too. */
 export function absent(screen: Screen, subject: Subject, { inView = false } = {}): Verdict {
-  const nodes = subject.traces(screen).filter((it) => !inView || it.visible || it.role === "toast");
+  const nodes = subject.traces(screen).filter((it) => !inView || it.visible || isSystemToast(it));
   if (nodes.length > 0) {
     const message = `${describe(screen, nodes[0])} is there`;
     return { pass: false, message, seen: { rule: "any", nodes } };

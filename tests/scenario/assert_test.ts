@@ -87,8 +87,18 @@ Deno.test("assert", async (t) => {
 
   await t.step("decides from pixels and the system", async () => {
     await box.ok("screenshot", "before.png");
-    phone.showToast("Synced just now");
-    await expect("true|toast_visible|--expected|Synced just now");
+    // Anew at each read, so that it cannot run out on a slow machine.
+    phone.showScreen(() => {
+      phone.showToast("Synced just now");
+      return [{ kind: "button", id: "show_toast", text: "Sync" }];
+    });
+    await box.ok("observe");
+    await expect(
+      "true|toast_visible|--expected|Synced just now",
+      "false|element_not_exists|--target|Synced",
+      "false|toast_visible|--expected|Sync",
+    );
+    phone.open("products");
     phone.clock.advance(10_000);
     await expect(
       "false|toast_visible",

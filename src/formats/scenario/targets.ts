@@ -6,6 +6,7 @@ import {
 } from "../../assertions/description.ts";
 import { isInTree, isOnScreen, matchesOf, tracesOf } from "../../assertions/match.ts";
 import { type Prefer, type Sighting, type Subject, textOf } from "../../assertions/subject.ts";
+import { isSystemToast } from "../../assertions/surfaces.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { isBehindSomething, narrow } from "../../engine/finder.ts";
 import { isField } from "../../engine/typing.ts";
@@ -37,8 +38,7 @@ export interface Prose {
 
 export function proseSubject({ text, pattern, matched, strict }: Prose): Subject {
   const description = readDescription(text);
-  const isShown = (node: ScreenNode) =>
-    isOnScreen(node) || (isInTree(node) && node.bounds.bottom === 0);
+  const isShown = (node: ScreenNode) => isOnScreen(node) || isSystemToast(node);
   return {
     name: quote(text) + (pattern === undefined ? "" : ` with /${pattern}/`),
     find(screen, wanted): Sighting {
