@@ -139,8 +139,8 @@ export const DEVICE_CHECKS = {
     });
   },
 
-  async screenshot_match(device, screen, { reference = "", tolerance = TOLERANCE }) {
-    const bytes = unlessAbsent(() => Deno.readFileSync(reference));
+  async screenshot_match(device, screen, { reference, tolerance = TOLERANCE }) {
+    const bytes = reference && unlessAbsent(() => Deno.readFileSync(reference));
     if (!bytes) return unjudged("there is no reference screenshot yet", { facts: { reference } });
     const pixels = await pixelsOf(device);
     if (!pixels) return unjudged(NO_PIXELS);
