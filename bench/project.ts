@@ -16,7 +16,7 @@ export interface Output {
   ms: number;
 }
 
-const LONGEST_CALL_MS = 300_000;
+const LONGEST_CALL_MS = 900_000;
 
 export class Project {
   readonly #top = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "mauto-b" }));

@@ -1,4 +1,5 @@
 /** One flow on TodoMVC in one Chromium, by three tools, in a network that has only loopback. */
+import { parse, stringify } from "yaml";
 import { packageDir } from "../../scripts/packages.ts";
 import { capture, REPO } from "../../scripts/shell.ts";
 import { join } from "../../src/core/path.ts";
@@ -17,6 +18,17 @@ async function isolation(): Promise<string[] | undefined> {
   }
 }
 
+/** Argent's own Enter does not commit TodoMVC's field, so each text gets a newline instead. */
+function exampleFlow(): string {
+  const flow: { steps: { type?: { text: string } }[] } = parse(
+    Deno.readTextFileSync(join(REPO, "examples/todomvc.yaml")),
+  );
+  for (const { type } of flow.steps) {
+    if (type) Object.assign(type, { text: `${type.text}\n`, submit: false });
+  }
+  return stringify(flow);
+}
+
 export const todomvc: Subject = async ({ mauto, note }) => {
   const isolated = await isolation();
   if (!isolated) {
@@ -27,13 +39,14 @@ export const todomvc: Subject = async ({ mauto, note }) => {
     return [];
   }
   const shared = join(SHARED_DATA, "flows/todomvc.yaml");
-  if (!exists(shared)) note("The TodoMVC flow was `examples/todomvc.yaml`.");
+  const steps = exists(shared) ? "shared" : "example";
+  if (steps === "example") note("The TodoMVC flow was `examples/todomvc.yaml`.");
   const script = join(REPO, "bench/todomvc/playwright_steps.mjs");
   const race: Race = {
     mauto,
     argent: await argent(),
-    playwright: { command: "node", args: [script, await playwrightCore()] },
-    flow: exists(shared) ? shared : join(REPO, "examples/todomvc.yaml"),
+    playwright: { command: "node", args: [script, await playwrightCore(), steps] },
+    flow: steps === "shared" ? Deno.readTextFileSync(shared) : exampleFlow(),
     site: await packageDir("todomvc"),
   };
   const inside = [Deno.execPath(), "run", "-q", "-A", join(REPO, "bench/todomvc/race.ts")];

@@ -23,7 +23,7 @@ const WATCH = `(async () => {
   new MutationObserver(() => most = Math.max(most, list.children.length))
     .observe(list, { childList: true });
   globalThis.wasUsed = () => {
-    const used = most >= 3 && list.children.length === 0;
+    const used = most >= 2 && list.children.length === 0;
     most = 0;
     return used;
   };

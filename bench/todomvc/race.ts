@@ -8,6 +8,7 @@ export interface Race {
   mauto: Program;
   argent: Program;
   playwright: Program;
+  /** As YAML. */
   flow: string;
   site: string;
 }
@@ -19,7 +20,9 @@ async function run(race: Race): Promise<Row[]> {
   await using argent = new Project(race.argent);
   const stopArgent = () => argent.succeed(["server", "stop"], "");
   await using _server = { [Symbol.asyncDispose]: async () => void await stopArgent() };
-  for (const { dir } of [mauto, argent]) await Deno.copyFile(race.flow, join(dir, "todomvc.yaml"));
+  for (const { dir } of [mauto, argent]) {
+    await Deno.writeTextFile(join(dir, "todomvc.yaml"), race.flow);
+  }
 
   async function timed(project: Project, args: string[], expected: RegExp): Promise<number> {
     const { ms } = await project.succeed(args, expected);
