@@ -49,7 +49,7 @@ function isLeftOut({ windowKind, bounds }: ScreenNode): boolean {
 }
 
 function collect(node: ScreenNode, into: Branch[], options: OutlineOptions): void {
-  const kept = options.all || (node.visible !== null && saysSomething(node));
+  const kept = options.all || (node.visible !== null && saysSomething(node)) || isLooseToast(node);
   const branches: Branch[] = kept ? [] : into;
   for (const child of node.children) collect(child, branches, options);
   if (!kept) return;
@@ -58,6 +58,11 @@ function collect(node: ScreenNode, into: Branch[], options: OutlineOptions): voi
     !isScroller(node) && isPlainLabel(only.node) &&
     (nameOf(node) === "" ? isControl(node) : nameOf(node) === nameOf(only.node));
   into.push(foldable ? { node, caption: only.node, branches: [] } : { node, branches });
+}
+
+/** Android gives a toast's text and not its place. */
+function isLooseToast(node: ScreenNode): boolean {
+  return node.role === "toast" && node.parent === null && nameOf(node) !== "";
 }
 
 function saysSomething(node: ScreenNode): boolean {
@@ -98,7 +103,7 @@ function statesOf(screen: Screen, node: ScreenNode, caption?: ScreenNode): strin
     focused: node.focused || caption?.focused,
     password: node.password,
     covered: underKeyboard || (node.hit && "cover" in node.hit),
-    offscreen: !node.visible,
+    offscreen: !node.visible && !isLooseToast(node),
   };
   return Object.entries(states).filter(([, on]) => on).map(([state]) => state);
 }

@@ -160,7 +160,7 @@ const TOOLS: Tools = {
   }),
 };
 
-async function pause({ device }: StepRun, play: Playback, ms = 0): Promise<void> {
+async function pause({ device }: StepRun, ms = 0): Promise<void> {
   if (ms === 0) return;
   await device.sleep(ms);
   device.forgetScreen();
@@ -176,7 +176,7 @@ function sequence(calls: ToolCall[], play: Playback): Action {
     async act(run) {
       for (const [at, { act }] of actions.entries()) {
         await play.track(run, act);
-        await pause(run, play, calls[at].delayMs);
+        await pause(run, calls[at].delayMs);
       }
     },
   };
@@ -189,5 +189,5 @@ function actionOf(call: ToolCall, play: Playback): Action {
 
 export function tool(call: ToolCall, play: Playback): Action {
   const action = actionOf(call, play);
-  return { ...action, act: (run) => pause(run, play, call.delayMs).then(() => action.act(run)) };
+  return { ...action, act: (run) => pause(run, call.delayMs).then(() => action.act(run)) };
 }
