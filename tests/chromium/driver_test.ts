@@ -22,6 +22,12 @@ const MORE_PAGES = {
     const hop = Number(location.search.slice(1));
     if (hop < 5) setTimeout(() => location.search = hop + 1, 30); else say("arrived")</script>`),
   "/nagging": page(`<script>onbeforeunload = (e) => e.preventDefault(); alert("Welcome")</script>`),
+  "/endless": page(`<button onclick="setInterval(() => { for (;;); })"
+    >Hang</button>`),
+  "/swapping": page(
+    `<button onclick="setTimeout(() => outerHTML = '<button onclick=say(1)>Pay</button>', 300)"
+    >Next</button>`,
+  ),
   "/huge": page(`${"<p>Line</p>".repeat(5000)}<p style="position: fixed; top: 0">Banner</p>`),
 };
 
@@ -87,6 +93,29 @@ Deno.test("a launched Chromium is a phone", async (t) => {
     await it.node("Next");
   });
 
+  await t.step("a page that hangs again and again is left for the next", async () => {
+    await visit("/endless");
+    await it.tap("Hang");
+    await assert.rejects(async () => {
+      while (true) await driver.readScreen(undefined, AbortSignal.timeout(300));
+    }, { name: "TimeoutError" });
+    await visit("/storage");
+    await it.until((_, find) => /^visit/.test(find("out")?.text));
+  });
+
+  await t.step("a second tap does not land on what has taken the place meanwhile", async () => {
+    // A busy machine may miss the short wait between two taps, so it gets several tries.
+    let refusal;
+    for (let tries = 0; !refusal && tries < 20; tries++) {
+      await visit("/swapping");
+      const { hit: at } = await it.node("Next");
+      await it.call("tap", { at, count: 1 }).catch(() => {});
+      refusal = await it.call("tap", { at, count: 1 }).catch((error) => error);
+    }
+    assert.deepEqual([refusal?.code, refusal?.options.unsent], ["TARGET_MOVING", true]);
+    await it.says("Ready");
+  });
+
   await t.step("a long page is cut off screen, never on it", async () => {
     await visit("/huge");
     const screen = await it.call("readScreen");
@@ -124,7 +153,7 @@ Deno.test("a running Chromium is attached to and left as it is", async (t) => {
   await using browser = await startBrowser();
   await using driver = await open(browser.id);
   const it = drive(driver);
-  await pageSteps(t, driver, site);
+  await pageSteps(t, driver, site, ["/clips", "/select", "/nested", "/pointer", "/fields"]);
 
   await t.step("a viewport of its size gives the same screen", async () => {
     await it.call("openUrl", { url: site.url("/clips") });

@@ -56,6 +56,8 @@ const STEPS = [
     const find = (name) => it.named(screen, name);
     has(find("Free\u00a0trial"), { role: "heading", type: "h1" });
     has(find("greeting"), { text: "Hello world", native: { ownText: "Hello" } });
+    has(find("beside"), { text: "Hi Zoë" });
+    has(find("Go"), { role: "button" });
     has(find("email"), { role: "textfield", text: "a@b", label: "Email", hint: "you@x" });
     has(find("email").native, { "data-testid": "email-field", name: "you@x", interactive: "true" });
     has(find("secret"), { text: "•••••••", label: "Password", password: true });
@@ -246,11 +248,60 @@ const STEPS = [
     }
     await it.until((screen) => screen.atRest);
   }],
+
+  ["no two reads agree on what a timer moves (pitfall 16)", "/stepping", async (it) => {
+    let tops = [];
+    await it.until((screen, find) => {
+      const { top } = find("ball").bounds;
+      tops = screen.atRest || tops.includes(top) ? [] : [...tops, top];
+      return tops.length === 3;
+    });
+  }],
+
+  ["nothing is proven absent between two renders (pitfall 7)", "/rendering", async (it) => {
+    for (const way of ["Timer", "Fetch", "Request"]) {
+      const { hit: at } = await it.node(way);
+      const followedUntil = Date.now() + 900;
+      await it.call("tap", { at, count: 1 });
+      await it.until((screen, find) => {
+        const doubted = screen.partial && !screen.atRest;
+        assert.ok(find("Milk") || doubted || Date.now() > followedUntil, way);
+        return find("out").text === way;
+      });
+    }
+  }],
+
+  ["the words of what takes no touch do not lead to the card behind", "/dead", async (it) => {
+    const screen = await it.call("readScreen");
+    const covered = (name) => "cover" in it.named(screen, name).hit;
+    assert.deepEqual(["Through", "Inert", "Icon"].map(covered), [true, true, false]);
+  }],
+
+  [
+    "a date is entered, text is added at the end, and an editor keeps spaces",
+    "/fields",
+    async (it) => {
+      const entries = [
+        ["long", "!", "A text that is far wider than its field!"],
+        ["rich", "a  b ", "a  b "],
+        ["day", "2024-03-05", "2024-03-05"],
+      ];
+      for (const [id, text, value] of entries) {
+        await it.tap(id);
+        await it.until((_, find) => find(id).focused);
+        await it.type(text);
+        assert.equal((await it.node(id)).text, value);
+      }
+      await it.says("2024-03-05");
+    },
+  ],
 ];
 
-export async function pageSteps(t, driver, site) {
+/** `paths` keeps to the steps on those pages, where the rest would only run the same code again. */
+export async function pageSteps(t, driver, site, paths) {
   const it = drive(driver);
   for (const [name, path, check] of STEPS) {
+    if (paths && !paths.includes(path)) continue;
     await t.step(name, async () => {
       await it.call("openUrl", { url: site.url(path) });
       await check(it, site);

@@ -31,6 +31,7 @@ export const PAGES = {
     <div id="tab" role="tab" aria-selected="true">Home</div><img id="logo" alt="Logo">
     <p id="faded" style="opacity: 0"><b>Faded</b></p><p style="display: none">Gone</p>
     <p id="veiled" style="visibility: hidden">Veiled <b style="visibility: visible">Shown</b></p>
+    <div id="beside"><button>Go</button>Hi Zoë</div>
     <details><summary>More</summary>Folded <p>Folded too</p></details>`),
 
   "/clips": page(`
@@ -102,6 +103,31 @@ export const PAGES = {
     localStorage.visits = Number(localStorage.visits ?? 0) + 1;
     say("visit " + localStorage.visits + " " + document.cookie);
     document.cookie = "seen=1"</script>`),
+
+  "/stepping": page(`<button id="ball" style="position: absolute">Ball</button><script>
+    let y = 0; setInterval(() => ball.style.top = y++ + "px", 150)</script>`),
+
+  "/rendering": page(`<ul id="list"><li>Milk</ul><script>
+    const empty = () => list.innerHTML = "";
+    const fill = (text) => { list.innerHTML = "<li>Milk"; say(text) };
+    function request() {
+      const xhr = Object.assign(new XMLHttpRequest(), { onload: () => fill("Request") });
+      xhr.open("GET", "/slow");
+      xhr.send();
+    }</script>
+    <button onclick="empty(); setTimeout(fill, 200, 'Timer')">Timer</button><p style="height: 50px">
+    <p><button onclick="empty(); fetch('/slow').then((r) => r.text()).then(fill)">Fetch</button>
+    <p style="height: 50px"><p><button onclick="empty(); request()">Request</button>`),
+
+  "/slow": () => new Promise((resolve) => setTimeout(resolve, 200, "Fetch")),
+
+  "/dead": page(`<div onclick="say('card')">
+    <button style="pointer-events: none"><span>Through</span></button><p inert>Inert</p>
+    <button><span style="pointer-events: none">Icon</span></button></div>`),
+
+  "/fields": page(`<input id="day" type="date" oninput="say(value)">
+    <p style="height: 50px"><p><input id="long" value="A text that is far wider than its field">
+    <p style="height: 50px"><div id="rich" contenteditable><p><br></p></div>`),
 
   "/moving": page(`<div id="ball" style="position: relative; left: 0">Ball</div><p>
     <button onclick="window.run = ball.animate({ left: '200px' }, 1e6)">Start</button><p>

@@ -6,6 +6,11 @@ import { PAGES } from "../chromium/pages.ts";
 import { servePages } from "../support/web.ts";
 import { startChromedriver } from "./chromedriver.ts";
 
+/** The pages on which this driver does more than run the reader that it shares. */
+const OWN_CODE =
+  ("about:blank /facts /clips /select /nested /typing /pointer /dialogs /links /storage " +
+    "/moving /rendering /fields").split(" ");
+
 async function open(provider, id, env) {
   const settings = { env, config: {}, cwd: "/", viewport: { width: 800, height: 657 } };
   const driver = await provider.open({ id }, settings, AbortSignal.timeout(90_000));
@@ -16,7 +21,7 @@ Deno.test("a browser is driven through the real chromedriver", async (t) => {
   await using site = servePages(PAGES);
   await using server = await startChromedriver();
   await using driver = await open(createWebDriverProvider(), "webdriver", server.env);
-  await pageSteps(t, driver, site);
+  await pageSteps(t, driver, site, OWN_CODE);
 
   await t.step("its screens equal those over CDP", async () => {
     await using direct = await open(createChromiumProvider(), "chromium", Deno.env.toObject());

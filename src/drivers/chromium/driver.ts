@@ -41,7 +41,7 @@ async function healthOf(link: Link, path: string, signal: AbortSignal): Promise<
     return {
       ...degraded(
         "The page is not answering: it hangs, or waits for its server.",
-        "mauto session end",
+        "Load it again with `mauto open-url`.",
       ),
       status: "blocked",
     };

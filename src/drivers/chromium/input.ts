@@ -1,9 +1,12 @@
 /** Touches and keys, which go to the dialog while one is open. */
 import type { Changes } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
+import type { Point } from "../../core/geometry.ts";
+import { sleep } from "../../core/time.ts";
 import { sendInTurn, unsupported } from "../host_program.ts";
 import { answerAt, blockedByDialog, type Dialog } from "../web/dialog.ts";
 import { WEB_KEYS } from "../web/keys.ts";
+import { ask } from "../web/read_page.ts";
 import { CommandError } from "./connection.ts";
 import { clearing, keystroke, typing } from "./keyboard.ts";
 import { goBack } from "./navigation.ts";
@@ -44,6 +47,22 @@ export function inputMethods(reads: PageReads) {
     if (accept !== undefined) await tab.answerDialog(accept, signal);
   }
 
+  /** The element that a point was chosen for must still be there after the wait. */
+  async function keepApart(tab: Tab, at: Point, signal: AbortSignal): Promise<void> {
+    const waitMs = pointer.doubleTapMs(at);
+    if (waitMs <= 0) return;
+    if (!reads.gave(at)) return await sleep(waitMs, signal);
+    const newcomer = await ask<string | null>(tab.top(signal), "newcomerAt", at, waitMs)
+      .catch((error) => {
+        if (error instanceof CommandError || error instanceof DialogOpened) return "another screen";
+        throw error;
+      });
+    if (newcomer === null) return;
+    throw new Failure("TARGET_MOVING", `Cannot tap: ${newcomer} has taken the target's place`, {
+      unsent: true,
+    });
+  }
+
   function intoPrompt(dialog: Dialog, edit: (answer: string) => string): void {
     if (dialog.type !== "prompt") throw blockedByDialog("type");
     dialog.answer = edit(dialog.answer);
@@ -52,12 +71,11 @@ export function inputMethods(reads: PageReads) {
   return {
     tap({ at, count }, signal) {
       const keys = reads.picker.take(at)?.flatMap((key) => keystroke(key));
-      return send(
-        "tap",
-        signal,
-        (tab) => keys ? tab.sendAll(keys, signal) : pointer.tap(tab, at, count, signal),
-        (dialog) => answerAt(dialog, reads.size, at),
-      );
+      return send("tap", signal, async (tab) => {
+        if (keys) return await tab.sendAll(keys, signal);
+        await keepApart(tab, at, signal);
+        await pointer.tap(tab, at, count, signal);
+      }, (dialog) => answerAt(dialog, reads.size, at));
     },
 
     longPress: ({ at, durationMs }, signal) =>
@@ -75,6 +93,9 @@ export function inputMethods(reads: PageReads) {
 
     typeText: ({ text }, signal) =>
       send("type", signal, async (tab) => {
+        if (reads.picker.hasAwkwardField && await ask(tab.top(signal), "prepareTyping", text)) {
+          return;
+        }
         for (const batch of typing(text)) {
           if (tab.dialog) throw blockedByDialog("type the rest of the text", false);
           await tab.sendAll(batch, signal).catch((error) => {

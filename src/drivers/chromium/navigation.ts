@@ -1,12 +1,35 @@
 /** Opening, leaving and resetting pages. */
 import type { Changes } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
-import { untilAborted } from "../../core/time.ts";
+import { untilAborted, withDeadline } from "../../core/time.ts";
 import { BLANK, pageAddress, sameOrigin } from "../web/address.ts";
 import { ask } from "../web/read_page.ts";
 import type { Link } from "./link.ts";
 import { inPage } from "./reads.ts";
 import { DialogOpened } from "./tab.ts";
+
+/** A page that is silent for this long is not waited for when it is to be left anyway. */
+const HUNG_MS = 2000;
+
+/** A script that never returns would keep the next page of its site from loading. */
+async function leaveIfHung(link: Link, signal: AbortSignal): Promise<void> {
+  const tab = await link.tab(signal);
+  if (tab.dialog || tab.crashed) return;
+  const silent = new Error("silent");
+  const probe = (signal: AbortSignal) => tab.send("Runtime.evaluate", { expression: "0" }, signal);
+  if (await withDeadline(HUNG_MS, () => silent, probe, signal).catch((error) => error) !== silent) {
+    return;
+  }
+
+  // These two interrupt a running script. With scripts off, a timer cannot start the next one.
+  const send = (method: string, params = {}) =>
+    tab.connection.send(method, params, tab.sessionId).catch(() => {});
+  send("Emulation.setScriptExecutionDisabled", { value: true });
+  send("Runtime.terminateExecution");
+  await navigate(link, BLANK, signal)
+    .finally(() => void send("Emulation.setScriptExecutionDisabled", { value: false }));
+  link.notices.push("The page was not answering, and has been stopped.");
+}
 
 async function loaded(link: Link, signal: AbortSignal): Promise<void> {
   await inPage(link, signal, (tab) => tab.top(signal).call("loaded"), () => "");
@@ -63,6 +86,7 @@ export async function goBack(link: Link, signal: AbortSignal): Promise<string> {
 }
 
 async function terminate(link: Link, signal: AbortSignal): Promise<void> {
+  await leaveIfHung(link, signal);
   await inPage(link, signal, (tab) => tab.top(signal).call("endSession"), () => "");
   await navigate(link, BLANK, signal);
 }
@@ -70,11 +94,17 @@ async function terminate(link: Link, signal: AbortSignal): Promise<void> {
 export function navigationMethods(link: Link) {
   return {
     back: (_, signal) => goBack(link, signal),
-    openUrl: async ({ url }, signal) => await navigate(link, pageAddress(url).href, signal),
     terminate: (_, signal) => terminate(link, signal),
+
+    async openUrl({ url }, signal) {
+      const { href } = pageAddress(url);
+      await leaveIfHung(link, signal);
+      await navigate(link, href, signal);
+    },
 
     async launch({ app }, signal) {
       const { href } = pageAddress(app);
+      await leaveIfHung(link, signal);
       if (await liveUrl(link, signal) !== href) await navigate(link, href, signal);
     },
 

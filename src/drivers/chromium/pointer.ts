@@ -29,8 +29,15 @@ export class Pointer {
 
   constructor(readonly touch: boolean) {}
 
+  /** For how much longer a tap there would join the last one into a double tap. */
+  doubleTapMs(at: Point): number {
+    if (!this.touch || !this.#lastTap) return 0;
+    const { at: last, time } = this.#lastTap;
+    const near = Math.hypot(at.x - last.x, at.y - last.y) < DOUBLE_TAP.distance;
+    return near ? time + DOUBLE_TAP.ms - performance.now() : 0;
+  }
+
   async tap(tab: Tab, at: Point, count: number, signal: AbortSignal): Promise<void> {
-    await this.#keepApart(at, signal);
     const commands = this.#lift();
     // Stamped as quick as a finger's, however slowly a busy machine delivers them.
     const start = Date.now() / 1000 - count * 2 * TAP_GAP_SECONDS;
@@ -111,14 +118,6 @@ export class Pointer {
         tab.connection.send(method, params, tab.sessionId).catch(() => {});
       }
     }
-  }
-
-  async #keepApart(at: Point, signal: AbortSignal): Promise<void> {
-    if (!this.touch || !this.#lastTap) return;
-    const { at: last, time } = this.#lastTap;
-    const waitMs = time + DOUBLE_TAP.ms - performance.now();
-    const near = Math.hypot(at.x - last.x, at.y - last.y) < DOUBLE_TAP.distance;
-    if (near && waitMs > 0) await sleep(waitMs, signal);
   }
 
   #lift(): Command[] {

@@ -1,7 +1,7 @@
 /** Everything that the Chromium driver can tell without changing the page. */
 import type { Reads } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
-import { type Rect, rectOf, type Size } from "../../core/geometry.ts";
+import { type Point, type Rect, rectOf, type Size } from "../../core/geometry.ts";
 import type { Screen } from "../../core/screen.ts";
 import { sleep, untilAborted } from "../../core/time.ts";
 import { BLANK, sameOrigin } from "../web/address.ts";
@@ -67,10 +67,17 @@ export class PageReads {
   readonly picker = new Picker();
   /** The reader in a page keeps the state of one walk, so walks take turns. */
   #walks: Promise<unknown> = Promise.resolve();
+  #last?: Screen;
 
   constructor(readonly link: Link) {
     const { width, height } = link.state.pretence.display ?? UNKNOWN_SIZE;
     this.size = { width, height };
+  }
+
+  /** Whether the last read named this as the point at which to touch an element. */
+  gave({ x, y }: Point): boolean {
+    return this.#last?.nodes.some(({ hit }) => hit && "x" in hit && hit.x === x && hit.y === y) ??
+      false;
   }
 
   #inTurn<T>(signal: AbortSignal, walk: () => Promise<T>): Promise<T> {
@@ -86,6 +93,7 @@ export class PageReads {
     signal.throwIfAborted();
     if (tab.dialog) throw new DialogOpened();
     this.size = screen.size;
+    this.#last = screen;
     this.picker.see(screen);
     if (tab.navigating) screen.atRest = false;
     if (screen.app === BLANK && this.link.current?.awaitsPage(tab.targetId)) {

@@ -2,6 +2,7 @@
 import { untilAborted } from "../../core/time.ts";
 import type { Dialog } from "../web/dialog.ts";
 import type { PageFrame } from "../web/read_page.ts";
+import { followWork } from "../web/script.ts";
 import type { Connection, Params } from "./connection.ts";
 import type { Command } from "./emulation.ts";
 import { Frames, type SendTo, WORLD } from "./frames.ts";
@@ -19,6 +20,7 @@ const SESSION_SETUP: Command[] = [
   ["Page.enable", {}],
   ["Runtime.enable", {}],
   ["Runtime.addBinding", { name: "mautoChanged", executionContextName: WORLD }],
+  ["Page.addScriptToEvaluateOnNewDocument", { source: followWork(), runImmediately: true }],
   ["Target.setAutoAttach", {
     autoAttach: true,
     waitForDebuggerOnStart: false,

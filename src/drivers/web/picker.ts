@@ -1,12 +1,17 @@
-/** No touch reaches a select's open list, so a tap on one of its options is sent as keys. */
+/** No touch reaches a select's open list or a date picker, so they are operated in other ways. */
 import { holdsPoint, type Point } from "../../core/geometry.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { ARROW_DOWN, ENTER, HOME, type WebKey } from "./keys.ts";
 
 export class Picker {
   #options: ScreenNode[] = [];
+  /** Whether the last read showed a field for which `prepareTyping` has work to do. */
+  hasAwkwardField = false;
 
   see(screen: Screen): void {
+    this.hasAwkwardField = screen.nodes.some(({ role, text, native }) =>
+      native?.calendar || (role === "textfield" && text !== "")
+    );
     this.#options = screen.nodes.filter(({ native }) => native?.pick !== undefined);
   }
 

@@ -40,6 +40,7 @@ interface Reading {
   url: string;
   parsed: boolean;
   atRest: boolean;
+  working: boolean;
   unprobed: boolean;
   badSelector?: boolean;
   partial?: string;
@@ -108,6 +109,7 @@ async function readDocument(frame: PageFrame, selector: string | undefined, top:
 async function readFrame(frame: PageFrame, selector: string | undefined, depth: number) {
   const reading: Reading = await readDocument(frame, selector, depth === 0);
   if (!reading.parsed) reading.partial = `${reading.url} is still loading`;
+  if (reading.working) reading.partial ??= "the page is waiting for a request or a timer";
   for (const owner of nodesOf(reading.root)) {
     if (!owner.frame) continue;
     const shown = !owner.hidden && intersect(owner.bounds, owner.clip ?? NOWHERE);

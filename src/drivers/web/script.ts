@@ -1,22 +1,35 @@
 /** The reader that runs inside a page, joined from the modules in `page/`. */
 import boxes from "./page/boxes.js" with { type: "text" };
 import facts from "./page/facts.js" with { type: "text" };
+import fields from "./page/fields.js" with { type: "text" };
 import flatTree from "./page/flat_tree.js" with { type: "text" };
 import hit from "./page/hit.js" with { type: "text" };
 import motion from "./page/motion.js" with { type: "text" };
 import picker from "./page/picker.js" with { type: "text" };
 import reader from "./page/reader.js" with { type: "text" };
 import walk from "./page/walk.js" with { type: "text" };
+import work from "./page/work.js" with { type: "text" };
 
 /** An expression for the reader; undefined until it is installed in that document. */
 export const READER = `globalThis[Symbol.for("mauto")]`;
 
-/** A statement. The modules share one scope, so their top-level names must differ. */
-export function installReader(): string {
-  const body = [flatTree, boxes, facts, hit, motion, picker, walk, reader]
-    .map((source) => source.replace(/^import [^;]*;|^export /gm, ""))
+/** The modules share one scope, so their top-level names must differ. */
+function joined(modules: string[], result: string): string {
+  const body = modules
+    .map((source) => source.replace(/^import [^;]*;|^export |^ *\/\*\*[^]*?\*\//gm, ""))
     .join("\n");
-  return `${READER} ??= (() => { "use strict"; ${body}; return reader; })();`;
+  return `(() => { "use strict"; ${body}; return ${result}; })();`;
+}
+
+/** A statement. */
+export function installReader(): string {
+  const modules = [flatTree, boxes, facts, hit, motion, fields, picker, walk, reader];
+  return `${READER} ??= ${joined(modules, "reader")}`;
+}
+
+/** A statement for the page's own world. */
+export function followWork(): string {
+  return joined([work], "followWork()");
 }
 
 /** An expression for a promise of the result as JSON, which crosses faster than an object. */

@@ -3,6 +3,7 @@ import type { Changes, Reads } from "../../core/driver.ts";
 import { sendInTurn, unsupported } from "../host_program.ts";
 import { answerAt, blockedByDialog, type Dialog } from "../web/dialog.ts";
 import { BACKSPACE, ENTER, WEB_KEYS, type WebKey } from "../web/keys.ts";
+import { ask } from "../web/read_page.ts";
 import { type BrowserWindow, DIALOG_OPEN } from "./browser_window.ts";
 import {
   pathActions,
@@ -110,7 +111,11 @@ export function browserInput(window: BrowserWindow, goBack: Changes["back"]) {
         input(
           "type",
           signal,
-          (send) => press(send, strokes([...line.replace("\n", enter)])),
+          async (send) => {
+            const picked = window.picker.hasAwkwardField &&
+              await ask<boolean>(window.top(send), "prepareTyping", line);
+            if (!picked) await press(send, strokes([...line.replace("\n", enter)]));
+          },
           async (send) => {
             if (line !== lines[0]) throw blockedByDialog("type the rest of the text");
             await send("POST", "/alert/text", { text: line.replace("\n", "") });

@@ -6,7 +6,7 @@ import { revealClosedRoots, type SendCommand } from "../web/closed_roots.ts";
 import type { Dialog } from "../web/dialog.ts";
 import { Picker } from "../web/picker.ts";
 import type { PageFrame } from "../web/read_page.ts";
-import { callReader, installReader, READER } from "../web/script.ts";
+import { callReader, followWork, installReader, READER } from "../web/script.ts";
 import { isServerError, ServerError } from "./server.ts";
 import type { Send, Session } from "./session.ts";
 
@@ -113,7 +113,9 @@ export class BrowserWindow {
       async call(method, ...args) {
         const call = `return ${READER} ? ${callReader(method, args)} : false`;
         const first = await execute(send, call);
-        const json = first === false ? await execute(send, installReader() + call) : first;
+        const json = first === false
+          ? await execute(send, installReader() + followWork() + call)
+          : first;
         if (typeof json === "string") return json;
         throw new ServerError("DEVICE_REFUSED", DIALOG_OPEN, "a script was interrupted");
       },

@@ -1,10 +1,13 @@
 /** Rectangles in this document's client coordinates, and how CSS clips them. */
+/** @import { Box, Clips, Style } from "./shapes.js" */
 import { matches } from "./flat_tree.js";
 
+/** @param {Box} given */
 export function boxOf({ left, top, right, bottom }) {
   return { left, top, right, bottom };
 }
 
+/** @param {Box} a @param {Box} b */
 export function overlap(a, b) {
   return {
     left: Math.max(a.left, b.left),
@@ -14,15 +17,22 @@ export function overlap(a, b) {
   };
 }
 
+/** @param {Box} box */
 export function hasArea(box, least = 0) {
   return box.right - box.left > least && box.bottom - box.top > least;
 }
 
 const WIDEST_SCROLLBAR = 32;
 
+/** Only a document that has been left has none. */
+export function visibleArea() {
+  return /** @type {VisualViewport} */ (visualViewport);
+}
+
 /** What the user sees of the document. A zoomed-out page shows more CSS pixels than the device. */
 export function viewportBox() {
-  const { offsetLeft, offsetTop, width, height, scale } = visualViewport;
+  const { offsetLeft, offsetTop, width, height, scale } = visibleArea();
+  /** @type {(inner: number, outer: number) => number} */
   const withBar = (inner, outer) => scale === 1 && outer - inner < WIDEST_SCROLLBAR ? outer : inner;
   return {
     left: offsetLeft,
@@ -32,23 +42,32 @@ export function viewportBox() {
   };
 }
 
-/** The clips for in-flow, absolute and fixed elements, which escape different ancestors. */
+/**
+ * The clips for in-flow, absolute and fixed elements, which escape different ancestors.
+ * @param {Box} view
+ */
 export function clipsAtTop(view) {
   return { view, flow: view, absolute: view, fixed: view };
 }
 
+/** @param {Element} element @param {Style} style */
 export function inTopLayer(element, style) {
   return (style.position === "fixed" || style.position === "absolute") &&
     matches(element, ":modal, :popover-open");
 }
 
+/** @param {Style} style @param {Box} box @param {Clips} clips */
 export function ownClip(style, box, clips) {
-  const clip = clips[style.position] ?? clips.flow;
-  const erased = style.position === "absolute" && /^rect\((\S+), (\S+), \1, \2\)$/.test(style.clip);
+  const { position } = style;
+  const clip = position === "absolute" || position === "fixed" ? clips[position] : clips.flow;
+  const erased = position === "absolute" && /^rect\((\S+), (\S+), \1, \2\)$/.test(style.clip);
   return erased || style.clipPath === "inset(50%)" ? { ...box, right: box.left } : clip;
 }
 
-/** The body's overflow belongs to the viewport, unless the root element has its own. */
+/**
+ * The body's overflow belongs to the viewport, unless the root element has its own.
+ * @param {Element} element @param {Style} style
+ */
 function ownsOverflow(element, style) {
   if (element === document.body) {
     return getComputedStyle(document.documentElement).overflow !== "visible";
@@ -56,13 +75,21 @@ function ownsOverflow(element, style) {
   return style.display !== "inline" || element instanceof SVGElement;
 }
 
+/** @param {Style} style */
 function holdsFixed(style) {
-  return ["transform", "translate", "scale", "rotate", "perspective", "filter", "backdropFilter"]
-    .some((name) => (style[name] ?? "none") !== "none") ||
+  return ["transform", "translate", "scale", "rotate", "perspective", "filter", "backdrop-filter"]
+    .some((name) => (style.getPropertyValue(name) || "none") !== "none") ||
     /transform|perspective|filter/.test(style.willChange) ||
     /layout|paint|strict|content/.test(style.contain) || style.contentVisibility === "auto";
 }
 
+/**
+ * @param {Element} element
+ * @param {Style} style
+ * @param {Box} box
+ * @param {Box} clip
+ * @param {Clips} clips
+ */
 export function innerClips(element, style, box, clip, clips) {
   let flow = clip;
   const painted = /paint|strict|content/.test(style.contain);
@@ -81,11 +108,18 @@ export function innerClips(element, style, box, clip, clips) {
   };
 }
 
+/**
+ * @param {Element} element
+ * @param {string} overflowX
+ * @param {string} overflowY
+ * @param {RegExp} allowed
+ */
 function overflows(element, overflowX, overflowY, allowed) {
   return (allowed.test(overflowY) && element.scrollHeight > element.clientHeight + 1) ||
     (allowed.test(overflowX) && element.scrollWidth > element.clientWidth + 1);
 }
 
+/** @param {Element} element @param {Style} style */
 export function scrolls(element, style) {
   return style.overflow !== "visible" && ownsOverflow(element, style) &&
     overflows(element, style.overflowX, style.overflowY, /auto|scroll/);
@@ -100,7 +134,10 @@ export function documentScrolls() {
   return overflows(scroller, style.overflowX, style.overflowY, /visible|auto|scroll/);
 }
 
-/** Where a frame's own (0, 0) is drawn, and how a transform scales it. */
+/**
+ * Where a frame's own (0, 0) is drawn, and how a transform scales it.
+ * @param {HTMLElement} element @param {Style} style @param {Box} box
+ */
 export function frameOrigin(element, style, box) {
   const scaleX = (box.right - box.left) / (element.offsetWidth || 1);
   const scaleY = (box.bottom - box.top) / (element.offsetHeight || 1);

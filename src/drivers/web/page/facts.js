@@ -1,6 +1,8 @@
 /** What one element is: role, names and state. */
+/** @import { Facts, Root, Style } from "./shapes.js" */
 import { ancestry, matches } from "./flat_tree.js";
 
+/** @param {Record<string, string>} groups @returns {Map<string | undefined, string>} */
 function roleTable(groups) {
   return new Map(
     Object.entries(groups).flatMap(([role, names]) => names.split(" ").map((name) => [name, role])),
@@ -49,26 +51,38 @@ const CONTROLS = "a[href], button, input, select, textarea, summary, [onclick]";
 const WIDGET_ROLE =
   /^(button|link|checkbox|radio|switch|tab|option|menuitem\w*|textbox|searchbox|combobox|slider|spinbutton|treeitem)$/;
 
-/** As the browser lays text out. A no-break space is kept. */
+/**
+ * As the browser lays text out. A no-break space is kept.
+ * @param {string} text
+ */
 export function collapse(text) {
   return text.replace(/[ \t\n\r\f]+/g, " ").replace(/^ | $/g, "");
 }
 
+/** @param {Element} element */
 function isEditor(element) {
-  return element.isContentEditable === true && !element.parentElement?.isContentEditable;
+  return element instanceof HTMLElement && element.isContentEditable === true &&
+    !element.parentElement?.isContentEditable;
 }
 
+/** @param {Element} element */
 export function isControl(element) {
   return matches(element, CONTROLS) || WIDGET_ROLE.test(element.getAttribute("role") ?? "");
 }
 
+/**
+ * @param {Element | null} element
+ * @returns {element is HTMLInputElement & { type: "checkbox" | "radio" }}
+ */
 export function isToggle(element) {
-  return element.localName === "input" && (element.type === "checkbox" || element.type === "radio");
+  return element instanceof HTMLInputElement &&
+    (element.type === "checkbox" || element.type === "radio");
 }
 
+/** @param {Element} element */
 function roleOf(element) {
   const tag = element.localName;
-  const own = tag === "input"
+  const own = element instanceof HTMLInputElement
     ? INPUT_ROLES.get(element.type) ?? "textfield"
     : isEditor(element)
     ? "textfield"
@@ -78,7 +92,32 @@ function roleOf(element) {
   return declared ?? own ?? (tag === "a" && element.hasAttribute("href") ? "link" : undefined);
 }
 
-/** A label's words, without the options or content of the control that it wraps. */
+/** @param {Element} element */
+function holdsValue(element) {
+  return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ||
+    element instanceof HTMLSelectElement;
+}
+
+/**
+ * An editor keeps a line break in an empty block, and no-break spaces where spaces were typed.
+ * @param {HTMLElement} editor
+ */
+function editorText(editor) {
+  const text = editor.innerText.replace(/\n$/, "");
+  return /^pre|^break/.test(getComputedStyle(editor).whiteSpace)
+    ? text
+    : text.replaceAll("\u00a0", " ");
+}
+
+/** @param {Element} element */
+export function controlOf(element) {
+  return element instanceof HTMLLabelElement ? element.control : null;
+}
+
+/**
+ * A label's words, without the options or content of the control that it wraps.
+ * @param {Node | null} node @returns {string}
+ */
 function wordsOf(node) {
   if (node instanceof Text) return node.data;
   if (!(node instanceof Element) || matches(node, "select, textarea, script, style")) return "";
@@ -86,27 +125,33 @@ function wordsOf(node) {
   return [...assigned.length > 0 ? assigned : node.childNodes].map(wordsOf).join("");
 }
 
+/** @param {Element} element */
 function ariaName(element) {
   const label = collapse(element.getAttribute("aria-label") ?? "");
   const ids = element.getAttribute("aria-labelledby");
   if (label || !ids) return label;
-  const root = element.getRootNode();
+  const root = /** @type {Root} */ (element.getRootNode());
   return collapse(ids.split(/\s+/).map((id) => wordsOf(root.getElementById(id))).join(" "));
 }
 
-/** What a form control shows; undefined for any other element. */
+/**
+ * What a form control shows; undefined for any other element.
+ * @param {Element} element @param {string | undefined} role @param {boolean | undefined} password
+ */
 function shownValue(element, role, password) {
-  const tag = element.localName;
-  if (tag === "select") return [...element.selectedOptions].map(({ label }) => label).join(", ");
-  if (isEditor(element)) return element.innerText.replace(/\n$/, "");
-  if (tag !== "input" && tag !== "textarea") return undefined;
+  if (element instanceof HTMLSelectElement) {
+    return [...element.selectedOptions].map(({ label }) => label).join(", ");
+  }
+  if (element instanceof HTMLElement && isEditor(element)) return editorText(element);
+  if (!holdsValue(element)) return undefined;
   if (password) return "•".repeat([...element.value].length);
   if (isToggle(element)) return "";
-  if (role !== "button") return element.value;
-  if (element.type === "file") return [...element.files].map(({ name }) => name).join(", ");
+  if (role !== "button" || !(element instanceof HTMLInputElement)) return element.value;
+  if (element.type === "file") return [...element.files ?? []].map(({ name }) => name).join(", ");
   return element.value || ({ submit: "Submit", reset: "Reset" }[element.type] ?? "");
 }
 
+/** @param {Element} element @param {Facts} node */
 function identify(element, node) {
   for (const name of ["id", "data-testid", "data-test-id"]) {
     const value = element.getAttribute(name);
@@ -115,13 +160,16 @@ function identify(element, node) {
   }
 }
 
+/** @param {Element} element @param {Facts} node */
 function addNames(element, node) {
-  const attribute = (name) => collapse(element.getAttribute(name) ?? "");
+  const attribute = (/** @type {string} */ name) => collapse(element.getAttribute(name) ?? "");
   const aria = ariaName(element);
   const tooltip = attribute("alt") || attribute("title");
-  const labels = element.labels instanceof NodeList ? [...element.labels] : [];
+  const labels = "labels" in element && element.labels instanceof NodeList
+    ? [...element.labels]
+    : [];
   const placeholder = attribute("placeholder");
-  const value = matches(element, "input, textarea, select") ? element.value : "";
+  const value = holdsValue(element) ? element.value : "";
   const ownText = [...element.childNodes].map((child) => child instanceof Text ? child.data : "");
   node.label = aria || collapse(labels.map(wordsOf).join(" ")) || tooltip || undefined;
   node.hint = placeholder || attribute("aria-placeholder") || undefined;
@@ -131,24 +179,31 @@ function addNames(element, node) {
   node.native.ownText = node.password ? undefined : collapse(ownText.join(" ")) || undefined;
 }
 
+/** @param {Element} element @param {Facts} node */
 function addState(element, node) {
-  const is = (name) => element.getAttribute(name) === "true";
+  const is = (/** @type {string} */ name) => element.getAttribute(name) === "true";
   if (matches(element, ":disabled") || is("aria-disabled")) node.enabled = false;
-  if (/^(checkbox|radio|switch)$/.test(node.role) || element.hasAttribute("aria-pressed")) {
+  if (/^(checkbox|radio|switch)$/.test(node.role ?? "") || element.hasAttribute("aria-pressed")) {
     node.checkable = true;
     node.checked = isToggle(element) ? element.checked : is("aria-checked") || is("aria-pressed");
   }
   const current = element.getAttribute("aria-current") ?? "false";
-  if (is("aria-selected") || current !== "false" || element.selected === true) node.selected = true;
-  if (element.tabIndex >= 0 || isEditor(element)) node.focusable = true;
+  const chosen = "selected" in element && element.selected === true;
+  if (is("aria-selected") || current !== "false" || chosen) node.selected = true;
+  const tabbable = "tabIndex" in element && Number(element.tabIndex) >= 0;
+  if (tabbable || isEditor(element)) node.focusable = true;
 }
 
-/** `role` stays undefined where only the content can tell it, and `text` unless it is a value. */
+/**
+ * `role` stays undefined where only the content can tell it, and `text` unless it is a value.
+ * @param {Element} element @param {Style} style @param {string} parentCursor
+ */
 export function describe(element, style, parentCursor) {
+  /** @type {Facts} */
   const node = { type: element.localName, role: roleOf(element), native: {} };
   if (node.role === "textfield") {
-    const masked = (style.webkitTextSecurity ?? "none") !== "none";
-    if (element.type === "password" || masked) node.password = true;
+    const masked = (style.getPropertyValue("-webkit-text-security") || "none") !== "none";
+    if (matches(element, "input[type=password]") || masked) node.password = true;
   }
   node.text = shownValue(element, node.role, node.password);
   identify(element, node);
@@ -157,12 +212,15 @@ export function describe(element, style, parentCursor) {
   const control = isControl(element);
   if (control || element.hasAttribute("tabindex")) node.native.interactive = "true";
   const pointed = style.cursor === "pointer" && parentCursor !== "pointer";
-  const labelled = node.type === "label" && element.control && isToggle(element.control);
+  const labelled = isToggle(controlOf(element));
   if (control || pointed || labelled || node.role === "textfield") node.clickable = true;
   return node;
 }
 
-/** A few words for what is in the way, such as `div#banner "We use cookies"`. */
+/**
+ * A few words for what is in the way, such as `div#banner "We use cookies"`.
+ * @param {Element | null | undefined} element
+ */
 export function summarize(element) {
   if (!element) return "the edge of the page";
   const named = ancestry(element).slice(0, 4).find((at) => at.getAttribute("id")) ?? element;

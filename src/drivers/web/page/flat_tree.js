@@ -1,17 +1,26 @@
 /** The tree as it is drawn: shadow roots in place of their hosts' children, slots filled. */
+/** @import { Box, Point } from "./shapes.js" */
 
-/** Roots that a script cannot reach from their host. The driver hands them in. */
+/**
+ * Roots that a script cannot reach from their host. The driver hands them in.
+ * @type {WeakMap<Node, ShadowRoot>}
+ */
 export const closedRoots = new WeakMap();
 
-/** A form's own `matches` may be one of its fields. */
+/**
+ * A form's own `matches` may be one of its fields.
+ * @param {Element} element @param {string} selector
+ */
 export function matches(element, selector) {
   return Element.prototype.matches.call(element, selector);
 }
 
+/** @param {Element} element */
 export function shadowOf(element) {
   return element.shadowRoot ?? closedRoots.get(element);
 }
 
+/** @param {Element} element @returns {Iterable<Node>} */
 export function drawnChildren(element) {
   const shadow = shadowOf(element);
   if (shadow) return shadow.childNodes;
@@ -19,17 +28,19 @@ export function drawnChildren(element) {
     const assigned = element.assignedNodes();
     if (assigned.length > 0) return assigned;
   }
-  if (element.localName === "details" && !element.open) {
+  if (element instanceof HTMLDetailsElement && !element.open) {
     return element.querySelectorAll(":scope > summary:first-of-type");
   }
   return element.childNodes;
 }
 
+/** @param {Node} node @returns {Node | null} */
 export function composedParent(node) {
   const parent = node.parentNode;
   return parent instanceof ShadowRoot ? parent.host : parent;
 }
 
+/** @param {Element} node */
 function drawnParent(node) {
   if (node.assignedSlot) return node.assignedSlot;
   const slots = node.parentNode && closedRoots.get(node.parentNode)?.querySelectorAll("slot");
@@ -37,13 +48,19 @@ function drawnParent(node) {
     composedParent(node);
 }
 
-/** The node, then all that it is drawn inside. */
+/**
+ * The node, then all that it is drawn inside.
+ * @param {Element} node
+ */
 export function ancestry(node) {
   const chain = [];
-  for (let at = node; at instanceof Element; at = drawnParent(at)) chain.push(at);
+  /** @type {Node | null} */
+  let at = node;
+  for (; at instanceof Element; at = drawnParent(at)) chain.push(at);
   return chain;
 }
 
+/** @param {Point} given */
 export function elementAt({ x, y }) {
   let element = document.elementFromPoint(x, y);
   while (element) {
@@ -56,16 +73,25 @@ export function elementAt({ x, y }) {
 
 export function focusedElement() {
   let element = document.activeElement;
-  while (element && shadowOf(element)?.activeElement) element = shadowOf(element).activeElement;
+  while (element) {
+    const inner = shadowOf(element)?.activeElement;
+    if (!inner) break;
+    element = inner;
+  }
   return element === document.body ? null : element;
 }
 
 const MAY_HOST =
   /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+/** @type {WeakMap<Element, boolean | number>} */
 const probed = new WeakMap();
+/** @type {Map<Element, boolean | number>} */
 export const suspects = new Map();
 
-/** Notes an element that may have gained a closed root, or a frame, since it was last probed. */
+/**
+ * Notes an element that may have gained a closed root, or a frame, since it was last probed.
+ * @param {Element} element @param {Box} box
+ */
 export function suspect(element, box) {
   if (shadowOf(element) || !MAY_HOST.test(element.localName)) return;
   // Attaching a root causes no mutation record, but it comes with an upgrade or a new size.
@@ -75,11 +101,13 @@ export function suspect(element, box) {
 
 /** The smallest subtree that holds every suspect. */
 export function suspectSubtree() {
+  /** @type {Node[] | undefined} */
   let chain;
   for (const element of suspects.keys()) {
     if (!element.isConnected) continue;
-    const own = [];
-    for (let at = element; at; at = composedParent(at)) own.push(at);
+    /** @type {Node[]} */
+    const own = [element];
+    for (let at = composedParent(element); at; at = composedParent(at)) own.push(at);
     chain = chain ? chain.slice(chain.findIndex((at) => own.includes(at))) : own;
   }
   return chain?.[0] ?? document.head ?? document;

@@ -1,7 +1,9 @@
 /** Finds a point at which a touch really reaches an element. */
-import { hasArea, overlap } from "./boxes.js";
-import { isControl, summarize } from "./facts.js";
+/** @import { Box, Entry, Point } from "./shapes.js" */
+import { hasArea, overlap, viewportBox } from "./boxes.js";
+import { controlOf, isControl, summarize } from "./facts.js";
 import { ancestry, elementAt } from "./flat_tree.js";
+import { after } from "./motion.js";
 
 const SPOTS = [
   [0.5, 0.5],
@@ -16,11 +18,15 @@ const SPOTS = [
 ];
 const LINES_TRIED = 4;
 
-/** A link that wraps has a box on each line, and nothing in the middle of them all. */
+/**
+ * A link that wraps has a box on each line, and nothing in the middle of them all.
+ * @param {Element | Range} element @param {Box} clip @param {Box} view
+ */
 function pointsOn(element, clip, view) {
   const boxes = [...element.getClientRects()].map((box) => overlap(box, clip))
     .filter((box) => hasArea(box)).slice(0, LINES_TRIED);
   // Whole numbers on the screen, whose origin is the viewport's.
+  /** @type {(low: number, high: number, share: number, origin: number) => number} */
   const between = (low, high, share, origin) =>
     origin + Math.floor(low + (high - low) * share - origin);
   return SPOTS.flatMap(([across, down]) =>
@@ -31,7 +37,10 @@ function pointsOn(element, clip, view) {
   );
 }
 
-/** "yes", "no", or "nested" when another control inside the element would take the touch. */
+/**
+ * "yes", "no", or "nested" when another control inside the element would take the touch.
+ * @param {Element} target @param {Entry} given
+ */
 function reaches(target, { element, node, owner }) {
   if (target === element) return "yes";
   const chain = ancestry(target);
@@ -41,16 +50,21 @@ function reaches(target, { element, node, owner }) {
       chain.slice(0, depth).some((at) => element.contains(at) && isControl(at));
     return taken ? "nested" : "yes";
   }
-  if (chain.some((at) => at.localName === "label" && at.control === element)) return "yes";
+  if (chain.some((at) => controlOf(at) === element)) return "yes";
   const above = ancestry(element);
+  if (above.some((at) => at.hasAttribute("inert"))) return "no";
   // Text put into a slot is reported as its host.
-  if (target === element.getRootNode().host) return "yes";
+  const root = element.getRootNode();
+  if (root instanceof ShadowRoot && target === root.host) return "yes";
   if (node.native.interactive) return "no";
-  const stands = above.includes(target) || chain.includes(owner) ||
-    above.some((at) => at.localName === "label" && at.control === target);
-  return stands ? "yes" : "no";
+  if (above.some((at) => controlOf(at) === target)) return "yes";
+  if (owner && chain.includes(owner)) return "yes";
+  // The words of a button that lets touches through must not lead to the card behind it.
+  const passed = above.slice(0, above.indexOf(target));
+  return above.includes(target) && !passed.some(isControl) ? "yes" : "no";
 }
 
+/** @param {Entry} entry @param {Box} view */
 export function hitTest(entry, view) {
   let cover, nested;
   for (const point of pointsOn(entry.standIn ?? entry.element, entry.node.clip, view)) {
@@ -63,7 +77,29 @@ export function hitTest(entry, view) {
   return nested ?? { cover: summarize(cover) };
 }
 
-/** For each point, what lies over the frame there; null where nothing does. */
+/**
+ * For each point, what lies over the frame there; null where nothing does.
+ * @param {Element} frame @param {Point[]} points
+ */
 export function frameCovers(frame, points) {
   return points.map(elementAt).map((target) => target === frame ? null : summarize(target));
+}
+
+/**
+ * Lets time pass, and gives what has taken the place of the element at that point of the screen, or
+ * null. A page may draw the same thing anew, so a look-alike will do.
+ * @param {Point} at @param {number} waitMs
+ */
+export async function newcomerAt(at, waitMs) {
+  const target = () => {
+    const { left, top } = viewportBox();
+    return elementAt({ x: left + at.x, y: top + at.y });
+  };
+  const was = target();
+  await after(waitMs);
+  const now = target();
+  const same = was?.isConnected
+    ? now && ancestry(now).includes(was)
+    : summarize(now) === summarize(was);
+  return same ? null : summarize(now);
 }

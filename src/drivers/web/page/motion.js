@@ -1,4 +1,5 @@
 /** Watches the document, to tell when it changes and whether it is still moving. */
+/** @import { Root } from "./shapes.js" */
 import { isControl } from "./facts.js";
 
 /** A change older than this is not part of something that still goes on. */
@@ -6,11 +7,16 @@ const QUIET_MS = 120;
 const FRAME_TIMEOUT_MS = 250;
 const FRAMES_TO_REST = 2;
 const COLOUR_ONLY = /color$|shadow$|^(fill|stroke)$/;
+/** Something that a script moves less often than this is not in motion: it jumps. */
+const LONGEST_STEP_MS = 400;
+const GEOMETRY = /^(style|transform|c?[xy][12]?|d|points|width|height)$/;
 const INPUT_EVENTS = ["pointerdown", "pointerup", "keydown"];
 const OTHER_EVENTS = `click input change focusin focusout pointerover toggle load resize hashchange
   popstate readystatechange DOMContentLoaded transitionrun transitionend transitioncancel
-  animationstart animationend animationcancel`.split(/\s+/);
+  animationstart animationend animationcancel mauto:idle`.split(/\s+/);
 
+/** Where the reader shares the page's world, its timers must not count as the page's work. */
+const startTimer = setTimeout.bind(globalThis);
 const watched = new WeakSet();
 const stopped = new AbortController();
 const observer = new MutationObserver(noteMutations);
@@ -19,10 +25,14 @@ let changesAtRest = -1;
 let mutations = 0;
 let changedAt = performance.now();
 let scrolledAt = -Infinity;
-let steppedAt = -Infinity;
-let restyledAt = new WeakMap();
+let inputAt = -Infinity;
+let stepping = { until: -Infinity, gap: 0 };
+/** @type {WeakMap<Node, { at: number, steps: number }>} */
+const restyled = new WeakMap();
+/** @type {(() => void) | undefined} */
 let listener;
 let holding = false;
+let freshFocus = false;
 
 function noteChange() {
   changes++;
@@ -32,19 +42,50 @@ function noteChange() {
   told?.();
 }
 
-/** An inline style that changes twice in quick succession is an animation run by a script. */
+/**
+ * A script animates an element if it restyles it twice in quick succession, or three times at a
+ * slower beat. What each of two inputs does to it is no such thing.
+ * @param {Node} target @param {number} now
+ */
+function noteStep(target, now) {
+  const last = restyled.get(target) ?? { at: -Infinity, steps: 0 };
+  const gap = now - last.at;
+  if (gap === 0) return;
+  const follows = gap < LONGEST_STEP_MS && (last.at > inputAt || last.steps > 1);
+  const steps = follows ? last.steps + 1 : 0;
+  restyled.set(target, { at: now, steps });
+  if (steps < (gap < QUIET_MS ? 1 : 2)) return;
+  const until = now + Math.max(QUIET_MS, 2 * gap);
+  if (until > stepping.until) stepping = { until, gap };
+}
+
+/** @param {MutationRecord[]} records */
 function noteMutations(records) {
   const now = performance.now();
-  for (const { attributeName, target, oldValue } of records) {
-    if (attributeName !== "style" || oldValue === target.getAttribute("style")) continue;
-    const before = restyledAt.get(target);
-    if (before < now && now - before < QUIET_MS) steppedAt = now;
-    restyledAt.set(target, now);
+  for (const { attributeName: name, target, oldValue } of records) {
+    if (!name || !GEOMETRY.test(name) || !(target instanceof Element)) continue;
+    if (oldValue !== target.getAttribute(name)) noteStep(target, now);
   }
   mutations++;
   noteChange();
 }
 
+/** Two reads between the same two steps of a script's animation would agree, so one is let pass. */
+export async function nextStep() {
+  if (performance.now() < stepping.until) await after(stepping.gap * 1.25);
+}
+
+/** Asks `work.js` whether a request or timer that an input started is still to finish. */
+export function isWorking() {
+  return !globalThis.dispatchEvent(new Event("mauto:busy", { cancelable: true }));
+}
+
+/** @param {number} ms */
+export function after(ms) {
+  return new Promise((resolve) => startTimer(resolve, ms));
+}
+
+/** @param {EventTarget} target @param {string} type @param {() => void} [react] */
 function listen(target, type, react) {
   const options = { capture: true, passive: true, signal: stopped.signal };
   target.addEventListener(type, () => {
@@ -53,7 +94,10 @@ function listen(target, type, react) {
   }, options);
 }
 
-/** Neither mutations nor most events leave a shadow root, so each is watched by itself. */
+/**
+ * Neither mutations nor most events leave a shadow root, so each is watched by itself.
+ * @param {Root} root
+ */
 export function watch(root) {
   if (watched.has(root)) return;
   watched.add(root);
@@ -70,7 +114,11 @@ export function watch(root) {
   listen(root, "scroll", () => scrolledAt = performance.now());
   listen(root, "scrollend", () => scrolledAt = -Infinity);
   if (root !== document) return;
-  for (const type of INPUT_EVENTS) listen(globalThis, type, () => restyledAt = new WeakMap());
+  for (const type of INPUT_EVENTS) listen(globalThis, type, () => inputAt = performance.now());
+  listen(globalThis, "focusin", () => freshFocus = true);
+  for (const type of ["pointerdown", "keydown", "input"]) {
+    listen(globalThis, type, () => freshFocus = false);
+  }
   globalThis.addEventListener("contextmenu", (event) => {
     if (!holding) return;
     event.preventDefault();
@@ -81,23 +129,33 @@ export function watch(root) {
 export function stopWatching() {
   observer.disconnect();
   stopped.abort();
+  globalThis.dispatchEvent(new Event("mauto:stop"));
 }
 
-/** While a finger is held down, the page is offered no context menu. */
+/**
+ * While a finger is held down, the page is offered no context menu.
+ * @param {boolean} on
+ */
 export function setHolding(on) {
   holding = on;
 }
 
-/** `react` is called once, at the next change. */
+/**
+ * `react` is called once, at the next change.
+ * @param {(() => void) | undefined} react
+ */
 export function onNextChange(react) {
   listener = react;
 }
 
-/** False for a page that is hidden or throttled, or whose sandbox runs no callbacks. */
+/**
+ * False for a page that is hidden or throttled, or whose sandbox runs no callbacks.
+ * @returns {Promise<boolean>}
+ */
 export function nextFrame() {
   if (document.hidden || matchMedia("(scripting: none)").matches) return Promise.resolve(false);
   return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve(false), FRAME_TIMEOUT_MS);
+    const timer = startTimer(() => resolve(false), FRAME_TIMEOUT_MS);
     requestAnimationFrame(() => {
       clearTimeout(timer);
       resolve(true);
@@ -105,13 +163,13 @@ export function nextFrame() {
   });
 }
 
-export function longQuiet() {
-  return performance.now() - changedAt > QUIET_MS;
+/** Whether nothing was touched or typed since the focus last moved. */
+export function hasFreshFocus() {
+  return freshFocus;
 }
 
-/** After input the browser draws first, and only then runs what the input queued. */
-function queuedTasks() {
-  return new Promise((resolve) => setTimeout(resolve));
+export function longQuiet() {
+  return performance.now() - changedAt > QUIET_MS;
 }
 
 /** Whether a frame passed with no mutation. It waits only if something has just changed. */
@@ -120,7 +178,8 @@ export async function quietFrame() {
   for (let frames = 0; frames < FRAMES_TO_REST; frames++) {
     const before = mutations;
     if (!await nextFrame()) break;
-    await queuedTasks();
+    // After input the browser draws first, and only then runs what the input queued.
+    await after(0);
     if (mutations !== before) continue;
     changesAtRest = changes;
     return true;
@@ -132,21 +191,27 @@ export function isScrolling() {
   return performance.now() - scrolledAt < QUIET_MS;
 }
 
+/** @param {Animation} animation */
 export function isRecolouring(animation) {
-  return COLOUR_ONLY.test(animation.transitionProperty ?? "");
+  return animation instanceof CSSTransition && COLOUR_ONLY.test(animation.transitionProperty);
 }
 
-/** An endless spinner never rests, and moves nothing that could be read or touched. */
+/**
+ * An endless spinner never rests, and moves nothing that could be read or touched.
+ * @param {Animation} animation
+ */
 function moves(animation) {
   if (animation.playState !== "running" || isRecolouring(animation)) return false;
   if (animation.timeline !== document.timeline) return false;
   const { effect } = animation;
+  if (!(effect instanceof KeyframeEffect) || !effect.target) return false;
   if (Number.isFinite(effect.getComputedTiming().endTime)) return true;
   return !effect.pseudoElement &&
     (isControl(effect.target) || effect.target.textContent.trim() !== "");
 }
 
+/** @param {Root[]} roots */
 export function isMoving(roots) {
-  return isScrolling() || performance.now() - steppedAt < QUIET_MS ||
+  return isScrolling() || performance.now() < stepping.until ||
     roots.some((root) => root.getAnimations().some(moves));
 }

@@ -1,10 +1,14 @@
 /** A select's open list is drawn outside the page, so its options are given places of their own. */
+/** @import { Box, PageNode } from "./shapes.js" */
 
 const ROW_HEIGHT = 28;
 
-/** `native.pick` is the option's place among those that the arrow keys stop at. */
+/**
+ * `native.pick` is the option's place among those that the arrow keys stop at.
+ * @param {Element} element @param {Box} box @param {Box} view @returns {PageNode[]}
+ */
 export function pickerNodes(element, box, view) {
-  if (element.localName !== "select" || !CSS.supports("selector(:open)")) return [];
+  if (!(element instanceof HTMLSelectElement) || !CSS.supports("selector(:open)")) return [];
   if (!element.matches(":open")) return [];
   const options = [...element.options].filter((it) => getComputedStyle(it).display !== "none");
   const height = Math.min(ROW_HEIGHT, (view.bottom - view.top) / options.length);

@@ -1,13 +1,18 @@
 /** What the drivers call in a page. Each frame has a reader of its own. */
-import { viewportBox } from "./boxes.js";
+/** @import { Point, Root } from "./shapes.js" */
+import { viewportBox, visibleArea } from "./boxes.js";
+import { prepareTyping } from "./fields.js";
 import { clearSuspects, closedRoots, suspects, suspectSubtree } from "./flat_tree.js";
-import { frameCovers } from "./hit.js";
+import { frameCovers, newcomerAt } from "./hit.js";
 import {
+  after,
   isMoving,
   isRecolouring,
   isScrolling,
+  isWorking,
   longQuiet,
   nextFrame,
+  nextStep,
   onNextChange,
   quietFrame,
   setHolding,
@@ -20,15 +25,19 @@ const LOAD_GRACE_MS = 5000;
 const RECOLOUR_MS = 600;
 const SCROLL_FRAMES = 120;
 
+/** @type {{ roots: Root[], frames: Element[] }} */
 let lastWalk = { roots: [document], frames: [] };
+/** @type {((value?: unknown) => void) | undefined} */
 let wake;
 
 /** Deferred scripts run between `interactive` and DOMContentLoaded, and often build the page. */
 function isParsed() {
   if (document.readyState !== "interactive") return document.readyState === "complete";
-  return performance.getEntriesByType("navigation")[0]?.domContentLoadedEventEnd > 0;
+  const [timing] = performance.getEntriesByType("navigation");
+  return timing instanceof PerformanceNavigationTiming && timing.domContentLoadedEventEnd > 0;
 }
 
+/** @param {string} selector */
 function isSelector(selector) {
   try {
     document.createDocumentFragment().querySelector(selector);
@@ -40,33 +49,40 @@ function isSelector(selector) {
 
 /** Over CDP the driver gives the page this function; elsewhere `changed` waits in the page. */
 function announce() {
-  globalThis.mautoChanged?.("");
+  /** @type {{ mautoChanged?: (payload: string) => void }} */ (globalThis).mautoChanged?.("");
   wake?.();
   wake = undefined;
 }
 
+/** @param {{ selector?: string, top: boolean }} given */
 async function read({ selector, top }) {
   if (selector !== undefined && !isSelector(selector)) return { badSelector: true };
   watch(document);
   onNextChange(undefined);
+  if (top) await nextStep();
   // A frame that is out of sight draws nothing, so only the top document waits for a frame.
   const quiet = top ? await quietFrame() : longQuiet();
   const view = viewportBox();
   suspects.clear();
-  lastWalk = walkDocument(view, selector);
+  const { root, ...walked } = walkDocument(view, selector);
+  lastWalk = walked;
   const moving = isMoving(lastWalk.roots);
-  const atRest = quiet && !moving && document.readyState === "complete";
+  const working = isWorking();
+  const atRest = quiet && !moving && !working && document.readyState === "complete";
   wake = () => {};
   onNextChange(announce);
   if (moving || (top && !quiet)) nextFrame().then((drawn) => drawn && announce());
-  const { root } = lastWalk;
-  return { root, url: location.href, parsed: isParsed(), atRest, unprobed: suspects.size > 0 };
+  return {
+    root,
+    url: location.href,
+    parsed: isParsed(),
+    atRest,
+    working,
+    unprobed: suspects.size > 0,
+  };
 }
 
-function after(ms) {
-  return new Promise((resolve) => setTimeout(resolve, ms));
-}
-
+/** @param {string} type */
 function event(type) {
   return new Promise((resolve) => globalThis.addEventListener(type, resolve, { once: true }));
 }
@@ -76,16 +92,22 @@ export const reader = {
   suspectSubtree,
   clearSuspects,
   setHolding,
-  adopt: (root) => void closedRoots.set(root.host, root),
-  frame: (index) => lastWalk.frames[index],
+  newcomerAt,
+  prepareTyping,
+  adopt: (/** @type {ShadowRoot} */ root) => void closedRoots.set(root.host, root),
+  frame: (/** @type {number} */ index) => lastWalk.frames[index],
+  /** @param {number} index @param {Point[]} points */
   covers: (index, points) => frameCovers(lastWalk.frames[index], points),
   view: viewportBox,
-  zoom: () => visualViewport.scale,
+  zoom: () => visibleArea().scale,
   url: () => location.href,
   darkMode: () => matchMedia("(prefers-color-scheme: dark)").matches,
   offline: () => !navigator.onLine,
 
-  /** Whether anything has changed since the last read, waiting that long for it. */
+  /**
+   * Whether anything has changed since the last read, waiting that long for it.
+   * @param {number} timeoutMs
+   */
   async changed(timeoutMs) {
     if (wake) await Promise.race([new Promise((resolve) => wake = resolve), after(timeoutMs)]);
     return !wake;
@@ -120,6 +142,6 @@ export const reader = {
 
   stop() {
     stopWatching();
-    delete globalThis[Symbol.for("mauto")];
+    Reflect.deleteProperty(globalThis, Symbol.for("mauto"));
   },
 };

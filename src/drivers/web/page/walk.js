@@ -1,4 +1,5 @@
 /** Turns the drawn elements of this document into a tree of nodes. */
+/** @import { Box, Clips, Entry, PageNode, Root, Style } from "./shapes.js" */
 import {
   boxOf,
   clipsAtTop,
@@ -11,18 +12,37 @@ import {
   ownClip,
   scrolls,
 } from "./boxes.js";
-import { collapse, describe, isToggle } from "./facts.js";
+import { collapse, controlOf, describe, isToggle } from "./facts.js";
+import { isCalendar } from "./fields.js";
 import { drawnChildren, focusedElement, matches, shadowOf, suspect } from "./flat_tree.js";
 import { hitTest } from "./hit.js";
 import { watch } from "./motion.js";
 import { pickerNodes } from "./picker.js";
 
+/**
+ * @typedef {object} Walk
+ * @property {string} [selector]
+ * @property {Element | null} focused
+ * @property {number} offScreen
+ * @property {Root[]} roots
+ * @property {Element[]} frames
+ * @property {Entry[]} touchable
+ *
+ * @typedef {{ clips: Clips, cursor: string, owner?: Element }
+ *   & Partial<Record<"faded" | "caption" | "disabled", boolean>>} Inherited
+ * @typedef {{ nodes: PageNode[], words: string, line: string, own: boolean, runs: number }} Content
+ * @typedef {Pick<Content, "nodes" | "words"> & Partial<Content>} Part
+ */
+
 const OFF_SCREEN_KEPT = 3000;
 const OPAQUE = /^(textarea|canvas|video|audio|iframe|frame|object|noscript|defs|symbol)$/;
 const READ_WHOLE = /^(button|link|heading|tab)$/;
+/** @type {Part} */
 const UNDRAWN = { nodes: [], words: "" };
 
+/** @param {Box} view @param {string | undefined} selector */
 export function walkDocument(view, selector) {
+  /** @type {Walk} */
   const walk = {
     selector,
     focused: focusedElement(),
@@ -32,6 +52,7 @@ export function walkDocument(view, selector) {
     touchable: [],
   };
   const html = document.documentElement;
+  /** @type {PageNode} */
   const root = { type: "html", role: "group", bounds: view, clip: view, native: {} };
   if (html) {
     const inside = { clips: clipsAtTop(view), cursor: "auto" };
@@ -43,8 +64,12 @@ export function walkDocument(view, selector) {
   return { root, roots: walk.roots, frames: walk.frames };
 }
 
-/** `line` is the text that runs on in the element itself; `words` also has that of its blocks. */
+/**
+ * `line` is the text that runs on in the element itself; `words` also has that of its blocks.
+ * @param {Element} element @param {Style} style @param {Inherited} inside @param {Walk} walk
+ */
 function walkChildren(element, style, inside, walk) {
+  /** @type {Content} */
   const content = { nodes: [], words: "", line: "", own: false, runs: 0 };
   const shadow = shadowOf(element);
   if (shadow) {
@@ -52,7 +77,7 @@ function walkChildren(element, style, inside, walk) {
     walk.roots.push(shadow);
   }
   const folded = style.contentVisibility === "hidden" ||
-    (element.localName === "select" && !element.multiple && element.size <= 1);
+    (element instanceof HTMLSelectElement && !element.multiple && element.size <= 1);
   if (folded || OPAQUE.test(element.localName)) return content;
   for (const child of drawnChildren(element)) {
     if (child instanceof Text) {
@@ -71,18 +96,25 @@ function walkChildren(element, style, inside, walk) {
   return content;
 }
 
-/** A checkbox that is styled away is operated through its label, which then gives its place. */
+/**
+ * A checkbox that is styled away is operated through its label, which then gives its place.
+ * @param {Element} element @param {Box} box @param {Box} clip
+ */
 function standInFor(element, box, clip) {
   if (!isToggle(element) || hasArea(overlap(box, clip), 2)) return undefined;
-  return [...element.labels].find((label) => label.checkVisibility({ visibilityProperty: true }));
+  return [...element.labels ?? []].find((label) =>
+    label.checkVisibility({ visibilityProperty: true })
+  );
 }
 
+/** @param {Element} element @param {Inherited} outside @param {Walk} walk @returns {Part} */
 function walkElement(element, outside, walk) {
   if (element.localName === "br") return { nodes: [], words: " " };
   const style = getComputedStyle(element);
   const display = style.display;
   if (display === "none" && !isToggle(element)) return UNDRAWN;
   if (display === "contents") return walkBoxless(element, style, outside, walk);
+  /** @type {Inherited} */
   const above = inTopLayer(element, style)
     ? { clips: clipsAtTop(outside.clips.view), cursor: outside.cursor }
     : outside;
@@ -92,13 +124,16 @@ function walkElement(element, outside, walk) {
   if (display === "none" && !standIn) return UNDRAWN;
   suspect(element, box);
 
-  const node = describe(element, style, above.cursor);
-  node.bounds = standIn ? boxOf(standIn.getBoundingClientRect()) : box;
-  node.clip = standIn ? above.clips.flow : clip;
+  /** @type {PageNode} */
+  const node = Object.assign(describe(element, style, above.cursor), {
+    bounds: standIn ? boxOf(standIn.getBoundingClientRect()) : box,
+    clip: standIn ? above.clips.flow : clip,
+  });
   if (above.disabled) node.enabled = false;
   if (element === walk.focused) node.focused = true;
+  if (isCalendar(element)) node.native.calendar = "true";
   if (scrolls(element, style)) node.scrollable = true;
-  const caption = above.caption || (node.type === "label" && element.control !== null);
+  const caption = above.caption || controlOf(element) !== null;
   const faded = above.faded || style.opacity === "0";
   if (faded || style.visibility !== "visible" || display === "none") {
     node.native.concealed = "true";
@@ -119,7 +154,7 @@ function walkElement(element, outside, walk) {
   const isValue = node.text !== undefined;
   fill(node, content, style);
   if (caption && node.role === "text") node.native.caption = "true";
-  if (node.role === "webview") {
+  if (node.role === "webview" && element instanceof HTMLElement) {
     node.frame = { index: walk.frames.push(element) - 1, ...frameOrigin(element, style, box) };
   }
   const kept = keep({ element, node, owner: above.owner, standIn }, walk);
@@ -133,18 +168,25 @@ function walkElement(element, outside, walk) {
   return { nodes, words, line: words, runs: plain ? 1 : 0 };
 }
 
-/** A slot, or any `display: contents`, gives its content to its parent, unless it has a name. */
+/**
+ * A slot, or any `display: contents`, gives its content to its parent, unless it has a name.
+ * @param {Element} element
+ * @param {Style} style
+ * @param {Inherited} outside
+ * @param {Walk} walk
+ * @returns {Part}
+ */
 function walkBoxless(element, style, outside, walk) {
-  const node = describe(element, style, outside.cursor);
+  const facts = describe(element, style, outside.cursor);
   suspect(element, outside.clips.view);
   const content = walkChildren(element, style, outside, walk);
-  if (element instanceof HTMLSlotElement || !(node.id || node.role || node.clickable)) {
+  if (element instanceof HTMLSlotElement || !(facts.id || facts.role || facts.clickable)) {
     return content;
   }
   const range = document.createRange();
   range.selectNodeContents(element);
-  node.bounds = boxOf(range.getBoundingClientRect());
-  node.clip = outside.clips.flow;
+  /** @type {PageNode} */
+  const node = { ...facts, bounds: boxOf(range.getBoundingClientRect()), clip: outside.clips.flow };
   if (outside.faded || style.visibility !== "visible") {
     node.hidden = true;
     node.native.concealed = "true";
@@ -154,12 +196,13 @@ function walkBoxless(element, style, outside, walk) {
   return { nodes: kept ? [node] : [], words: content.words };
 }
 
+/** @param {PageNode} node @param {Content} content @param {Style} style */
 function fill(node, content, style) {
   if (content.nodes.length > 0) node.children = content.nodes;
   if (node.text === undefined) {
     const runsOn = content.own || content.runs > 1;
     // A host's own text is drawn somewhere inside its shadow tree.
-    const whole = READ_WHOLE.test(node.role) || (node.native.ownText && !content.own);
+    const whole = READ_WHOLE.test(node.role ?? "") || (node.native.ownText && !content.own);
     const text = whole ? content.words : runsOn ? content.line : "";
     node.text = /^(pre|break)/.test(style.whiteSpace) ? text.trim() : collapse(text);
   }
@@ -167,7 +210,10 @@ function fill(node, content, style) {
   node.role ??= node.scrollable ? "scroll" : node.text ? "text" : "group";
 }
 
-/** Empty wrappers go, and so does what lies off screen once enough of that has been kept. */
+/**
+ * Empty wrappers go, and so does what lies off screen once enough of that has been kept.
+ * @param {Entry} entry @param {Walk} walk
+ */
 function keep(entry, walk) {
   const { element, node } = entry;
   if (walk.selector && matches(element, walk.selector)) node.matched = true;
