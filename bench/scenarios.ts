@@ -3,7 +3,7 @@ import { REPO } from "../scripts/shell.ts";
 import { join } from "../src/core/path.ts";
 import { SHOP } from "../src/virtual/phone.ts";
 
-/** Twenty steps, from signing in to the receipt. */
+/** A long journey through the shop, with one payment. */
 export const CHECKOUT = join(REPO, "examples/checkout.json");
 
 /** Opens a tab and checks its title. The shop must be signed in. */

@@ -1,4 +1,4 @@
-/** A 20-step scenario on a model of a real phone's delays, by each of the two Android paths. */
+/** A long scenario on a model of a real phone's delays, by each of the two Android paths. */
 import { PUBLISHED_DELAYS, VirtualPhone } from "../../src/virtual/phone.ts";
 import { type Bench, check, type Row, type Subject } from "../measure.ts";
 import { behindBuiltInAdb } from "../phones.ts";

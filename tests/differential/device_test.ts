@@ -64,7 +64,7 @@ const SAME = {
     calls: [
       ...["launch com.android.settings", `launch ${SHOP}`, "launch com.example.absent"],
       ...["install notes.apk", "uninstall com.example.notes", "uninstall com.example.notes"],
-      ...["open-url https://example.com/a?b=c&d=e"],
+      ...["install absent.apk", "open-url https://example.com/a?b=c&d=e"],
     ],
   },
   "orientation": {
@@ -117,7 +117,7 @@ const DIFFERENT = {
     calls: [["screenshot ../home/a.png", { exit: [2, 0] }]],
   },
   "fault: values are checked only by the device": {
-    calls: ["screenshot a.gif", "install absent.apk"].map((line) => [line, { exit: [2, 3] }]),
+    calls: [["screenshot a.gif", { exit: [2, 3] }]],
   },
   "a .jpg screenshot is a JPEG": {
     calls: [["screenshot a.jpg", { "files.a.jpg": [{ width: 1080, height: 2400 }, "JPEG"] }]],

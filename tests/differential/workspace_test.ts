@@ -7,6 +7,7 @@ const ASSERTION = `result add-assertion ${RUN} --scenario-id login --step-id pay
 const RESULT = "mobile-automator/results/run_20260103_141500.json";
 const CONFIG = "mobile-automator/config.json";
 const HISTORY = "mobile-automator/memory/run-history.md";
+const RULE = ".cursor/rules/mobile-automator.mdc";
 const valid = shortScenario("short");
 
 const ADDED = [
@@ -127,8 +128,8 @@ const SAME = {
     calls: ["init --agent claude", "init --agent gemini", "init --agent all", "init --agent vi"],
   },
   "init with a malformed MCP file": {
-    files: { ".mcp.json": "{" },
-    calls: ["init --agent claude", "init --agent all"],
+    files: { ".cursor/mcp.json": "{", [RULE]: "description: Mine\nalwaysApply: true" },
+    calls: ["init --agent cursor", "init --agent all"],
   },
   "no device": {
     calls: [
@@ -192,7 +193,7 @@ const DIFFERENT = {
   "a host with a malformed MCP file gets no files": {
     files: { ".cursor/mcp.json": "{" },
     calls: [["init --agent cursor", {
-      "files..cursor/rules/mobile-automator.mdc": [/alwaysApply/, undefined],
+      [`files.${RULE}`]: [/alwaysApply/, undefined],
     }]],
   },
   "a config key with an empty part is refused": {
