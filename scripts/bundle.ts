@@ -1,5 +1,5 @@
 /** The one folder that is the program: the bundle, and beside it all that it reads. */
-import { basename, dirname, fileNameFor, join, relative } from "../src/core/path.ts";
+import { basename, dirname, join, relative, stem } from "../src/core/path.ts";
 import { BUILD } from "../src/core/self.ts";
 import { digestOf } from "../src/workspace/journal.ts";
 import { buildAndroidServerAssets } from "./assets/android_server.ts";
@@ -45,17 +45,18 @@ async function bundleProgram(folder: string): Promise<void> {
 
   // The MCP SDK keeps all of zod alive, so it gets its own copy rather than bloating ours.
   const modules = new Set<string>();
+  const fileOf = (path: string) => `${stem(path.replaceAll("/", "_"))}.js`;
   rewrite(
     folder,
     (code) =>
       code.replace(/"(?:npm:\/?)?@modelcontextprotocol\/sdk(?:@[\d.]+)?\/([^"]+)"/g, (_, path) => {
         modules.add(path);
-        return `"./sdk/${fileNameFor(path)}"`;
+        return `"./sdk/${fileOf(path)}"`;
       }),
   );
   const entries = await Deno.makeTempDir();
   for (const path of modules) {
-    await Deno.writeTextFile(join(entries, fileNameFor(path)), `export * from "${SDK}/${path}";`);
+    await Deno.writeTextFile(join(entries, fileOf(path)), `export * from "${SDK}/${path}";`);
   }
   await bundle("--code-splitting", "--outdir", join(folder, "sdk"), ...filesBelow(entries));
   await Deno.remove(entries, { recursive: true });

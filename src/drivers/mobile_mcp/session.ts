@@ -1,5 +1,5 @@
 /** One mobile-mcp child for one device, started when needed and again after it has died. */
-import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import type { Client } from "@modelcontextprotocol/sdk/client";
 import type { DriverHealth, Env } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
 import { selfCommand, VERSION } from "../../core/self.ts";
@@ -85,7 +85,7 @@ export class MobileMcp {
     if (tool === "list_elements_on_screen") attempt.otherwise = "SCREEN_UNREADABLE";
     const client = await this.#orEndChild(this.#connect(), signal, attempt, { unsent: true });
     const request = { name: `mobile_${tool}`, arguments: { ...args, device: this.deviceId } };
-    const sent: Promise<Reply> = client.callTool(request, undefined, NO_TIMEOUT);
+    const sent = client.callTool(request, undefined, NO_TIMEOUT) as Promise<Reply>;
     const { content, isError } = await this.#orEndChild(sent, signal, attempt, { unsent: false });
     const text = content?.[0]?.text ?? "";
     const refused = success ? !text.startsWith(success) : text.endsWith("try again.");
@@ -113,7 +113,7 @@ export class MobileMcp {
   async #connect(): Promise<Client> {
     if (this.#closed) throw new Error("The session is closed");
     if (this.#child?.transport.isOpen) return this.#child.client;
-    const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
+    const { Client } = await import("@modelcontextprotocol/sdk/client");
     if (this.#closed) throw new Error("The session is closed");
     const transport = new ChildTransport(this.#spawn());
     const client = new Client({ name: "mauto", version: VERSION });

@@ -1,6 +1,6 @@
 /** MCP on a child's pipes, a message a line. */
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
+import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types";
 import { checkLimit } from "../../core/limits.ts";
 import { endProgram } from "../host_program.ts";
 
