@@ -1,0 +1,130 @@
+/** The simplest selector that, by Argent's rules, gives an element and nothing that rivals it. */
+import type { Screen, ScreenNode } from "../../core/screen.ts";
+import { describePlace } from "../../formats/argent/describe.ts";
+import type { Fields, Selector } from "../../formats/argent/flow.ts";
+import { bestMatch, firstMatch, visibleMatches } from "../../formats/argent/match.ts";
+import { type FlowNode, flowNodes } from "../../formats/argent/nodes.ts";
+import { nameOf, normalize, shortId, tidy } from "../../screen/text.ts";
+import { holds, isControl, ownerOf } from "../../screen/tree.ts";
+import type { Element, Handle, Sought, Use } from "../acts.ts";
+import { rowOf } from "../elements.ts";
+
+const LONGEST_TEXT = 80;
+const ANCHORS_TRIED = 8;
+const VAGUE_ROLE = /^(View|ViewGroup|StaticText|AXGroup|AXStaticText|view|div|span|p|)$|Layout/;
+
+type IsSecret = (text: string) => boolean;
+
+function handleOf(selector: Selector | undefined, words?: string): Handle | undefined {
+  return selector ? { words: words ?? describePlace(selector), selector } : undefined;
+}
+
+/** A plain text is a substring, and "Active" is a part of "Inactive". */
+function exactly(text: string): Fields {
+  return { text: { matches: `^${tidy(text).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$` } };
+}
+
+function gives(screen: Screen, selector: Selector, isIt: (node: ScreenNode) => boolean): boolean {
+  const best = bestMatch(screen, selector);
+  return !!best && isIt(best.node) &&
+    visibleMatches(screen, selector).every(({ node, exact }) =>
+      exact < best.exact || isIt(node) || holds(node, best.node)
+    );
+}
+
+function textsOf({ node, texts }: FlowNode, isSecret: IsSecret): string[] {
+  const content = node.role === "textfield" ? tidy(node.text) : undefined;
+  return node.password
+    ? []
+    : texts.map(tidy).filter((text) =>
+      text !== "" && text !== content && text.length <= LONGEST_TEXT && !isSecret(text)
+    );
+}
+
+function ownFields(seen: FlowNode, use: Use, isSecret: IsSecret): Fields[] {
+  const { node, role } = seen;
+  const ids = normalize(node.id) ? [{ id: shortId(node.id) }] : [];
+  const texts = textsOf(seen, isSecret).map((text) => ({ text }));
+  const roles = VAGUE_ROLE.test(role) ? [] : [{ role }];
+  if (use === "see") return texts;
+  if (use === "read") return [...ids, ...roles];
+  const both = [...ids, ...roles].flatMap((it) => texts.map((text) => ({ ...it, ...text })));
+  return [...rowOf(node) ? [...texts, ...ids] : [...ids, ...texts], ...both, ...roles];
+}
+
+/** Scopes that tie a selector to one of these nodes. */
+function* scopesBy(screen: Screen, anchors: FlowNode[], isSecret: IsSecret): Generator<Fields> {
+  for (const seen of anchors.slice(0, ANCHORS_TRIED)) {
+    const anchor = ownFields(seen, "touch", isSecret)
+      .find((it) => !it.role && gives(screen, it, (node) => node === seen.node));
+    if (anchor) yield* [{ within: anchor }, { next: anchor }];
+  }
+}
+
+function* candidatesFor({ screen, node }: Element, use: Use, isSecret: IsSecret) {
+  const shown = flowNodes(screen).filter((it) => it.visible);
+  const owner = use === "touch" ? ownerOf(screen, node) : node;
+  const isPart = (it: ScreenNode) =>
+    it !== node && isControl(owner) && holds(owner, it) &&
+    ownerOf(screen, it) === owner;
+  const faces = [node, ...use === "touch" ? screen.nodes.filter(isPart) : []]
+    .flatMap((face) => shown.filter((it) => it.node === face));
+  const own = faces.flatMap((face) => ownFields(face, use, isSecret));
+  const [named, roles] = [
+    own.filter((it) => it.id || it.text),
+    own.filter((it) => !it.id && !it.text),
+  ];
+  const scoped = function* (anchors: FlowNode[]) {
+    const others = anchors.filter((it) => !faces.includes(it));
+    for (const scope of scopesBy(screen, others, isSecret)) {
+      yield* [...named, ...roles].map((fields) => ({ ...fields, ...scope }));
+    }
+  };
+
+  // What is alone in a list today has a twin in every row tomorrow.
+  const row = rowOf(node);
+  const title = row && shown.find((it) => holds(row, it.node) && nameOf(it.node) !== "");
+  if (title) yield* scoped([title]);
+  yield* named;
+  if (!row) yield* roles;
+  const earlier = shown.filter((it) => it.node.index < node.index).reverse();
+  yield* scoped(earlier.filter((it) => it.texts.length > 0 && !/\d/.test(it.texts.join())));
+  yield* scoped(earlier);
+}
+
+export function nameForFlow(element: Element, use: Use, isSecret: IsSecret): Handle | undefined {
+  const { screen, node } = element;
+  const owner = ownerOf(screen, node);
+  const isIt = (other: ScreenNode) =>
+    other === node || use === "touch" && isControl(owner) && ownerOf(screen, other) === owner;
+  const selector = candidatesFor(element, use, isSecret).find((it) =>
+    gives(screen, it, isIt) && (use !== "read" || firstMatch(screen, it)?.node === node)
+  );
+  return handleOf(selector, use === "see" ? tidy(nameOf(node)) : undefined);
+}
+
+export function soughtForFlow(sought: Sought, screen: Screen, found?: ScreenNode) {
+  const { id, role, within, nth, match, loose } = sought;
+  const words = sought.text ?? sought.label;
+  if (words !== undefined && normalize(words) === "") return;
+  const withId = (fields: Fields): Fields => id ? { id: shortId(id), ...fields } : fields;
+  const whole = match !== "regex" && match !== "contains";
+  const asWritten = withId(
+    words === undefined ? {} : { text: match === "regex" ? { matches: words } : tidy(words) },
+  );
+  const isBare = Object.keys(asWritten).length === 0;
+
+  if (!found) {
+    // Leaving a role or a scope out asks for more to be absent, not for less.
+    const options = isBare
+      ? role === "progress" ? [{ role }] : []
+      : [loose ? words! : asWritten, ...words && whole ? [withId(exactly(words))] : []];
+    return handleOf(options.find((it) => !bestMatch(screen, it)));
+  }
+  if (isBare || within !== undefined || nth !== undefined) return;
+  const shown = [found.text, found.label, found.hint]
+    .find((text) => words && whole && normalize(text) === normalize(words));
+  const selector = shown ? withId(exactly(shown)) : asWritten;
+  const isIt = ({ node }: FlowNode) => holds(node, found) || holds(found, node);
+  return visibleMatches(screen, selector).some(isIt) ? handleOf(selector) : undefined;
+}

@@ -1,0 +1,115 @@
+/** Starting, looking at, finishing and discarding a recording. */
+import { Failure } from "../core/failure.ts";
+import { dirname, extname, join, relative } from "../core/path.ts";
+import type { Context } from "../engine/context.ts";
+import { exists } from "../workspace/files.ts";
+import { type Act, type Draft, type Recording, type Writer, writerOf } from "./acts.ts";
+import {
+  holdingRecording,
+  noteInterruption,
+  readRecording,
+  recordingPath,
+  removeRecording,
+  requireRecording,
+  saveRecording,
+} from "./store.ts";
+
+export type Opening = Pick<
+  Recording,
+  "name" | "format" | "path" | "force" | "app" | "prerequisite" | "device"
+>;
+
+/** Gives the file that finishing would have to replace, if there is one. */
+export function startRecording({ workspace }: Context, opening: Opening) {
+  return holdingRecording(workspace, async () => {
+    const current = opening.force ? undefined : readRecording(workspace);
+    if (current && current.acts.length > 0) {
+      const message = `Cannot record ${opening.name}: the recording ${current.name} is in progress`;
+      throw new Failure("ACTION_REJECTED", message, {
+        hint: "Keep it with `mauto record finish`, or drop it with --force.",
+      });
+    }
+    const empty = { acts: [], secrets: [], warnings: [] };
+    await saveRecording(workspace, { version: 1, id: crypto.randomUUID(), ...opening, ...empty });
+    return (await writerOf(opening.format)).filesAt(opening.path).find(exists);
+  });
+}
+
+function isCheck(act: Act): boolean {
+  const step = act.kind === "directive" ? act.step : undefined;
+  return ["wait", "claim", "seek"].includes(act.kind) || !!act.landmarks?.length ||
+    step?.kind === "run" || step?.kind === "tool" && step.tool === "await-ui-element";
+}
+
+function warningsOf(recording: Recording, draft: Draft): string[] {
+  const acts = recording.acts.filter((act) => act.kind !== "directive" || act.step.kind !== "echo");
+  const stops = acts.flatMap((act) =>
+    act.kind === "stop" ? [`Stopping ${act.app} is left out: no launch of it came next.`] : []
+  );
+  const unchecked = acts.length > 0 && !isCheck(acts.at(-1)!)
+    ? ["Nothing checks the last action, so a replay passes whatever it leads to."]
+    : [];
+  return [...recording.warnings, ...stops, ...draft.warnings, ...unchecked];
+}
+
+function reportOn(recording: Recording, writer: Writer, draft: Draft, cwd: string) {
+  const { name, format, device, path, secrets } = recording;
+  const warnings = warningsOf(recording, draft);
+  return {
+    ...{ name, format, device, path: relative(cwd, path), steps: draft.summary.length },
+    summary: draft.summary.map((line, at) => `${at + 1}. ${line}`),
+    secrets: secrets.length > 0 ? secrets.map((it) => writer.variableFor(it.name)) : undefined,
+    warnings: warnings.length > 0 ? warnings : undefined,
+  };
+}
+
+export async function recordingStatus({ workspace, cwd }: Context) {
+  const recording = readRecording(workspace);
+  if (!recording) return;
+  noteInterruption(recording);
+  const writer = await writerOf(recording.format);
+  const nothing = { summary: [], warnings: [], text: "", save: () => Promise.resolve([]) };
+  const draft = recording.acts.length > 0 ? writer.draft(recording) : nothing;
+  return reportOn(recording, writer, draft, cwd);
+}
+
+/** The recording is kept until the test is on disk. */
+export function finishRecording(
+  { workspace, cwd }: Context,
+  { force, name }: { force?: boolean; name?: string },
+) {
+  return holdingRecording(workspace, async () => {
+    const recording = requireRecording(workspace);
+    const writer = await writerOf(recording.format);
+    if (name !== undefined && name !== recording.name) {
+      const path = join(dirname(recording.path), name + extname(recording.path));
+      Object.assign(recording, { name, path, force: false });
+    }
+    const refusal = (why: string, hint: string) =>
+      new Failure("ACTION_REJECTED", `Cannot finish ${recording.name}: ${why}`, { hint });
+    if (recording.acts.every(({ kind }) => kind === "stop")) {
+      throw refusal("nothing has been recorded", "Run some verbs, or `mauto record discard`.");
+    }
+    const taken = writer.filesAt(recording.path).find(exists);
+    if (taken && !force && !recording.force) {
+      const hint = "The recording is kept. Add --force to replace the test, or " +
+        "run `mauto record finish --name OTHER`.";
+      throw refusal(`${relative(cwd, taken)} exists`, hint);
+    }
+    noteInterruption(recording);
+    const draft = writer.draft(recording);
+    const [bindings] = await draft.save();
+    removeRecording(workspace);
+    const report = reportOn(recording, writer, draft, cwd);
+    return { ...report, bindings: bindings && relative(cwd, bindings), text: draft.text };
+  });
+}
+
+/** Says whether there was one. A damaged one goes too. */
+export function discardRecording({ workspace }: Context): Promise<boolean> {
+  return holdingRecording(workspace, () => {
+    const existed = exists(recordingPath(workspace));
+    removeRecording(workspace);
+    return existed;
+  });
+}

@@ -1,0 +1,166 @@
+/** An act as a scenario's step, assertion or precondition. */
+import { TYPE_RULES } from "../../assertions/types.ts";
+import { OPPOSITE } from "../../engine/scrolling.ts";
+import type {
+  DeviceAction,
+  ScenarioAssertion,
+  ScenarioStep,
+} from "../../formats/scenario/scenario.ts";
+import { namesIn } from "../../formats/scenario/variables.ts";
+import { quote } from "../../screen/text.ts";
+import { type Act, type ActOf, type Handle, Unwritable } from "../acts.ts";
+
+const WAIT_MS = { usual: 10_000, least: 1000, most: 60_000 };
+const HOLD_MS = { least: 100, most: 9999 };
+
+/** `subject` goes into its id. */
+export type Part =
+  & { on?: Handle; subject?: string }
+  & (
+    | { step: Omit<ScenarioStep, "id">; submit?: boolean }
+    | { assertion: Omit<ScenarioAssertion, "id" | "after_step"> }
+    | { setUp: DeviceAction }
+  );
+
+function clamp(value: number, { least, most }: { least: number; most: number }): number {
+  return Math.min(most, Math.max(least, value));
+}
+
+function verbatim<T extends string | undefined>(text: T): T {
+  const [name] = namesIn(text);
+  if (name) throw new Unwritable(`a scenario would take \${${name}} for a variable`);
+  return text;
+}
+
+function step(
+  action: ScenarioStep["action"],
+  description: string,
+  { on, subject, ...more }: Partial<ScenarioStep> & Pick<Part, "on" | "subject"> = {},
+): Part {
+  const words = on ? `${description} ${quote(on.words)}` : description;
+  return { on, subject, step: { action, description: words, target: on?.words, ...more } };
+}
+
+function touchPart({ on, times, holdMs }: ActOf<"touch">): Part {
+  if (!on) {
+    throw new Unwritable(
+      "a scenario has no points, and no text, id or neighbour gives just that element. " +
+        "Give it an id, or record a flow",
+    );
+  }
+  if (holdMs) return step("long_press", "Hold", { on, value: String(clamp(holdMs, HOLD_MS)) });
+  return times === 2 ? step("double_tap", "Tap twice", { on }) : step("tap", "Tap", { on });
+}
+
+function typePart({ on, text, secret, cleared, submit }: ActOf<"type">): Part {
+  const value = secret ? `\${${secret.toLowerCase()}}` : verbatim(text);
+  const clear = cleared === undefined ? undefined : true;
+  return { ...step("type", on ? "Type into" : "Type", { on, value, clear }), submit };
+}
+
+function waitPart({ on, gone, timeoutMs = WAIT_MS.usual }: ActOf<"wait">): Part {
+  const type = gone ? "element_gone" : "element_visible";
+  const wait_config = { type, timeout_ms: clamp(timeoutMs, WAIT_MS) };
+  return gone
+    ? step("wait_for_element_gone", "Wait for the end of", { on, wait_config })
+    : step("wait_for_element", "Wait for", { on, wait_config });
+}
+
+function expectedFields({ type, expected }: ActOf<"claim">): Partial<ScenarioAssertion> {
+  const { field } = TYPE_RULES[type];
+  if (expected === undefined) return {};
+  if (type === "screenshot_match") return { reference_screenshot: expected };
+  if (type === "color_style" && !expected.startsWith("#")) {
+    return { expected_theme: expected.toLowerCase() };
+  }
+  if (field === "expected_visible") return { expected_visible: expected !== "false" };
+  return field ? { [field]: verbatim(expected) } : {};
+}
+
+function claimPart(act: ActOf<"claim">): Part {
+  const { type, on, expected, operator, count, pattern, tolerance } = act;
+  const parts = [on?.words, expected, pattern].filter((it) => it !== undefined);
+  const facts = [...parts.map((it) => quote(it)), operator, count].filter((it) => it !== undefined);
+  const assertion = {
+    type,
+    description: ["Check", type.replaceAll("_", " "), ...facts].join(" "),
+    element_description: on?.words,
+    ...expectedFields(act),
+    ...{ operator, expected_count: count, pattern: verbatim(pattern), tolerance },
+  };
+  return { on, subject: expected, assertion };
+}
+
+function setUpOf(act: Act): DeviceAction | undefined {
+  switch (act.kind) {
+    case "clear":
+      return { action: "clear_app_data", target_package: act.app };
+    case "uninstall":
+      return { action: "uninstall_app", target_package: act.app };
+    case "install":
+      return { action: "install_app", value: verbatim(act.path) };
+    case "orientation":
+      return { action: "set_orientation", value: act.orientation };
+    case "wifi":
+      return { action: act.on ? "enable_wifi" : "disable_wifi" };
+  }
+}
+
+/** The scenario's own app needs no naming, and a replay knows another by this form. */
+function otherApp(app: string, own: string | undefined): string | undefined {
+  if (own === undefined || app === own) return;
+  if (/^([a-z]\w*(\.[\w-]+){2,}|(https?|file):\S+)$/i.test(app)) return verbatim(app);
+  throw new Unwritable(`a scenario of ${own} cannot name the app ${app}`);
+}
+
+/** `begun`: a step has come before it. */
+export function partsOf(act: Act, { app, begun }: { app?: string; begun: boolean }): Part[] {
+  const setUp = begun ? undefined : setUpOf(act);
+  if (setUp) return [{ setUp }];
+  switch (act.kind) {
+    case "launch": {
+      const more = { target: otherApp(act.app, app), cold: act.restart };
+      return [step("launch_app", `${act.restart ? "Start" : "Return to"} ${act.app}`, more)];
+    }
+    case "stop":
+      return [];
+    case "clear":
+      return [step("clear_app_data", `Clear ${act.app}`, { target: otherApp(act.app, app) })];
+    case "open":
+      return [step("open_url", `Open ${act.url}`, { value: verbatim(act.url) })];
+    case "touch":
+      return [touchPart(act)];
+    case "type":
+      return [typePart(act)];
+    case "key":
+      return [step("press_button", `Press ${act.key}`, { value: act.key, subject: act.key })];
+    case "back":
+      return [step("press_back", "Go back")];
+    case "dismiss":
+      return [step("dismiss_keyboard", "Close the keyboard")];
+    case "answer":
+      if (act.decision === "allow") return [step("grant_permission", "Grant the permission")];
+      if (act.decision === "deny") return [step("deny_permission", "Deny the permission")];
+      return [touchPart({ kind: "touch", on: act.on, at: { x: 0, y: 0 } })];
+    case "swipe": {
+      const { direction: value, on } = act;
+      return [step("swipe", `Swipe ${value}${on ? " on" : ""}`, { on, value, subject: value })];
+    }
+    case "scroll":
+      return partsOf(
+        { kind: "swipe", direction: OPPOSITE[act.direction], on: act.within },
+        { app, begun },
+      );
+    case "seek":
+      if (act.within) throw new Unwritable("a scenario searches only the main scroller");
+      return [step("scroll_to_element", "Scroll to", { on: act.on, value: act.direction })];
+    case "wait":
+      return [waitPart(act)];
+    case "claim":
+      return [claimPart(act)];
+    default:
+      throw new Unwritable(
+        setUpOf(act) ? "a scenario can do that only before its first step" : "it is a flow's step",
+      );
+  }
+}
