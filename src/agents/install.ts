@@ -1,5 +1,5 @@
 /** Writing a coding agent's files into a project, and telling when they are out of date. */
-import { errnoOf, hasCode, messageOf } from "../core/failure.ts";
+import { hasCode, toFailure } from "../core/failure.ts";
 import { isJsonObject, parseJson } from "../source/json.ts";
 import { invalidFile } from "../source/position.ts";
 import { exists, writeAtomic, writeJson } from "../workspace/files.ts";
@@ -24,8 +24,8 @@ export async function installFor(agent: Agent, project: string): Promise<Install
     return { agent, ok: true, written, merged: mcpFile ? [mcpFile] : [] };
   } catch (thrown) {
     const corrupt = hasCode(thrown, "INVALID_FILE", "LIMIT_EXCEEDED");
-    const error = corrupt ? "corrupt_mcp_config" : errnoOf(thrown) ?? "internal";
-    return { agent, ok: false, error, message: messageOf(thrown) };
+    const { details: { errno = "internal" }, message } = toFailure(thrown);
+    return { agent, ok: false, error: corrupt ? "corrupt_mcp_config" : String(errno), message };
   }
 }
 

@@ -76,7 +76,8 @@ export function updateMemory(
       setAsideAs = setAside(file);
     }
     const body = change(lines);
-    if (body) await writeAtomic(file, [TITLES[kind], NOTICE, "", ...body, ""].join("\n"));
+    const text = body && [TITLES[kind], NOTICE, "", ...body, ""].join("\n");
+    if (text) await writeAtomic(file, text, { alone: true });
     return setAsideAs;
   });
 }

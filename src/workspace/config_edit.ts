@@ -18,7 +18,7 @@ export function updateConfig(
     if (!config) return;
     const text = JSON.stringify(config, null, 2) + "\n";
     checkLimit("fileBytes", new TextEncoder().encode(text).length, "The config");
-    await writeAtomic(configPath(workspace), text);
+    await writeAtomic(configPath(workspace), text, { alone: true });
   });
 }
 

@@ -1,5 +1,5 @@
 /** Writing that survives a crash, a full disk and other writers. */
-import { Failure } from "../core/failure.ts";
+import { Failure, toFailure } from "../core/failure.ts";
 import { basename, dirname, join } from "../core/path.ts";
 import { sleep } from "../core/time.ts";
 
@@ -29,20 +29,24 @@ export interface WriteOptions {
   /** False skips the flush to disk, for evidence that a power cut may take. */
   durable?: boolean;
   mode?: number;
+  /** Nobody else writes this file now, so what a killed writer left beside it is cleared away. */
+  alone?: boolean;
 }
 
 /** Readers see the old content or the new, never a part. Makes the folders, and follows a link. */
 export async function writeAtomic(
   path: string,
   content: string | Uint8Array,
-  { durable = true, mode }: WriteOptions = {},
+  { durable = true, mode, alone = false }: WriteOptions = {},
 ): Promise<void> {
   const target = unlessAbsent(() => Deno.realPathSync(path)) ?? path;
   mode ??= unlessAbsent(() => Deno.statSync(target))?.mode ?? undefined;
   const folder = dirname(target);
   await Deno.mkdir(folder, { recursive: true });
-  const unique = crypto.randomUUID().slice(0, 8);
-  const temporary = join(folder, `.${basename(target).slice(0, 40)}.${unique}.tmp`);
+  const name = basename(target);
+  const unique = alone ? name : `${name.slice(0, 40)}.${crypto.randomUUID().slice(0, 8)}`;
+  const temporary = join(folder, `.${unique}.tmp`);
+  if (alone) removeIfPresent(temporary);
   try {
     {
       using file = await Deno.open(temporary, { write: true, createNew: true, mode });
@@ -53,8 +57,16 @@ export async function writeAtomic(
     await Deno.rename(temporary, target);
   } catch (error) {
     await Deno.remove(temporary).catch(() => {});
-    throw error;
+    throw naming(path, error);
   }
+}
+
+/** The system says "No space left on device" of no file, or names a temporary one. */
+function naming(path: string, error: unknown): Failure {
+  const failure = toFailure(error);
+  if (failure.code !== "FILE_SYSTEM") return failure;
+  const reason = failure.message.replace(/(\(os error \d+\)).*/s, "$1");
+  return failure.with({ details: { file: path } }, `Cannot write ${path}: ${reason}`);
 }
 
 /** Two-space JSON with a final newline. */
@@ -73,6 +85,9 @@ export function setAside(path: string, why: "corrupt" | "edited" = "corrupt"): s
 const LOCK_WAIT_MS = 5000;
 const LOCK_STALE_MS = 10_000;
 
+/** Starts a lock whose holder also has the system's lock on it, which ends with the process. */
+const GUARDED = "mauto ";
+
 /**
  * Runs `work` while holding the file `lock`, which mobile-automator honours too. The wait starts
  * anew whenever the lock changes hands, so a long line of writers does not time out.
@@ -81,11 +96,12 @@ export async function withLock<T>(lock: string, work: () => T | Promise<T>): Pro
   Deno.mkdirSync(dirname(lock), { recursive: true });
   let holder = "";
   let giveUpAt = Date.now() + LOCK_WAIT_MS;
-  while (!tryToCreate(lock, `${Deno.pid} ${crypto.randomUUID()}`)) {
-    const now = unlessAbsent(() => Deno.readTextFileSync(lock));
-    if (now === undefined) continue;
+  let held: Deno.FsFile | undefined;
+  while (!(held = tryToCreate(lock))) {
+    const info = unlessAbsent(() => Deno.lstatSync(lock));
+    if (!info || breakIfAbandoned(lock)) continue;
+    const now = `${info.ino} ${info.mtime?.getTime()}`;
     if (now !== holder) [holder, giveUpAt] = [now, Date.now() + LOCK_WAIT_MS];
-    if (breakIfAbandoned(lock)) continue;
     if (Date.now() > giveUpAt) {
       throw new Failure("FILE_SYSTEM", `Cannot lock ${lock}: another writer still holds it`, {
         hint: "Nothing was written. Repeat the call.",
@@ -96,33 +112,56 @@ export async function withLock<T>(lock: string, work: () => T | Promise<T>): Pro
   try {
     return await work();
   } finally {
-    removeIfPresent(lock);
+    release(lock, held);
   }
 }
 
-function tryToCreate(path: string, content: string): boolean {
+function release(lock: string, file: Deno.FsFile): void {
   try {
-    Deno.writeTextFileSync(path, content, { createNew: true });
-    return true;
-  } catch (error) {
-    if (error instanceof Deno.errors.AlreadyExists) return false;
-    // A full disk leaves the file made but empty.
-    if (unlessAbsent(() => Deno.statSync(path))?.size === 0) removeIfPresent(path);
-    throw error;
-  }
-}
-
-function breakIfAbandoned(lock: string): boolean {
-  const file = unlessAbsent(() => Deno.openSync(lock, { read: true, write: true }));
-  if (!file) return true;
-  try {
-    const { mtime, ino } = file.statSync();
-    if (Date.now() - (mtime?.getTime() ?? 0) < LOCK_STALE_MS) return false;
-    // Two waiters may both find it stale; only one may remove it, and only this very file.
-    file.lockSync(true);
-    if (unlessAbsent(() => Deno.statSync(lock))?.ino === ino) removeIfPresent(lock);
-    return true;
+    if (isAt(lock, file)) removeIfPresent(lock);
   } finally {
     file.close();
+  }
+}
+
+function isAt(path: string, file: Deno.FsFile): boolean {
+  return unlessAbsent(() => Deno.statSync(path))?.ino === file.statSync().ino;
+}
+
+function tryToCreate(lock: string): Deno.FsFile | undefined {
+  let file: Deno.FsFile;
+  try {
+    file = Deno.openSync(lock, { write: true, createNew: true });
+  } catch (error) {
+    if (error instanceof Deno.errors.AlreadyExists) return;
+    throw error;
+  }
+  try {
+    file.lockSync(true);
+    file.writeSync(new TextEncoder().encode(`${GUARDED}${Deno.pid}`));
+  } catch { /* On a full disk, or one without such locks, only its age can show it abandoned. */ }
+  return file;
+}
+
+/** Whether it is worth trying again at once. */
+function breakIfAbandoned(lock: string): boolean {
+  using file = unlessAbsent(() => Deno.openSync(lock, { read: true, write: true }));
+  // It has just been released, or is a link to nothing.
+  if (!file || isHeld(file)) return false;
+  const start = new Uint8Array(GUARDED.length);
+  file.readSync(start);
+  const ageMs = Date.now() - (file.statSync().mtime?.getTime() ?? 0);
+  if (new TextDecoder().decode(start) !== GUARDED && ageMs < LOCK_STALE_MS) return false;
+  // Two waiters may both find it abandoned; each may remove only this very file.
+  if (isAt(lock, file)) removeIfPresent(lock);
+  return true;
+}
+
+/** If it is not, the caller has the system's lock until it closes the file. */
+function isHeld(file: Deno.FsFile): boolean {
+  try {
+    return !file.tryLockSync(true);
+  } catch {
+    return false;
   }
 }

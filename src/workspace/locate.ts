@@ -12,9 +12,9 @@ export interface Workspace {
 
 const NAMES = ["mobile-automator", ".mobile-automator"];
 
-function kindOf(path: string): "folder" | "file" | undefined {
+function infoOf(path: string): Deno.FileInfo | undefined {
   try {
-    return Deno.statSync(path).isDirectory ? "folder" : "file";
+    return Deno.statSync(path);
   } catch {
     return undefined;
   }
@@ -29,10 +29,10 @@ function workspaceAt(project: string, name: string): Workspace {
 export function locateWorkspace(cwd: string): Workspace {
   let nearest: Workspace | undefined;
   for (let folder = cwd;; folder = dirname(folder)) {
-    const name = NAMES.find((name) => kindOf(join(folder, name)) === "folder");
+    const name = NAMES.find((name) => infoOf(join(folder, name))?.isDirectory);
     if (name && folder === cwd) return workspaceAt(cwd, name);
     if (name) nearest ??= workspaceAt(folder, name);
-    if (kindOf(join(folder, ".git"))) return nearest ?? workspaceAt(cwd, NAMES[0]);
+    if (infoOf(join(folder, ".git"))) return nearest ?? workspaceAt(cwd, NAMES[0]);
     if (folder === dirname(folder)) return workspaceAt(cwd, NAMES[0]);
   }
 }
@@ -40,7 +40,8 @@ export function locateWorkspace(cwd: string): Workspace {
 /** The path of a file in `.session/`, which is made private and kept out of git. */
 export function sessionFile({ root, session }: Workspace, ...names: string[]): string {
   const ignore = join(session, ".gitignore");
-  if (!kindOf(ignore)) {
+  // A full disk leaves the file made but empty.
+  if (!infoOf(ignore)?.size) {
     Deno.mkdirSync(root, { recursive: true });
     Deno.mkdirSync(session, { recursive: true, mode: 0o700 });
     if (Deno.build.os !== "windows") Deno.chmodSync(session, 0o700);

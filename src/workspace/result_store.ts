@@ -4,6 +4,7 @@ import { checkLimit } from "../core/limits.ts";
 import { join } from "../core/path.ts";
 import { isJsonObject, parseJson } from "../source/json.ts";
 import { invalidFile, quoted } from "../source/position.ts";
+import { confine } from "./confine.ts";
 import { exists, setAside, withLock, writeAtomic } from "./files.ts";
 import type { Workspace } from "./locate.ts";
 import type { RunResult, StoredRun } from "./result.ts";
@@ -72,7 +73,7 @@ export function updateRun<T extends StoredRun>(
   runId: string,
   change: (run: StoredRun) => T,
 ): Promise<{ run: T; setAsideAs?: string }> {
-  const file = resultPath(workspace, runId);
+  const file = confine(resultPath(workspace, runId), [join(workspace.root, "results")]);
   return withLock(`${runFolder(workspace, runId)}.lock`, async () => {
     let stored: StoredRun | undefined;
     let setAsideAs: string | undefined;
@@ -85,7 +86,7 @@ export function updateRun<T extends StoredRun>(
     const run = change(stored ?? emptyRun(runId));
     const bytes = new TextEncoder().encode(JSON.stringify(run, null, 2) + "\n");
     checkLimit("fileBytes", bytes.length, file);
-    await writeAtomic(file, bytes);
+    await writeAtomic(file, bytes, { alone: true });
     return { run, setAsideAs };
   });
 }

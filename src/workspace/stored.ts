@@ -1,4 +1,5 @@
 /** Reading a file that mauto also writes. */
+import { Failure } from "../core/failure.ts";
 import { checkLimit } from "../core/limits.ts";
 import { decodeText } from "../source/text.ts";
 import { unlessAbsent } from "./files.ts";
@@ -9,7 +10,10 @@ import { unlessAbsent } from "./files.ts";
  */
 export function readStored(path: string): string | undefined {
   return unlessAbsent(() => {
-    checkLimit("fileBytes", Deno.statSync(path).size, path);
+    const { isFile, size } = Deno.statSync(path);
+    // Reading a pipe would block the whole daemon.
+    if (!isFile) throw new Failure("FILE_SYSTEM", `Cannot read ${path}: it is not a regular file`);
+    checkLimit("fileBytes", size, path);
     return decodeText(Deno.readFileSync(path), path);
   });
 }

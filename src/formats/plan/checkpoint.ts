@@ -84,7 +84,7 @@ export async function loadCheckpoint(workspace: Workspace, id: string) {
 
 export async function saveCheckpoint(workspace: Workspace, checkpoint: Checkpoint): Promise<void> {
   const path = sessionFile(workspace, FOLDER, `${await digestOf(checkpoint.workflowId)}.json`);
-  await writeAtomic(path, JSON.stringify(checkpoint), { mode: 0o600 });
+  await writeAtomic(path, JSON.stringify(checkpoint), { mode: 0o600, alone: true });
 }
 
 export function removeExpiredCheckpoints({ session }: Workspace): void {
