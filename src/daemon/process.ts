@@ -70,12 +70,22 @@ export function spawnDaemon(
   return child;
 }
 
-/** Signals only the process that holds the lock. */
-export async function killDaemon(workspace: Workspace): Promise<void> {
-  const pid = Number(unlessAbsent(() => Deno.readTextFileSync(sessionPaths(workspace).pid)));
-  if (!(pid > 1) || pid === Deno.pid || !isLockHeld(workspace)) return;
+/** The pid of the process that holds the lock: undefined if none does, 0 if it has not said yet. */
+export function lockHolder(workspace: Workspace): number | undefined {
+  if (!isLockHeld(workspace)) return;
+  return Number(unlessAbsent(() => Deno.readTextFileSync(sessionPaths(workspace).pid))) || 0;
+}
+
+export async function awaitExit(workspace: Workspace, pid: number, ms: number): Promise<void> {
+  const deadline = Date.now() + ms;
+  while (lockHolder(workspace) === pid && Date.now() < deadline) await sleep(5);
+}
+
+/** Only while `pid` holds the lock: its successor may be at work for another caller already. */
+export async function killDaemon(workspace: Workspace, pid = lockHolder(workspace)): Promise<void> {
+  if (!pid || pid <= 1 || pid === Deno.pid || lockHolder(workspace) !== pid) return;
   try {
     Deno.kill(pid, "SIGKILL");
   } catch { /* It has just gone. */ }
-  for (let tries = 0; tries < 200 && isLockHeld(workspace); tries++) await sleep(5);
+  await awaitExit(workspace, pid, 1000);
 }

@@ -6,7 +6,14 @@ import type { Session } from "../engine/context.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { sessionPaths } from "./endpoint.ts";
 import { type Answer, exchange } from "./exchange.ts";
-import { type DaemonOptions, isLockHeld, killDaemon, spawnDaemon } from "./process.ts";
+import {
+  awaitExit,
+  type DaemonOptions,
+  isLockHeld,
+  killDaemon,
+  lockHolder,
+  spawnDaemon,
+} from "./process.ts";
 
 const START_MS = 15_000;
 /** A daemon that holds the lock this long without listening is stuck. */
@@ -22,13 +29,16 @@ export async function reachDaemon(
 ): Promise<Answer | undefined> {
   const deadline = Date.now() + START_MS;
   let heardAt = Date.now();
+  let holder = lockHolder(workspace);
   let starts = 0;
   let starting = false;
   for (let pauseMs = 3; Date.now() < deadline; pauseMs = Math.min(pauseMs + 0.1, 50)) {
     const answer = await send();
     if (answer.accepted || (answer.final && !answer.final.leaving)) return answer;
-    if (answer.final || !isLockHeld(workspace)) heardAt = Date.now();
-    if (Date.now() - heardAt > DEAF_MS) await killDaemon(workspace);
+    const before = holder;
+    holder = lockHolder(workspace);
+    if (answer.final || holder === undefined || holder !== before) heardAt = Date.now();
+    if (Date.now() - heardAt > DEAF_MS) await killDaemon(workspace, holder);
     if (!starting && !isLockHeld(workspace)) {
       if (starts++ === MOST_STARTS) return;
       try {
@@ -65,11 +75,15 @@ export const SESSION: Session = {
   },
 
   async end(workspace) {
-    const wasRunning = isLockHeld(workspace);
-    await exchange(workspace, { control: "end" });
-    for (let tries = 0; tries < 400 && isLockHeld(workspace); tries++) await sleep(5);
-    await killDaemon(workspace);
+    const pid = lockHolder(workspace);
+    // One that has only just taken the lock is not listening yet.
+    const deadline = Date.now() + DEAF_MS;
+    while (pid !== undefined && lockHolder(workspace) === pid && Date.now() < deadline) {
+      await exchange(workspace, { control: "end" });
+      await awaitExit(workspace, pid, 500);
+    }
+    if (pid) await killDaemon(workspace, pid);
     await (await import("./listen.ts")).removeLeftovers(workspace);
-    return wasRunning;
+    return pid !== undefined;
   },
 };
