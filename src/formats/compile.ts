@@ -20,11 +20,11 @@ export function sourceAt(path: string, cwd: string): Source {
 /** Undefined for a file that looks like no test. A broken test is still given to its compiler. */
 export function formatOf({ path, text }: Source): Test["format"] | undefined {
   const isYamlFile = /^\.ya?ml$/.test(extname(path));
+  if (extname(path) === ".jsonl") return "plan";
   if (/^\s*\{/.test(text) && !isYamlFile) {
     if (/"(\$schema_version|scenario_id)"\s*:/.test(text)) return "scenario";
-    if (extname(path) === ".jsonl" || /^\s*\{.*"id"\s*:.*\}\s*(\n\s*\{|$)/.test(text)) {
-      return "plan";
-    }
+    const [firstLine] = text.trimStart().split("\n", 1);
+    if (firstLine.trimEnd().endsWith("}") && /"id"\s*:/.test(firstLine)) return "plan";
     return /"steps"\s*:/.test(text) ? (/"intent"\s*:/.test(text) ? "plan" : "scenario") : undefined;
   }
   const hasKey = (names: string) => new RegExp(`^[ {]*["']?(${names})["']? *:`, "m").test(text);
@@ -37,7 +37,6 @@ export function formatOf({ path, text }: Source): Test["format"] | undefined {
 
 /** For a file that was named, whose faults the likeliest compiler can best explain. */
 function likeliestFormat({ path, text }: Source): Test["format"] | undefined {
-  if (extname(path) === ".jsonl") return "plan";
   if (/^\.ya?ml$/.test(extname(path))) {
     return /\S[^]*^---/m.test(text.slice(0, 4000)) ? "maestro" : "argent";
   }

@@ -1,12 +1,14 @@
 /** From the paths on a command line to the tests that they hold. */
 import { Failure, toFailure } from "../core/failure.ts";
-import { basename, extname, join, relative, resolve } from "../core/path.ts";
+import { extname, isInside, join, relative, resolve } from "../core/path.ts";
+import { sleep } from "../core/time.ts";
 import type { Context } from "../engine/context.ts";
 import type { Entry } from "../runner/suite.ts";
-import type { RunOptions, Source, Test } from "../runner/test.ts";
+import type { RunOptions, Test } from "../runner/test.ts";
 import { invalidFile } from "../source/position.ts";
 import { isDirectory } from "../workspace/files.ts";
-import { compile, formatOf, sourceAt } from "./compile.ts";
+import { classify, hasConfigName, isFolderConfig } from "./classify.ts";
+import { compile, sourceAt } from "./compile.ts";
 
 export interface Search {
   paths: string[];
@@ -35,6 +37,8 @@ export interface Discovery {
   entries: Entry[];
   /** Some tests must run in the order given. */
   ordered: boolean;
+  /** JSON and YAML in the folders that is well formed and no test, as the caller would name it. */
+  ignored: string[];
   outputDir?: string;
 }
 
@@ -51,12 +55,12 @@ export async function discover(
   context: Context,
   options: RunOptions,
 ): Promise<Discovery> {
-  const found: Discovery = { entries: [], ordered: false };
+  const found: Discovery = { entries: [], ordered: false, ignored: [] };
   const paths = [...new Set(search.paths.map((path) => resolve(context.cwd, path)))];
   for (const path of paths) {
     if (isDirectory(path)) {
-      await addFolder(found, path, search, context, options);
-      continue;
+      if (await addFolder(found, path, search, context, options) > 0) continue;
+      throw noTestIn([relative(context.cwd, path)], "Check the path, or add --recursive.");
     }
     const test = await compile(sourceAt(path, context.cwd), context, options);
     if (paths.length === 1 || isWanted(test, search)) found.entries.push({ test });
@@ -64,10 +68,11 @@ export async function discover(
   const pathOf = (entry: Entry) => "test" in entry ? entry.test.path : entry.path;
   found.entries = [...new Map(found.entries.map((entry) => [pathOf(entry), entry])).values()];
   if (found.entries.length > 0) return found;
-  const tagged = search.includeTags.length + search.excludeTags.length > 0;
-  throw new Failure("INVALID_FILE", `There is no test to run in ${search.paths.join(", ")}`, {
-    hint: tagged ? "Check the tags." : "Check the path and its config's tags, or add --recursive.",
-  });
+  throw noTestIn(search.paths, "Check the tags, on the command line and in the folder's config.");
+}
+
+function noTestIn(paths: string[], hint: string): Failure {
+  return new Failure("INVALID_FILE", `There is no test to run in ${paths.join(", ")}`, { hint });
 }
 
 function isWanted(
@@ -80,46 +85,48 @@ function isWanted(
     !excluded.some((tag) => tags.includes(tag));
 }
 
-export function filesIn(folder: string, recursive = false): string[] {
+/** Follows links, and enters no folder twice. */
+export function filesIn(folder: string, recursive = false, seen = new Set<string>()): string[] {
+  const real = Deno.realPathSync(folder);
+  if (seen.has(real)) return [];
+  seen.add(real);
   return [...Deno.readDirSync(folder)].sort((a, b) => a.name < b.name ? -1 : 1).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.name.startsWith(".")) return [];
     if (!isDirectory(path)) return EXTENSIONS.includes(extname(path)) ? [path] : [];
-    return recursive && !entry.isSymlink && entry.name !== "node_modules"
-      ? filesIn(path, true)
-      : [];
+    // A link to a folder above would bring in everything around this one.
+    const leadsUp = entry.isSymlink && isInside(Deno.realPathSync(path), real);
+    return recursive && !leadsUp && entry.name !== "node_modules" ? filesIn(path, true, seen) : [];
   });
 }
 
+/** Gives how many tests the folder holds, whatever their tags. */
 async function addFolder(
   found: Discovery,
   folder: string,
   search: Search,
   context: Context,
   options: RunOptions,
-): Promise<void> {
-  const top = filesIn(folder);
-  const isConfig = (path: string) => /^config\.ya?ml$/i.test(basename(path));
-  const config = search.config ? resolve(context.cwd, search.config) : top.find(isConfig);
+): Promise<number> {
+  const isConfig = (path: string) =>
+    hasConfigName(path) && isFolderConfig(sourceAt(path, context.cwd));
+  const config = search.config
+    ? resolve(context.cwd, search.config)
+    : filesIn(folder).find(isConfig);
   const rules = config === undefined
     ? undefined
     : (await import("./maestro/folder.ts")).folderRules(sourceAt(config, context.cwd), folder);
 
-  const entries: Entry[] = [];
-  for (const path of rules?.files ?? filesIn(folder, search.recursive)) {
-    try {
-      if (path === config || isConfig(path)) continue;
-      const source = sourceAt(path, context.cwd);
-      if (isTest(source)) entries.push({ test: await compile(source, context, options) });
-    } catch (error) {
-      entries.push({ path, refused: toFailure(error) });
-    }
-  }
-  if (entries.length === 0 && !rules) {
+  const files = (rules?.files ?? filesIn(folder, search.recursive)).filter((it) => it !== config);
+  const { entries, recognised, ignored } = await entriesOf(files, context, options);
+  let count = entries.length;
+  if (recognised === 0 && !rules) {
     for (const place of USUAL_PLACES.map((name) => join(folder, name)).filter(isDirectory)) {
-      await addFolder(found, place, search, context, options);
+      count += await addFolder(found, place, search, context, options);
     }
   }
+  // Nobody looks for tests among the files of a folder that only holds the usual places.
+  if (count === entries.length) found.ignored.push(...ignored);
   const wanted = entries.filter((it) =>
     "refused" in it || isWanted(it.test, search, ...rules ? [rules] : [])
   );
@@ -128,14 +135,27 @@ async function addFolder(
   );
   found.ordered ||= (rules?.order.length ?? 0) > 0;
   found.outputDir ??= rules?.outputDir;
+  return count;
 }
 
-/** Other JSON and YAML may lie beside tests; a result has a `scenario_id` too. */
-function isTest(source: Source): boolean {
-  if (/\.bindings\.json$/i.test(source.path) || /"steps_executed"\s*:/.test(source.text)) {
-    return false;
+async function entriesOf(files: string[], context: Context, options: RunOptions) {
+  const sorted = { entries: [] as Entry[], ignored: [] as string[], recognised: 0 };
+  for (const path of files) {
+    try {
+      const source = sourceAt(path, context.cwd);
+      const kind = await classify(source);
+      if (kind === "test") sorted.recognised++;
+      if (kind === "other") sorted.ignored.push(source.shownAs);
+      else if (kind !== "companion") {
+        sorted.entries.push({ test: await compile(source, context, options) });
+      }
+    } catch (error) {
+      sorted.entries.push({ path, refused: toFailure(error) });
+    }
+    // The daemon must be heard from, and hear a cancel, while it reads a large folder.
+    await sleep(0, context.signal);
   }
-  return !/^\{\s*"format":\s*"mauto-report"/.test(source.text) && formatOf(source) !== undefined;
+  return sorted;
 }
 
 function inOrder(wanted: Entry[], all: Entry[], rules: FolderRules, config: string): Entry[] {

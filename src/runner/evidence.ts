@@ -1,4 +1,5 @@
 /** Screenshots and outlines for reports, taken and written off the critical path. */
+import { type Failure, toFailure } from "../core/failure.ts";
 import { join } from "../core/path.ts";
 import type { Screen } from "../core/screen.ts";
 import type { Device } from "../engine/device.ts";
@@ -13,6 +14,8 @@ export type EvidenceLevel = "failures" | "all";
 export class Camera {
   /** Paths that were promised and could not be written. */
   readonly missing = new Set<string>();
+  /** Why the first of them that the device did give could not be written. */
+  fault?: Failure;
   #exposing: Promise<unknown> = Promise.resolve();
   #writing: Promise<unknown>[] = [];
   #count = 0;
@@ -45,9 +48,15 @@ export class Camera {
     shot.path ??= file;
     this.#exposing = Promise.allSettled([this.#exposing, shot.png]).then(() => {});
     const written = shot.png.then((png) => withoutSecrets(device, png, screen))
-      .then((png) => writeAtomic(file, png, { durable: false }));
+      .then((png) => this.#write(file, png));
     this.#writing.push(written.catch(() => this.missing.add(file)));
     return file;
+  }
+
+  async #write(file: string, png: Uint8Array): Promise<void> {
+    await writeAtomic(file, png, { durable: false }).catch((error) => {
+      throw this.fault ??= toFailure(error);
+    });
   }
 }
 

@@ -1,6 +1,6 @@
 /** One attempt at one test on one device, which the caller holds. */
 import { Failure, toFailure } from "../core/failure.ts";
-import { relative } from "../core/path.ts";
+import { dirname, join, relative } from "../core/path.ts";
 import type { Screen } from "../core/screen.ts";
 import type { Context } from "../engine/context.ts";
 import { blameCrash, newCrash, noteCrashes, watchApp } from "../engine/crashes.ts";
@@ -8,6 +8,7 @@ import type { Device } from "../engine/device.ts";
 import { isLinkCode } from "../engine/once.ts";
 import { Trace } from "../engine/trace.ts";
 import { describe } from "../screen/tree.ts";
+import { confine } from "../workspace/confine.ts";
 import { Camera, type EvidenceLevel, outlineEvidence } from "./evidence.ts";
 import type { StepResult, TestResult } from "./result.ts";
 import type { Plan, RunOptions, Step, StepRun, Test, TestRun } from "./test.ts";
@@ -80,6 +81,7 @@ class Execution implements Stage {
     await this.camera.written();
     this.#dropMissingPictures();
     result.warnings.push(...device?.takeNotices() ?? []);
+    if (this.camera.fault) result.warnings.push(this.camera.fault.message);
     conclude();
     try {
       this.#device = device?.with({ signal: AbortSignal.timeout(CLEAN_UP_MS) });
@@ -165,9 +167,16 @@ class Execution implements Stage {
         }
       },
       photograph: (path: string) => {
+        confine(path, this.#ownFolders());
         result.evidence.after = this.camera.save(this.#device ?? noDevice(), path);
       },
     });
+  }
+
+  /** The workspace, or its results, may be a link to another disk. */
+  #ownFolders(): string[] {
+    const { context: { workspace: { project, root } }, outputDir } = this.attempt;
+    return [project, root, join(root, "results"), outputDir, dirname(this.test.path)];
   }
 
   async perform<T>({ result }: StepRun, work: () => Promise<T>, { acts = false } = {}): Promise<T> {

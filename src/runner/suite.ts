@@ -57,10 +57,7 @@ export async function runSuite(context: Context, suite: Suite): Promise<SuiteRes
 
   let number = 0;
   const slots = suite.entries.flatMap((entry): (Job | TestResult)[] => {
-    if ("refused" in entry) {
-      const result = blankResult({ path: entry.path, name: stem(entry.path) }, context.cwd);
-      return [{ ...result, status: "error", problem: problemOf(entry.refused) }];
-    }
+    if ("refused" in entry) return [refusedResult(entry, context.cwd)];
     const each = suite.onEach && !runsApart(entry.test, suite);
     const places = each ? workers.filter((worker) => worker.suits(entry.test)) : [];
     return (places.length > 0 ? places : [undefined]).map((only) => ({
@@ -77,7 +74,7 @@ export async function runSuite(context: Context, suite: Suite): Promise<SuiteRes
   const status = statusOfSuite(results);
   // An unfinished run is resumed, or looked at, on the screen where it stopped.
   if (!results.some((it) => it.status === "incomplete")) {
-    await Promise.all(workers.map((worker) => worker.dismiss()));
+    await Promise.allSettled(workers.map((worker) => worker.dismiss()));
   }
   const passed = jobs.filter(({ result }) => result?.status === "passed");
   if (jobs.length > 1) {
@@ -87,6 +84,22 @@ export async function runSuite(context: Context, suite: Suite): Promise<SuiteRes
     );
   }
   return { status, startedAt, durationMs: Math.round(performance.now() - began), tests: results };
+}
+
+/** For the reports of a run that never began. */
+export function suiteNotRun(entries: Entry[], why: Failure, cwd: string): SuiteResult {
+  const problem = problemOf(why.with({}, `Not run: ${why.message}`));
+  const tests = entries.map((entry): TestResult =>
+    "refused" in entry
+      ? refusedResult(entry, cwd)
+      : { ...blankResult(entry.test, cwd), status: "error", problem }
+  );
+  return { status: "error", startedAt: new Date().toISOString(), durationMs: 0, tests };
+}
+
+function refusedResult({ path, refused }: { path: string; refused: Failure }, cwd: string) {
+  const result = blankResult({ path, name: stem(path) }, cwd);
+  return { ...result, status: "error", problem: problemOf(refused) } satisfies TestResult;
 }
 
 function runsApart(test: Test, { options }: Suite): boolean {
@@ -167,7 +180,9 @@ class SuiteRun {
       : { result: await runTest(test, attempt), touched: true };
 
     const hasOthers = this.workers.some((it) => !it.lost && it.suits(test) && !job.only);
-    if (worker?.lost && !touched && hasOthers) return void this.#waiting.unshift(job);
+    // A check that failed before the device was lost is a verdict, which no other may overrule.
+    const undecided = result.status === "error" && !touched;
+    if (worker?.lost && undecided && hasOthers) return void this.#waiting.unshift(job);
     job.result = earlier.length > 0 ? { ...result, earlier } : result;
     const worthRetrying = result.status === "failed" || result.problem?.kind === "device";
     if (worthRetrying && earlier.length < retries && test.format !== "plan") {

@@ -26,7 +26,7 @@ class Stop extends Error {
   }
 }
 
-/** A loop's later rounds keep only their failures, so that an endless one stays bounded. */
+/** A loop's later rounds are kept only for the first failure, so that an endless one stays bounded. */
 const MOST_RESULTS = 20_000;
 
 export class Walk {
@@ -62,7 +62,8 @@ export class Walk {
         await this.#step(step, depth);
       } catch (error) {
         if (!(error instanceof Stop)) throw error;
-        stop ??= error;
+        // What no block may pass over must not hide behind what one may.
+        if (!stop || (isPardonable(stop.problem) && !isPardonable(error.problem))) stop = error;
       }
     }
     if (stop) throw stop;
@@ -135,9 +136,10 @@ export class Walk {
     if (!repeat) return await this.#sequence(children, depth);
     let round = 0;
     for (; await this.stage.perform(run, () => repeat(run, round)); round++) {
-      const kept = this.results.length;
+      const [kept, problems] = [this.results.length, this.problems.length];
       await this.#sequence(children, depth);
-      if (kept > MOST_RESULTS) this.results.length = kept;
+      const firstToFail = problems === 0 && this.problems.length > 0;
+      if (kept > MOST_RESULTS && !firstToFail) this.results.length = kept;
       // A loop that never waits would keep the daemon from hearing its cancel.
       await sleep(0, this.stage.signal);
     }

@@ -42,7 +42,7 @@ function testData(test: TestResult, cwd: string, isAlone: boolean) {
 export function suiteReply(
   suite: SuiteResult,
   cwd: string,
-  { human, more }: { human?: string; more?: object },
+  { human, more, ignored = [] }: { human?: string; more?: object; ignored?: string[] },
 ): Reply {
   const { status, tests } = suite;
   const count = (status: string) => tests.filter((test) => test.status === status).length;
@@ -57,25 +57,44 @@ export function suiteReply(
     duration_ms: suite.durationMs,
     device: devices.length === 1 ? devices[0] : undefined,
     ...more,
+    ignored: ignored.length > 0 ? ignored : undefined,
     tests: tests.map((test) => testData(test, cwd, tests.length === 1)),
   };
-  if (status === "passed") {
-    return { data, human, hint: flaky > 0 ? `${flaky} passed only on a retry.` : undefined };
-  }
-  throw failureOf(suite).with({ data, human });
+  if (status === "passed") return { data, human, hint: doubtsOf(tests, ignored) };
+  throw failureOf(suite, cwd).with({ data, human });
 }
 
-function failureOf({ status, tests }: SuiteResult): Failure {
+/** What a reader of "passed" would be wrong to assume. */
+function doubtsOf(tests: TestResult[], ignored: string[]): string | undefined {
+  const flaky = tests.filter(isFlaky).length;
+  const unverified = tests.filter(({ data }) => data?.end_verified === false);
+  return [
+    flaky > 0 && `${flaky} passed only on a retry.`,
+    ...unverified.map(({ file, data }) => `${file}: ${data!.warning}`),
+    ignored.length > 0 && `Not run, being no test: ${ignored.slice(0, 5).join(", ")}` +
+      (ignored.length > 5 ? ` and ${ignored.length - 5} more.` : "."),
+  ].filter(Boolean).join(" ") || undefined;
+}
+
+/** By now the device may be closed, or in another test: the evidence is the screen to look at. */
+function hintOf({ problem }: TestResult, step: StepResult | undefined, cwd: string): string {
+  const { outline, after } = step?.evidence ?? {};
+  if (problem!.hint !== "mauto observe" || !step || !(outline || after)) return problem!.hint;
+  const places = [outline && "error.details.outline", after && relative(cwd, after)];
+  return `See the screen at step ${step.id} in ${places.filter(Boolean).join(" or ")}.`;
+}
+
+function failureOf({ status, tests }: SuiteResult, cwd: string): Failure {
   const test = tests.find((it) => it.problem?.code === "CANCELLED") ??
     tests.find((it) => it.status === status) ?? tests.find((it) => it.problem)!;
-  const { code, kind, message, hint, details } = test.problem!;
+  const { code, kind, message, details } = test.problem!;
   const step = culpritOf(test);
   const place = step ? `${step.at.file}:${step.at.line}: step ${step.id}: ` : "";
   const others = tests.filter((it) => it !== test && it.status !== "passed").length;
   const whole = `${place || message.includes(test.file) ? place : `${test.file}: `}${message}` +
     (others > 0 ? ` (${others} more did not pass)` : "");
   const evidence = step && { step: step.id, outline: step.evidence.outline, log: step.log };
-  const options = { hint, details: { ...evidence, ...details } };
+  const options = { hint: hintOf(test, step, cwd), details: { ...evidence, ...details } };
   if (status !== "failed" || code === "APP_CRASHED") {
     return new Failure(code, whole, { ...options, kind });
   }

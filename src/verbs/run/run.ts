@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { toFailure } from "../../core/failure.ts";
 import { join, resolve } from "../../core/path.ts";
 import { PLATFORMS } from "../../core/screen.ts";
 import { BROWSER_ARGS, DEVICE_ARGS, rejected } from "../../engine/arguments.ts";
@@ -6,7 +7,7 @@ import type { Context } from "../../engine/context.ts";
 import { withDriverFlag } from "../../engine/invoke.ts";
 import { definePlainVerb, type Reply, type Verb } from "../../engine/verb.ts";
 import { discover } from "../../formats/discover.ts";
-import { runSuite } from "../../runner/suite.ts";
+import { runSuite, suiteNotRun } from "../../runner/suite.ts";
 import type { RunOptions } from "../../runner/test.ts";
 import { listOf, requestsFor, shardOf } from "./placement.ts";
 import { suiteReply } from "./reply.ts";
@@ -116,22 +117,34 @@ export async function runTests(args: RunArgs, context: Context): Promise<Reply> 
     throw rejected(run, single, "that flag is for one test, not several");
   }
 
-  const devices = await requestsFor(context, { ...args, count: shard_split ?? shard_all });
+  const report = (devices: number) =>
+    reporterFor(args, context, { tests: entries.length, devices });
+  // CI shows the reports, so they must say why nothing ran, and not be an earlier run's.
+  const notRun = async (error: unknown): Promise<never> => {
+    const failure = toFailure(error);
+    if (failure.kind === "invalid_input") throw failure;
+    const suite = { ...suiteNotRun(entries, failure, context.cwd), shard };
+    await (await report(0)).finish(suite);
+    throw failure;
+  };
+
+  const count = shard_split ?? shard_all;
+  const devices = await requestsFor(context, { ...args, count }).catch(notRun);
   if (found.ordered && (shard || (devices.length > 1 && !shard_all))) {
     throw rejected(run, "device", "flowsOrder needs one device and no shards");
   }
   const named = args.test_output_dir && resolve(context.cwd, args.test_output_dir);
   const outputDir = named || found.outputDir || newOutputDir(context);
-  const reporter = await reporterFor(args, context, {
-    tests: entries.length,
-    devices: devices.length,
-  });
+  const reporter = await report(devices.length);
   const result = await runSuite(context, {
     ...{ entries, devices, options, outputDir, url, retries },
     ...{ evidence: reporter.evidence, events: reporter.events },
     ...{ onEach: shard_all !== undefined, inOrder: found.ordered },
-  });
+  }).catch(notRun);
   // A matrix may have more shards than there are tests, and the spare ones have nothing to fail.
   const suite = { ...result, shard, status: entries.length === 0 ? "passed" : result.status };
-  return suiteReply(suite, context.cwd, await reporter.finish(suite));
+  return suiteReply(suite, context.cwd, {
+    ...await reporter.finish(suite),
+    ignored: found.ignored,
+  });
 }
