@@ -49,6 +49,7 @@ export class Frames {
   frame(frameId: string, parentSession: string, send: SendTo): PageFrame {
     const sessionId = this.sessions.get(frameId) ?? parentSession;
     const command = <T>(method: string, params: Params) => send<T>(sessionId, method, params);
+    const tell = (method: string, params: Params) => void command(method, params).catch(() => {});
 
     const context = async (): Promise<number> => {
       const known = this.#worlds.get(frameId);
@@ -81,7 +82,7 @@ export class Frames {
 
     return {
       call: async (method, ...args) => (await evaluate(callReader(method, args))).value ?? "null",
-      revealClosedRoots: async () => await revealClosedRoots(command, await context()),
+      revealClosedRoots: async () => await revealClosedRoots(command, await context(), tell),
       inFrame: async (index, work) => {
         const { objectId } = await evaluate(`${READER}.frame(${index})`);
         const [{ node }] = await Promise.all([

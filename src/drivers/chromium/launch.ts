@@ -22,6 +22,8 @@ const UNWANTED_FEATURES = [
   "OverscrollHistoryNavigation",
   "PaintHolding",
   "PasswordLeakDetection",
+  // On a busy machine it guesses where a finger will be, and scrolls too far.
+  "ResamplingScrollEvents",
   "Translate",
 ];
 

@@ -15,8 +15,15 @@ function closedRootsIn(node: DomNode): number[] {
   return node.shadowRootType === "closed" ? [node.backendNodeId, ...inner] : inner;
 }
 
-/** Looks only where the last read met new elements. Gives whether it found any root there. */
-export async function revealClosedRoots(send: SendCommand, contextId?: number): Promise<boolean> {
+/**
+ * Looks only where the last read met new elements. Gives whether it found any root there. `tell` is
+ * for a link that keeps commands in order, and so need not wait for an answer of no use.
+ */
+export async function revealClosedRoots(
+  send: SendCommand,
+  contextId?: number,
+  tell: (method: string, params: Record<string, unknown>) => unknown = send,
+): Promise<boolean> {
   const objectGroup = "mauto";
   const { result: { objectId } } = await send<{ result: { objectId: string } }>(
     "Runtime.evaluate",
@@ -40,8 +47,8 @@ export async function revealClosedRoots(send: SendCommand, contextId?: number): 
     });
   }));
   await Promise.all([
-    send("Runtime.evaluate", { expression: `${READER}.clearSuspects()`, contextId }),
-    send("Runtime.releaseObjectGroup", { objectGroup }),
+    tell("Runtime.evaluate", { expression: `${READER}.clearSuspects()`, contextId }),
+    tell("Runtime.releaseObjectGroup", { objectGroup }),
   ]);
   return roots.length > 0;
 }
