@@ -50,6 +50,18 @@ function seek(
   return end;
 }
 
+/** Four pixels at a time and with no branch between them, since most rows are simply the same. */
+function isSame(first: Int32Array, second: Int32Array, start: number, end: number): boolean {
+  let at = start;
+  for (; at + 3 < end; at += 4) {
+    const bits = first[at] ^ second[at] | first[at + 1] ^ second[at + 1] |
+      first[at + 2] ^ second[at + 2] | first[at + 3] ^ second[at + 3];
+    if (bits !== 0) return false;
+  }
+  for (; at < end; at++) if (first[at] !== second[at]) return false;
+  return true;
+}
+
 /** Paints each differing pixel red in `marks`, if given. */
 function scan(a: Bitmap, b: Bitmap, options: CompareOptions, marks?: Int32Array): Differences {
   const { width, height } = a;
@@ -62,6 +74,7 @@ function scan(a: Bitmap, b: Bitmap, options: CompareOptions, marks?: Int32Array)
   let differing = 0, left = width, right = 0, top = height, bottom = 0;
   for (let y = Math.max(0, Math.ceil(ignoreTopRows)); y < height; y++) {
     const [row, end] = [y * width, (y + 1) * width];
+    if (isSame(first, second, row, end)) continue;
     for (
       let from = row, to;
       (from = seek(first, second, from, end, limit, true)) < end;
