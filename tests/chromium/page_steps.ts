@@ -284,6 +284,7 @@ const STEPS = [
       const entries = [
         ["long", "!", "A text that is far wider than its field!"],
         ["rich", "a  b ", "a  b "],
+        ["framed", "09:30", "09:30"],
         ["day", "2024-03-05", "2024-03-05"],
       ];
       for (const [id, text, value] of entries) {

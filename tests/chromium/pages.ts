@@ -127,7 +127,8 @@ export const PAGES = {
 
   "/fields": page(`<input id="day" type="date" oninput="say(value)">
     <p style="height: 50px"><p><input id="long" value="A text that is far wider than its field">
-    <p style="height: 50px"><div id="rich" contenteditable><p><br></p></div>`),
+    <p style="height: 50px"><div id="rich" contenteditable><p><br></p></div>
+    <iframe srcdoc="<input id=framed type=time style=margin-top:50px>"></iframe>`),
 
   "/moving": page(`<div id="ball" style="position: relative; left: 0">Ball</div><p>
     <button onclick="window.run = ball.animate({ left: '200px' }, 1e6)">Start</button><p>

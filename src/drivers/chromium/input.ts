@@ -6,6 +6,7 @@ import { sleep } from "../../core/time.ts";
 import { sendInTurn, unsupported } from "../host_program.ts";
 import { answerAt, blockedByDialog, type Dialog } from "../web/dialog.ts";
 import { WEB_KEYS } from "../web/keys.ts";
+import { prepareTyping } from "../web/picker.ts";
 import { ask } from "../web/read_page.ts";
 import { CommandError } from "./connection.ts";
 import { clearing, keystroke, typing } from "./keyboard.ts";
@@ -93,7 +94,7 @@ export function inputMethods(reads: PageReads) {
 
     typeText: ({ text }, signal) =>
       send("type", signal, async (tab) => {
-        if (reads.picker.hasAwkwardField && await ask(tab.top(signal), "prepareTyping", text)) {
+        if (reads.picker.hasAwkwardField && await prepareTyping(tab.top(signal), text)) {
           return;
         }
         for (const batch of typing(text)) {

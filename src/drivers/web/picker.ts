@@ -2,6 +2,14 @@
 import { holdsPoint, type Point } from "../../core/geometry.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { ARROW_DOWN, ENTER, HOME, type WebKey } from "./keys.ts";
+import { ask, type PageFrame } from "./read_page.ts";
+
+/** In the frame that has the focus. Gives whether the text is in already, and needs no keys. */
+export async function prepareTyping(frame: PageFrame, text: string): Promise<boolean> {
+  const index = await ask<number>(frame, "focusedFrame");
+  if (index < 0) return await ask<boolean>(frame, "prepareTyping", text);
+  return await frame.inFrame(index, (inner) => prepareTyping(inner, text));
+}
 
 export class Picker {
   #options: ScreenNode[] = [];

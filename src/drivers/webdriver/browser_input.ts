@@ -3,7 +3,7 @@ import type { Changes, Reads } from "../../core/driver.ts";
 import { sendInTurn, unsupported } from "../host_program.ts";
 import { answerAt, blockedByDialog, type Dialog } from "../web/dialog.ts";
 import { BACKSPACE, ENTER, WEB_KEYS, type WebKey } from "../web/keys.ts";
-import { ask } from "../web/read_page.ts";
+import { prepareTyping } from "../web/picker.ts";
 import { type BrowserWindow, DIALOG_OPEN } from "./browser_window.ts";
 import {
   pathActions,
@@ -113,7 +113,7 @@ export function browserInput(window: BrowserWindow, goBack: Changes["back"]) {
           signal,
           async (send) => {
             const picked = window.picker.hasAwkwardField &&
-              await ask<boolean>(window.top(send), "prepareTyping", line);
+              await prepareTyping(window.top(send), line);
             if (!picked) await press(send, strokes([...line.replace("\n", enter)]));
           },
           async (send) => {

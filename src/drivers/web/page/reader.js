@@ -2,7 +2,13 @@
 /** @import { Point, Root } from "./shapes.js" */
 import { viewportBox, visibleArea } from "./boxes.js";
 import { prepareTyping } from "./fields.js";
-import { clearSuspects, closedRoots, suspects, suspectSubtree } from "./flat_tree.js";
+import {
+  clearSuspects,
+  closedRoots,
+  focusedElement,
+  suspects,
+  suspectSubtree,
+} from "./flat_tree.js";
 import { frameCovers, newcomerAt } from "./hit.js";
 import {
   after,
@@ -94,6 +100,7 @@ export const reader = {
   setHolding,
   newcomerAt,
   prepareTyping,
+  focusedFrame: () => lastWalk.frames.findIndex((frame) => frame === focusedElement()),
   adopt: (/** @type {ShadowRoot} */ root) => void closedRoots.set(root.host, root),
   frame: (/** @type {number} */ index) => lastWalk.frames[index],
   /** @param {number} index @param {Point[]} points */
