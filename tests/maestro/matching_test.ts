@@ -3,9 +3,9 @@ import { Failure } from "../../src/core/failure.ts";
 import { rectOf } from "../../src/core/geometry.ts";
 import { javaPattern } from "../../src/formats/maestro/java_regex.ts";
 import { bestMatch } from "../../src/formats/maestro/matching.ts";
-import { judgeArrival } from "../../src/formats/maestro/read_back.ts";
 import { parseSelector } from "../../src/formats/maestro/selector.ts";
 import { scanTemplate } from "../../src/formats/maestro/template.ts";
+import { judgeArrival } from "../../src/formats/replay/arrival.ts";
 import { buildScreen } from "../../src/screen/build.ts";
 import { parseYaml } from "../../src/source/yaml.ts";
 import { AWKWARD, seeded } from "../support/random.ts";
@@ -163,7 +163,12 @@ Deno.test("a field may format, mask or pass on its text, but not lose it (pitfal
     [[""], "123456", ["•••• 56"], "arrived"],
     [["", "", ""], "123", ["1", "2", "3"], "arrived"],
     [[""], "abcdef", ["abc"], "doubtful"],
+    [[""], "J0hn", ["Jhn"], "doubtful"],
+    [[""], "a!b#c", ["abc"], "doubtful"],
     [[""], "Blue mug", ["mug"], "lost"],
+    [[""], "Blue mug", ["Ble mg"], "lost"],
+    [[""], "-5", ["5"], "lost"],
+    [[""], "a1", ["1"], "lost"],
     [[""], "#news", ["news"], "lost"],
     [["Blue"], "Blue", ["Bluelue"], "lost"],
     [[""], "secret", ["•••••"], "lost"],
@@ -173,9 +178,15 @@ Deno.test("a field may format, mask or pass on its text, but not lose it (pitfal
   for (const [before, text, after, kind] of cases) {
     const screen = fields(before);
     assert.equal(
-      judgeArrival({ screen, node: screen.nodes[1] }, fields(after), text).kind,
+      judgeArrival({ before: screen, field: screen.nodes[1], text }, fields(after)).kind,
       kind,
       `${text} ${after}`,
     );
   }
+
+  const [before, after] = [fields(["4242", ""]), fields(["4242", "01/45"])];
+  after.nodes[2].focused = true;
+  const kindIf = (chosen) =>
+    judgeArrival({ before, field: before.nodes[1], text: "0145", chosen }, after).kind;
+  assert.deepEqual([kindIf(false), kindIf(true)], ["arrived", "lost"]);
 });

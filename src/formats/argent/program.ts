@@ -1,4 +1,5 @@
 /** A flow with all that it includes, checked. */
+import { type Failure, hasCode } from "../../core/failure.ts";
 import { checkLimit } from "../../core/limits.ts";
 import { basename, dirname, extname, isInside, join, relative, stem } from "../../core/path.ts";
 import type { Source, Warning } from "../../runner/test.ts";
@@ -33,9 +34,18 @@ export interface Program {
   prerequisite?: string;
   steps: Placed[];
   warnings: Warning[];
+  /** The first step that names a file which cannot be used. Such a program must not be run. */
+  fault?: { id: string; failure: Failure };
 }
 
 export function loadProgram(source: Source, cwd: string): Program {
+  const program = readProgram(source, cwd);
+  if (program.fault) throw program.fault.failure;
+  return program;
+}
+
+/** Throws only for a fault of the root file itself. */
+export function readProgram(source: Source, cwd: string): Program {
   const file = realPath(source.path) ?? source.path;
   const projectRoot = projectRootOf(source.path, cwd);
   const loader = new Loader(source.shownAs, cwd, projectRoot);
@@ -47,7 +57,8 @@ export function loadProgram(source: Source, cwd: string): Program {
     const message = "the flow has no steps";
     warnings.push({ code: "empty_flow", path: source.shownAs, message, strict: true });
   }
-  return { name, file, projectRoot, prerequisite: flow.executionPrerequisite, steps, warnings };
+  const prerequisite = flow.executionPrerequisite;
+  return { name, file, projectRoot, prerequisite, steps, warnings, fault: loader.fault };
 }
 
 export function flatten(steps: Placed[]): Placed[] {
@@ -95,6 +106,7 @@ interface Nesting {
 class Loader {
   /** By place, since a file may be included many times. */
   readonly warnings = new Map<string, Warning>();
+  fault?: Program["fault"];
   #flows = new Map<string, Flow>();
   #steps = 0;
   #realRoot: string;
@@ -105,7 +117,7 @@ class Loader {
 
   flow(flow: Flow, nesting: Nesting): Placed[] {
     const steps = this.#place(flow.steps, nesting);
-    if (!flow.executionPrerequisite || !leadingLaunch(steps)) return steps;
+    if (this.fault || !flow.executionPrerequisite || !leadingLaunch(steps)) return steps;
     const reason = "a flow that starts by launching the app may not have an executionPrerequisite";
     const hint = "Remove the prerequisite, or the launch to make it a fragment.";
     const { at } = steps.find((placed) => firstAction([placed]))!;
@@ -122,8 +134,15 @@ class Loader {
       const placed: Placed = { id, step, at, flow: nesting.name, file, children: [] };
       const inner = { ...nesting, prefix: `${id}.` };
       if (step.kind === "when") placed.children = this.#place(step.steps, inner);
-      if (step.kind === "script") this.#resolve(step.path, placed, "script");
-      return step.kind === "run" ? this.#include(step.path, placed, inner) : placed;
+      if (this.fault) return placed;
+      try {
+        if (step.kind === "script") this.#resolve(step.path, placed, "script");
+        return step.kind === "run" ? this.#include(step.path, placed, inner) : placed;
+      } catch (failure) {
+        if (!hasCode(failure, "INVALID_FILE")) throw failure;
+        this.fault = { id, failure };
+        return placed;
+      }
     });
   }
 

@@ -5,6 +5,7 @@ import type { Source } from "../../runner/test.ts";
 import { invalidFile, quoted } from "../../source/position.ts";
 import { parseYaml } from "../../source/yaml.ts";
 import { asBoolean, asText, type YamlNode } from "../../source/yaml_node.ts";
+import { isDirectory } from "../../workspace/files.ts";
 import { filesIn, type FolderRules } from "../discover.ts";
 import { isEmpty, presentKeys, textsOf } from "./loader.ts";
 
@@ -28,13 +29,21 @@ function flowsIn(folder: string, node: YamlNode): string[] {
   const globs = textsOf(node, "flows");
   const patternsOf = (globs: string[]) => globs.map((glob) => patternOf(glob, node));
   const included = globs.filter((glob) => !glob.startsWith("!"));
-  const wanted = patternsOf(included.length > 0 ? included : ["*"]);
+  if (included.length === 0) included.push("*");
+  const wanted = patternsOf(included);
   const unwanted = patternsOf(globs.filter((it) => it.startsWith("!")).map((it) => it.slice(1)));
-  const descends = included.some((glob) => /\*\*|\//.test(glob));
-  return filesIn(folder, descends).filter((path) => {
+  const candidates = new Set(included.flatMap((glob) => filesFor(folder, glob)));
+  return [...candidates].sort().filter((path) => {
     const fits = (pattern: Pattern) => pattern.test(relative(folder, path));
     return /\.ya?ml$/i.test(path) && wanted.some(fits) && !unwanted.some(fits);
   });
+}
+
+/** Sought from the folders that the glob spells out, which may be hidden or lie further up. */
+function filesFor(folder: string, glob: string): string[] {
+  const start = /^[^*?[{\\]*\//.exec(glob)?.[0] ?? "";
+  const base = resolve(folder, start);
+  return isDirectory(base) ? filesIn(base, /\*\*|\//.test(glob.slice(start.length))) : [];
 }
 
 const GLOB_MARKS = new Map([["**", ".*"], ["*", "[^/]*"], ["?", "[^/]"], ["{", "(?:"], ["}", ")"]]);

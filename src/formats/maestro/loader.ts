@@ -76,6 +76,12 @@ export class Loader {
     if (jsEngine && asText(jsEngine, "jsEngine").toLowerCase() === "rhino") {
       throw invalidFile(jsEngine.at, "jsEngine: rhino is not supported", "Remove the line.");
     }
+    const { androidWebViewHierarchy: webViews } = header;
+    if (webViews && asText(webViews, "androidWebViewHierarchy").toLowerCase() === "devtools") {
+      const message = "androidWebViewHierarchy has no effect: a WebView is read through its " +
+        "accessibility tree, and what is missing there counts as not visible";
+      this.warnings.push({ code: "NO_DEVTOOLS", path: formatPosition(webViews.at), message });
+    }
     const app = url ? textValue(url, "url") : textValue(appId!, "appId");
     const file = this.#fileAt(dirname(source.path), app);
     const hook = (kind: string, always: boolean): Command[] => {

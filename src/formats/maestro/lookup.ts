@@ -7,6 +7,7 @@ import { locate, type Locating, type Target } from "../../engine/locate.ts";
 import { absence, type Look, type Miss, poll } from "../../engine/poll.ts";
 import { nearestTexts } from "../../screen/query.ts";
 import { describe, whyUnproven } from "../../screen/tree.ts";
+import { outwaitLoading } from "../replay/reaction.ts";
 import { bestMatch } from "./matching.ts";
 import { type Criteria, cssIn, type Selector } from "./selector.ts";
 import { land, SETTLE_MS } from "./settling.ts";
@@ -98,18 +99,28 @@ export async function awaitVisible(
   });
 }
 
-/** Holds once whole screens have shown no match for half a second. */
 export async function awaitGone(run: FlowRun, search: Search, budgetMs: number): Promise<void> {
-  const { device } = run;
   await land(run, (before) => search.mayHave(before, false));
+  const { screen, wasSeen } = await awaitAbsence(run, search, budgetMs);
+  const isPresent = (screen: Screen) => !search.usesCss && search.match(screen) !== undefined;
+  if (!wasSeen && await outwaitLoading(run, run.flow.lastAction, screen, isPresent)) {
+    await awaitAbsence(run, search, budgetMs);
+  }
+}
+
+/** Holds once whole screens have shown no match for half a second. */
+async function awaitAbsence(run: FlowRun, search: Search, budgetMs: number) {
+  const { device } = run;
   const present = (screen: Screen): Miss | undefined => {
     const node = search.match(screen);
     return node && { code: "TEST_FAILED", reason: `${describe(screen, node)} is visible` };
   };
   const wait = { goal: `see ${search.title} gone`, timeoutMs: leftOf(run, budgetMs) };
   let since: number | undefined;
-  await poll(device, wait, async (screen): Promise<Look<Screen>> => {
+  let wasSeen = false;
+  const screen = await poll(device, wait, async (screen): Promise<Look<Screen>> => {
     const seen = await search.refresh(device, screen) ?? absence(device, screen, present);
+    wasSeen ||= "code" in seen && seen.code === "TEST_FAILED";
     const { reads } = device.seat;
     if (!("found" in seen) && (!seen.unconfirmed || search.usesCss)) {
       since = undefined;
@@ -127,6 +138,7 @@ export async function awaitGone(run: FlowRun, search: Search, budgetMs: number):
     const reason = `could not tell: it has not been gone for ${GONE_MS} ms`;
     return { code: "SCREEN_UNREADABLE", reason, unconfirmed: true };
   });
+  return { screen, wasSeen };
 }
 
 /** An element at rest. One that is disabled or covered is given with a warning. */

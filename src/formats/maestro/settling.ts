@@ -1,24 +1,14 @@
 /** Letting an action take effect before the next step judges the screen or acts on it. */
-import { hasCode } from "../../core/failure.ts";
 import type { Screen } from "../../core/screen.ts";
 import { beforeChange } from "../../engine/effect.ts";
 import { settle } from "../../engine/poll.ts";
-import { sameScreen } from "../../screen/change.ts";
 import { hasUsableTree } from "../../screen/tree.ts";
+import { awaitChange, unlessUnreadable } from "../replay/reaction.ts";
 import type { FlowRun, Pending } from "./state.ts";
 
 export const SETTLE_MS = 2000;
 /** A screen that is as it was this long after an action is taken to stay so. */
 const EFFECT_MS = 1000;
-const FIRST_PAUSE_MS = 100;
-
-/** The step's own wait says what an unreadable screen means. */
-export function unlessUnreadable<T>(work: Promise<T>): Promise<T | undefined> {
-  return work.catch((error) => {
-    if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
-    return undefined;
-  });
-}
 
 /**
  * Waits, briefly and without failing, for the last action to change the screen and for that to
@@ -38,17 +28,10 @@ export async function landInput(run: FlowRun): Promise<void> {
 
 async function awaitRest({ device }: FlowRun, pending: Pending): Promise<void> {
   const { before, sentAt, settleMs = SETTLE_MS } = pending;
-  const leftOf = (ms: number) => sentAt + ms - performance.now();
   if (before && hasUsableTree(before.screen)) {
-    let screen = await device.look();
-    for (let ms = FIRST_PAUSE_MS; sameScreen(before.screen, screen, before.ticking); ms *= 3) {
-      const leftMs = leftOf(Math.min(EFFECT_MS, settleMs));
-      if (leftMs <= 1) return;
-      await device.pause(Math.min(ms, leftMs));
-      screen = await device.read();
-    }
+    if (!await awaitChange(device, before, sentAt + Math.min(EFFECT_MS, settleMs))) return;
   }
-  await settle(device, { timeoutMs: Math.max(0, leftOf(settleMs)) });
+  await settle(device, { timeoutMs: Math.max(0, sentAt + settleMs - performance.now()) });
 }
 
 /** The screen on which the next input will land, if it can be read. */

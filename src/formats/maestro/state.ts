@@ -2,6 +2,7 @@
 import type { Before } from "../../engine/effect.ts";
 import type { Target } from "../../engine/locate.ts";
 import type { StepRun } from "../../runner/test.ts";
+import type { LastAction } from "../replay/reaction.ts";
 import type { Variables } from "./variables.ts";
 
 /** An action whose effect may still be on its way. */
@@ -16,6 +17,7 @@ export class FlowState {
   /** The end of the last action, script or animation wait, from which budgets count. */
   actedAt = performance.now();
   pending?: Pending;
+  lastAction: LastAction = { at: this.actedAt };
   /** What the last action tapped, if it was a tap. */
   tapped?: Target;
   /** What `pasteText` types. */
@@ -33,6 +35,7 @@ export class FlowState {
   acted(pending: Omit<Pending, "sentAt"> = {}): void {
     this.restartBudgets();
     this.pending = { ...pending, sentAt: this.actedAt };
+    this.lastAction = { at: this.actedAt, before: pending.before?.screen };
     this.tapped = undefined;
   }
 

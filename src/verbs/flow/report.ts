@@ -2,7 +2,7 @@
 import { targetOf } from "../../formats/argent/describe.ts";
 import { flatten, type Placed, type Program } from "../../formats/argent/program.ts";
 import type { Problem, StepResult, TestResult } from "../../runner/result.ts";
-import { stepStatusOf } from "../../runner/verdict.ts";
+import { problemOf, stepStatusOf } from "../../runner/verdict.ts";
 
 export type Status = "pass" | "fail" | "error" | "skip";
 
@@ -51,7 +51,7 @@ export interface Refusal {
 
 export type FlowEntry =
   & { path: string; status: "pass" | "fail" | "skip" }
-  & ({ report: FlowReport } | Refusal);
+  & ({ report: FlowReport } & Partial<Refusal> | Refusal);
 
 export interface FolderReport {
   ok: boolean;
@@ -78,15 +78,25 @@ export function refusalOf(problem: Problem): Refusal {
   return { error: problem.message, error_code: flowCodeOf(problem), hint: problem.hint };
 }
 
-function verdictOf(problem: Problem): Pick<StepReport, "status" | "reason" | "error_code"> {
+function verdictOf(
+  problem: Problem,
+  kind?: string,
+): Pick<StepReport, "status" | "reason" | "error_code"> {
   const { message, hint, recovery } = problem;
   const reason = hint === recovery[0] ? message : `${message.replace(/\.$/, "")}. ${hint}`;
-  if (stepStatusOf(problem) === "failed") return { status: "fail", reason };
+  // A launch checks nothing: if the app does not come up, the step could not act.
+  const couldNotAct = kind === "launch" && problem.code === "VERIFY_TIMEOUT";
+  if (stepStatusOf(problem) === "failed" && !couldNotAct) return { status: "fail", reason };
   return { status: "error", reason, error_code: flowCodeOf(problem) };
 }
 
-function stepReport({ step, flow }: Placed, result: StepResult, index: number): StepReport {
-  const { status, problem, message, started, depth, warnings, data = {} } = result;
+function stepReport(
+  { id, step, flow }: Placed,
+  result: Partial<StepResult>,
+  index: number,
+): StepReport {
+  const { status = "skipped", problem, message, started, warnings = [], data = {} } = result;
+  const depth = id.split(".").length - 1;
   const report: StepReport = {
     ...{ index, kind: step.kind, flow, target: targetOf(step), depth: depth || undefined },
     // A block has passed once it is entered: only the step that went wrong is counted.
@@ -94,7 +104,7 @@ function stepReport({ step, flow }: Placed, result: StepResult, index: number): 
     reason: status === "passed" || status === "skipped" && message !== "not run"
       ? message || undefined
       : undefined,
-    ...(problem && verdictOf(problem)),
+    ...(problem && verdictOf(problem, step.kind)),
     warning: warnings.join("; ") || undefined,
     durationMs: started ? result.durationMs : undefined,
     scriptLog: data.script_log as string | undefined,
@@ -127,6 +137,29 @@ export function flowReport(program: Program, test: TestResult): FlowReport {
   if (test.problem && !test.steps.some((step) => step.problem)) {
     addLooseProblem(steps, test, test.problem);
   }
+  return reportOf(program, steps, test);
+}
+
+/** A cycle or a bad file is an `error` of the step that names it, though no step was run. */
+export function faultReport(program: Program, { id, failure }: NonNullable<Program["fault"]>) {
+  const problem = problemOf(failure);
+  const steps = flatten(program.steps)
+    .map((placed, index) => stepReport(placed, placed.id === id ? { problem } : {}, index));
+  const startedAt = new Date().toISOString();
+  const report = reportOf(program, steps, {
+    status: "error",
+    startedAt,
+    durationMs: 0,
+    warnings: [],
+  });
+  return { report, ...refusalOf(problem) };
+}
+
+function reportOf(
+  program: Program,
+  steps: StepReport[],
+  test: Pick<TestResult, "status" | "device" | "startedAt" | "durationMs" | "warnings">,
+): FlowReport {
   const count = (status: Status) =>
     steps.filter((step) => step.status === status && (step.kind !== "echo" || step.error_code))
       .length;

@@ -9,7 +9,7 @@ import type { Context } from "../../engine/context.ts";
 import { withDriverFlag } from "../../engine/invoke.ts";
 import { definePlainVerb, type Reply } from "../../engine/verb.ts";
 import { testOf } from "../../formats/argent/compile.ts";
-import { loadProgram, type Program } from "../../formats/argent/program.ts";
+import { type Program, readProgram } from "../../formats/argent/program.ts";
 import { sourceAt } from "../../formats/compile.ts";
 import type { TestResult } from "../../runner/result.ts";
 import { runSuite } from "../../runner/suite.ts";
@@ -19,7 +19,14 @@ import { writeAtomic } from "../../workspace/files.ts";
 import { requestsFor } from "../run/placement.ts";
 import { newOutputDir } from "../run/run.ts";
 import { FLOWS_FOLDER, selectFlows, type Selection } from "./files.ts";
-import { type FlowEntry, type FlowReport, flowReport, folderReport, refusalOf } from "./report.ts";
+import {
+  faultReport,
+  type FlowEntry,
+  type FlowReport,
+  flowReport,
+  folderReport,
+  refusalOf,
+} from "./report.ts";
 import { flowText, folderText, refusalText } from "./text.ts";
 
 const FAILED = 1;
@@ -81,7 +88,8 @@ export const flowRun = definePlainVerb({
     }
     const [{ path, status: _status, ...only }] = flows;
     if ("report" in only) {
-      return reply(only.report, flowText(only.report), only.report.ok ? 0 : FAILED);
+      const { report, ...refusal } = only;
+      return reply({ ...report, ...refusal }, flowText(report), report.ok ? 0 : FAILED);
     }
     return reply({ flow: stem(path), ok: false, ...only }, refusalText(stem(path), only), FAILED);
   },
@@ -96,7 +104,9 @@ function expected(error: unknown): Failure {
 
 interface Job {
   file: string;
-  flow?: { program: Program; test: Test };
+  program?: Program;
+  /** Only of a flow that may be run. */
+  test?: Test;
   outcome?: TestResult | Failure;
 }
 
@@ -113,8 +123,9 @@ async function runFlows(
   };
   const jobs = files.map((file): Job => {
     try {
-      const program = loadProgram(sourceAt(file, context.cwd), context.cwd);
-      return { file, flow: { program, test: testOf(file, program, context, options) } };
+      const program = readProgram(sourceAt(file, context.cwd), context.cwd);
+      if (program.fault) return { file, program };
+      return { file, program, test: testOf(file, program, context, options) };
     } catch (error) {
       return { file, outcome: expected(error) };
     }
@@ -134,10 +145,9 @@ async function runFlows(
 
 /** A suite runs last the tests that need no shared device. Flows keep their name order. */
 function batchesOf(jobs: Job[], { deviceNamed }: RunOptions): Job[][] {
-  const apart = ({ flow }: Job) =>
-    !deviceNamed && !!(flow?.test.deviceless || flow?.test.ownDevice);
+  const apart = ({ test }: Job) => !deviceNamed && !!(test?.deviceless || test?.ownDevice);
   const batches: Job[][] = [];
-  for (const job of jobs.filter(({ flow }) => flow)) {
+  for (const job of jobs.filter(({ test }) => test)) {
     const last = batches.at(-1);
     if (last && apart(last[0]) === apart(job)) last.push(job);
     else batches.push([job]);
@@ -150,7 +160,7 @@ async function runBatch(jobs: Job[], args: Args, options: RunOptions, context: C
   try {
     const placement = { device: device ? [device] : [], platform, url, viewport, headed };
     const { tests } = await runSuite(context, {
-      entries: jobs.map(({ flow }) => ({ test: flow!.test })),
+      entries: jobs.map(({ test }) => ({ test: test! })),
       devices: await requestsFor(context, placement),
       ...{ options, url, outputDir: newOutputDir(context), evidence: "failures", inOrder: true },
       events: { stepFinished: ({ status, title }) => progress(context, `${status} ${title}`) },
@@ -165,13 +175,14 @@ function progress({ progress, host }: Context, line: string): void {
   progress(host.secrets.maskText(line));
 }
 
-function entryOf({ flow, outcome }: Job, path: string): FlowEntry {
+function entryOf({ program, outcome }: Job, path: string): FlowEntry {
+  if (program?.fault) return { path, status: "fail", ...faultReport(program, program.fault) };
   if (outcome instanceof Failure) return { path, status: "fail", ...refusalOf(problemOf(outcome)) };
   const { status, steps, problem } = outcome!;
   if (problem && steps.length === 0) {
     return { path, status: status === "skipped" ? "skip" : "fail", ...refusalOf(problem) };
   }
-  const report = flowReport(flow!.program, outcome!);
+  const report = flowReport(program!, outcome!);
   return { path, status: report.ok ? "pass" : "fail", report };
 }
 

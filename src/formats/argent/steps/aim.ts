@@ -11,12 +11,13 @@ import { findAll, nearestTexts } from "../../../screen/query.ts";
 import { KEYBOARD, reachOf } from "../../../screen/reach.ts";
 import { shortId } from "../../../screen/text.ts";
 import { describe, whyUnproven } from "../../../screen/tree.ts";
+import { unlessUnreadable } from "../../replay/reaction.ts";
 import { describePlace } from "../describe.ts";
 import { isPoint, type Place, type Selector } from "../flow.ts";
 import { bestMatch } from "../match.ts";
 import { flowNodes } from "../nodes.ts";
 import { pointOn } from "../paths.ts";
-import { type Playback, unlessUnreadable } from "./playback.ts";
+import type { Playback } from "./playback.ts";
 
 export const FIND_MS = 7500;
 /** For a backdrop that is fading, or a button that is about to be enabled. */

@@ -6,6 +6,7 @@ import type { StepRun } from "../../../runner/test.ts";
 import { isStill } from "../../../screen/change.ts";
 import { normalize, quote, textMatcher } from "../../../screen/text.ts";
 import { describe } from "../../../screen/tree.ts";
+import { outwaitLoading } from "../../replay/reaction.ts";
 import { describeCondition } from "../describe.ts";
 import type { Condition } from "../flow.ts";
 import { allMatches, bestMatch, firstMatch } from "../match.ts";
@@ -47,20 +48,34 @@ function textTest({ is, selector, text }: Extract<Condition, { text: string }>):
   };
 }
 
-/**
- * What did not hold before the last action, and holds now, is its effect: one read proves that.
- * What held already counts only once the app has had the time to react, and is at rest.
- */
 export async function awaitCondition(
   run: StepRun,
   play: Playback,
   condition: Condition,
   timeoutMs: number,
 ): Promise<void> {
+  const { screen, wasUnmet } = await awaitHolding(run, play, condition, timeoutMs);
+  const { is, selector } = condition;
+  if (is !== "hidden") {
+    const match = ("text" in condition ? firstMatch : bestMatch)(screen, selector);
+    return match && run.aim({ screen, node: match.node });
+  }
+  const isPresent = (screen: Screen) => bestMatch(screen, selector) !== undefined;
+  if (!wasUnmet && await outwaitLoading(run, play.lastAction, screen, isPresent)) {
+    await awaitHolding(run, play, condition, timeoutMs);
+  }
+}
+
+/**
+ * What did not hold before the last action, and holds now, is its effect: one read proves that.
+ * What held already counts only once the app has had the time to react, and is at rest.
+ */
+async function awaitHolding(run: StepRun, play: Playback, condition: Condition, timeoutMs: number) {
   const { device } = run;
   const test = testOf(condition);
   const before = play.pending?.before;
   let isNews = !play.pending || (!!before && !doubtAbout(before) && test(before) !== undefined);
+  let wasUnmet = false;
   const restlessAt = performance.now() + RESTLESS_MS;
 
   const confirm = async (screen: Screen): Promise<Look<Screen>> => {
@@ -86,16 +101,13 @@ export async function awaitCondition(
     // The blank moment between two screens is waited out, even past the deadline.
     if (doubt) return { ...doubt, unconfirmed: performance.now() > lastLookAt };
     if (miss) {
-      isNews = true;
+      isNews = wasUnmet = true;
       return miss;
     }
     const seen = await confirm(screen);
     return "found" in seen && condition.is === "hidden" ? absence(device, screen, test) : seen;
   });
-  const match = "text" in condition
-    ? firstMatch(screen, condition.selector)
-    : bestMatch(screen, condition.selector);
-  if (match) run.aim({ screen, node: match.node });
+  return { screen, wasUnmet };
 }
 
 /** The reason to skip a block. "Could not tell" is an error, and never that. */

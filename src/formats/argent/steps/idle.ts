@@ -1,12 +1,13 @@
 /** `await: {idle: true}`: the tree and the pixels stand still. */
-import { hasCode } from "../../../core/failure.ts";
 import type { Screen } from "../../../core/screen.ts";
 import type { Device } from "../../../engine/device.ts";
 import { readSoon } from "../../../engine/poll.ts";
 import { sameScreen } from "../../../screen/change.ts";
+import { unlessUnreadable } from "../../replay/reaction.ts";
+import { sameBytes, screenshotIfAllowed } from "../../replay/screenshots.ts";
 import type { DirectiveOf } from "../flow.ts";
 import { findTimeout } from "./aim.ts";
-import { type Action, type Playback, unlessUnreadable } from "./playback.ts";
+import type { Action, Playback } from "./playback.ts";
 
 const STILL_READS = 3;
 const STABLE_MS = 250;
@@ -59,20 +60,14 @@ export function idle(
 }
 
 async function sample(device: Device, screen: Screen): Promise<Sample> {
-  const at = performance.now();
-  try {
-    return { screen, at, png: await device.ask("screenshot") };
-  } catch (error) {
-    if (!hasCode(error, "SECURE_WINDOW", "DEVICE_REFUSED", "ACTION_UNSUPPORTED")) throw error;
-    return { screen, at };
-  }
+  return { screen, at: performance.now(), png: await screenshotIfAllowed(device) };
 }
 
 async function isSame(a: Sample, b: Sample): Promise<boolean> {
   if (b.screen.partial || !sameScreen(a.screen, b.screen)) return false;
   const [first, second] = [a.png, b.png];
   if (!first || !second) return first === second;
-  if (first.length === second.length && first.every((byte, at) => byte === second[at])) return true;
+  if (sameBytes(first, second)) return true;
   const { screenMismatch } = await import("./pixels.ts");
   return await screenMismatch(first, second) <= CARET;
 }

@@ -1,12 +1,11 @@
 /** What one attempt at a flow remembers from step to step. */
-import { hasCode } from "../../../core/failure.ts";
 import type { Point } from "../../../core/geometry.ts";
 import type { Screen } from "../../../core/screen.ts";
 import { watchApp } from "../../../engine/crashes.ts";
 import type { Device } from "../../../engine/device.ts";
-import { readSoon, settle } from "../../../engine/poll.ts";
+import { settle } from "../../../engine/poll.ts";
 import type { Step, StepRun } from "../../../runner/test.ts";
-import { sameScreen } from "../../../screen/change.ts";
+import { awaitChange, type LastAction, unlessUnreadable } from "../../replay/reaction.ts";
 import type { Program } from "../program.ts";
 
 /** A step's own part. */
@@ -22,7 +21,8 @@ const LAUNCH_ALLOWANCE_MS = 1500;
 
 export class Playback {
   /** The last action, until the screen has been seen at rest after it. */
-  pending?: { before?: Screen; at: number; proven?: boolean };
+  pending?: LastAction & { proven?: boolean };
+  lastAction: LastAction = { at: performance.now() };
   /** Where a finger is still down. */
   finger?: Point;
   /** The page of the first launch in a browser. */
@@ -40,7 +40,8 @@ export class Playback {
     const { sent, recent } = run.device;
     this.#aimedIn = recent;
     await act(run);
-    if (run.device.sent > sent) this.pending = { before: this.#aimedIn, at: performance.now() };
+    if (run.device.sent === sent) return;
+    this.pending = this.lastAction = { before: this.#aimedIn, at: performance.now() };
   }
 
   /** Says which screen the step goes by. Without a launch, its app is the one under test. */
@@ -71,13 +72,9 @@ export class Playback {
 
   /** Returns when the screen has changed since the last action, or has had the time to. */
   async awaitReaction(device: Device): Promise<void> {
-    const before = this.pending?.before;
-    if (!before || this.reactionLeftMs === 0) return;
-    let screen = await unlessUnreadable(readSoon(device, 0));
-    for (let ms = 50; screen && this.reactionLeftMs > 0 && sameScreen(before, screen); ms *= 4) {
-      await device.pause(Math.min(ms, this.reactionLeftMs));
-      screen = await unlessUnreadable(device.read());
-    }
+    const screen = this.pending?.before;
+    if (!screen || this.reactionLeftMs === 0) return;
+    await unlessUnreadable(awaitChange(device, { screen }, this.lastAction.at + REACTION_MS));
   }
 
   /** The screen at rest, or as it is after a bounded wait. */
@@ -90,12 +87,4 @@ export class Playback {
     this.saw(device, screen);
     return screen;
   }
-}
-
-/** For what can be done with no tree, such as a touch at a point of a game. */
-export function unlessUnreadable<T>(reading: Promise<T>): Promise<T | undefined> {
-  return reading.catch((error) => {
-    if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
-    return undefined;
-  });
 }

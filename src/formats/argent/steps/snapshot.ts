@@ -1,42 +1,38 @@
 /** `snapshot`: the screen, or one element, against its baseline. */
 import { Failure } from "../../../core/failure.ts";
-import type { Rect } from "../../../core/geometry.ts";
 import { dirname, join, relative, stem } from "../../../core/path.ts";
 import type { Screen } from "../../../core/screen.ts";
 import { poll } from "../../../engine/poll.ts";
-import { type Bitmap, cropBitmap } from "../../../image/bitmap.ts";
+import type { Bitmap } from "../../../image/bitmap.ts";
 import { diffImage } from "../../../image/compare.ts";
-import { fillRect } from "../../../image/draw.ts";
 import { decodePng, encodePng } from "../../../image/png.ts";
 import type { StepRun } from "../../../runner/test.ts";
 import { invalidFile } from "../../../source/position.ts";
+import { confine } from "../../../workspace/confine.ts";
 import { unlessAbsent, writeAtomic } from "../../../workspace/files.ts";
+import { type Capture, capture, paintAlike } from "../../replay/capture.ts";
+import { unlessUnreadable } from "../../replay/reaction.ts";
 import { describePlace } from "../describe.ts";
 import type { DirectiveOf, Selector } from "../flow.ts";
 import { bestMatch } from "../match.ts";
 import { findTimeout, notFound } from "./aim.ts";
 import { mismatchOf, rulesFor, sameSize } from "./pixels.ts";
-import { type Playback, unlessUnreadable } from "./playback.ts";
+import type { Playback } from "./playback.ts";
 
 const MAX_MISMATCH = 0.5;
 const RENEW = "If the screen is right, run again with --update-baselines.";
 
 type Snapshot = DirectiveOf<"snapshot">;
 
-interface Capture {
-  key: string;
-  bitmap: Bitmap;
-  /** Where it shows a secret, in its own pixels. */
-  secrets: Rect[];
-}
+type Shot = Capture & { key: string };
 
 export async function snapshot(run: StepRun, play: Playback, step: Snapshot): Promise<void> {
-  const shot = await capture(run, play, step);
-  const { file } = play.program;
+  const shot = await shoot(run, play, step);
+  const { file, projectRoot } = play.program;
   const baseline = join(dirname(file), "__baselines__", stem(file), `${shot.key}.png`);
   run.result.data = { snapshot_key: shot.key };
   if (!run.options.updateReferences) return await compare(run, step, shot, baseline);
-  await writeAtomic(baseline, await encodePng(shot.bitmap));
+  await writeAtomic(confine(baseline, [dirname(file), projectRoot]), await encodePng(shot.bitmap));
   run.result.artifacts = { baseline };
   run.result.message = `baseline written (${shot.key}.png)`;
 }
@@ -64,29 +60,14 @@ async function cropArea(run: StepRun, play: Playback, selector: Selector) {
   return { screen: target.screen, area: target.node.visible! };
 }
 
-async function capture(run: StepRun, play: Playback, { name, cropOn }: Snapshot): Promise<Capture> {
+async function shoot(run: StepRun, play: Playback, { name, cropOn }: Snapshot): Promise<Shot> {
   const { device } = run;
   const { screen, area } = cropOn
     ? await cropArea(run, play, cropOn)
     : { screen: await unlessUnreadable(play.rest(device)), area: undefined };
-  const whole = await decodePng(await device.ask("screenshot"));
-  const inPixels = ({ left, top, right, bottom }: Rect, origin = { left: 0, top: 0 }): Rect => {
-    const x = (edge: number) => Math.round(edge * whole.width / screen!.size.width) - origin.left;
-    const y = (edge: number) => Math.round(edge * whole.height / screen!.size.height) - origin.top;
-    return { left: x(left), top: y(top), right: x(right), bottom: y(bottom) };
-  };
-  const crop = area && inPixels(area);
-  const secrets = (screen?.nodes ?? [])
-    .filter(({ visible, text }) => visible && device.secrets.holds(text))
-    .map(({ visible }) => inPixels(visible!, crop));
-  const size = `${device.info.platform}-${whole.width}x${whole.height}`;
-  const key = `${name}__${size}${cropOn ? `-crop-${await cropHash(cropOn)}` : ""}`;
-  return { key, secrets, bitmap: paintedOver(crop ? cropBitmap(whole, crop) : whole, secrets) };
-}
-
-function paintedOver(bitmap: Bitmap, areas: Rect[]): Bitmap {
-  for (const area of areas) fillRect(bitmap, area, [64, 64, 64]);
-  return bitmap;
+  const shot = await capture(device, screen, area);
+  const size = `${device.info.platform}-${shot.whole.width}x${shot.whole.height}`;
+  return { ...shot, key: `${name}__${size}${cropOn ? `-crop-${await cropHash(cropOn)}` : ""}` };
 }
 
 async function readBaseline(path: string, cwd: string): Promise<Bitmap | undefined> {
@@ -100,7 +81,7 @@ async function readBaseline(path: string, cwd: string): Promise<Bitmap | undefin
   }
 }
 
-async function compare(run: StepRun, step: Snapshot, shot: Capture, path: string): Promise<void> {
+async function compare(run: StepRun, step: Snapshot, shot: Shot, path: string): Promise<void> {
   const { name, cropOn, maxMismatch = MAX_MISMATCH } = step;
   const { bitmap: current, key } = shot;
   const cropped = cropOn !== undefined;
@@ -122,7 +103,8 @@ async function compare(run: StepRun, step: Snapshot, shot: Capture, path: string
     const [now, was] = [current, baseline].map(({ width, height }) => `${width}x${height}`);
     throw await failure(`is ${now} pixels, and its baseline is ${was}`, { current });
   }
-  const mismatch = mismatchOf(paintedOver(baseline, shot.secrets), current, cropped);
+  paintAlike(run, baseline, shot);
+  const mismatch = mismatchOf(baseline, current, cropped);
   const percent = Number(mismatch.toPrecision(3));
   run.result.data = { ...run.result.data, mismatch: percent };
   if (mismatch <= maxMismatch) return;

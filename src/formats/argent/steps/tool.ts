@@ -8,6 +8,7 @@ import { needKey, pressKey } from "../../../engine/semantic.ts";
 import type { StepRun } from "../../../runner/test.ts";
 import { invalidFile } from "../../../source/position.ts";
 import { exists } from "../../../workspace/files.ts";
+import { unlessUnreadable } from "../../replay/reaction.ts";
 import type { Condition } from "../flow.ts";
 import { pointOn } from "../paths.ts";
 import {
@@ -20,7 +21,7 @@ import {
 import { awaitCondition } from "./conditions.ts";
 import { SWIPE_MS } from "./gestures.ts";
 import { start } from "./launch.ts";
-import { type Action, type Playback, unlessUnreadable } from "./playback.ts";
+import type { Action, Playback } from "./playback.ts";
 import { keyboard } from "./typing.ts";
 
 const AWAIT_MS = 5000;

@@ -1,26 +1,18 @@
 /** `type` and the `keyboard` tool. */
 import { hasCode } from "../../../core/failure.ts";
+import { intersect } from "../../../core/geometry.ts";
 import type { Device } from "../../../engine/device.ts";
-import { follow } from "../../../engine/locate.ts";
-import { type Look, poll } from "../../../engine/poll.ts";
+import type { Target } from "../../../engine/locate.ts";
 import { needKey, pressKey } from "../../../engine/semantic.ts";
-import {
-  checkTypable,
-  enterText,
-  type Field,
-  focus,
-  focusedField,
-} from "../../../engine/typing.ts";
+import { checkTypable, type Field, focus, focusedField, isField } from "../../../engine/typing.ts";
 import type { StepRun, TestRun } from "../../../runner/test.ts";
-import { quote } from "../../../screen/text.ts";
+import { closest } from "../../../screen/tree.ts";
+import { awaitAnyFocus, readBack, splitAtSubmit } from "../../replay/read_back.ts";
 import type { DirectiveOf } from "../flow.ts";
 import { withSecrets } from "../secrets.ts";
 import { KEYBOARD_KEYS, type ToolArguments } from "../tools.ts";
 import { aimAt } from "./aim.ts";
 import type { Action, Playback } from "./playback.ts";
-
-const LATE_FOCUS_MS = 1000;
-const READ_BACK_MS = 1500;
 
 interface Typing {
   text: string;
@@ -38,16 +30,45 @@ async function checkTyping(run: TestRun, play: Playback, template = "", key?: st
   await checkTypable(run.device, text, secret);
 }
 
-/** Enter or tab may empty the field or leave it, so what comes before one is read back first. */
-async function enter(run: StepRun, play: Playback, field: Field | undefined, typing: Typing) {
+async function enter(
+  run: StepRun,
+  play: Playback,
+  typing: Parameters<typeof readBack>[1],
+  gapMs = 0,
+): Promise<void> {
   const { device } = run;
-  const { text, secret } = typing;
-  const split = text.search(/[\n\t]|$/);
-  if (split > 0) {
-    const shown = await enterText(device, field, { text: text.slice(0, split), secret });
-    if (split < text.length) play.saw(device, shown);
+  const { secret } = typing;
+  const send = async (whole: string) => {
+    // A secret goes out whole: its single characters could not be masked.
+    const pieces = gapMs > 0 && !secret
+      ? [...new Intl.Segmenter().segment(whole)].map(({ segment }) => segment)
+      : [whole];
+    for (const [at, text] of pieces.entries()) {
+      if (at > 0) await device.sleep(gapMs);
+      await device.send("typeText", { text, secret });
+    }
+  };
+  const [text, rest] = splitAtSubmit(typing.text);
+  if (text) {
+    await send(text);
+    await readBack(run, { ...typing, text });
   }
-  if (split < text.length) await device.send("typeText", { text: text.slice(split), secret });
+  if (!rest) return;
+  play.saw(device, device.recent);
+  await send(rest);
+}
+
+/** The boxes of a code often lie over a field that has had the focus all along, or hide it. */
+async function focusOn(device: Device, target: Target): Promise<Field | undefined> {
+  try {
+    return await focus(device, target);
+  } catch (error) {
+    if (!hasCode(error, "VERIFY_TIMEOUT") || closest(target.node, isField)) throw error;
+    const field = focusedField(await device.look());
+    const shown = field?.node.visible;
+    if (field && (!shown || intersect(shown, target.node.bounds))) return field;
+    throw error;
+  }
 }
 
 export function type({ into, text, submit = true }: DirectiveOf<"type">, play: Playback): Action {
@@ -56,44 +77,14 @@ export function type({ into, text, submit = true }: DirectiveOf<"type">, play: P
     preflight: (run) => checkTyping(run, play, text, submit ? "ENTER" : undefined),
     async act(run) {
       const { device } = run;
-      const field = await focus(device, await aimAt(run, play, into, "type into"));
-      if (!field) run.result.warnings.push("no field reports the focus, so nothing was read back");
-      await enter(run, play, field, textFor(run, play, text));
+      const field = await focusOn(device, await aimAt(run, play, into, "type into"));
+      const aim = { before: field?.screen ?? device.recent, field: field?.node, chosen: true };
+      await enter(run, play, { ...aim, ...textFor(run, play, text) });
       if (!submit) return;
       play.saw(device, device.recent);
       await pressKey(device, "ENTER");
     },
   };
-}
-
-/** Keys may also be meant for a screen with no field, or with no tree. */
-async function fieldWithFocus(device: Device, play: Playback): Promise<Field | undefined> {
-  await play.awaitReaction(device);
-  const wait = { goal: "find the focus", timeoutMs: play.pending ? LATE_FOCUS_MS : 0 };
-  try {
-    return await poll(device, wait, (screen): Look<Field> => {
-      play.saw(device, screen);
-      const found = focusedField(screen);
-      return found ? { found } : { code: "NODE_NOT_FOUND", reason: "no field has it" };
-    });
-  } catch (error) {
-    if (!hasCode(error, "NODE_NOT_FOUND", "SCREEN_UNREADABLE")) throw error;
-  }
-}
-
-async function typeSlowly(device: Device, field: Field | undefined, text: string, gapMs: number) {
-  for (const [at, { segment }] of [...new Intl.Segmenter().segment(text)].entries()) {
-    if (at > 0) await device.sleep(gapMs);
-    await device.send("typeText", { text: segment, secret: false });
-  }
-  if (!field || field.node.password || /[\n\t]/.test(text)) return;
-  const bare = (value: string) => value.replace(/[\s()/-]/g, "");
-  await poll(device, { goal: "confirm the text", timeoutMs: READ_BACK_MS }, (screen) => {
-    const value = follow(field, screen)?.text ?? text;
-    if (value !== field.node.text && bare(value).includes(bare(text))) return { found: screen };
-    const reason = `the field holds ${quote(value)}, without ${quote(text)}`;
-    return { code: "VERIFY_TIMEOUT", reason };
-  });
 }
 
 export function keyboard(args: ToolArguments["keyboard"], play: Playback): Action {
@@ -102,16 +93,12 @@ export function keyboard(args: ToolArguments["keyboard"], play: Playback): Actio
     preflight: (run) => checkTyping(run, play, args.text, key),
     async act(run) {
       const { device } = run;
+      await play.awaitReaction(device);
       if (args.text) {
-        const typing = textFor(run, play, args.text);
-        const field = await fieldWithFocus(device, play);
-        if (!field) {
-          run.result.warnings.push("no field reports the focus, so nothing was read back");
-        }
-        // A secret goes out whole: its single characters could not be masked.
-        await (args.delayMs && !typing.secret
-          ? typeSlowly(device, field, typing.text, args.delayMs)
-          : enter(run, play, field, typing));
+        const before = await awaitAnyFocus(device, play.lastAction.at);
+        play.saw(device, before);
+        const aim = { before, field: before && focusedField(before)?.node };
+        await enter(run, play, { ...aim, ...textFor(run, play, args.text) }, args.delayMs);
       }
       if (key) await pressKey(device, key);
     },

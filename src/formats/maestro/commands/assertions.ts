@@ -2,6 +2,7 @@
 import { Failure } from "../../../core/failure.ts";
 import { invalidFile } from "../../../source/position.ts";
 import { asText } from "../../../source/yaml_node.ts";
+import { screenshotIfAllowed } from "../../replay/screenshots.ts";
 import type { Entries } from "../command.ts";
 import { isTrue, truthOf } from "../condition.ts";
 import { awaitGone, awaitVisible, budgetOf, Search } from "../lookup.ts";
@@ -17,10 +18,10 @@ const FRAMES_MS = 50;
 
 /** Says whether the picture came to rest in time. */
 async function awaitStillPicture({ device }: FlowRun, deadline: number): Promise<boolean> {
-  let last = await device.ask("screenshot");
+  let last = await screenshotIfAllowed(device);
   while (performance.now() < deadline) {
     await device.sleep(FRAMES_MS);
-    const next = await device.ask("screenshot");
+    const next = await screenshotIfAllowed(device);
     if (await looksSame(last, next)) return true;
     last = next;
   }
@@ -95,10 +96,7 @@ export const ASSERTIONS: Entries = {
         async act(run) {
           const deadline = performance.now() + await timeout.get(run);
           await landInput(run);
-          const rested = await awaitStillPicture(run, deadline).catch((error) => {
-            if (!(error instanceof Failure) || error.code !== "SECURE_WINDOW") throw error;
-            return true;
-          });
+          const rested = await awaitStillPicture(run, deadline);
           if (!rested) run.result.message = "the screen was still moving at the time-out";
           run.flow.restartBudgets();
         },

@@ -73,6 +73,7 @@ export const BLOCKS: Entries = {
           // It may ask a server about what the last tap did.
           await landInput(run);
           await run.flow.variables.runFile(script, run.result.log);
+          run.device.forgetScreen();
           run.flow.restartBudgets();
         },
       };

@@ -1,19 +1,22 @@
 /** Screenshots, recordings and media. */
 import { Failure } from "../../../core/failure.ts";
 import { checkLimit } from "../../../core/limits.ts";
-import { extname, isInside, join, relative, resolve } from "../../../core/path.ts";
+import { extname, join, relative, resolve } from "../../../core/path.ts";
+import type { Rect } from "../../../core/geometry.ts";
+import type { Screen } from "../../../core/screen.ts";
 import type { Device } from "../../../engine/device.ts";
-import { cropBitmap } from "../../../image/bitmap.ts";
 import { decodeImage, encodeImage } from "../../../image/codec.ts";
 import { countDifferences, diffImage } from "../../../image/compare.ts";
 import { invalidFile } from "../../../source/position.ts";
 import { asList } from "../../../source/yaml_node.ts";
+import { confine } from "../../../workspace/confine.ts";
 import { unlessAbsent, writeAtomic } from "../../../workspace/files.ts";
+import { type Capture, capture, paintAlike, secretsOn } from "../../replay/capture.ts";
 import type { Entries } from "../command.ts";
 import { awaitTarget, budgetOf, Search } from "../lookup.ts";
 import type { Options } from "../options.ts";
 import { TOLERANCE } from "../pictures.ts";
-import { land, landInput } from "../settling.ts";
+import { landInput, steadyScreen } from "../settling.ts";
 import type { FlowRun, FlowState } from "../state.ts";
 import { numberIn } from "../value.ts";
 
@@ -23,43 +26,40 @@ const IMAGE_EXTENSIONS = [".png", ".jpg", ".jpeg"];
 function outputPath({ outputDir }: FlowRun, command: string, name: string): string {
   const parts = name.split(/[\\/]/).filter((part) => !/^[. ]*$/.test(part))
     .map((part) => part.replace(/[\p{Cc}:*?"<>|]/gu, "_"));
-  return join(outputDir, command, ...parts);
+  return confine(join(outputDir, command, ...parts), [outputDir]);
 }
 
-/** Gives a PNG of the screen, or of the element that `cropOn` names. */
-function cameraOf(options: Options): (run: FlowRun) => Promise<Uint8Array> {
+interface View {
+  screen?: Screen;
+  area?: Rect;
+}
+
+/** The screen at rest, and the element on it that `cropOn` names. */
+function viewOf(options: Options): (run: FlowRun) => Promise<View> {
   const selector = options.maybeSelector("cropOn");
   return async (run) => {
-    await land(run);
-    if (!selector) return await run.device.ask("screenshot");
+    const steady = await steadyScreen(run);
+    if (!selector) return { screen: steady };
     const budgetMs = budgetOf(run, options.optional);
     const { screen, node } = await awaitTarget(run, await Search.of(run, selector), {
       verb: "crop on",
       budgetMs,
     });
     run.aim({ screen, node });
-    const bitmap = await decodeImage(await run.device.ask("screenshot"));
-    const scale = bitmap.width / screen.size.width;
-    const { left, top, right, bottom } = node.bounds;
-    const rect = {
-      left: left * scale,
-      top: top * scale,
-      right: right * scale,
-      bottom: bottom * scale,
-    };
-    return await encodeImage(cropBitmap(bitmap, rect), "png");
+    return { screen, area: node.bounds };
   };
 }
 
-async function renew(run: FlowRun, path: string, current: Uint8Array): Promise<void> {
+async function pngOf(device: Device, { screen, area }: View): Promise<Uint8Array> {
+  if (!area && secretsOn(device, screen).length === 0) return await device.ask("screenshot");
+  return await encodeImage((await capture(device, screen, area)).bitmap, "png");
+}
+
+async function renew(run: FlowRun, path: string, folder: string, shot: Capture): Promise<void> {
   const { workspace, cwd } = run.context;
-  if (!isInside(workspace.project, path) && !isInside(run.outputDir, path)) {
-    throw new Failure("ACTION_REJECTED", `Cannot renew ${path}: it lies outside the project`);
-  }
-  const isPng = extname(path) === ".png";
   await writeAtomic(
-    path,
-    isPng ? current : await encodeImage(await decodeImage(current), "jpeg", 95),
+    confine(path, [workspace.project, folder]),
+    await encodeImage(shot.bitmap, extname(path) === ".png" ? "png" : "jpeg", 95),
   );
   run.result.warnings.push(`renewed ${relative(cwd, path)}, and compared nothing`);
   run.result.artifacts = { baseline: path };
@@ -69,20 +69,18 @@ async function renew(run: FlowRun, path: string, current: Uint8Array): Promise<v
 async function compare(
   run: FlowRun,
   baseline: string,
-  png: Uint8Array,
+  shot: Capture,
   least: number,
   stem: string,
 ) {
   const shownAs = relative(run.context.cwd, baseline);
   checkLimit("replyBytes", Deno.statSync(baseline).size, shownAs);
-  const [wanted, actual] = [
-    await decodeImage(await Deno.readFile(baseline)),
-    await decodeImage(png),
-  ];
+  const [wanted, actual] = [await decodeImage(await Deno.readFile(baseline)), shot.bitmap];
   const [wantedSize, actualSize] = [wanted, actual].map((it) => `${it.width}x${it.height}`);
   const artifacts: Record<string, string> = { baseline, current: `${stem}_current.png` };
   let reason = `it is ${actualSize}, not ${wantedSize}`;
   if (wantedSize === actualSize) {
+    paintAlike(run, wanted, shot);
     const { differing, total } = countDifferences(wanted, actual, TOLERANCE);
     const share = 100 * (total - differing) / total;
     if (share >= least) return;
@@ -93,7 +91,7 @@ async function compare(
       await encodeImage(diffImage(wanted, actual, TOLERANCE), "png"),
     );
   }
-  await writeAtomic(artifacts.current, png);
+  await writeAtomic(artifacts.current, await encodeImage(actual, "png"));
   run.result.artifacts = artifacts;
   throw new Failure("TEST_FAILED", `The screenshot does not match ${shownAs}: ${reason}`, {
     hint: "If the new look is right, run again with --update-references.",
@@ -113,11 +111,13 @@ export const CAPTURES: Entries = {
     keys: ["path", "cropOn"],
     short: true,
     build(options) {
-      const [path, camera] = [options.text("path"), cameraOf(options)];
+      const [path, view] = [options.text("path"), viewOf(options)];
       return {
         async act(run) {
           const screenshot = outputPath(run, "takeScreenshot", `${await path.get(run)}.png`);
-          await writeAtomic(screenshot, await camera(run), { durable: false });
+          await writeAtomic(screenshot, await pngOf(run.device, await view(run)), {
+            durable: false,
+          });
           run.result.artifacts = { screenshot };
         },
       };
@@ -128,7 +128,7 @@ export const CAPTURES: Entries = {
     keys: ["path", "cropOn", "thresholdPercentage"],
     short: true,
     build(options, file) {
-      const [path, camera] = [options.text("path"), cameraOf(options)];
+      const [path, view] = [options.text("path"), viewOf(options)];
       const threshold = options.value("thresholdPercentage", numberIn({ min: 0, max: 100 }), 95);
       return {
         async act(run) {
@@ -140,9 +140,13 @@ export const CAPTURES: Entries = {
             resolve(run.context.cwd, name),
           ];
           const baseline = places.find((it) => unlessAbsent(() => Deno.statSync(it))?.isFile);
+          const shoot = async () => {
+            const { screen, area } = await view(run);
+            return await capture(run.device, screen, area);
+          };
           // A picture that this very run took is no reference to be renewed.
           if (run.options.updateReferences && baseline !== places[1]) {
-            return await renew(run, baseline ?? places[0], await camera(run));
+            return await renew(run, baseline ?? places[0], file.folder, await shoot());
           }
           if (!baseline) {
             throw new Failure(
@@ -154,7 +158,7 @@ export const CAPTURES: Entries = {
             );
           }
           const stem = outputPath(run, "assertScreenshot", name).replace(/\.\w+$/, "");
-          await compare(run, baseline, await camera(run), await threshold.get(run), stem);
+          await compare(run, baseline, await shoot(), await threshold.get(run), stem);
         },
       };
     },

@@ -6,6 +6,7 @@ import { awaitEffect, treeChanged } from "../../../engine/effect.ts";
 import type { Target } from "../../../engine/locate.ts";
 import { KEYBOARD, reachOf } from "../../../screen/reach.ts";
 import { descendantsOf, describe, isControl } from "../../../screen/tree.ts";
+import { screenshotIfAllowed } from "../../replay/screenshots.ts";
 import type { Entries, Entry } from "../command.ts";
 import { awaitTarget, budgetOf, Search } from "../lookup.ts";
 import type { Options } from "../options.ts";
@@ -84,12 +85,12 @@ async function sendTaps({ device }: FlowRun, at: Point, gesture: Gesture, delayM
 }
 
 /** Neither in the tree nor to the eye. Without a tree to compare, that cannot be said. */
-async function changedNothing({ device, flow }: FlowRun, picture: Uint8Array): Promise<boolean> {
+async function changedNothing({ device, flow }: FlowRun, picture?: Uint8Array): Promise<boolean> {
   const { before, settleMs = SETTLE_MS } = flow.pending ?? {};
   if (!before || (await awaitEffect(device, treeChanged(device, before), settleMs)).seen) {
     return false;
   }
-  return await looksSame(picture, await device.ask("screenshot"));
+  return await looksSame(picture, await screenshotIfAllowed(device));
 }
 
 /** It is tapped again at the end of the wait even if it is still covered. */
@@ -137,9 +138,10 @@ function tapEntry(gesture: Gesture): Entry {
         const target = search && await awaitTarget(run, search, { verb, budgetMs });
         const aim = target ? aimAt(run, target, spot) : await aimAtScreen(run, spot!);
         const waitsForCover = waits && target && "cover" in reachOf(target.screen, target.node);
-        const picture = (retries || waitsForCover) && await run.device.ask("screenshot");
+        if (!retries && !waitsForCover) return await touch(run, aim);
+        const picture = await screenshotIfAllowed(run.device);
         await touch(run, aim);
-        if (!picture || !await changedNothing(run, picture)) return;
+        if (!await changedNothing(run, picture)) return;
         run.result.warnings.push("nothing changed, so it was touched once more, as the flow asks");
         await touch(
           run,
