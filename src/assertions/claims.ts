@@ -1,5 +1,4 @@
 /** The check for each of the 27 assertion types. */
-import type { Screen } from "../core/screen.ts";
 import type { Device } from "../engine/device.ts";
 import type { AssertionType } from "../workspace/assertion_types.ts";
 import { COUNT_CHECKS } from "./count_checks.ts";
@@ -17,8 +16,13 @@ export function needsOnlyTree(type: AssertionType): type is keyof typeof TREE_CH
 
 export function checkFor(device: Device, claim: Claim): Check {
   const { type } = claim;
-  return (screen: Screen): Verdict | Promise<Verdict> =>
+  const check: Check = (screen) =>
     needsOnlyTree(type)
       ? TREE_CHECKS[type](screen, claim)
       : DEVICE_CHECKS[type](device, screen, claim);
+  return claim.absent ? async (screen) => opposite(await check(screen)) : check;
+}
+
+function opposite(verdict: Verdict): Verdict {
+  return verdict.pass === null ? verdict : { ...verdict, pass: !verdict.pass, negative: true };
 }

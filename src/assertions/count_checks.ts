@@ -4,7 +4,14 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import { narrow } from "../engine/finder.ts";
 import { isScroller } from "../screen/build.ts";
 import { nameOf } from "../screen/text.ts";
-import { descendantsOf, describe, isControl, visibleNodes } from "../screen/tree.ts";
+import {
+  closest,
+  descendantsOf,
+  describe,
+  holds,
+  isControl,
+  visibleNodes,
+} from "../screen/tree.ts";
 import { isInTree } from "./match.ts";
 import { sight, type Subject } from "./subject.ts";
 import {
@@ -58,6 +65,14 @@ function counted(screen: Screen, actual: number, what: string, claim: Claim): Ve
     { pass, negative, message, expected, actual: String(actual) };
 }
 
+/** Some authors name the rows, not the list. That is clear if it is all of them, or none is due. */
+function listOfRows(screen: Screen, nodes: ScreenNode[], { type }: Claim): ScreenNode[] {
+  const [list, ...others] = new Set(nodes.map((node) => closest(node, (it) => it.role === "list")));
+  if (!list || others.length > 0) return [];
+  const rows = itemsOf(screen, list).map((row) => nodes.some((node) => holds(row, node)));
+  return (type === "list_is_empty" ? rows.some(Boolean) : rows.every(Boolean)) ? [list] : [];
+}
+
 function countItems(screen: Screen, claim: Claim): Verdict {
   const { subject = THE_LIST, operator = "==", count = 0 } = claim;
   const found = sight(screen, subject, isContainer);
@@ -66,7 +81,8 @@ function countItems(screen: Screen, claim: Claim): Verdict {
     const emptyWillDo = compare(0, operator, count);
     return emptyWillDo ? absent(screen, subject) : missing(screen, subject);
   }
-  const lists = narrow(found.nodes.filter(isContainer), [isScroller]);
+  const named = narrow(found.nodes.filter(isContainer), [isScroller]);
+  const lists = named.length > 0 ? named : listOfRows(screen, found.nodes, claim);
   if (lists.length === 0) {
     const message = `${describe(screen, found.nodes[0])} is not a list`;
     return claim.type === "list_is_empty" && subject.lenient

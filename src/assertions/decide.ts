@@ -3,9 +3,9 @@ import { hasCode } from "../core/failure.ts";
 import type { Screen } from "../core/screen.ts";
 import type { Device } from "../engine/device.ts";
 import { absence, type Look, type Miss, poll } from "../engine/poll.ts";
-import { isStill, spinnersOf } from "../screen/change.ts";
+import { isStill } from "../screen/change.ts";
 import { hasUsableTree } from "../screen/tree.ts";
-import { isBare } from "./surfaces.ts";
+import { isBare, loadersOf } from "./surfaces.ts";
 import type { Check, Verdict } from "./verdict.ts";
 
 /** The last action, whose effect a verdict must not come before. */
@@ -14,12 +14,18 @@ export interface Cause {
   screen?: Screen;
   /** On the clock of `performance.now()`. */
   at: number;
+  /** Texts that show only while the app is loading. */
+  labels?: string[];
 }
 
 export interface Patience {
   timeoutMs: number;
   /** Gives up earlier, once the screen has stayed as it is, and not loading, for this long. */
   stillMs?: number;
+  /** Someone wrote the time-out down, so what may yet match is waited for until then. */
+  written?: boolean;
+  /** Nothing is expected to come, so a screen that is not loading is seldom read again. */
+  idle?: boolean;
 }
 
 export interface Deciding extends Patience {
@@ -38,11 +44,12 @@ export interface Decision extends Verdict {
 const MOTION_MS = 1000;
 /** An indicator among other content that outlasts this is a meter, or nothing to wait for. */
 const LOADING_MS = 5000;
+const IDLE_PAUSE_MS = 800;
 
 /** An indicator that the last action brought. */
 function isLoadingSince(cause: Cause, screen: Screen): boolean {
-  const usual = cause.screen ? spinnersOf(cause.screen).length : 0;
-  return spinnersOf(screen).length > usual &&
+  const usual = cause.screen ? loadersOf(cause.screen, cause.labels).length : 0;
+  return loadersOf(screen, cause.labels).length > usual &&
     (isBare(screen) || performance.now() - cause.at < LOADING_MS);
 }
 
@@ -58,14 +65,15 @@ class Watch {
     const moved = this.latest && !isStill(this.latest.screen, screen);
     if (moved || this.#isBusy(screen, verdict)) this.#stillSince = performance.now();
     this.latest = { ...verdict, screen };
-    return verdict.pass ? await this.#confirm(this.latest) : this.#wait(this.latest);
+    return verdict.pass ? await this.#confirm(this.latest) : await this.#wait(this.latest);
   }
 
   #isBusy(screen: Screen, { wants }: Verdict): boolean {
     const { cause } = this.how;
     if (wants === "judgement") return !!cause && isLoadingSince(cause, screen);
     if (!hasUsableTree(screen)) return true;
-    return wants && cause ? isLoadingSince(cause, screen) : spinnersOf(screen).length > 0;
+    if (wants && cause) return isLoadingSince(cause, screen);
+    return loadersOf(screen, cause?.labels).length > 0;
   }
 
   #isAtRest(screen: Screen): boolean {
@@ -73,11 +81,15 @@ class Watch {
     return !!screen.atRest || (!!earlier && isStill(earlier, screen));
   }
 
-  #wait(decision: Decision): Miss {
-    const { cause, stillMs = Infinity } = this.how;
-    const { screen, patienceMs = stillMs } = decision;
-    const ready = !cause || (this.#isAtRest(screen) && !this.#isBusy(screen, decision));
-    const final = ready && performance.now() - this.#stillSince >= Math.min(patienceMs, stillMs);
+  async #wait(decision: Decision): Promise<Miss> {
+    const { device, how: { cause, stillMs = Infinity, timeoutMs, written, idle } } = this;
+    const { screen, wants, patienceMs = stillMs } = decision;
+    const mayCome = written && wants === "binding" && patienceMs > 0;
+    const dueMs = mayCome ? timeoutMs : Math.min(patienceMs, stillMs, timeoutMs);
+    const leftMs = this.#stillSince + dueMs - performance.now();
+    const busy = this.#isBusy(screen, decision);
+    const final = leftMs <= 0 && (!cause || (this.#isAtRest(screen) && !busy));
+    if (idle && !busy && leftMs > 0) await device.pause(Math.min(leftMs, IDLE_PAUSE_MS));
     return { code: "VERIFY_TIMEOUT", reason: decision.message, final };
   }
 

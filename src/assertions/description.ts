@@ -8,7 +8,8 @@ const KIND_WORDS = {
   image: "image icon logo picture photo avatar thumbnail",
   list: "list grid table feed carousel",
   row: "row item cell card tile entry option",
-  text: "text label title heading header message caption banner badge",
+  title: "title heading header",
+  text: "text label message caption banner badge",
   dialog: "dialog alert popup modal sheet prompt",
   toast: "toast snackbar",
 };
@@ -34,6 +35,11 @@ const REGION = new RegExp(
     "amount|element|content|form|menu|overlay|placeholder|shimmer|skeleton)$",
 );
 const PLACED = /^(the )?(first|second|third|last|top|bottom|any) .|\b(screen|detail) \p{Ll}/iu;
+/** With a capital these still name a role, whereas "Gift Card" and "New Message" are texts. */
+const CAPITALISED = "Button|Field|Input|Checkbox|Switch|Toggle|Tab|Icon|Dialog|Toast|Snackbar";
+const LAST_WORD = new RegExp(`^(.+) (\\p{Ll}+|${CAPITALISED})$`, "u");
+/** "Order number" is a caption on one screen, and on another the author's name for "A-1001". */
+const VALUE = / (number|total|count|counter|name|date|time|status|value|balance|code|address)$/i;
 const LOADING =
   /^(the )?((loading|progress|activity) (spinner|indicator|bar|wheel)|spinner|loader)$/i;
 
@@ -52,6 +58,8 @@ export interface Description {
   loading: boolean;
   /** It has a word for a role or a region, and so is more than a text in lower case. */
   marked: boolean;
+  /** What its element holds is checked too, so the description need not be a text that shows. */
+  read?: boolean;
 }
 
 export function isRoleWord(word: string): boolean {
@@ -86,12 +94,12 @@ function styleOf(whole: string, core: string, kind: Kind | undefined, region: bo
   return region ? "named" : "literal";
 }
 
-/** Only in lower case, at the end: "Gift Card" and "Switch account" are texts. */
+/** Only at the end: "Switch account" is a text. */
 function withoutRoleWords(whole: string): { core: string; kind?: Kind } {
   const bare = whole.replace(/^the /i, "");
   const compound = COMPOUNDS.find(([words]) => words.test(bare));
   if (compound) return { core: bare.replace(compound[0], ""), kind: compound[1] };
-  const [, core, last] = /^(.+) (\p{Ll}+|Button|Field|Checkbox)$/u.exec(bare) ?? [];
+  const [, core, last] = LAST_WORD.exec(bare) ?? [];
   const kind = KIND_OF.get(last?.toLowerCase());
   return kind ? { core, kind } : { core: whole };
 }
@@ -105,7 +113,10 @@ function withoutFiller(core: string, kind: Kind): string[] {
 }
 
 /** Whether matching nothing may only mean that the author used other words than the app. */
-export function mayBeParaphrase({ whole, style, loading }: Description, absence: boolean): boolean {
+export function mayBeParaphrase(description: Description, absence: boolean): boolean {
+  const { whole, style, loading, read } = description;
+  // A plural such as "Search results" may stand for a list that is full.
+  if (read && (absence ? /\p{Ll}s$/u : VALUE).test(whole) && !whole.includes("_")) return true;
   // A lone "error" may be an id, which is worth looking for, or a meaning, which proves no absence.
   return style !== "literal" || (absence && !loading && /^[a-z]+$/.test(whole));
 }

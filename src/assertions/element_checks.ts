@@ -4,6 +4,7 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import { reachOf } from "../screen/reach.ts";
 import { quote, textMatcher, tidy } from "../screen/text.ts";
 import { closest, descendantsOf, describe, isControl, isEnabled, ownerOf } from "../screen/tree.ts";
+import { asKind } from "./match.ts";
 import { ANY_ELEMENT, sight, type Subject, textOf } from "./subject.ts";
 import { absent, type Claim, missing, tied, unjudged, type Verdict, whyUnseen } from "./verdict.ts";
 import { holdsWhole } from "./words.ts";
@@ -56,6 +57,12 @@ function labelIs(screen: Screen, { subject, expected }: Claim): Verdict {
     const message = (actual ? `its label is ${quote(actual)}` : "it has no label") + wanted;
     return { pass, message, expected, actual };
   });
+}
+
+/** A caption's state is that of the switch or field beside it. */
+function stateful(screen: Screen, node: ScreenNode): ScreenNode {
+  if (isControl(ownerOf(screen, node))) return node;
+  return asKind(screen, node, "toggle") ?? asKind(screen, node, "field") ?? node;
 }
 
 function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
@@ -133,7 +140,7 @@ export const ELEMENT_CHECKS = {
     ofTheOne(screen, subject!, (node) => fullyVisible(screen, node)),
 
   element_state: (screen, { subject, expected }) =>
-    ofTheOne(screen, subject!, (node) => stateOf(screen, node, expected)),
+    ofTheOne(screen, subject!, (node) => stateOf(screen, stateful(screen, node), expected)),
 
   element_text: (screen, { subject, expected = "" }) =>
     ofTheOne(screen, subject!, (node) => {

@@ -1,6 +1,7 @@
 /** Finding what a description names, by ordered rules. The first rule that matches anything wins. */
-import { areaOf } from "../core/geometry.ts";
+import { areaOf, intersect } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
+import { isBehindSomething } from "../engine/finder.ts";
 import { isScroller } from "../screen/build.ts";
 import { oneEach } from "../screen/query.ts";
 import { idMatches, nameOf, normalize, shortId, tidy } from "../screen/text.ts";
@@ -18,7 +19,7 @@ export interface Match {
 
 type Rule = [name: string, find: (pool: ScreenNode[]) => ScreenNode[]];
 
-export const PARTIAL_RULES = ["clause", "substring"];
+const PARTIAL_RULES = ["clause", "substring", "paraphrase"];
 
 /** What is typed into a field does not name it, unless nothing else has those words. */
 function namesOf(node: ScreenNode): string[] {
@@ -48,40 +49,70 @@ function rulesFor(screen: Screen, description: Description): Rule[] {
     }],
     ["id", byId],
     ...byCore("text_and_role", equal),
+    ...byCore("text_and_role", (core) => (name) => isRespelt(core, name)),
     ["id_words", (pool) => ofKind(pool.filter((node) => idSays(node, description)))],
     ["role", (pool) => loading ? pool.filter((node) => node.role === "progress") : []],
     ["clause", (pool) => named(screen, pool, (name) => holdsClause(name, whole))],
     ...byCore("clause", (core) => (name) => holdsClause(name, core)),
     ["substring", (pool) => named(screen, pool, (name) => holdsWords(name, whole))],
-    ...byCore("substring", (core) => (name) => paraphrases(core, name, kind)),
+    ...byCore("paraphrase", (core) => (name) => paraphrases(core, name, kind)),
+    ...cores.map((core): Rule => [
+      "paraphrase",
+      (pool) => ofKind(pool.filter((it) => paraphrases(core, wordsOfId(it).join(" "), kind))),
+    ]),
   ];
 }
 
-/** "camera button" is "Use camera", but "Login button" is not "Login help". */
+/** "Login" for "Log in", and "Wifi" for "Wi-Fi". */
+function isRespelt(core: string, name: string): boolean {
+  const letters = (text: string) => normalize(text).replace(/(?<=\p{L})[ -](?=\p{L})/gu, "");
+  return letters(core) === letters(name);
+}
+
+/** Words that leave a button's purpose as it is, unlike "Cancel" or "Add to". */
+const LEAD = /^((open|use|show|view|launch|start|take|go to) )?/;
+const FILLER = /^(a|an|the|my|your|new)$/;
+const SECOND_FIELD = /\b(confirm|repeat|retype|re-?enter)/i;
+
+/** "camera button" is "Use camera" or `open_camera`, but "Login button" is not "Login help". */
 function paraphrases(core: string, name: string, kind?: Kind): boolean {
-  if (!holdsWords(name, core)) return false;
-  return kind === "field" ||
-    kind === "button" && /^\p{Ll}/u.test(core) && normalize(name).endsWith(normalize(core));
+  if (kind === "field") {
+    return holdsWords(name, core) && SECOND_FIELD.test(name) === SECOND_FIELD.test(core);
+  }
+  if (kind !== "button" || !/^\p{Ll}/u.test(core)) return false;
+  const gist = (text: string) =>
+    wordsIn(text).filter((it) => !FILLER.test(it) && !isRoleWord(it)).join(" ");
+  return gist(core) !== "" && [gist(name), gist(name).replace(LEAD, "")].includes(gist(core));
 }
 
 /** `btn_login` and `loginButton` for "Login button". Every other word must be the same. */
-function idSays(node: ScreenNode, { whole, cores: [core], style }: Description): boolean {
-  if (node.id === "" || style === "literal") return false;
-  const words = wordsIn(shortId(node.id));
+function idSays(node: ScreenNode, { whole, cores, style, read }: Description): boolean {
+  if (node.id === "" || (style === "literal" && !read)) return false;
+  const words = wordsOfId(node);
+  const own = words.filter((it) => !isRoleWord(it)).join("");
   return words.join("") === wordsIn(whole).join("") ||
-    core !== undefined && words.filter((it) => !isRoleWord(it)).join("") === wordsIn(core).join("");
+    own !== "" && own === wordsIn(cores[0] ?? (style === "literal" ? whole : "")).join("");
+}
+
+function wordsOfId(node: ScreenNode): string[] {
+  return wordsIn(shortId(node.id));
+}
+
+/** A text with the id `error` may be what "Validation error" means, whatever it says. */
+export function suspectsOf({ whole }: Description, pool: ScreenNode[]): ScreenNode[] {
+  const headOf = (words: string[]) => words.findLast((it) => !isRoleWord(it));
+  const head = headOf(wordsIn(whole));
+  if (!head || /^\S*[_:]\S*$|^\p{Ll}\S*$/u.test(whole)) return [];
+  return pool.filter((it) => it.text !== "" && !isControl(it) && headOf(wordsOfId(it)) === head);
 }
 
 /** The element of that kind which a matching node is, or is the caption of. */
-function asKind(screen: Screen, node: ScreenNode, kind?: Kind): ScreenNode | undefined {
+export function asKind(screen: Screen, node: ScreenNode, kind?: Kind): ScreenNode | undefined {
   const owner = ownerOf(screen, node);
   const only = (fits: boolean) => fits ? node : undefined;
   switch (kind) {
     case "button":
-      return only(
-        owner.role !== "textfield" &&
-          (isControl(owner) || ["button", "link", "tab"].includes(owner.role)),
-      );
+      return only(owner.role !== "textfield" && (isControl(owner) || isIdleButton(node)));
     case "field":
       return captioned(screen, node, (it) => it.role === "textfield");
     case "toggle":
@@ -94,8 +125,10 @@ function asKind(screen: Screen, node: ScreenNode, kind?: Kind): ScreenNode | und
       return closest(node, (it) => it.role === "dialog" || /(parentPanel|dialog)$/i.test(it.id));
     case "toast":
       return only(!!closest(node, isToast));
+    case "title":
+      return only(!isControl(node) && (owner === node || !isIdleButton(node)));
     case "text":
-      return only(node.role !== "textfield" && !isControl(node));
+      return only(node.role !== "textfield");
     case "row":
       return only(node.role !== "heading" && node.role !== "textfield");
     default:
@@ -103,20 +136,37 @@ function asKind(screen: Screen, node: ScreenNode, kind?: Kind): ScreenNode | und
   }
 }
 
-/** The control itself, the next element if that is a nameless one, or the only one in its row. */
+/** The open tab and a disabled button take no taps, and React Native's iOS buttons have no type. */
+function isIdleButton(node: ScreenNode): boolean {
+  const isButton = (it: ScreenNode) =>
+    ["button", "link", "tab"].includes(it.role) || it.selected || !it.enabled;
+  return !!closest(node, isButton) ||
+    (node.role === "group" && node.label !== "" && node.children.length === 0);
+}
+
+/** The control itself, a nameless one on its line, the field under it, or the only one in its row. */
 function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenNode) => boolean) {
   const own = closest(node, fits);
   if (own) return own;
   const isNameless = (it: ScreenNode) => it.role === "textfield" || nameOf(it) === "";
-  const next = screen.nodes.slice(node.index + 1).find((it) => fits(it) || nameOf(it) !== "");
-  if (next && fits(next) && isNameless(next) && !isControl(node) && isBeside(node, next)) {
-    return next;
-  }
+  const counts = (it: ScreenNode) => fits(it) || nameOf(it) !== "";
+  const next = screen.nodes.slice(node.index + 1).find(counts);
+  const previous = screen.nodes.slice(0, node.index).findLast(counts);
+  const [beside, other] = [next, previous].filter((it) =>
+    it && fits(it) && isNameless(it) && !isControl(node) &&
+    (it.role === "textfield" ? it === next && isOnOrUnder(node, it) : sharesLine(node, it))
+  );
+  if (beside && !other) return beside;
   const inRow = descendantsOf(screen, ownerOf(screen, node)).filter(fits);
   return inRow.length === 1 ? inRow[0] : undefined;
 }
 
-function isBeside({ bounds: caption }: ScreenNode, { bounds: control }: ScreenNode): boolean {
+function sharesLine({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolean {
+  const overlap = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
+  return overlap > Math.min(a.bottom - a.top, b.bottom - b.top) / 2;
+}
+
+function isOnOrUnder({ bounds: caption }: ScreenNode, { bounds: control }: ScreenNode): boolean {
   return control.bottom > caption.top &&
     control.top - caption.bottom < caption.bottom - caption.top;
 }
@@ -128,6 +178,16 @@ export function isOnScreen(node: ScreenNode): boolean {
 /** Drawn, though perhaps scrolled out of view. */
 export function isInTree(node: ScreenNode): boolean {
   return isSystemToast(node) || (isAppNode(node) && !node.hidden && areaOf(node.bounds) > 0);
+}
+
+/** Above or below what its scroller shows. A pager's next page, to the side, is another screen. */
+export function isScrolledAway(screen: Screen, node: ScreenNode): boolean {
+  const box = !node.visible && isInTree(node) && closest(node.parent, (it) => it.scrollable);
+  if (!box) return false;
+  if (!box.visible) return isScrolledAway(screen, box);
+  const column = { ...box.visible, top: -Infinity, bottom: Infinity };
+  return !intersect(node.bounds, box.visible) && !!intersect(node.bounds, column) &&
+    !isBehindSomething(screen, box);
 }
 
 /** Each rule that matches, in order. `keep` narrows what a rule found. */

@@ -29,6 +29,8 @@ export interface Subject {
    * asking for a binding.
    */
   doubtMs?(absence: boolean): number | undefined;
+  /** What no rule matches, and still may be what it means. Its absence is then unproven. */
+  suspects?(screen: Screen): ScreenNode[];
   /** mobile-automator's `assert`: the first match speaks for all, and what is covered counts. */
   lenient?: boolean;
 }

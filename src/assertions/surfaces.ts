@@ -1,6 +1,7 @@
 /** Telling a dialog, a title, a toast and a loading screen from the tree. */
 import { areaOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
+import { isField } from "../engine/typing.ts";
 import { spinnersOf } from "../screen/change.ts";
 import { nameOf, normalize, shortId } from "../screen/text.ts";
 import {
@@ -19,6 +20,12 @@ const DIALOG_PART_ID = /(^android:id\/(alertTitle|button1|aerr_\w+)|:id\/permiss
 const BAR_ID = /(^|_)(toolbar|action_?bar|app_?bar|top_?bar|nav_?bar)$/i;
 const TITLE_ID = /^((toolbar|action_?bar|app_?bar|screen|page|header|nav)[_-]?)?title$/i;
 const PLACEHOLDER = /shimmer|skeleton/i;
+/** "Loading", "Loading orders…" and "Signing in…", but not "Loading dock" or "Running shoes…". */
+const BUSY_TEXT = new RegExp(
+  "^(loading|please wait)\\.?$|^(loading|please wait|(sign|logg)ing (in|out)|" +
+    "(sav|process|connect|search|fetch|sync|send|submitt|upload|download|refresh)ing)" +
+    "\\b.{0,40}(…|\\.{3})$",
+);
 
 /** An Android toast has no bounds and is marked hidden, yet shows for as long as it is listed. */
 export function isSystemToast(node: ScreenNode): boolean {
@@ -95,7 +102,7 @@ export function loadersOf(screen: Screen, labels: string[] = []): ScreenNode[] {
   const others = visibleNodes(screen).filter((node) => {
     const name = normalize(nameOf(node));
     return PLACEHOLDER.test(`${node.type} ${shortId(node.id)}`) ||
-      /^loading(…|\.{3})?$/.test(name) ||
+      (BUSY_TEXT.test(name) && !isField(node)) ||
       wanted.some((label) => name.includes(label));
   });
   return [...new Set([...spinnersOf(screen), ...others])];

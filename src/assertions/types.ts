@@ -23,6 +23,8 @@ interface TypeRule {
   mayAim?: boolean;
   /** It reads what the element says, so a binding must not find the element by that. */
   readsText?: boolean;
+  /** `expected_visible: false` turns it round. */
+  reversible?: boolean;
 }
 
 export const TYPE_RULES: Record<AssertionType, TypeRule> = {
@@ -52,12 +54,12 @@ export const TYPE_RULES: Record<AssertionType, TypeRule> = {
   visual_state: { needs: [], field: "expected_visual_state" },
   color_style: { needs: ["expected"], field: "color_hex", mayAim: true },
   screen_title: { needs: ["expected"], field: "expected_text" },
-  alert_present: { needs: [], field: "expected_text" },
+  alert_present: { needs: [], field: "expected_text", reversible: true },
   alert_text: { needs: ["expected"], field: "expected_text" },
-  toast_visible: { needs: [], field: "expected_text" },
+  toast_visible: { needs: [], field: "expected_text", reversible: true },
   keyboard_visible: { needs: [], field: "expected_visible" },
   dark_mode_active: { needs: [], field: "expected_theme" },
-  permission_dialog_shown: { needs: [], field: "permission_name" },
+  permission_dialog_shown: { needs: [], field: "permission_name", reversible: true },
 };
 
 export function takesSubject(type: AssertionType): boolean {

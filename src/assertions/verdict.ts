@@ -18,6 +18,8 @@ export interface Claim {
   operator?: Operator;
   count?: number;
   pattern?: string;
+  /** For a dialog, a toast or a prompt: it must not show. */
+  absent?: boolean;
   /** For `color_style`, beside or in place of a colour. */
   theme?: string;
   /** Absolute. */
@@ -105,6 +107,13 @@ export function absent(screen: Screen, subject: Subject, { inView = false } = {}
     return { pass: false, message, seen: { rule: "any", nodes } };
   }
   if (subject.doubtMs?.(true) !== undefined) return unreadable(screen) ?? unbound(subject, 0);
+  const suspects = subject.suspects?.(screen) ?? [];
+  if (suspects.length > 0) {
+    const message = `${subject.name} matches nothing, but may mean ${
+      describe(screen, suspects[0])
+    }`;
+    return { ...unbound(subject, TIE_MS), message, seen: { rule: "id_words", nodes: suspects } };
+  }
   return unreadable(screen) ??
     { pass: true, negative: true, message: `nothing matches ${subject.name}` };
 }

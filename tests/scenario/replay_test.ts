@@ -47,7 +47,11 @@ Deno.test("replaying", (t) =>
       assert.match(stepsOf(reply).dead.warnings[0], /no effect/);
       assert.equal(phone.app.fields.city, "Counter: 7 Zoë");
       const result = await box.readJson(reply.data.result);
-      assert.deepEqual(result.unchecked, ["app_state logged_in", "expected_state of say"]);
+      assert.deepEqual(result.unchecked, [
+        "app_state logged_in",
+        "expected_state of say",
+        "assertion never: ios was skipped",
+      ]);
       assert.deepEqual([result.total_assertions, result.skipped_assertions], [2, ["never"]]);
     },
 

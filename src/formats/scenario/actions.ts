@@ -1,4 +1,5 @@
 /** The steps that change the device. None sends anything twice. */
+import { wordsIn } from "../../assertions/words.ts";
 import type { Capability } from "../../core/driver.ts";
 import { Failure, hasCode } from "../../core/failure.ts";
 import { centerOf, rectOf } from "../../core/geometry.ts";
@@ -9,7 +10,6 @@ import {
   awaitEffect,
   type Before,
   beforeChange,
-  type EffectCheck,
   tapWorked,
   treeChanged,
 } from "../../engine/effect.ts";
@@ -25,6 +25,7 @@ import {
   focusedField,
   isField,
 } from "../../engine/typing.ts";
+import { shortId } from "../../screen/text.ts";
 import { describe, ownerOf } from "../../screen/tree.ts";
 import { note, reach, type Scene } from "./looking.ts";
 import type { Replay } from "./replay.ts";
@@ -39,6 +40,8 @@ export interface Doing {
 }
 
 const EFFECT_MS = 2500;
+/** What is due at once, or not at all, is not waited for. */
+const AT_ONCE = 0;
 const FOCUS_MS = 3000;
 const PROMPT_MS = 5000;
 const LONG_PRESS_MS = 800;
@@ -76,12 +79,12 @@ async function change(
   { replay, run }: Scene,
   screen: Screen | undefined,
   send: () => Promise<unknown>,
-  effect = (before: Before): EffectCheck => treeChanged(run.device, before),
+  { effect = (before: Before) => treeChanged(run.device, before), withinMs = EFFECT_MS } = {},
 ): Promise<string | undefined> {
   const before = screen && beforeChange(run.device, screen);
   await send();
   replay.acts(screen);
-  const waitMs = Math.min(EFFECT_MS, replay.options.timeoutMs ?? Infinity);
+  const waitMs = Math.min(withinMs, replay.options.timeoutMs ?? Infinity);
   const outcome = before && await unlessUnreadable(awaitEffect(run.device, effect(before), waitMs));
   replay.notice(outcome?.screen);
   if (outcome?.seen) return;
@@ -93,14 +96,25 @@ async function changeAnywhere(scene: Scene, send: () => Promise<unknown>): Promi
   await change(scene, await unlessUnreadable(readSoon(scene.run.device)), send);
 }
 
+/** A selected row or chip, unlike a tab, may well answer another tap. */
+function isOpenTab({ screen, node }: Target): boolean {
+  const { selected, role, id } = ownerOf(screen, node);
+  return selected && (role === "tab" || wordsIn(shortId(id)).some((it) => /^(tab|nav)/.test(it)));
+}
+
 async function tapOn(scene: Scene, target: Target): Promise<void> {
   const { device } = scene.run;
   const { screen, at } = target;
   const send = () => device.send("tap", { at, count: 1 });
-  const unmet = await change(scene, screen, send, (before) => tapWorked(device, before, target));
-  scene.replay.tapped = target;
   const control = ownerOf(screen, target.node);
-  if (unmet && control.checkable && !(control.role === "radio" && control.checked)) {
+  const flips = control.checkable && !(control.role === "radio" && control.checked);
+  const isCurrent = isField(control) ? control.focused : control.checked || isOpenTab(target);
+  const unmet = await change(scene, screen, send, {
+    effect: (before) => tapWorked(device, before, target),
+    withinMs: isCurrent && !flips ? AT_ONCE : EFFECT_MS,
+  });
+  scene.replay.tapped = target;
+  if (unmet && flips) {
     scene.run.result.warnings.pop();
     throw new Failure("VERIFY_TIMEOUT", `Cannot flip ${describe(screen, control)}: ${unmet}`);
   }
@@ -131,14 +145,16 @@ async function type(scene: Scene, step: ScenarioStep): Promise<void> {
     ? await focus(device, await targetOf(scene, step, "type"))
     : await awaitFocus(device, replay);
   if (field && !isAimed(step)) scene.run.aim(field);
+  if (field?.node.password) {
+    for (const name of namesIn(step.value)) device.secrets.add(replay.variables.require(name));
+  }
   const entry = { text, secret: secret || field?.node.password, clear: step.clear === true };
   if (field && /[\n\t]/.test(text)) {
     return void await change(scene, field.screen, () => enterText(device, field, entry));
   }
   replay.acts(field?.screen);
-  if (!await enterText(device, field, entry)) {
-    result.warnings.push("the text could not be read back");
-  }
+  if (await enterText(device, field, entry)) replay.typedOn = field?.screen;
+  else result.warnings.push("the text could not be read back");
 }
 
 async function swipe(scene: Scene, step: ScenarioStep): Promise<void> {

@@ -2,7 +2,7 @@
 import { checkFor, needsOnlyTree } from "../../assertions/claims.ts";
 import { shows } from "../../assertions/element_checks.ts";
 import { querySubject, sight, textOf } from "../../assertions/subject.ts";
-import { takesSubject } from "../../assertions/types.ts";
+import { takesSubject, TYPE_RULES } from "../../assertions/types.ts";
 import type { Check, Claim } from "../../assertions/verdict.ts";
 import { Failure } from "../../core/failure.ts";
 import { dirname, isInside, resolve } from "../../core/path.ts";
@@ -10,6 +10,7 @@ import type { Screen } from "../../core/screen.ts";
 import type { Device } from "../../engine/device.ts";
 import { settle } from "../../engine/poll.ts";
 import { spinnersOf } from "../../screen/change.ts";
+import { confine } from "../../workspace/confine.ts";
 import { exists } from "../../workspace/files.ts";
 import { type Proof, proofOf } from "./bindings.ts";
 import { conclude, look, note, type Scene } from "./looking.ts";
@@ -25,9 +26,13 @@ function referenceOf(
   { reference_screenshot: name, after_step }: ScenarioAssertion,
 ) {
   if (!name) return replay.referencePath(after_step);
-  const { project, root } = replay.context.workspace;
-  const places = [project, root, dirname(replay.file.path)].map((base) => resolve(base, name));
+  const { root } = replay.context.workspace;
+  const places = replay.folders.map((base) => resolve(base, name));
   return places.find(exists) ?? (isInside(root, places[0]) ? places[0] : places[1]);
+}
+
+function aimAt(replay: Replay, { id, element_description }: ScenarioAssertion): Aimed {
+  return replay.aim(id, element_description, undefined, "assertion");
 }
 
 function textIn(screen: Screen | undefined, { subject }: Aimed): string | undefined {
@@ -46,6 +51,7 @@ function claimOf(replay: Replay, assertion: ScenarioAssertion, aimed?: Aimed): C
   return {
     ...{ type, subject: aimed?.subject, expected, operator, count, tolerance, loadingLabels },
     pattern: pattern && variables.expand(pattern, RegExp.escape),
+    absent: TYPE_RULES[type].reversible && assertion.expected_visible === false,
     theme: assertion.expected_theme?.toString(),
     reference: type === "screenshot_match" ? referenceOf(replay, assertion) : undefined,
     earlierText: () => earlierTexts.get(id) ?? (aimed && textIn(cause.screen, aimed)),
@@ -72,11 +78,10 @@ function withProof(device: Device, claim: Claim, proof?: Proof, image?: string):
 
 /** An image that has just been made the reference has proved nothing, so that is a skip. */
 function renew({ replay, run }: Scene, path: string): void {
-  const folders = [replay.context.workspace.project, dirname(replay.file.path)];
-  if (!/\.png$/i.test(path) || !folders.some((folder) => isInside(folder, path))) {
-    throw new Failure("ACTION_REJECTED", `Cannot renew ${path}: it is not a PNG in this project`);
+  if (!/\.png$/i.test(path)) {
+    throw new Failure("ACTION_REJECTED", `Cannot renew ${path}: it is not a PNG`);
   }
-  run.photograph(path);
+  run.photograph(confine(path, replay.folders));
   Object.assign(run.result, { status: "skipped", message: "its reference was renewed" });
 }
 
@@ -91,7 +96,7 @@ export async function runAssertion(scene: Scene, assertion: ScenarioAssertion): 
     throw new Failure("TEST_FAILED", run.result.message);
   }
 
-  const aimed = takesSubject(type) && about?.trim() ? replay.aim(id, about) : undefined;
+  const aimed = takesSubject(type) && about?.trim() ? aimAt(replay, assertion) : undefined;
   const claim = claimOf(replay, assertion, aimed);
   const proof = proofOf(replay.bindings, assertion);
   const image = imageOf(replay, proof);
@@ -117,10 +122,11 @@ export async function runAssertion(scene: Scene, assertion: ScenarioAssertion): 
 
 /** Once a step's assertions have run, its screen is what `text_changed` compares with. */
 export function keepTexts(replay: Replay, screen: Screen | undefined): void {
-  for (const { id, type, element_description: about } of replay.file.scenario.assertions) {
+  for (const assertion of replay.file.scenario.assertions) {
+    const { id, type, element_description: about } = assertion;
     if (type !== "text_changed") continue;
     const known = namesIn(about).every((name) => replay.variables.get(name) !== undefined);
-    const text = known ? textIn(screen, replay.aim(id, about)) : undefined;
+    const text = known ? textIn(screen, aimAt(replay, assertion)) : undefined;
     if (text !== undefined) replay.earlierTexts.set(id, text);
   }
 }

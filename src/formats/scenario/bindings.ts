@@ -5,6 +5,7 @@ import type { Query } from "../../screen/query.ts";
 import { MATCH_MODES } from "../../screen/text.ts";
 import { isJsonObject, locateJson, parseJson } from "../../source/json.ts";
 import { invalidFile } from "../../source/position.ts";
+import { confine } from "../../workspace/confine.ts";
 import { withLock, writeAtomic } from "../../workspace/files.ts";
 import { readStored } from "../../workspace/stored.ts";
 import { expectedOf, type ScenarioAssertion } from "./scenario.ts";
@@ -127,7 +128,7 @@ export async function updateBindings(
   scenarioPath: string,
   change: (bindings: Bindings) => void,
 ): Promise<string> {
-  const path = bindingsPath(scenarioPath);
+  const path = confine(bindingsPath(scenarioPath), [dirname(scenarioPath)]);
   await withLock(join(dirname(path), `.${basename(path)}.lock`), () => {
     const bindings = readBindings(scenarioPath);
     change(bindings);

@@ -1,4 +1,5 @@
 /** Whether a step is to run. What cannot be told is never taken for false. */
+import { readDescription } from "../../assertions/description.ts";
 import { shows } from "../../assertions/element_checks.ts";
 import { absent, compare, type Operator, type Verdict } from "../../assertions/verdict.ts";
 import { Failure } from "../../core/failure.ts";
@@ -43,7 +44,7 @@ async function propertyOf(device: Device, property: string | undefined): Promise
 }
 
 async function isVisible(scene: Scene, id: string, description: string | undefined) {
-  const aimed = scene.replay.aim(id, description);
+  const aimed = scene.replay.aim(id, description, undefined, "condition");
   const goal = `tell whether ${aimed.subject.name} shows`;
   const either = (screen: Screen): Verdict => {
     const verdict = shows(screen, aimed.subject);
@@ -53,6 +54,13 @@ async function isVisible(scene: Scene, id: string, description: string | undefin
     return gone.pass === false ? { pass: true, negative: true, message: verdict.message } : gone;
   };
   const decision = await look(scene, either, { goal, ...scene.replay.assertionPatience });
+  // "Skip button" gives the caption, and a condition is there because it often does not show.
+  const { style, kind } = readDescription(aimed.description ?? "");
+  const captioned = style === "named" && kind === "button" && !scene.replay.options.strict;
+  if (decision.wants === "binding" && captioned) {
+    scene.run.result.warnings.push(`${aimed.subject.name} has matched nothing in this run`);
+    return false;
+  }
   if (!decision.pass || decision.seen?.drift) {
     const wants = decision.wants ?? (decision.pass ? undefined : "tree");
     const outcome = { aimed, goal, code: "VERIFY_TIMEOUT" } as const;

@@ -14,6 +14,7 @@ import { shortId } from "../../screen/text.ts";
 import type { Aimed, Replay } from "./replay.ts";
 
 const MOST_CANDIDATES = 6;
+const SECRET_NAME = /pass(word|wd|code|phrase)|secret|token|(^|_)(pass|pwd?|pin|otp|key)($|_)/i;
 
 export function commandLine(...words: string[]): string {
   const quoted = words.map((word) =>
@@ -29,11 +30,11 @@ export function bindCommand(file: string, description: string, ...flags: string[
     : commandLine("bind", file, description, ...flags);
 }
 
-/** A secret is passed on as the environment variable that may hold it. */
+/** It leaves out what may be a secret, which the daemon keeps for the run. */
 export function resumeCommand({ file, options, variables, context }: Replay, run: TestRun): string {
   const given = Object.entries(options.variables);
   const isSecret = ([name, value]: string[]) =>
-    variables.isSecret(name) || context.host.secrets.holds(value);
+    variables.isSecret(name) || SECRET_NAME.test(name) || context.host.secrets.holds(value);
   const flags = [
     ...["--resume", "--device", run.device.info.id],
     ...options.strict ? ["--strict"] : [],
@@ -41,9 +42,7 @@ export function resumeCommand({ file, options, variables, context }: Replay, run
     ...options.timeoutMs ? ["--timeout-ms", String(options.timeoutMs)] : [],
     ...given.filter((pair) => !isSecret(pair)).flatMap((pair) => ["-e", pair.join("=")]),
   ];
-  const secrets = given.filter(isSecret).map(([name]) => name).filter((name) => /^\w+$/.test(name))
-    .map((name) => ` -e ${name}="\${${name.toUpperCase()}:?}"`);
-  return commandLine("run", file.shownAs, ...flags) + secrets.join("");
+  return commandLine("run", file.shownAs, ...flags);
 }
 
 /** By the words that an element's text, id and role share with the description. */
@@ -60,7 +59,7 @@ function likelyFor(screen: Screen, description: string): { node: ScreenNode; sco
       return best < 0.7 ? 0 : best * (at === wanted.length - 1 && !isRoleWord(word) ? 2 : 1);
     });
     const isMoney = /price|total|amount|cost/i.test(description) && /\p{Sc}/u.test(name);
-    const suits = kind && (role.includes(kind) || (kind === "text" && role === "heading"));
+    const suits = kind && (role.includes(kind) || (kind === "title" && /heading|text$/.test(role)));
     const own = shared.reduce((a, b) => a + b, 0) + Number(isMoney) + (suits ? 0.6 : 0);
     const around = own > 0 && node.parent ? wordsIn(deepName(screen, node.parent)) : [];
     return own + (wanted.some((word) => around.includes(word) && !words.includes(word)) ? 0.5 : 0);
@@ -108,7 +107,8 @@ export async function needsAgent(
     const own = wants === "choice" &&
       (uses.length > 1 || (aimed!.key ?? description) !== description);
     const step = own ? ["--step", aimed!.id] : [];
-    const absent = wants === "binding" && uses.some((use) => use.id === aimed!.id && use.loose);
+    const absent = wants === "binding" && !seen &&
+      uses.some((use) => use.id === aimed!.id && use.loose);
     const how = absent ? ["--text", "TEXT"] : ["--ref", hasFavourite ? candidates[0].ref : "REF"];
     commands.bind = bindCommand(file, description, ...how, ...step, ...on);
   }

@@ -1,10 +1,10 @@
 /** Finding a step's element, and turning what was decided into the step's outcome. */
 import { decide, type Deciding, type Decision } from "../../assertions/decide.ts";
-import { PARTIAL_RULES } from "../../assertions/match.ts";
 import type { Sighting, Subject } from "../../assertions/subject.ts";
 import { type Check, missing, tied, type Verdict } from "../../assertions/verdict.ts";
 import type { Code } from "../../core/catalog.ts";
 import { Failure } from "../../core/failure.ts";
+import { sameRect } from "../../core/geometry.ts";
 import type { Screen } from "../../core/screen.ts";
 import type { Finder } from "../../engine/finder.ts";
 import { locate, type Target } from "../../engine/locate.ts";
@@ -49,7 +49,7 @@ export function record(scene: Scene, screen: Screen, seen: Sighting | undefined,
     matches: seen.nodes.length > 1 ? seen.nodes.length : undefined,
   });
   run.aim({ screen, node });
-  if (seen.rule === PARTIAL_RULES.at(-1) && ownerOf(screen, node).clickable) {
+  if (seen.rule === "substring" && ownerOf(screen, node).clickable) {
     run.result.warnings.push(`${aimed?.subject.name} is only a part of ${element}`);
   }
   if (seen.drift && aimed) reportDrift(scene, screen, seen, aimed);
@@ -111,6 +111,15 @@ export function single(screen: Screen, subject: Subject, purpose: Purpose): Verd
   return { pass: true, message: describe(screen, seen.nodes[0]), seen };
 }
 
+/** In the same place before and after a text was typed, it needs no further read to be still. */
+function unmovedByTyping({ replay, run }: Scene, { pass, screen }: Decision, finder: Finder) {
+  if (!pass || !replay.typedOn || screen !== run.device.recent) return;
+  const [was, now] = [finder(replay.typedOn), finder(screen)];
+  if (!("found" in was && "found" in now && sameRect(was.found.bounds, now.found.bounds))) return;
+  const reach = reachOf(screen, now.found);
+  return "cover" in reach ? undefined : { screen, node: now.found, ...reach, warnings: [] };
+}
+
 /** The one element, ready to be touched. */
 export async function reach(
   scene: Scene,
@@ -135,10 +144,11 @@ export async function reach(
     const { pass, seen, message } = single(screen, subject, purpose);
     return pass ? { found: seen!.nodes[0] } : { code: "NODE_NOT_FOUND", reason: message };
   };
-  const target = await locate(scene.run.device, finder, {
-    goal: how.goal,
-    timeoutMs: decision.pass ? Math.min(how.timeoutMs, how.stillMs ?? Infinity) : 0,
-  });
+  const target = unmovedByTyping(scene, decision, finder) ??
+    await locate(scene.run.device, finder, {
+      goal: how.goal,
+      timeoutMs: decision.pass ? Math.min(how.timeoutMs, how.stillMs ?? Infinity) : 0,
+    });
   record(scene, target.screen, choose(target.screen, subject, purpose), aimed);
   scene.run.aim(target);
   return target;

@@ -7,6 +7,7 @@ import type { Device } from "../../engine/device.ts";
 import { isLinkCode } from "../../engine/once.ts";
 import { recordRun } from "../../memory/history.ts";
 import type { StepResult, TestResult } from "../../runner/result.ts";
+import { confine } from "../../workspace/confine.ts";
 import { exists, writeAtomic } from "../../workspace/files.ts";
 import type * as Stored from "../../workspace/result.ts";
 import { completeResult } from "../../workspace/result.ts";
@@ -89,7 +90,7 @@ async function checkpoints(replay: Replay, entries: Entry[], test: TestResult) {
     const reference = replay.referencePath(id);
     if (updateReferences || !exists(reference)) {
       if (updateReferences || test.status === "passed") {
-        await writeAtomic(reference, await Deno.readFile(after));
+        await writeAtomic(confine(reference, replay.folders), await Deno.readFile(after));
       }
       continue;
     }
@@ -137,6 +138,11 @@ export async function writeOutcome(
   const skipped = entries.filter(({ assertion, result }) =>
     assertion && result.status === "skipped"
   );
+  if (test.status === "passed") {
+    for (const { result } of skipped) {
+      replay.unchecked.add(`assertion ${result.id}: ${result.message}`);
+    }
+  }
   const unchecked = replay.unchecked.size > 0 ? [...replay.unchecked] : undefined;
   const captured_variables = Object.fromEntries(replay.variables.captured);
   const stored = completeResult({

@@ -1,6 +1,7 @@
 /** A scenario's steps and assertions as the runner's steps, with what comes before and after. */
 import { Failure, toFailure } from "../../core/failure.ts";
 import type { Device } from "../../engine/device.ts";
+import { MASK } from "../../engine/secrets.ts";
 import { needKey } from "../../engine/semantic.ts";
 import type { TestResult } from "../../runner/result.ts";
 import type { Plan, Step, StepRun, TestRun } from "../../runner/test.ts";
@@ -15,7 +16,7 @@ import { hashOf, type Paused, type RunNotes } from "./paused.ts";
 import { preconditionsOf } from "./preconditions.ts";
 import type { Replay } from "./replay.ts";
 import { expectedOf, type ScenarioAssertion, type ScenarioStep } from "./scenario.ts";
-import { namesIn } from "./variables.ts";
+import { namesIn, type Variables } from "./variables.ts";
 import { LOOKS } from "./waits.ts";
 import { SEMANTIC_BUTTONS, valueOf } from "./warnings.ts";
 
@@ -24,6 +25,9 @@ const RETRY = { max_attempts: 2, backoff_ms: 1000 };
 
 /** The call that last ran a scenario on a device, by its signal. */
 const lastCallSlot = (): { signal?: AbortSignal } => ({});
+
+/** By scenario file, the variables of the run that waits. Its note on disk has no secrets. */
+const waitingSlot = () => new Map<string, Variables>();
 
 /** The runner gives one result for each, in this order. */
 type Planned = Omit<Entry, "result"> & { planned: Step };
@@ -152,9 +156,8 @@ class Planner {
         ),
       when({ results }) {
         const step = results.findLast((it) => it.id === after_step && it.kind !== "assert");
-        return Promise.resolve(
-          step?.status === "skipped" ? `${after_step} was skipped` : undefined,
-        );
+        const reason = step?.status === "skipped" ? `${after_step} was skipped` : undefined;
+        return Promise.resolve(reason);
       },
       act: this.#shot(
         `assertion_${id}`,
@@ -203,6 +206,14 @@ async function pausedAt(
   };
 }
 
+function recallVariables({ variables, file }: Replay, earlier: Variables | undefined): void {
+  if (earlier) return variables.inherit(earlier);
+  const [lost] = [...variables.captured].find(([, value]) => value.includes(MASK)) ?? [];
+  if (!lost) return;
+  const message = `Cannot resume ${file.shownAs}: ${lost} held a secret, and ended with the daemon`;
+  throw new Failure("WORKFLOW_NOT_FOUND", message, { hint: "Run the scenario from its start." });
+}
+
 export function planScenario(replay: Replay, notes: RunNotes, run: TestRun): Plan {
   const { paused, context, options } = replay;
   const { id } = run.device.info;
@@ -211,6 +222,8 @@ export function planScenario(replay: Replay, notes: RunNotes, run: TestRun): Pla
     throw new Failure("WORKFLOW_IDENTITY_MISMATCH", message, { hint: paused.resume });
   }
   if (options.runId) runFolder(context.workspace, options.runId);
+  const waiting = run.device.seat.slot(waitingSlot);
+  if (paused) recallVariables(replay, waiting.get(notes.key));
   const lastCall = run.device.seat.slot(lastCallSlot);
   const follows = paused ? paused.follows === true : lastCall.signal === context.signal;
   const planner = new Planner(replay);
@@ -218,13 +231,16 @@ export function planScenario(replay: Replay, notes: RunNotes, run: TestRun): Pla
     ...planner.preconditions(follows),
     ...planner.steps(replay.file.scenario.steps, "/steps"),
   ];
-  paused?.done.forEach((done, at) => planner.order[at].planned.done = done);
+  paused?.done.forEach((done, at) =>
+    Object.assign(planner.order[at].planned, { done, preflight: undefined })
+  );
 
   return {
     steps,
     async begin() {
       // From here on the note is out of date, and going by it again would repeat a change.
       notes.remove("paused");
+      waiting.delete(notes.key);
       lastCall.signal = context.signal;
       replay.runId = paused?.runId ?? options.runId ?? reserveRunId(context.workspace);
       if (!paused) replay.app = await appOn(run.device, replay.app);
@@ -235,6 +251,7 @@ export function planScenario(replay: Replay, notes: RunNotes, run: TestRun): Pla
         await notes.write("drift", { ...notes.read("drift"), ...Object.fromEntries(replay.drift) });
       }
       if (test.status === "incomplete") {
+        waiting.set(notes.key, replay.variables);
         const note = { ...await pausedAt(replay, entries, test, run), follows };
         await notes.write("paused", {
           ...context.host.secrets.mask(note),

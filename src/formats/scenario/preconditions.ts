@@ -154,8 +154,11 @@ export function preconditionsOf(replay: Replay, follows: boolean): Precondition[
     const pointer = `/preconditions/device_properties/${name}`;
     if (wanted) add(name, `${name} ${wanted}`, pointer, (scene) => arrange[name](scene, wanted));
   }
-  const opens = ["launch_app", "open_url", "clear_app_data"].includes(steps[0].action);
-  if (!opens && (wiped || app_state === "fresh_install" || follows)) {
+  const [{ action, cold, condition }] = steps;
+  const restarts = !condition &&
+    (action === "clear_app_data" || (action === "launch_app" && cold !== false));
+  const opens = restarts || action === "launch_app" || action === "open_url";
+  if (wiped || app_state === "fresh_install" ? !opens : follows && !restarts) {
     add(
       "launch_app",
       "restart the app",

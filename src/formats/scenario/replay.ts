@@ -2,7 +2,7 @@
 import type { Cause, Patience } from "../../assertions/decide.ts";
 import { readDescription } from "../../assertions/description.ts";
 import type { Subject } from "../../assertions/subject.ts";
-import { join } from "../../core/path.ts";
+import { dirname, join } from "../../core/path.ts";
 import type { Screen } from "../../core/screen.ts";
 import type { Context } from "../../engine/context.ts";
 import type { Target } from "../../engine/locate.ts";
@@ -12,7 +12,7 @@ import { configValue, readConfig } from "../../workspace/config.ts";
 import { runFolder } from "../../workspace/result_store.ts";
 import { type Binding, type Bindings, boundKey } from "./bindings.ts";
 import type { Paused } from "./paused.ts";
-import { type ScenarioFile, type ScenarioStep, type Use, usesOf } from "./scenario.ts";
+import { type Place, type ScenarioFile, type ScenarioStep, type Use, usesOf } from "./scenario.ts";
 import { boundSubject, patternSubject, proseSubject } from "./targets.ts";
 import { namesIn, Variables } from "./variables.ts";
 
@@ -45,9 +45,11 @@ export class Replay {
   readonly drift = new Map<string, Binding>();
   /** What each assertion compared. The result has it all, and the reply only for a failure. */
   readonly compared = new Map<StepResult, { expected?: string; actual?: string }>();
-  cause: Cause = { at: performance.now() };
+  cause: Cause;
   /** The element that the last action tapped, if it was a tap. */
   tapped?: Target;
+  /** The screen that the last action went to, if that was typing which was read back. */
+  typedOn?: Screen;
   #config: Record<string, unknown>;
   #noticed?: Screen;
 
@@ -66,11 +68,18 @@ export class Replay {
     this.earlierTexts = new Map(paused?.earlierTexts);
     this.unchecked = new Set(paused?.unchecked);
     this.#config = readConfig(context.workspace);
+    this.cause = { at: performance.now(), labels: this.loadingLabels };
   }
 
   #number(key: string): number | undefined {
     const value = configValue(this.#config, key);
     return typeof value === "number" && value > 0 ? value : undefined;
+  }
+
+  /** Where a reference image may be written. */
+  get folders(): string[] {
+    const { project, root } = this.context.workspace;
+    return [project, root, dirname(this.file.path)];
   }
 
   get scrollPages(): number {
@@ -90,8 +99,10 @@ export class Replay {
   patienceOf({ action, wait_config, optional, on_failure }: ScenarioStep): Patience {
     const set = this.options.timeoutMs ?? this.#number("run.default_timeout_ms");
     const timeoutMs = wait_config?.timeout_ms ?? set ?? WAIT_MS;
-    if (wait_config || action.startsWith("wait_for")) return { timeoutMs };
-    if (optional || on_failure === "skip") return { timeoutMs, stillMs: STILL_MS.optional };
+    if (wait_config || action.startsWith("wait_for")) return { timeoutMs, written: !!wait_config };
+    if (optional || on_failure === "skip") {
+      return { timeoutMs, stillMs: STILL_MS.optional, idle: true };
+    }
     return { timeoutMs, stillMs: set ?? STILL_MS.action };
   }
 
@@ -100,7 +111,7 @@ export class Replay {
     return { timeoutMs: timeoutMs ?? ASSERTION_MS, stillMs: timeoutMs ?? STILL_MS.assertion };
   }
 
-  aim(id: string, written: string | undefined, writtenPattern?: string): Aimed {
+  aim(id: string, written: string | undefined, writtenPattern?: string, place?: Place): Aimed {
     const { variables, bindings, matched, options: { strict } } = this;
     const pattern = writtenPattern ? variables.expand(writtenPattern, RegExp.escape) : undefined;
     if (!written?.trim()) return { id, subject: patternSubject(pattern!) };
@@ -108,7 +119,10 @@ export class Replay {
     const key = boundKey(bindings, text, id);
     const aimed = { id, description: text, key };
     if (key) return { ...aimed, subject: boundSubject(text, bindings.targets[key], pattern) };
-    const prose = proseSubject({ text, pattern, matched, strict });
+    const use = this.uses.find((it) =>
+      it.id === id && it.description === written && it.place === (place ?? "step")
+    );
+    const prose = proseSubject({ text, pattern, matched, strict, use });
     if (!pattern || readDescription(text).style !== "vague") return { ...aimed, subject: prose };
     // "order number" with /^Order \d+$/ is found by the pattern, where the words find nothing.
     const bare = patternSubject(pattern);
@@ -126,17 +140,17 @@ export class Replay {
   notice(screen: Screen | undefined): void {
     if (!screen || screen === this.#noticed) return;
     this.#noticed = screen;
-    for (const { description, loose, id } of this.uses) {
+    for (const { description, loose, id, place } of this.uses) {
       if (!loose || this.matched.has(description) || namesIn(description).length > 0) continue;
-      this.aim(id, description).subject.traces(screen);
+      this.aim(id, description, undefined, place).subject.traces(screen);
     }
   }
 
   /** Call it as an action is sent, with the screen that it goes to. */
-  acts(screen?: Screen, tapped?: Target): void {
+  acts(screen?: Screen): void {
     this.notice(screen);
-    this.cause = { screen, at: performance.now() };
-    this.tapped = tapped;
+    this.cause = { ...this.cause, screen, at: performance.now() };
+    this.tapped = this.typedOn = undefined;
   }
 
   screenshotPath(name: string): string {

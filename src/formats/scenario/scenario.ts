@@ -161,17 +161,23 @@ export const NEEDS_TARGET: Action[] = [
   "capture_value",
 ];
 
+/** A step and an assertion may have the same id. */
+export type Place = "step" | "condition" | "assertion";
+
 /** One place where a description stands. */
 export interface Use {
   description: string;
   /** The step's or the assertion's. */
   id: string;
+  place: Place;
   pointer: string;
   /** What the element says is captured or compared. */
   read: boolean;
   /** It need not be on the screen, or not just once. */
   loose: boolean;
   counted?: boolean;
+  /** It may lie above or below what its scroller shows. */
+  anywhere?: boolean;
 }
 
 export function usesOf({ steps, scenario }: ScenarioFile): Use[] {
@@ -182,19 +188,28 @@ export function usesOf({ steps, scenario }: ScenarioFile): Use[] {
   for (const { step: { id, action, target, condition, optional, on_failure }, pointer } of steps) {
     if (condition?.type === "element_visible") {
       const where = `${pointer}/condition/element_description`;
-      add(condition.element_description, { id, pointer: where, read: false, loose: true });
+      add(condition.element_description, {
+        id,
+        place: "condition",
+        pointer: where,
+        read: false,
+        loose: true,
+      });
     }
     if (!NEEDS_TARGET.includes(action) && action !== "type" && action !== "swipe") continue;
     const loose = !!optional || on_failure === "skip" || action === "wait_for_element_gone";
-    add(target, { id, pointer: `${pointer}/target`, read: action === "capture_value", loose });
+    const read = action === "capture_value";
+    add(target, { id, place: "step", pointer: `${pointer}/target`, read, anywhere: read, loose });
   }
   scenario.assertions.forEach(({ id, type, element_description, expected_visible }, index) => {
     if (!takesSubject(type)) return;
     add(element_description, {
       id,
+      place: "assertion",
       pointer: `/assertions/${index}/element_description`,
       read: TYPE_RULES[type].readsText === true,
       counted: type === "element_count",
+      anywhere: !["element_visible", "element_fully_visible", "color_style"].includes(type),
       loose: expected_visible === false ||
         ["element_not_exists", "list_is_empty", "element_count"].includes(type),
     });

@@ -4,7 +4,15 @@ import {
   mayBeParaphrase,
   readDescription,
 } from "../../assertions/description.ts";
-import { isInTree, isOnScreen, matchesOf, tracesOf } from "../../assertions/match.ts";
+import {
+  asKind,
+  isInTree,
+  isOnScreen,
+  isScrolledAway,
+  matchesOf,
+  suspectsOf,
+  tracesOf,
+} from "../../assertions/match.ts";
 import { type Prefer, type Sighting, type Subject, textOf } from "../../assertions/subject.ts";
 import { isSystemToast } from "../../assertions/surfaces.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
@@ -14,6 +22,7 @@ import { oneEach } from "../../screen/query.ts";
 import { nameOf, quote, textMatcher } from "../../screen/text.ts";
 import { isControl, ownerOf } from "../../screen/tree.ts";
 import type { Binding } from "./bindings.ts";
+import type { Use } from "./scenario.ts";
 import { boundTraces, findBound } from "./ways.ts";
 
 /** How long a screen at rest is watched for a description that has matched nothing so far. */
@@ -34,20 +43,24 @@ export interface Prose {
   matched: Map<string, string>;
   /** A part of a control's caption is then not enough. */
   strict?: boolean;
+  use?: Pick<Use, "read" | "counted" | "anywhere">;
 }
 
-export function proseSubject({ text, pattern, matched, strict }: Prose): Subject {
-  const description = readDescription(text);
+export function proseSubject({ text, pattern, matched, strict, use }: Prose): Subject {
+  const description = { ...readDescription(text), read: use?.read };
   const isShown = (node: ScreenNode) => isOnScreen(node) || isSystemToast(node);
   return {
     name: quote(text) + (pattern === undefined ? "" : ` with /${pattern}/`),
     find(screen, wanted): Sighting {
-      const pool = screen.nodes.filter(isShown);
+      const pool = screen.nodes.filter((it) =>
+        isShown(it) || (use?.anywhere && isScrolledAway(screen, it))
+      );
       const all = [...matchesOf(screen, description, pool, patternFilter(screen, pattern))];
       const [best] = all;
       const match = all.find((it) => (!it.weak || best.weak) && wanted && it.nodes.some(wanted)) ??
         best;
       if (!match) return { rule: "none", nodes: [] };
+      if (!use?.counted) match.nodes = narrow(match.nodes, [isShown]);
       if (!match.weak) matched.set(text, "whole");
       if (!match.weak || pattern !== undefined) return match;
       // Once "Login" has been seen, or while it is only out of view, "Login help" is something else.
@@ -56,7 +69,7 @@ export function proseSubject({ text, pattern, matched, strict }: Prose): Subject
         description,
         screen.nodes.filter((it) => isInTree(it) || it.hidden),
       );
-      const known = matched.get(text) === "whole" && match.rule === "substring";
+      const known = matched.get(text) === "whole" && match.rule !== "clause";
       if (known || !anywhere.weak) return { rule: "none", nodes: [] };
       if (!matched.has(text)) matched.set(text, "part");
       const caption = match.rule === "substring" && ownerOf(screen, match.nodes[0]).clickable;
@@ -68,6 +81,8 @@ export function proseSubject({ text, pattern, matched, strict }: Prose): Subject
       if (nodes.length > 0 && !matched.has(text)) matched.set(text, "part");
       return nodes.filter(patternFilter(screen, pattern));
     },
+    suspects: (screen) =>
+      matched.has(text) ? [] : suspectsOf(description, screen.nodes.filter(isOnScreen)),
     doubtMs: (absence) =>
       mayBeParaphrase(description, absence) && !matched.has(text)
         ? doubtMsOf(description)
@@ -107,7 +122,10 @@ export function choose(screen: Screen, subject: Subject, purpose: Purpose): Sigh
     read: undefined,
   }[purpose];
   const seen = subject.find(screen, purpose === "type" ? suits : undefined);
-  const shown = seen.nodes.filter((node) => node.visible);
+  // A tap on a field's caption often does not focus it.
+  const captions = purpose === "type" && !seen.nodes.some(isField);
+  const meant = seen.nodes.map((node) => captions && asKind(screen, node, "field") || node);
+  const shown = [...new Set(meant)].filter((node) => node.visible);
   const nodes = narrow(shown, [(node) => !isBehindSomething(screen, node), suits]);
   return { ...seen, nodes: seen.dispute ? shown : nodes };
 }

@@ -44,6 +44,12 @@ export class Variables {
     this.captured.set(name, value);
   }
 
+  /** Takes over from the run that this one resumes. What was given again stays. */
+  inherit(earlier: Variables): void {
+    this.#given = new Map([...earlier.#given, ...this.#given]);
+    for (const [name, value] of earlier.captured) this.captured.set(name, value);
+  }
+
   isSecret(name: string): boolean {
     return this.#secrets.includes(name);
   }

@@ -7,7 +7,7 @@ import { absent, tied, unreadable, type Verdict } from "../../assertions/verdict
 import { hasCode } from "../../core/failure.ts";
 import type { Screen } from "../../core/screen.ts";
 import type { Look } from "../../engine/poll.ts";
-import { scrollUntil } from "../../engine/scrolling.ts";
+import { type Direction, OPPOSITE, scrollUntil } from "../../engine/scrolling.ts";
 import { isWellInView } from "../../screen/reach.ts";
 import { quote } from "../../screen/text.ts";
 import { describe } from "../../screen/tree.ts";
@@ -76,18 +76,31 @@ async function scrollTo(scene: Scene, step: ScenarioStep): Promise<void> {
   }, { goal, ...replay.patienceOf(step) });
 
   let last: Decision | undefined;
-  const search = { goal, direction: directionOf(scene, step), maxPages: replay.scrollPages };
+  const search = (direction: Direction) =>
+    scrollUntil(
+      run.device,
+      { goal, direction, maxPages: replay.scrollPages },
+      (screen, atEnd): Look<true> => {
+        last = { ...check(screen), screen };
+        replay.notice(screen);
+        const inView = last.pass &&
+          (atEnd || last.seen!.nodes.some((it) => isWellInView(screen, it)));
+        if (inView || last.wants === "choice") return { found: true };
+        return { code: "NODE_NOT_FOUND", reason: last.pass ? "it barely shows" : last.message };
+      },
+    );
+  const [direction, sent] = [directionOf(scene, step), run.device.sent];
   try {
-    const { pages } = await scrollUntil(run.device, search, (screen, atEnd): Look<true> => {
-      last = { ...check(screen), screen };
-      replay.notice(screen);
-      const inView = last.pass &&
-        (atEnd || last.seen!.nodes.some((it) => isWellInView(screen, it)));
-      if (inView || last.wants === "choice") return { found: true };
-      return { code: "NODE_NOT_FOUND", reason: last.pass ? "it barely shows" : last.message };
+    const { pages } = await search(direction).catch(async (error) => {
+      // Other files give the way the finger moves, and for them the element lies the other way.
+      const { end_reached, pages } = hasCode(error, "NODE_NOT_FOUND") ? error.details : {};
+      if (!end_reached || (direction === "down" && pages !== 1)) throw error;
+      const found = await search(OPPOSITE[direction]);
+      run.result.warnings.push(`it lay ${OPPOSITE[direction]}, not ${direction}`);
+      return found;
     });
     note(run, { pages });
-    if (pages > 0) replay.acts();
+    if (run.device.sent > sent) replay.acts();
   } catch (error) {
     if (!hasCode(error, "NODE_NOT_FOUND") || last?.pass !== null) throw error;
   }

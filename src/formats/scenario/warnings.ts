@@ -190,6 +190,15 @@ function* inAssertion(
       `${type} needs ${field}`,
     );
   }
+  const { needs, field, reversible } = TYPE_RULES[type];
+  const turnsRound = {
+    operator: (assertion.operator ?? "==") !== "==" && !needs.includes("count"),
+    expected_visible: assertion.expected_visible === false && field !== "expected_visible" &&
+      !reversible && type !== "element_not_exists",
+  };
+  for (const [key, ignored] of Object.entries(turnsRound)) {
+    if (ignored) yield flaw("ignored_field", `${at}/${key}`, `${type} takes no ${key}`);
+  }
   if (
     type === "visual_state" && expected_visual_state !== "loading" && !proofOf(bindings, assertion)
   ) {
@@ -218,12 +227,12 @@ function* unbound(file: ScenarioFile, bindings: Bindings): Generator<Finding> {
   const patterned = new Set(
     file.steps.filter(({ step }) => step.target_pattern).map(({ pointer }) => `${pointer}/target`),
   );
-  for (const { description, id, pointer } of uses) {
+  for (const { description, id, pointer, place, read } of uses) {
     if (told.has(description) || boundKey(bindings, description, id) || patterned.has(pointer)) {
       continue;
     }
-    const reading = readDescription(description);
-    const unprovable = pointer.startsWith("/assertions") && !present.has(description) &&
+    const reading = { ...readDescription(description), read };
+    const unprovable = place === "assertion" && !present.has(description) &&
       mayBeParaphrase(reading, true);
     if (!looksUnbound(reading) && !unprovable) continue;
     told.add(description);

@@ -5,13 +5,14 @@ import { wordsIn } from "../../assertions/words.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { singlingKey } from "../../engine/finder.ts";
 import { describeQuery, findAll } from "../../screen/query.ts";
-import { nameOf, normalize, shortId, tidy } from "../../screen/text.ts";
+import { nameOf, normalize, quote, shortId, tidy } from "../../screen/text.ts";
 import {
   closest,
   deepName,
   descendantsOf,
   describe,
   holds,
+  isControl,
   ownerOf,
   shownRole,
 } from "../../screen/tree.ts";
@@ -182,7 +183,11 @@ export function findBound(screen: Screen, binding: Binding): Sighting {
     if (digitless(deepName(screen, own[0])) === digitless(caption.text!)) return sure(own);
     // Ids such as `title` and `button1` are used on many screens.
     const inPlace = byPlace.includes(own[0]) || !ways.some(isPositional);
-    return inPlace ? drifted(own[0], "has another text now") : NOT_FOUND;
+    if (!inPlace) return NOT_FOUND;
+    if (isControl(ownerOf(screen, own[0]))) return drifted(own[0], "has another text now");
+    // "Saved" and "Failed" come in the same place, with the same id.
+    const dispute = `${describe(screen, own[0])} read ${quote(caption.text!)} when it was bound`;
+    return { ...sure(own), dispute };
   }
   if (own.length > 1) {
     const votes = byName.length > 0 ? byName : byPlace.length > 1 && agree(byPlace) ? byPlace : [];

@@ -17,6 +17,7 @@ import {
   gistOf,
   keyFor,
   type Proof,
+  readBindings,
   updateBindings,
 } from "../../formats/scenario/bindings.ts";
 import { RunNotes } from "../../formats/scenario/paused.ts";
@@ -27,7 +28,7 @@ import {
   usesOf,
 } from "../../formats/scenario/scenario.ts";
 import { fillsIn } from "../../formats/scenario/variables.ts";
-import { bindingFor } from "../../formats/scenario/ways.ts";
+import { bindingFor, findBound } from "../../formats/scenario/ways.ts";
 import { Camera } from "../../runner/evidence.ts";
 import { findAll, type Query } from "../../screen/query.ts";
 import { nameOf, quote, shortId, tidy } from "../../screen/text.ts";
@@ -107,7 +108,19 @@ function queryOf(args: BindArgs, { host }: Context): Query {
   throw rejected(bind, "text", "the query holds a secret, and bindings are meant to be committed");
 }
 
-async function bindToElement(call: Call, uses: Use[]): Promise<Binding & { element?: string }> {
+/** Bound again to the same text element, which says something else: its text is one that varies. */
+function hasVaried({ file }: Call, key: string, screen: Screen, node: ScreenNode): boolean {
+  const { targets } = readBindings(file.path);
+  if (!Object.hasOwn(targets, key)) return false;
+  const { nodes, dispute } = findBound(screen, targets[key]);
+  return dispute !== undefined && nodes.length === 1 && nodes[0] === node;
+}
+
+async function bindToElement(
+  call: Call,
+  key: string,
+  uses: Use[],
+): Promise<Binding & { element?: string }> {
   const { args, context } = call;
   const asGiven = () => ({ ways: [queryOf(args, context)] });
   // What is to be absent, or counted, is whatever the query matches, now or later.
@@ -119,7 +132,7 @@ async function bindToElement(call: Call, uses: Use[]): Promise<Binding & { eleme
     if (!found) return asGiven();
     const { screen, node } = found;
     const element = describe(screen, node);
-    const read = uses.some((use) => use.read);
+    const read = uses.some((use) => use.read) || hasVaried(call, key, screen, node);
     const isPattern = args.match === "contains" || args.match === "regex";
     if (uses.some((use) => use.counted) || (isPattern && !read)) {
       if (!args.ref) return { ...asGiven(), element };
@@ -158,7 +171,7 @@ async function bindDescription(call: Call, description: string) {
   const drift = new Map(Object.entries(notes.read("drift") ?? {}));
   const made: (Binding & { element?: string }) | undefined = accept
     ? drift.get(key)
-    : await bindToElement(call, uses);
+    : await bindToElement(call, key, uses);
   if (!made) throw rejected(bind, "accept", `no run has reported drift for ${quote(description)}`);
   const { element, ...binding } = made;
   const path = await updateBindings(file.path, (bindings) => {
