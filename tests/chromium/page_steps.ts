@@ -275,6 +275,8 @@ const STEPS = [
     const screen = await it.call("readScreen");
     const covered = (name) => "cover" in it.named(screen, name).hit;
     assert.deepEqual(["Through", "Inert", "Icon"].map(covered), [true, true, false]);
+    const seen = (name) => [covered(name), it.named(screen, name).native.showsThrough];
+    assert.deepEqual([seen("Clear"), seen("Solid")], [[true, "true"], [true, undefined]]);
   }],
 
   [

@@ -123,7 +123,10 @@ export const PAGES = {
 
   "/dead": page(`<div onclick="say('card')">
     <button style="pointer-events: none"><span>Through</span></button><p inert>Inert</p>
-    <button><span style="pointer-events: none">Icon</span></button></div>`),
+    <button><span style="pointer-events: none">Icon</span></button></div>
+    <div style="position: relative"><p>Clear</p><ul style="position: absolute; inset: 0; margin: 0"></ul></div>
+    <div style="position: relative"><p>Solid</p><div style="position: absolute; inset: 0; background: #fff"></div>
+      <div style="position: absolute; inset: 0"></div></div>`),
 
   "/fields": page(`<input id="day" type="date" oninput="say(value)">
     <p style="height: 50px"><p><input id="long" value="A text that is far wider than its field">

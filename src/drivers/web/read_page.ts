@@ -146,6 +146,8 @@ async function graft(
     }
     const visible = !node.hidden && intersect(node.bounds, node.clip);
     if (!visible) node.hit = undefined;
+    // The parent may have laid something solid over it as well.
+    delete node.native?.showsThrough;
     if (!visible || !node.hit || "cover" in node.hit) continue;
     const point = holdsPoint(visible, node.hit) ? node.hit : centerOf(visible);
     touchable.push({ node, point });

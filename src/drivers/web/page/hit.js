@@ -2,7 +2,7 @@
 /** @import { Box, Entry, Point } from "./shapes.js" */
 import { hasArea, overlap, viewportBox } from "./boxes.js";
 import { controlOf, isControl, summarize } from "./facts.js";
-import { ancestry, elementAt } from "./flat_tree.js";
+import { ancestry, elementAt, shadowOf } from "./flat_tree.js";
 import { after } from "./motion.js";
 
 const SPOTS = [
@@ -102,4 +102,34 @@ export async function newcomerAt(at, waitMs) {
     ? now && ancestry(now).includes(was)
     : summarize(now) === summarize(was);
   return same ? null : summarize(now);
+}
+
+/**
+ * Errs towards yes: whatever may draw something of its own is taken to hide what is under it.
+ * @param {Element} element
+ */
+function paints(element) {
+  const style = getComputedStyle(element);
+  if (style.opacity === "0") return false;
+  const plain = /^(div|span|ul|ol|li|a|p|label|section|nav|header|footer|main|aside)$/;
+  return !plain.test(element.localName) || shadowOf(element) !== undefined ||
+    style.backgroundColor !== "rgba(0, 0, 0, 0)" || style.backgroundImage !== "none" ||
+    (style.backdropFilter || "none") !== "none" ||
+    [...element.childNodes].some((child) => child instanceof Text && /\S/.test(child.data)) ||
+    ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none");
+}
+
+/**
+ * Whether all that lies over the middle of an element is clear, and so stops touches but not sight.
+ * @param {Entry} entry @param {Box} view
+ */
+export function showsThrough({ element, standIn, node }, view) {
+  const [point] = pointsOn(standIn ?? element, node.clip, view);
+  if (!point) return false;
+  const own = ancestry(element);
+  for (const over of document.elementsFromPoint(point.x, point.y)) {
+    if (own.includes(over)) return true;
+    if (!element.contains(over) && paints(over)) return false;
+  }
+  return false;
 }

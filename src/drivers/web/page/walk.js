@@ -15,7 +15,7 @@ import {
 import { collapse, controlOf, describe, isToggle } from "./facts.js";
 import { isCalendar } from "./fields.js";
 import { drawnChildren, focusedElement, matches, shadowOf, suspect } from "./flat_tree.js";
-import { hitTest } from "./hit.js";
+import { hitTest, showsThrough } from "./hit.js";
 import { watch } from "./motion.js";
 import { pickerNodes } from "./picker.js";
 
@@ -60,7 +60,10 @@ export function walkDocument(view, selector) {
     root.scrollable = documentScrolls();
     if (selector && matches(html, selector)) root.matched = true;
   }
-  for (const entry of walk.touchable) entry.node.hit = hitTest(entry, view);
+  for (const entry of walk.touchable) {
+    const hit = entry.node.hit = hitTest(entry, view);
+    if ("cover" in hit && showsThrough(entry, view)) entry.node.native.showsThrough = "true";
+  }
   return { root, roots: walk.roots, frames: walk.frames };
 }
 
