@@ -7,6 +7,7 @@ export const LIMITS = {
   fileBytes: { max: 16 * MIB, what: "bytes in a test, config or result file" },
   nesting: { max: 100, what: "levels of nesting in a file" },
   yamlAliases: { max: 1000, what: "YAML alias expansions in a file" },
+  yamlTokens: { max: 1_000_000, what: "words and signs in a YAML file" },
   steps: { max: 10_000, what: "steps in a test, with all that it includes" },
   treeBytes: { max: 32 * MIB, what: "bytes in a screen dump" },
   treeNodes: { max: 50_000, what: "elements on a screen" },
