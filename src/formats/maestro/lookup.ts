@@ -16,6 +16,8 @@ import type { FlowRun } from "./state.ts";
 const LOOKUP_MS = 17_000;
 const OPTIONAL_MS = 7000;
 const GONE_MS = 500;
+/** Maestro's one look at the end of a long budget comes later than ours, being slower. */
+const LAST_LOOK_MS = 1000;
 
 /** The whole budget of a lookup. `brief`: for an optional action or a condition. */
 export function budgetOf(run: FlowRun, brief = false): number {
@@ -23,7 +25,8 @@ export function budgetOf(run: FlowRun, brief = false): number {
 }
 
 function leftOf({ flow }: FlowRun, budgetMs: number): number {
-  return Math.max(0, flow.actedAt + budgetMs - performance.now());
+  const leastMs = budgetMs >= LOOKUP_MS ? LAST_LOOK_MS : 0;
+  return Math.max(leastMs, flow.actedAt + budgetMs - performance.now());
 }
 
 /** A selector whose variables are filled in. */

@@ -1,13 +1,14 @@
 /** `scrollUntilVisible`: look, then drag. Nothing is flung, so no row passes unseen. */
 import { Failure } from "../../core/failure.ts";
-import { areaOf, centerOf, holdsPoint, holdsRect } from "../../core/geometry.ts";
+import { areaOf, centerOf, holdsPoint, holdsRect, type Rect } from "../../core/geometry.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { awaitEffect, beforeChange, treeChanged } from "../../engine/effect.ts";
+import { follow } from "../../engine/locate.ts";
 import { type Miss, readSoon, settle } from "../../engine/poll.ts";
 import { type Direction, type Page, scrollPage, UNIT } from "../../engine/scrolling.ts";
 import { isScroller } from "../../screen/build.ts";
 import { sameScreen, spinnersOf } from "../../screen/change.ts";
-import { describe, visibleNodes } from "../../screen/tree.ts";
+import { closest, descendantsOf, describe, visibleNodes } from "../../screen/tree.ts";
 import type { Search } from "./lookup.ts";
 import { wholeOf } from "./points.ts";
 import { land, SETTLE_MS } from "./settling.ts";
@@ -49,14 +50,29 @@ async function drag({ device }: FlowRun, screen: Screen, scroll: Scroll): Promis
   const { ticking } = beforeChange(device, screen);
   await device.send("swipe", { from, to, durationMs, momentum: false });
   const { screen: after } = await settle(device, { timeoutMs: settleMs });
-  return { screen: after, moved: !sameScreen(screen, after, ticking) };
+  const moved = !sameScreen(screen, after, ticking) || rowsRolled(screen, scroller, after);
+  return { screen: after, moved };
 }
 
-/** At the end of a list it is enough that the screen's edges do not cut it. */
-function showsWhole({ screen, moved }: Page, { bounds, visible }: ScreenNode): boolean {
+/** A list of times that stops on whole rows differs only in what looks like ticking clocks. */
+function rowsRolled(screen: Screen, scroller: ScreenNode, after: Screen): boolean {
+  const later = follow({ screen, node: scroller }, after);
+  const [was, now] = [descendantsOf(screen, scroller), later ? descendantsOf(after, later) : []];
+  return now.filter((node, at) => node.text !== was[at]?.text).length > 1;
+}
+
+/** Maestro asks only the screen's edges, which must do where its scroller cannot show more. */
+function showsWhole({ screen, moved }: Page, { bounds, visible, parent }: ScreenNode): boolean {
   const whole = wholeOf(screen.size);
   if (holdsRect(bounds, whole) || (!moved && holdsRect(whole, bounds))) return true;
-  return visible !== null && areaOf(visible) >= areaOf(bounds) * 0.99;
+  const port = closest(parent, isScroller)?.visible;
+  const overflows = port && fits(bounds, whole) && !fits(bounds, port);
+  return visible !== null && areaOf(visible) >= areaOf(bounds) * (overflows ? 0.5 : 0.99);
+}
+
+function fits(inner: Rect, outer: Rect): boolean {
+  return inner.right - inner.left <= outer.right - outer.left &&
+    inner.bottom - inner.top <= outer.bottom - outer.top;
 }
 
 function isCentred({ size }: Screen, node: ScreenNode, direction: Direction): boolean {

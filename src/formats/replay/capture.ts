@@ -1,11 +1,13 @@
 /** A picture that a flow keeps or compares, with its secrets painted over. */
+import { hasCode } from "../../core/failure.ts";
 import type { Rect, Size } from "../../core/geometry.ts";
 import type { Screen } from "../../core/screen.ts";
 import type { Device } from "../../engine/device.ts";
 import { type Bitmap, cropBitmap } from "../../image/bitmap.ts";
 import { fillRect } from "../../image/draw.ts";
-import { decodePng } from "../../image/png.ts";
+import { decodePng, encodePng } from "../../image/png.ts";
 import type { StepRun } from "../../runner/test.ts";
+import { writeAtomic } from "../../workspace/files.ts";
 
 const PAINT = [64, 64, 64] as const;
 
@@ -17,7 +19,7 @@ export interface Capture {
   secrets: Rect[];
 }
 
-export function secretsOn(device: Device, screen: Screen | undefined): Rect[] {
+function secretsOn(device: Device, screen: Screen | undefined): Rect[] {
   return (screen?.nodes ?? [])
     .flatMap(({ visible, text }) => visible && device.secrets.holds(text) ? [visible] : []);
 }
@@ -41,6 +43,25 @@ export async function capture(device: Device, screen?: Screen, area?: Rect): Pro
     );
   for (const rect of secrets) fillRect(bitmap, rect, PAINT);
   return { bitmap, whole, secrets };
+}
+
+/** It checks nothing, so a window that forbids screenshots costs only a warning. */
+export async function saveScreenshot(
+  { device, result }: StepRun,
+  path: string,
+  screen?: Screen,
+  area?: Rect,
+): Promise<void> {
+  try {
+    const png = area || secretsOn(device, screen).length > 0
+      ? await encodePng((await capture(device, screen, area)).bitmap)
+      : await device.ask("screenshot");
+    await writeAtomic(path, png, { durable: false });
+    result.artifacts = { screenshot: path };
+  } catch (error) {
+    if (!hasCode(error, "SECURE_WINDOW")) throw error;
+    result.warnings.push(`no screenshot was saved: ${error.message}`);
+  }
 }
 
 /** Paints a reference where `shot` is painted, so that those parts agree, and says so. */

@@ -138,10 +138,9 @@ const TOOLS: Tools = {
     }),
   "screenshot": (_, play) => ({
     async act(run) {
-      await unlessUnreadable(play.rest(run.device));
-      const screenshot = join(run.outputDir, `screenshot-${run.result.id}.png`);
-      run.photograph(screenshot);
-      run.result.artifacts = { screenshot };
+      const screen = await unlessUnreadable(play.rest(run.device));
+      const { saveScreenshot } = await import("../../replay/capture.ts");
+      await saveScreenshot(run, join(run.outputDir, `screenshot-${run.result.id}.png`), screen);
     },
   }),
   "open-url": ({ url }) => ({

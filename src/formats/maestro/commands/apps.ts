@@ -95,7 +95,11 @@ function appEntry(change: "terminate" | "evict" | "clearData"): Entry {
         async act(run) {
           const app = await appId.get(run);
           await landInput(run);
-          await run.device.send(change, { app });
+          await run.device.send(change, { app }).catch((error) => {
+            // An app that is not there is as stopped and as empty as the flow wants it.
+            if (!hasCode(error, "APP_NOT_INSTALLED")) throw error;
+            run.result.warnings.push(error.message);
+          });
           run.flow.acted();
         },
       };

@@ -11,7 +11,7 @@ import { invalidFile } from "../../../source/position.ts";
 import { asList } from "../../../source/yaml_node.ts";
 import { confine } from "../../../workspace/confine.ts";
 import { unlessAbsent, writeAtomic } from "../../../workspace/files.ts";
-import { type Capture, capture, paintAlike, secretsOn } from "../../replay/capture.ts";
+import { type Capture, capture, paintAlike, saveScreenshot } from "../../replay/capture.ts";
 import type { Entries } from "../command.ts";
 import { awaitTarget, budgetOf, Search } from "../lookup.ts";
 import type { Options } from "../options.ts";
@@ -48,11 +48,6 @@ function viewOf(options: Options): (run: FlowRun) => Promise<View> {
     run.aim({ screen, node });
     return { screen, area: node.bounds };
   };
-}
-
-async function pngOf(device: Device, { screen, area }: View): Promise<Uint8Array> {
-  if (!area && secretsOn(device, screen).length === 0) return await device.ask("screenshot");
-  return await encodeImage((await capture(device, screen, area)).bitmap, "png");
 }
 
 async function renew(run: FlowRun, path: string, folder: string, shot: Capture): Promise<void> {
@@ -114,11 +109,9 @@ export const CAPTURES: Entries = {
       const [path, view] = [options.text("path"), viewOf(options)];
       return {
         async act(run) {
-          const screenshot = outputPath(run, "takeScreenshot", `${await path.get(run)}.png`);
-          await writeAtomic(screenshot, await pngOf(run.device, await view(run)), {
-            durable: false,
-          });
-          run.result.artifacts = { screenshot };
+          const file = outputPath(run, "takeScreenshot", `${await path.get(run)}.png`);
+          const { screen, area } = await view(run);
+          await saveScreenshot(run, file, screen, area);
         },
       };
     },
