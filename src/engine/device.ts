@@ -179,6 +179,11 @@ export class Device {
     return reads.findLast((read) => at - read.at >= STILL_GAP_MS)?.screen;
   }
 
+  /** When a read since the last change was made, on the clock of `performance.now()`. */
+  timeOf(screen: Screen): number {
+    return this.seat.reads.find((read) => read.screen === screen)?.at ?? performance.now();
+  }
+
   /** Waits just long enough for the next read to have a `before`. */
   async awaitGap(): Promise<void> {
     const leftMs = (this.seat.reads.at(-1)?.at ?? 0) + STILL_GAP_MS - performance.now();

@@ -1,8 +1,8 @@
 /** Seeing whether a change did anything. Nothing here sends one. */
 import { hasCode } from "../core/failure.ts";
-import type { Screen } from "../core/screen.ts";
-import { sameScreen, type Ticking, tickingBetween } from "../screen/change.ts";
-import { ownerOf } from "../screen/tree.ts";
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import { mayBeTimers, sameScreen, type Ticking, tickingBetween } from "../screen/change.ts";
+import { descendantsOf, ownerOf } from "../screen/tree.ts";
 import type { Device } from "./device.ts";
 import { follow, type Target } from "./locate.ts";
 import { type Look, poll } from "./poll.ts";
@@ -34,7 +34,15 @@ function when(holds: boolean, screen: Screen, reason: string): Look<Screen> {
   return holds ? { found: screen } : { code: "VERIFY_TIMEOUT", reason };
 }
 
+/** Long enough for a timer that counts seconds to change again. */
+const TICK_MS = 1150;
+/** A number that changes this soon is taken for the answer, unless it reads as a timer. */
+const PROMPT_MS = 150;
+
 export function treeChanged(device: Device, before: Before): EffectCheck {
+  const began = performance.now();
+  let wasIdle = false;
+  let renumberedAt: number | undefined;
   const ticking = new Set(before.ticking);
   return (screen) => {
     const earlier = device.before(screen);
@@ -42,11 +50,23 @@ export function treeChanged(device: Device, before: Before): EffectCheck {
     // A number that changes a second time was ticking anyway.
     if (earlierDiffered) tickingBetween(earlier, screen).forEach((place) => ticking.add(place));
     if (sameScreen(before.screen, screen, ticking)) {
+      wasIdle = true;
       return { code: "VERIFY_TIMEOUT", reason: "the screen stayed as it was" };
     }
     const numbers = new Set([...ticking, ...tickingBetween(before.screen, screen)]);
-    if (earlierDiffered || !sameScreen(before.screen, screen, numbers)) return { found: screen };
-    return { code: "VERIFY_TIMEOUT", reason: "only a number changed", unconfirmed: true };
+    if (!sameScreen(before.screen, screen, numbers)) return { found: screen };
+    const readAt = device.timeOf(screen);
+    renumberedAt ??= readAt;
+    const isLate = wasIdle && renumberedAt - began > PROMPT_MS;
+    const isDoubtful = isLate || mayBeTimers(before.screen, screen);
+    const againInMs = isDoubtful ? renumberedAt + TICK_MS - readAt : 0;
+    if (earlierDiffered && againInMs <= 0) return { found: screen };
+    return {
+      code: "VERIFY_TIMEOUT",
+      reason: "only a number changed",
+      unconfirmed: true,
+      againInMs: Math.max(0, againInMs),
+    };
   };
 }
 
@@ -60,11 +80,19 @@ export function appInFront(app: string): EffectCheck {
   return (screen) => when(screen.app === app, screen, `${screen.app || "nothing"} is in front`);
 }
 
+/** The toggle that a tap works: the control, or the one in a settings row that takes its taps. */
+function toggleOf({ screen, node }: Target): ScreenNode | undefined {
+  const owner = ownerOf(screen, node);
+  if (owner.checkable) return owner;
+  const inside = descendantsOf(screen, owner).filter((it) => it.checkable);
+  return owner.clickable && inside.length === 1 && !inside[0].clickable ? inside[0] : undefined;
+}
+
 /** For a toggle, that it flipped or gave way to another screen. Else, that anything changed. */
 export function tapWorked(device: Device, before: Before, target: Target): EffectCheck {
   const changed = treeChanged(device, before);
-  const node = ownerOf(target.screen, target.node);
-  if (!node.checkable || (node.role === "radio" && node.checked)) return changed;
+  const node = toggleOf(target);
+  if (!node || (node.role === "radio" && node.checked)) return changed;
   const sameWindow = windowChanged(before);
   return (screen) => {
     const now = follow({ screen: target.screen, node }, screen);

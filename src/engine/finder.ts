@@ -69,10 +69,10 @@ function findByRef(device: Device, screen: Screen, ref: string): Look<ScreenNode
 }
 
 export function notFound(screen: Screen, query: Query): Miss {
-  if (!hasUsableTree(screen)) {
+  const [unseen] = findAll(screen, query, { offScreen: true });
+  if (!hasUsableTree(screen) && (!unseen || unseen.hidden)) {
     return { code: "VISION_REQUIRED", reason: "the screen has no usable tree" };
   }
-  const [unseen] = findAll(screen, query, { offScreen: true });
   if (unseen) {
     const reason = `${describe(screen, unseen)} exists but is not visible: it is ` +
       (unseen.hidden ? "hidden" : "outside its scroller or the screen");

@@ -14,6 +14,8 @@ export interface Miss {
   more?: () => FailureOptions;
   /** It holds, and only a second read is wanted. That read is made even past the deadline. */
   unconfirmed?: boolean;
+  /** With `unconfirmed`: an earlier read would not settle it. */
+  againInMs?: number;
   /** Waiting cannot help. */
   final?: boolean;
 }
@@ -55,6 +57,7 @@ export async function poll<T>(
       const more = seen.more?.() ?? {};
       throw new Failure(seen.code, `Cannot ${goal}: ${seen.reason}`, more);
     }
+    if (seen.againInMs) await device.sleep(Math.min(seen.againInMs, LONGEST_PAUSE_MS));
     if (seen.unconfirmed) await device.awaitGap();
     else if (leftMs > 0 && !seen.final) await device.pause(Math.min(pauseMs, leftMs));
     reused = undefined;

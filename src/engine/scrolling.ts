@@ -1,10 +1,12 @@
 /** Scrolling without momentum, with progress measured from the tree. */
 import { Failure } from "../core/failure.ts";
-import { areaOf, centerOf, edgesOf, type Rect, rectOf, subtract } from "../core/geometry.ts";
+import { areaOf, centerOf, intersect, type Rect, rectOf, subtract } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "../screen/build.ts";
+import { spinnersOf } from "../screen/change.ts";
 import { nameOf } from "../screen/text.ts";
-import { descendantsOf, visibleNodes } from "../screen/tree.ts";
+import { geometryOf, staysPut, travelOf } from "../screen/travel.ts";
+import { descendantsOf, isControl, visibleNodes } from "../screen/tree.ts";
 import type { Device } from "./device.ts";
 import { follow } from "./locate.ts";
 import { type Look, settle } from "./poll.ts";
@@ -30,7 +32,12 @@ export interface Scrolling {
 }
 
 const SETTLE_MS = 2000;
+const LOADING_MS = 3000;
 const DRAG_MS = 600;
+const MOST_GAIN = 4;
+
+/** How much further than the finger the list that was last scrolled moves. */
+const flingSlot = () => ({ list: "", gain: 1 });
 
 /** The largest scroller that has more to show along that axis, as far as the tree tells. */
 export function mainScroller(screen: Screen, direction: Direction): ScreenNode | undefined {
@@ -50,18 +57,35 @@ function runsAlong(scroller: ScreenNode, vertical: boolean): boolean {
   return vertical ? distinct("top") >= distinct("left") : distinct("left") >= distinct("top");
 }
 
+/** Where the content can be seen and dragged: clear of the keyboard and of bars laid over it. */
 function regionOf(screen: Screen, scroller: ScreenNode | undefined): Rect {
   const whole = scroller?.visible ?? rectOf(0, 0, screen.size.width, screen.size.height);
+  const largest = (parts: Rect[]) => parts.reduce((a, b) => areaOf(b) > areaOf(a) ? b : a);
   const free = screen.keyboard ? subtract(whole, screen.keyboard) : [whole];
-  if (free.length > 0) return free.reduce((a, b) => areaOf(b) > areaOf(a) ? b : a);
-  throw new Failure("TARGET_COVERED", "Cannot scroll: the keyboard covers the scroller", {
-    hint: "mauto press dismiss_keyboard",
-  });
+  if (free.length === 0) {
+    throw new Failure("TARGET_COVERED", "Cannot scroll: the keyboard covers the scroller", {
+      hint: "mauto press dismiss_keyboard",
+    });
+  }
+  let region = largest(free);
+  if (!scroller) return region;
+  for (const node of visibleNodes(screen)) {
+    if (node.index < scroller.end || !(isControl(node) || nameOf(node))) continue;
+    const bar = intersect(node.visible!, region);
+    if (!bar || (bar.right - bar.left) * 2 < region.right - region.left) continue;
+    const rest = subtract(region, { ...bar, left: region.left, right: region.right });
+    if (rest.length > 0 && areaOf(largest(rest)) * 2 > areaOf(whole)) region = largest(rest);
+  }
+  return region;
 }
 
-function contentOf(screen: Screen, scroller: ScreenNode | undefined): string {
-  const nodes = scroller ? descendantsOf(screen, scroller) : visibleNodes(screen);
-  return nodes.map((node) => `${edgesOf(node.bounds)} ${nameOf(node)}`).join("\n");
+function contentOf(screen: Screen, scroller: ScreenNode | undefined): ScreenNode[] {
+  return scroller ? descendantsOf(screen, scroller) : visibleNodes(screen);
+}
+
+function isLoading(screen: Screen): boolean {
+  return spinnersOf(screen).length > 0 ||
+    visibleNodes(screen).some((node) => /^loading( more)?(…|\.\.\.)?$/i.test(nameOf(node)));
 }
 
 export interface Page {
@@ -71,14 +95,50 @@ export interface Page {
   moved: boolean;
 }
 
-/** One page from `screen`, which should be at rest. */
+/** One page from `screen`, which should be at rest. Where the list flings, drags get shorter. */
 export async function scrollPage(device: Device, screen: Screen, how: Scrolling): Promise<Page> {
   const { direction, within, share = 0.6 } = how;
   const scroller = within?.(screen) ?? mainScroller(screen, direction);
   const region = regionOf(screen, scroller);
+  const was = contentOf(screen, scroller);
+  const contentIn = (later: Screen) =>
+    contentOf(later, scroller && follow({ screen, node: scroller }, later));
+  const vertical = UNIT[direction].y !== 0;
+  const length = share * (vertical ? region.bottom - region.top : region.right - region.left);
+  const fling = device.seat.slot(flingSlot);
+  const list = [screen.app, scroller?.type, scroller?.id, vertical].join();
+  if (fling.list !== list) Object.assign(fling, { list, gain: 1 });
+
+  let after = await drag(device, region, direction, length / fling.gain);
+  if (staysPut(was, contentIn(after), vertical)) {
+    if (!isLoading(after)) return { screen: after, moved: false };
+    // The end of what has loaded so far is not the end of the list.
+    after = (await settle(device, { timeoutMs: LOADING_MS, busy: isLoading })).screen;
+    return { screen: after, moved: !isLoading(after) };
+  }
+  // A wheel is exact, and a pager moves by whole pages however it is dragged.
+  if (device.can("wheel") || !vertical || /pager/i.test(scroller?.type ?? "")) {
+    return { screen: after, moved: true };
+  }
+  const shift = { x: 0, y: -UNIT[direction].y * length };
+  const travel = () => travelOf(was, contentIn(after), region, shift);
+  const first = travel() ?? length;
+  if (first !== Infinity) {
+    fling.gain = Math.min(Math.max(fling.gain * first / length, 1), MOST_GAIN);
+  }
+  // Rows went by unseen: come back half of the way, until the two reads overlap.
+  while (travel() === Infinity && fling.gain < MOST_GAIN) {
+    fling.gain *= 2;
+    after = await drag(device, region, OPPOSITE[direction], length / fling.gain);
+  }
+  return { screen: after, moved: true };
+}
+
+/** Gives the screen at rest afterwards. */
+async function drag(device: Device, region: Rect, direction: Direction, length: number) {
   const { x, y } = centerOf(region);
-  const dx = Math.round(UNIT[direction].x * (region.right - region.left) * share);
-  const dy = Math.round(UNIT[direction].y * (region.bottom - region.top) * share);
+  const dx = Math.round(UNIT[direction].x * length);
+  const dy = Math.round(UNIT[direction].y * length);
   if (device.can("wheel")) await device.send("wheel", { at: { x, y }, dx, dy });
   else {
     const from = { x: x + Math.round(dx / 2), y: y + Math.round(dy / 2) };
@@ -86,14 +146,9 @@ export async function scrollPage(device: Device, screen: Screen, how: Scrolling)
     await device.send("swipe", { from, to, durationMs: DRAG_MS, momentum: false });
   }
   // Rows of one height that differ only in a number are content, not ticking.
-  const same = (a: Screen, b: Screen) => geometryOf(a) === geometryOf(b);
-  const { screen: after } = await settle(device, { timeoutMs: SETTLE_MS, same });
-  const now = scroller && follow({ screen, node: scroller }, after);
-  return { screen: after, moved: contentOf(screen, scroller) !== contentOf(after, now) };
-}
-
-function geometryOf(screen: Screen): string {
-  return visibleNodes(screen).map((node) => edgesOf(node.bounds)).join("\n");
+  const same = (a: Screen, b: Screen) =>
+    geometryOf(visibleNodes(a)) === geometryOf(visibleNodes(b));
+  return (await settle(device, { timeoutMs: SETTLE_MS, same })).screen;
 }
 
 export interface Search extends Scrolling {

@@ -11,11 +11,14 @@ export interface Snapshot {
 }
 
 const MOST_SNAPSHOTS = 20;
+const MOST_RETIRED = 2000;
 
 /** An element keeps its ref for as long as it stays as it is. A number is never given out twice. */
 export class Snapshots {
   #refs = new Map<string, string>();
   #refsAreOf?: Screen;
+  #activity?: string;
+  #retired = new Set<string>();
   #kept: Snapshot[] = [];
 
   /** `nextNumber` is shared by all devices, so that one's ref means nothing on another. */
@@ -31,8 +34,14 @@ export class Snapshots {
 
   /** The element that `ref` was given to, if it is on this screen unchanged. */
   nodeOf(screen: Screen, ref: string): ScreenNode | undefined {
+    if (this.#isElsewhere(screen)) return;
     const key = this.#refs.entries().find(([, given]) => given === ref)?.[0];
     return key === undefined ? undefined : screen.nodes[identitiesOf(screen).indexOf(key)];
+  }
+
+  /** Whether this device gave it out lately, even if its element has gone since. */
+  gave(ref: string): boolean {
+    return this.#retired.has(ref) || this.#refs.values().some((given) => given === ref);
   }
 
   linesOf(screen: Screen, options?: OutlineOptions): SnapshotLine[] {
@@ -68,7 +77,27 @@ export class Snapshots {
   #dropAbsent(screen: Screen): void {
     if (this.#refsAreOf === screen) return;
     this.#refsAreOf = screen;
-    const present = new Set(identitiesOf(screen));
-    for (const key of this.#refs.keys()) if (!present.has(key)) this.#refs.delete(key);
+    const present = new Set(this.#isElsewhere(screen) ? [] : identitiesOf(screen));
+    this.#activity = activityOf(screen) ?? this.#activity;
+    for (const [key, ref] of this.#refs) {
+      if (present.has(key)) continue;
+      this.#refs.delete(key);
+      this.#retired.add(ref);
+    }
+    for (const ref of this.#retired) {
+      if (this.#retired.size <= MOST_RETIRED) break;
+      this.#retired.delete(ref);
+    }
   }
+
+  /** A look-alike in another activity is another element. */
+  #isElsewhere(screen: Screen): boolean {
+    const now = activityOf(screen);
+    return !!now && !!this.#activity && now !== this.#activity;
+  }
+}
+
+/** A popup, or the moment between two windows, names none. */
+function activityOf({ app, window }: Screen): string | undefined {
+  return app && window?.startsWith(`${app}/`) && !app.includes(":") ? window : undefined;
 }

@@ -113,14 +113,18 @@ async function confirmValue(
       const now = follow(field, screen);
       // A code field may move on by itself at its last digit.
       if (!now) return { found: undefined };
-      if (
-        now.password ? hasLength(now.text, before, text) : arrived(now, field.node, before, text)
-      ) {
+      if (now.password ? hasLength(now, before, text) : arrived(now, field.node, before, text)) {
         return { found: screen };
       }
       const hidden = typed.secret || now.password;
-      if (now.password && now.text === "" && !typedElsewhere(field, screen, now)) {
-        return { code: "VISION_REQUIRED", reason: "the platform hides this field's length" };
+      if (now.password && !typedElsewhere(field, screen, now)) {
+        const [was, is] = [field.node, now].map(shownHint);
+        // As many dots as were typed: the old value was replaced, or the new one was cut short.
+        const unclear = now.text !== before && now.text.length === text.length;
+        if (unclear || (now.text === "" && was && was !== is)) return { found: undefined };
+        if (now.text === "" && (!is || was !== is)) {
+          return { code: "VISION_REQUIRED", reason: "the platform hides this field's length" };
+        }
       }
       const [expected, actual] = [before + text, now.text];
       const more = () => {
@@ -150,10 +154,13 @@ function typedElsewhere(field: Field, screen: Screen, now: ScreenNode): boolean 
   });
 }
 
-function hasLength(dots: string, before: string, text: string): boolean {
-  return [text.length, [...text].length].some((length) =>
-    dots.length === before.length + length || dots.length === length
-  );
+/** A hint that is drawn in a field's place proves that the field is empty. */
+function shownHint({ native, hint, text }: ScreenNode): string {
+  return text === "" && native?.text === hint ? hint : "";
+}
+
+function hasLength({ text: dots }: ScreenNode, before: string, text: string): boolean {
+  return [text.length, [...text].length].includes(dots.length - before.length);
 }
 
 /** The text stands whole in the value, wherever the caret was, and the rest is what was there. */
@@ -170,6 +177,7 @@ function arrived(now: ScreenNode, was: ScreenNode, before: string, text: string)
 
 /** What a cleared field shows is a hint only if it is no remnant of what the field held. */
 function isNewHint(value: string, held: string): boolean {
+  if (held.includes(value)) return false;
   for (let split = 0; split <= value.length; split++) {
     if (held.startsWith(value.slice(0, split)) && held.endsWith(value.slice(split))) return false;
   }

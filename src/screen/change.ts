@@ -1,6 +1,7 @@
 /** Whether two reads show the same screen. The system's bars never count. */
 import { edgesOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
+import { digitless } from "./text.ts";
 import { deepName, isAppNode } from "./tree.ts";
 
 /** Elements whose text changes by itself, such as a countdown, by `placeOf`. */
@@ -34,19 +35,29 @@ export function sameScreen(a: Screen, b: Screen, ticking?: Ticking): boolean {
   return a === b || signatureOf(a, ticking) === signatureOf(b, ticking);
 }
 
-/** The elements that differ between two reads only in their digits. */
-export function tickingBetween(a: Screen, b: Screen): Set<string> {
-  const ticking = new Set<string>();
+/** The pairs of an element in two reads that differ only in their digits. */
+function renumbered(a: Screen, b: Screen): [ScreenNode, ScreenNode][] {
   const [before, after] = [a, b].map((screen) => screen.nodes.filter(isAppNode));
-  if (before.length !== after.length) return ticking;
-  const digitless = (node: ScreenNode) => wordsOf(node).replace(/\d+/g, "#");
-  after.forEach((node, at) => {
-    const was = before[at];
-    if (wordsOf(was) !== wordsOf(node) && digitless(was) === digitless(node)) {
-      ticking.add(placeOf(node));
-    }
+  if (before.length !== after.length) return [];
+  return after.flatMap((node, at): [ScreenNode, ScreenNode][] => {
+    const [was, now] = [wordsOf(before[at]), wordsOf(node)];
+    return was !== now && digitless(was) === digitless(now) ? [[before[at], node]] : [];
   });
-  return ticking;
+}
+
+export function tickingBetween(a: Screen, b: Screen): Set<string> {
+  return new Set(renumbered(a, b).map(([, node]) => placeOf(node)));
+}
+
+const TIME_OR_PROGRESS =
+  /\d\s*(%|秒|(ms|s|sec|sek|seg|second|sekund|segund)[eons]*\b)|elapsed|timer/i;
+
+/** Every number that changed went down or is in seconds or percent, as one that runs by itself. */
+export function mayBeTimers(a: Screen, b: Screen): boolean {
+  const valueOf = (node: ScreenNode) => Number(wordsOf(node).replace(/\D/g, ""));
+  return renumbered(a, b).every(([was, now]) =>
+    valueOf(now) < valueOf(was) || TIME_OR_PROGRESS.test(`${wordsOf(now)} ${now.id}`)
+  );
 }
 
 /** Nothing moved, came or went, though numbers may have ticked. */

@@ -2,8 +2,8 @@
 import { edgesOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
-import { nameOf } from "./text.ts";
-import { closest, holds } from "./tree.ts";
+import { digitless, nameOf } from "./text.ts";
+import { closest, holds, isControl, ownerOf } from "./tree.ts";
 
 const known = new WeakMap<Screen, string[]>();
 
@@ -28,20 +28,35 @@ function compute(screen: Screen): string[] {
   const ownCounts = countsOf(own);
 
   /** The first text of the nearest row, card or page that has one outside the node. */
-  function neighbourOf(node: ScreenNode): string {
+  function neighbourOf(node: ScreenNode): ScreenNode | undefined {
     for (let box = node.parent; box && !isScroller(box); box = box.parent) {
       const first = next[box.index];
       const outside = first < box.end && holds(node, nodes[first]) ? next[node.end] : first;
-      if (outside < box.end) return nameOf(nodes[outside]);
+      if (outside < box.end) return nodes[outside];
     }
-    return "";
+  }
+
+  const isCaption = (node: ScreenNode) => isControl(ownerOf(screen, node));
+  const headings = new Map<number, ScreenNode>();
+  for (const node of nodes) {
+    if (headings.has(node.layer) || next[node.index] !== node.index) continue;
+    if (!isCaption(node) && !closest(node, isScroller)) headings.set(node.layer, node);
+  }
+
+  /** "Cancel" beside "OK" tells no two pages apart, so the page's heading must. Tabs are on all. */
+  function headingOver(node: ScreenNode, neighbour: ScreenNode | undefined): string {
+    const heading = headings.get(node.layer);
+    if (!heading || heading.index > node.index || (neighbour && !isCaption(neighbour))) return "";
+    return ownerOf(screen, node).role === "tab" ? "" : nameOf(heading);
   }
 
   const placed = nodes.map((node, index) => {
     const neighbour = neighbourOf(node);
     const inRow = ownCounts.get(own[index]) !== 1 || closest(node, (it) => it.role === "list");
+    const beside = neighbour ? nameOf(neighbour) : "";
     // A counter or a clock beside a one-off element does not make it another element.
-    return `${own[index]}\0${inRow ? neighbour : neighbour.replace(/\d+/g, "#")}`;
+    const context = inRow ? beside : digitless(`${beside}\0${headingOver(node, neighbour)}`);
+    return `${own[index]}\0${context}`;
   });
   const placedCounts = countsOf(placed);
 

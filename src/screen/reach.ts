@@ -25,17 +25,23 @@ export function reachOf(screen: Screen, node: ScreenNode): Reach {
   const shown = node.visible ?? node.bounds;
   if (node.hit) return "cover" in node.hit ? node.hit : { at: node.hit, part: shown };
 
-  let free = [shown];
-  for (const { rect, name } of coversOf(screen, node, shown)) {
-    free = without(free, rect);
-    if (free.length === 0) return { cover: name() };
-  }
+  const free = freePartsOf(screen, node, shown);
+  if ("cover" in free) return free;
   // A tap meant for a row must not land on a button inside it.
   const inner = descendantsOf(screen, node).filter((it) => it.visible && isControl(it));
   const own = node.clickable && inner.length < MOST_PIECES
     ? inner.reduce((left, it) => without(left, it.bounds), free)
     : free;
   return pointIn(own.length > 0 ? own : free, centerOf(shown));
+}
+
+function freePartsOf(screen: Screen, node: ScreenNode, shown: Rect): Rect[] | { cover: string } {
+  let free = [shown];
+  for (const { rect, name } of coversOf(screen, node, shown)) {
+    free = without(free, rect);
+    if (free.length === 0) return { cover: name() };
+  }
+  return free;
 }
 
 function without(pieces: Rect[], hole: Rect): Rect[] {
@@ -118,7 +124,9 @@ function isTouchFace(screen: Screen, other: ScreenNode, node: ScreenNode): boole
 
 /** Enough of it shows, uncovered, to be read and touched: where a search by scrolling may stop. */
 export function isWellInView(screen: Screen, node: ScreenNode): boolean {
-  const reach = node.visible && reachOf(screen, node);
-  if (!reach || "cover" in reach) return false;
-  return areaOf(node.visible!) >= areaOf(node.bounds) / 2 || shareOf(screen, node) > 0.3;
+  if (!node.visible || (node.hit && "cover" in node.hit)) return false;
+  const free = node.hit ? [node.visible] : freePartsOf(screen, node, node.visible);
+  if ("cover" in free) return false;
+  const area = free.reduce((sum, part) => sum + areaOf(part), 0);
+  return area >= areaOf(node.bounds) / 2 || shareOf(screen, node) > 0.3;
 }

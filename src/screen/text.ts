@@ -17,6 +17,11 @@ export function normalize(text: string): string {
   return tidy(text).toLowerCase();
 }
 
+/** Equal for texts that differ only in their numbers. */
+export function digitless(text: string): string {
+  return text.replace(/\d+/g, "#");
+}
+
 /** Throws `SyntaxError` for a bad regular expression. An absent text matches nothing. */
 export function textMatcher(wanted: string, mode: MatchMode): (text: string) => boolean {
   if (mode === "exact") return (text) => text !== "" && text === wanted;

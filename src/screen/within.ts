@@ -5,6 +5,7 @@ import { isScroller } from "./build.ts";
 import { idMatches, nameOf, textMatcher } from "./text.ts";
 import { closest, descendantsOf, holds, isAppNode, ownerOf, shareOf } from "./tree.ts";
 
+/** `found` is in tree order. */
 export function keepWithin(screen: Screen, found: ScreenNode[], scope: string): ScreenNode[] {
   const nodes = screen.nodes.filter(isAppNode);
   const boxes = new Set(nodes.filter((node) => idMatches(node.id, scope)));
@@ -20,8 +21,7 @@ export function keepWithin(screen: Screen, found: ScreenNode[], scope: string): 
 function inRowOf(screen: Screen, anchor: ScreenNode, found: ScreenNode[]): ScreenNode[] {
   let branch = anchor;
   for (let box: ScreenNode | null = anchor; box; branch = box, box = box.parent) {
-    const around = box;
-    const inside = found.filter((node) => holds(around, node));
+    const inside = found.slice(firstFrom(found, box.index), firstFrom(found, box.end));
     const level = inside.filter((node) => isLevelWith(anchor, node));
     if (box !== anchor && (isScroller(box) || shareOf(screen, box) > 0.8)) return level;
     if (inside.length === 0) continue;
@@ -30,6 +30,17 @@ function inRowOf(screen: Screen, anchor: ScreenNode, found: ScreenNode[]): Scree
     return inside.filter((node) => !isInPeerRow(screen, node, branch));
   }
   return [];
+}
+
+/** The place in `nodes` of the first that is at or after `index` in the tree. */
+function firstFrom(nodes: ScreenNode[], index: number): number {
+  let [low, high] = [0, nodes.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (nodes[middle].index < index) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function isLevelWith(anchor: ScreenNode, node: ScreenNode): boolean {

@@ -1,6 +1,7 @@
 /** What can be learned of the screen without its tree. */
 import { Failure } from "../../core/failure.ts";
 import type { Rect, Size } from "../../core/geometry.ts";
+import type { RawWindow, WindowKind } from "../../core/screen.ts";
 import { pngSize } from "../../image/png.ts";
 import { decode, linkLost } from "../adb/wire.ts";
 import { type Call, excerpt, unlessRefused } from "./call.ts";
@@ -35,9 +36,17 @@ export async function inputShown(call: Call): Promise<boolean | undefined> {
   return parseKeyboardShown(await unlessRefused(call.read("dumpsys input_method")) ?? "");
 }
 
-/** Somewhat taller than common keyboards with their suggestion strip, so that no touch hits one. */
-export function likelyKeyboard({ width, height }: Size): Rect {
-  const top = Math.round(height * (width > height ? 0.3 : 0.55));
+/**
+ * The keyboard's own window if the dump has it, else all below an app that has shrunk to make room.
+ * Failing both, somewhat taller than common keyboards with their suggestion strip.
+ */
+export function likelyKeyboard({ width, height }: Size, windows: RawWindow[]): Rect {
+  const boundsOf = (kind: WindowKind) =>
+    windows.filter((it) => it.kind === kind).map(({ roots }) => roots[0].bounds);
+  const shrunk = boundsOf("app").filter((it) => it.top <= 0 && it.right - it.left >= width);
+  const edges = [...boundsOf("keyboard").map((it) => it.top), ...shrunk.map((it) => it.bottom)];
+  const top = edges.find((y) => y > height * 0.25 && y < height * 0.75) ??
+    Math.round(height * (width > height ? 0.3 : 0.55));
   return { left: 0, top, right: width, bottom: height };
 }
 

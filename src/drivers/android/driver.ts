@@ -1,6 +1,7 @@
 /** The Android driver: each of the contract's methods, wired to the module that does it. */
 import { type DeviceInfo, type Driver, type DriverHealth, KEYS } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
+import type { Point } from "../../core/geometry.ts";
 import { withDeadline } from "../../core/time.ts";
 import type { AdbDevice } from "../adb/device.ts";
 import { packageInApk } from "./apk.ts";
@@ -16,11 +17,9 @@ import { ScreenReader } from "./screen_reader.ts";
 import { ServerKeeper } from "./server/keeper.ts";
 import type { ServerMode } from "./server/setting.ts";
 import { keyboardOf } from "./server/windows.ts";
-import { Typing } from "./typing.ts";
+import { type Focus, Typing } from "./typing.ts";
 
 const HEALTH_MS = 5000;
-
-type Focus = ReturnType<ScreenReader["recentFocus"]>;
 
 /** Sends nothing to the device. */
 export function createAndroidDriver(device: DeviceInfo, adb: AdbDevice, mode: ServerMode): Driver {
@@ -31,6 +30,7 @@ export function createAndroidDriver(device: DeviceInfo, adb: AdbDevice, mode: Se
   const gestures = new Gestures(server);
   const typing = new Typing(server, screen);
   const recorder = new Recorder(notify);
+  let tapped: Point | undefined;
 
   function read<In, Out>(goal: string, work: (call: Call, input: In) => Promise<Out>) {
     return (input: In, signal: AbortSignal) => work(new Call(adb, goal, signal), input);
@@ -42,7 +42,9 @@ export function createAndroidDriver(device: DeviceInfo, adb: AdbDevice, mode: Se
   ) {
     return async (input: In, signal: AbortSignal) => {
       const call = new Call(adb, goal, signal);
-      const focus = screen.recentFocus();
+      const seen = screen.recentFocus();
+      const focus = seen && { ...seen, tapped };
+      tapped = undefined;
       screen.outdate();
       try {
         return await work(call, input, focus);
@@ -89,7 +91,10 @@ export function createAndroidDriver(device: DeviceInfo, adb: AdbDevice, mode: Se
     logs: read("read the log", (call, { app, lines }) => diagnostics.logs(call, app, lines)),
     performance: read("measure the app", (call, { app }) => diagnostics.performanceOf(call, app)),
 
-    tap: change("tap", (call, input) => gestures.tap(call, input)),
+    tap: change("tap", async (call, input) => {
+      await gestures.tap(call, input);
+      if (input.count === 1) tapped = input.at;
+    }),
     longPress: change("long-press", (call, input) => gestures.longPress(call, input)),
     swipe: change("swipe", (call, input) => gestures.swipe(call, input)),
     touchPath: change("touch", (call, input) => gestures.touchPath(call, input)),

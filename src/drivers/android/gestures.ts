@@ -20,6 +20,8 @@ const FIRST_MOVE_PIXELS = 48;
 const SHORTEST_MOVE_MS = 10;
 const LONGEST_GLIDE_MS = 50;
 
+const NO_SUCH_COMMAND = /unknown|usage|not found|invalid arg|unsupported/i;
+
 const DOWN = { type: "pointerDown", button: 0 };
 const UP = { type: "pointerUp", button: 0 };
 const pause = (ms: number) => ({ type: "pause", duration: Math.round(ms) });
@@ -98,7 +100,7 @@ export class Gestures {
     try {
       await overlapping(call, opening.map((event) => () => send(event)), 0);
     } catch (error) {
-      if (!hasCode(error, "DEVICE_REFUSED") || !/unknown|usage/i.test(error.message)) throw error;
+      if (!hasCode(error, "DEVICE_REFUSED") || !NO_SUCH_COMMAND.test(error.message)) throw error;
       return this.#hasMotionEvent = false;
     }
     let last = performance.now();

@@ -130,7 +130,9 @@ function assemble({ tree, natural, state, keyboard }: Parts): Screen {
   const size = display.upright(natural, tree.rotation ?? state.rotation ?? 0);
   const apps = tree.windows.filter(({ kind }) => kind === "app").map(({ roots }) => roots[0].app);
   const app = apps.includes(state.app) ? state.app : apps.findLast(Boolean) ?? state.app;
-  const frame = state.keyboard === undefined ? display.likelyKeyboard(size) : state.keyboard;
+  const frame = state.keyboard === undefined
+    ? display.likelyKeyboard(size, tree.windows)
+    : state.keyboard;
   return buildScreen({
     platform: "android",
     size,

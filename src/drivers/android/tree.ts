@@ -98,7 +98,7 @@ function nodeOf({ name, attributes: has, children }: XmlElement, isToast = false
 
 /** A password shows as dots, so words in its place are a hint that an older dump does not mark. */
 function isWords(text: string): boolean {
-  return /^\p{L}[\p{L}\p{M} ']+$/u.test(text);
+  return /^\p{L}[\p{L}\p{M}']+( [^•●]*|[:*….]*)$/u.test(text);
 }
 
 function boundsOf(text = ""): Rect {
@@ -128,9 +128,10 @@ function isBare({ clickable, checkable, text, label, id, children }: RawNode): b
   return !clickable && !checkable && !text && !label && !id && !children?.length;
 }
 
-/** Some dumpers hang the system's bars under the app's root, where they would pass for its own. */
+/** Some dumpers hang the bars and the keyboard under the app's root, as if they were its own. */
 function withBarsApart(root: RawNode): RawNode[] {
-  const isBar = ({ app }: RawNode) => app === SYSTEM_UI && root.app !== SYSTEM_UI;
+  const isBar = ({ app = "" }: RawNode) =>
+    app !== root.app && (app === SYSTEM_UI || KEYBOARD_APP.test(app));
   const children = root.children ?? [];
   return [{ ...root, children: children.filter((it) => !isBar(it)) }, ...children.filter(isBar)];
 }

@@ -1,6 +1,7 @@
 /** Text and keys: through the on-device server while it runs, else with `input`. */
 import type { Key } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
+import { holdsPoint, type Point } from "../../core/geometry.ts";
 import type { ScreenNode } from "../../core/screen.ts";
 import { sh } from "../adb/quote.ts";
 import { encode } from "../adb/wire.ts";
@@ -21,9 +22,13 @@ const MOST_SERVER_PRESSES = 10;
 const KEY_CHARACTERS = /(\r\n|[\r\n\t])/;
 const ASCII = /^[ -~\r\n\t]*$/;
 
-type Field = Pick<ScreenNode, "text" | "hint" | "password">;
+type Field = Pick<ScreenNode, "text" | "hint" | "password" | "bounds">;
 /** What was known of the focus as the change began, if anything. */
-type Focus = { field: Field | undefined } | undefined;
+export type Focus = {
+  field: Field | undefined;
+  /** Where the change before this one touched, if it was a single tap. */
+  tapped?: Point;
+} | undefined;
 
 export class Typing {
   constructor(private readonly server: ServerKeeper, private readonly screen: ScreenReader) {}
@@ -77,6 +82,11 @@ export class Typing {
       obstacle = cannotSet(call, why);
     }
     if (!ASCII.test(text)) throw obstacle ?? this.#asciiOnly(call);
+    // A tap leaves the caret wherever it lands, and the server always adds at the end.
+    const { field, tapped } = focus ?? {};
+    if (field?.text && tapped && holdsPoint(field.bounds, tapped)) {
+      await keyEvents(call, [MOVE_END]);
+    }
     await inputText(call, text);
   }
 

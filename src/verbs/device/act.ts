@@ -8,7 +8,6 @@ import {
   awaitEffect,
   type Before,
   beforeChange,
-  type Effect,
   type EffectCheck,
   treeChanged,
   windowChanged,
@@ -16,8 +15,8 @@ import {
 import { notFound } from "../../engine/finder.ts";
 import { absence, readSoon } from "../../engine/poll.ts";
 import type { Reply } from "../../engine/verb.ts";
-import { sameScreen } from "../../screen/change.ts";
-import { findAll } from "../../screen/query.ts";
+import { isStill, sameScreen } from "../../screen/change.ts";
+import { findAll, type Query } from "../../screen/query.ts";
 import { type MatchMode, quote } from "../../screen/text.ts";
 import { hasUsableTree } from "../../screen/tree.ts";
 import { milliseconds } from "./aim.ts";
@@ -51,7 +50,7 @@ export interface Action {
   data: Record<string, unknown>;
 }
 
-const DEFAULT_CHECK_MS = 1500;
+export const DEFAULT_CHECK_MS = 1500;
 const ASKED_CHECK_MS = 5000;
 
 export function isAskedToVerify({ verify, expect_text, expect_gone }: VerifyArgs): boolean {
@@ -69,7 +68,7 @@ export async function act(device: Device, args: VerifyArgs, action: Action): Pro
     };
   }
 
-  const needsBefore = !action.replacesScreen || (asked && args.verify !== "auto");
+  const needsBefore = !action.replacesScreen || asked;
   const [screen] = await Promise.all([
     action.screen ?? (needsBefore ? readSoon(device) : undefined),
     action.replacesScreen ? undefined : noteCrashes(device),
@@ -132,41 +131,48 @@ async function judge(
   }
   const check = asked ?? action.effect?.(before) ?? treeChanged(device, before);
   const timeoutMs = args.timeout_ms ?? (isAskedToVerify(args) ? ASKED_CHECK_MS : DEFAULT_CHECK_MS);
-  const effect: Effect = await awaitEffect(device, check, timeoutMs);
-  const unchanged = sameScreen(before.screen, effect.screen, before.ticking);
-  if (!effect.seen) {
-    // An unchanged tree says nothing where there is no tree to speak of.
-    const blind = !hasUsableTree(effect.screen) || (asked && !unchanged);
-    return {
-      status: blind ? "DISPATCHED" : "NO_EFFECT",
-      after: effect.screen,
-      unmet: effect.reason,
-    };
-  }
+  let effect = await awaitEffect(device, check, timeoutMs);
   // An expectation that held all along is no evidence of an effect.
-  if (unchanged) {
+  const isIdle = isStill(before.screen, effect.screen) && heldBefore(args, before.screen);
+  if (effect.seen && isIdle && own !== "VERIFIED") {
     const late = await awaitEffect(device, treeChanged(device, before), DEFAULT_CHECK_MS);
     if (!late.seen) return { status: "NO_EFFECT", after: late.screen };
-    return judge(device, args, action, before, own);
+    effect = await awaitEffect(device, check, timeoutMs);
   }
-  return { status: "VERIFIED", after: await restAfter(device, before, true) };
+  if (effect.seen) return { status: "VERIFIED", after: await restAfter(device, before, true) };
+  // An unchanged tree says nothing where there is no tree to speak of.
+  const blind = !hasUsableTree(effect.screen) ||
+    (asked && !sameScreen(before.screen, effect.screen, before.ticking));
+  return { status: blind ? "DISPATCHED" : "NO_EFFECT", after: effect.screen, unmet: effect.reason };
+}
+
+function expected({ match }: VerifyArgs, text: string): Query {
+  return { text, match: match === "contains" ? "contains" : "normalized" };
+}
+
+function has(args: VerifyArgs, screen: Screen, text: string): boolean {
+  return findAll(screen, expected(args, text)).length > 0;
+}
+
+function heldBefore(args: VerifyArgs, screen: Screen): boolean {
+  const { expect_text: shows, expect_gone: goes } = args;
+  return (shows ?? goes) !== undefined && (shows === undefined || has(args, screen, shows)) &&
+    (goes === undefined || !has(args, screen, goes));
 }
 
 function askedCheck(device: Device, args: VerifyArgs, before: Before): EffectCheck | undefined {
   const { verify, expect_text: shows, expect_gone: goes } = args;
-  const match = args.match === "contains" ? "contains" : "normalized";
   if (shows === undefined && goes === undefined) {
     if (verify === "window-changed") return windowChanged(before);
     return verify === "tree-changed" ? treeChanged(device, before) : undefined;
   }
-  const has = (screen: Screen, text: string) => findAll(screen, { text, match }).length > 0;
   return (screen) => {
-    if (shows !== undefined && !has(screen, shows)) {
-      const miss = notFound(screen, { text: shows, match });
+    if (shows !== undefined && !has(args, screen, shows)) {
+      const miss = notFound(screen, expected(args, shows));
       return miss.code === "NODE_NOT_FOUND" ? { ...miss, code: "VERIFY_TIMEOUT" } : miss;
     }
     if (goes === undefined) return { found: screen };
     const still = { code: "VERIFY_TIMEOUT", reason: `${quote(goes)} is still there` } as const;
-    return absence(device, screen, (screen) => has(screen, goes) ? still : undefined);
+    return absence(device, screen, (screen) => has(args, screen, goes) ? still : undefined);
   };
 }

@@ -2,8 +2,10 @@
 import * as z from "zod";
 import { Failure } from "../../core/failure.ts";
 import { resolve } from "../../core/path.ts";
+import type { Device } from "../../engine/device.ts";
 import { defineVerb, type Verb } from "../../engine/verb.ts";
 import { exists } from "../../workspace/files.ts";
+import { confirm } from "./confirm.ts";
 
 const app = z.string().regex(/^[^\s\0-][^\s\0]*$/, "must be a package name or bundle id")
   .describe("The package name or bundle id");
@@ -26,10 +28,19 @@ export function refuseCritical(action: string, args: z.output<z.ZodObject<typeof
   throw new Failure("CRITICAL_SYSTEM_TARGET", message);
 }
 
+type AppChange = "terminate" | "clearData" | "uninstall";
+
+/** What holds before the change and not after it. Nothing shows that a background app stopped. */
+const REMAINS: Partial<Record<AppChange, (device: Device, app: string) => Promise<boolean>>> = {
+  terminate: async (device, app) => await device.ask("foregroundApp") === app,
+  uninstall: async (device, app) =>
+    (await device.ask("listApps", { system: true })).some(({ id }) => id === app),
+};
+
 function appVerb(
   name: string,
   summary: string,
-  change: "terminate" | "clearData" | "uninstall",
+  change: AppChange,
   reports: string[],
 ): Verb {
   return defineVerb({
@@ -43,10 +54,13 @@ function appVerb(
     needs: [change],
     check: (args) => refuseCritical(name.replace("app ", ""), args),
     async run({ app }, { device }) {
+      const remains = REMAINS[change];
+      const wasThere = await remains?.(device, app).catch(() => false);
       await device.send(change, { app });
-      return {
-        data: { ...Object.fromEntries(reports.map((key) => [key, app])), status: "DISPATCHED" },
-      };
+      const data = Object.fromEntries(reports.map((key) => [key, app]));
+      if (!wasThere) return { data: { ...data, status: "DISPATCHED" } };
+      const hasGone = async () => !await remains!(device, app);
+      return await confirm(device, data, hasGone, `It was sent once, and ${app} is still there.`);
     },
   });
 }

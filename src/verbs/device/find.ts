@@ -1,11 +1,12 @@
 /** `find` and `wait`: one query. */
 import * as z from "zod";
+import { Failure } from "../../core/failure.ts";
 import { centerOf, edgesOf } from "../../core/geometry.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import type { Device } from "../../engine/device.ts";
 import { type Aim, describeAim, finderFor, notFound } from "../../engine/finder.ts";
 import { absence, type Look, poll } from "../../engine/poll.ts";
-import { DIRECTIONS, scrollUntil } from "../../engine/scrolling.ts";
+import { DIRECTIONS, OPPOSITE, scrollUntil } from "../../engine/scrolling.ts";
 import { defineVerb, type Verb } from "../../engine/verb.ts";
 import { findAll } from "../../screen/query.ts";
 import { isWellInView, reachOf } from "../../screen/reach.ts";
@@ -86,9 +87,11 @@ function search(device: Device, aim: Aim, goal: string, direction: typeof DIRECT
   };
   return scrollUntil(device, { goal, direction, within, maxPages: MOST_PAGES }, (screen, atEnd) => {
     const seen = matchesOf(device, screen, aim);
-    if (!("found" in seen) || atEnd || seen.found.some((it) => isWellInView(screen, it))) {
-      return seen;
+    if (!("found" in seen)) {
+      const hint = `To look the other way, use --direction ${OPPOSITE[direction]}.`;
+      return seen.final ? seen : { ...seen, more: () => ({ ...seen.more?.(), hint }) };
     }
+    if (atEnd || seen.found.some((it) => isWellInView(screen, it))) return seen;
     return { code: "NODE_NOT_FOUND", reason: "it is only partly in view" };
   });
 }
@@ -114,6 +117,9 @@ export const wait: Verb = defineVerb({
     const timeoutMs = timeout_ms ?? wait_ms ?? WAIT_MS;
     const goal = `see ${describeAim(aim)} ${gone ? "go" : "appear"}`;
     if (gone) {
+      if (aim.ref && !device.seat.snapshots.gave(aim.ref)) {
+        throw new Failure("STALE_NODE_REF", `Cannot ${goal}: it is no ref of ${device.info.id}`);
+      }
       const present = (screen: Screen) => {
         const seen = matchesOf(device, screen, aim);
         if (!("found" in seen)) return;

@@ -1,23 +1,7 @@
 /** `orientation` and `network wifi`: settings that are read back after they are set. */
 import * as z from "zod";
-import type { Device } from "../../engine/device.ts";
-import { defineVerb, type Reply } from "../../engine/verb.ts";
-
-const TAKE_EFFECT_MS = 3000;
-
-async function confirm(
-  device: Device,
-  data: object,
-  hasTaken: () => Promise<boolean>,
-  hint: string,
-): Promise<Reply> {
-  const deadline = performance.now() + TAKE_EFFECT_MS;
-  while (!await hasTaken()) {
-    if (performance.now() > deadline) return { data: { ...data, status: "NO_EFFECT" }, hint };
-    await device.pause(100);
-  }
-  return { data: { ...data, status: "VERIFIED" } };
-}
+import { defineVerb } from "../../engine/verb.ts";
+import { confirm } from "./confirm.ts";
 
 export const orientation = defineVerb({
   name: "orientation",

@@ -4,12 +4,13 @@ import type { Screen } from "../../core/screen.ts";
 import { rejected } from "../../engine/arguments.ts";
 import type { Context } from "../../engine/context.ts";
 import type { Device } from "../../engine/device.ts";
+import { awaitEffect, beforeChange, treeChanged } from "../../engine/effect.ts";
 import { readSoon } from "../../engine/poll.ts";
 import { needKey, pressKey } from "../../engine/semantic.ts";
 import { checkTypable, enterText, focus, focusedField, isField } from "../../engine/typing.ts";
 import { defineVerb, type Verb } from "../../engine/verb.ts";
 import { describe } from "../../screen/tree.ts";
-import { act, VERIFY } from "./act.ts";
+import { act, DEFAULT_CHECK_MS, VERIFY } from "./act.ts";
 import { AIM, AIM_ALIASES, checkAim, isAimed, locateAim } from "./aim.ts";
 import { restAfter } from "./aftermath.ts";
 
@@ -93,17 +94,26 @@ export const type: Verb = defineVerb({
         const field = target ? await focus(device, target) : screen && focusedField(screen);
         const readBack = args.verify !== "none";
         const shown = await enterText(device, field, { ...entry, readBack });
-        if (args.submit) await pressKey(device, "ENTER");
+        const hint = args.submit ? await submit(device, shown) : undefined;
         if (!shown && readBack && (field || target)) return { status: "DISPATCHED", hint: UNREAD };
         if (!shown) {
           return { hint: screen && readBack ? "No field reported the focus." : undefined };
         }
-        if (args.submit) await restAfter(device, undefined, true);
-        return { status: "VERIFIED" };
+        return { status: "VERIFIED", hint };
       },
     });
   },
 });
+
+/** Waits for what enter brings, so that the reply shows it. Gives a hint if that is nothing. */
+async function submit(device: Device, shown: Screen | undefined): Promise<string | undefined> {
+  const before = shown && beforeChange(device, shown);
+  await pressKey(device, "ENTER");
+  if (!before) return;
+  const { seen } = await awaitEffect(device, treeChanged(device, before), DEFAULT_CHECK_MS);
+  if (!seen) return "The field holds the text. Enter was sent once, and changed nothing.";
+  await restAfter(device, before, true);
+}
 
 /** Typing at the focus needs no tree, so a screen without one does not stop it. */
 function screenIfReadable(device: Device): Promise<Screen | undefined> {

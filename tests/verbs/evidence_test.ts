@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { SHOP } from "../../src/virtual/phone.ts";
+import { phoneLab } from "../support/phone.ts";
+import { assertCode } from "../support/until.ts";
+
+const node = (type, top, bottom, more = "", inside = "") =>
+  `<node class="android.widget.${type}" package="${SHOP}" bounds="[0,${top}][1080,${bottom}]" ${more}>${inside}</node>`;
+const page = (...nodes) =>
+  `<hierarchy rotation="0">${node("FrameLayout", 0, 2400, "", nodes.join(""))}</hierarchy>`;
+const button = (top, text) => node("Button", top, top + 100, `text="${text}" clickable="true"`);
+const label = (top, text) => node("TextView", top, top + 100, `text="${text}"`);
+
+Deno.test("a verdict rests on evidence, on screens of other makes", async (t) => {
+  await using lab = await phoneLab({ screen: "home" });
+  const { phone, box } = lab;
+  const quickly = ["--timeout-ms", 100];
+  const show = (xml, onChange) => {
+    phone.showDump(xml);
+    phone.faults = { onChange };
+    phone.touches.length = 0;
+  };
+
+  await t.step("a countdown that ticks just after a dead tap is no effect", async () => {
+    let tappedAt;
+    const left = () => tappedAt ? 98 - Math.floor((Date.now() - tappedAt) / 300) : 99;
+    phone.showScreen(() => [{ text: `Resend in ${left()}` }, { kind: "button", text: "Dead" }]);
+    phone.faults = { onChange: () => tappedAt = Date.now() };
+    assert.equal((await box.ok("tap", "--text", "Dead", ...quickly)).status, "NO_EFFECT");
+  });
+
+  await t.step("a settings row is verified by its switch, not by its summary", async () => {
+    const row = (summary, on) => {
+      const toggle = node("Switch", 300, 400, `checkable="true" checked="${on}"`);
+      const inside = label(200, "Wi-Fi") + toggle + label(400, summary);
+      return page(node("LinearLayout", 200, 500, 'clickable="true"', inside));
+    };
+    show(row("Off", false), () => phone.showDump(row("Failed", false)));
+    assert.equal((await box.ok("tap", "--text", "Wi-Fi", ...quickly)).status, "NO_EFFECT");
+    phone.faults.onChange = () => phone.showDump(row("Failed", true));
+    assert.equal((await box.ok("tap", "--text", "Wi-Fi")).status, "VERIFIED");
+  });
+
+  await t.step("a password field that took nothing fails the step (pitfall 14)", async () => {
+    for (const [text, length] of [["Password *", 0], ["••••", 4]]) {
+      show(page(node("EditText", 200, 300, `text="${text}" password="true" focused="true"`)));
+      const reply = await box.mauto("type", "1234");
+      assertCode(reply, "VERIFY_TIMEOUT", 6);
+      assert.equal(reply.error.details.actual_length, length);
+    }
+  });
+
+  await t.step("a ref does not pass to the same button of another page (pitfall 4)", async () => {
+    const asking = (title) =>
+      page(label(200, title), node("Row", 400, 700, "", button(400, "Cancel") + button(600, "OK")));
+    show(asking("Save the draft?"));
+    const [{ ref }] = (await box.ok("find", "--text", "OK")).matches;
+    show(asking("Delete everything?"));
+    assertCode(await box.mauto("tap", "--ref", ref), "STALE_NODE_REF", 4);
+    assert.deepEqual(phone.touches, []);
+    assertCode(await box.mauto("wait", "--ref", "e999999999", "--gone"), "STALE_NODE_REF", 4);
+  });
+
+  const list = (first, extra = "") => {
+    const rows = Array.from({ length: 10 }, (_, at) => label(200 + at * 200, `Row ${first + at}`));
+    return page(node("ListView", 200, 2200, 'scrollable="true"', rows.join("") + extra));
+  };
+
+  await t.step("a list that jumps further than a page is brought back (pitfall 10)", async () => {
+    const stops = [15, 7];
+    show(list(0), (command) => / UP /.test(command) && phone.showDump(list(stops.shift() ?? 90)));
+    const { matches, pages } = await box.ok("find", "--text", "Row 12", "--scroll");
+    assert.deepEqual([matches[0].text, pages, stops], ["Row 12", 1, []]);
+  });
+
+  await t.step("text is added at the end, wherever the tap left the caret", async () => {
+    phone.faults = {};
+    phone.open("form");
+    const long = "a long name that fills the whole field, ".repeat(3);
+    phone.app.fields.name = long;
+    await box.ok("type", "--id", "name", "end");
+    assert.equal(phone.app.fields.name, `${long}end`);
+  });
+
+  await t.step("stopping is verified only for an app that was in front", async () => {
+    assert.equal((await box.ok("terminate", SHOP)).status, "VERIFIED");
+    assert.equal((await box.ok("terminate", SHOP)).status, "DISPATCHED");
+  });
+});
