@@ -18,8 +18,14 @@ export const PERMISSIONS = [
   "--deny-import",
 ];
 
+/**
+ * Keeps the daemon's heap from doubling as it works. Every role gets it, since Deno's cache of
+ * compiled code serves only a process with the same flags.
+ */
+const V8_FLAGS = "--v8-flags=--optimize-for-size,--max-semi-space-size=1";
+
 /** A bundle has no use for a config, a lock file or npm, and looking for them takes time. */
-export const BUNDLE_FLAGS = ["--no-config", "--no-lock", "--no-npm", "--no-remote"];
+export const BUNDLE_FLAGS = ["--no-config", "--no-lock", "--no-npm", "--no-remote", V8_FLAGS];
 
 const FROM_SOURCE = import.meta.url.endsWith(".ts");
 const ROOT = new URL(FROM_SOURCE ? "../../" : "./", import.meta.url);

@@ -1,19 +1,22 @@
 import assert from "node:assert/strict";
 import { connect } from "../mcp/client.ts";
 import { sandbox } from "../support/sandbox.ts";
-import { serveTodoMvc, startBrowser } from "../support/web.ts";
+import { serveTodoMvc } from "../support/web.ts";
 import { caller, pointOf } from "./recording.ts";
 
 const FILES = { scenario: "mobile-automator/scenarios/todo.json", flow: ".argent/flows/todo.yaml" };
 
 Deno.test("TodoMVC is recorded in Chromium, from the shell and over MCP, and replays", async (t) => {
   await using site = await serveTodoMvc();
-  await using browser = await startBrowser();
   await using box = await sandbox();
   await using m = caller(box);
   await using mcp = await connect(box);
   const app = site.vanillajs;
-  await box.ok("devices", "use", browser.id);
+  await box.ok("devices", "use", "chromium");
+
+  await box.ok("open-url", app);
+  // Overlapping screenshots must leave the emulated screen as it was, or the taps below miss.
+  await Promise.all([1, 2, 3].map((n) => box.ok("screenshot", `${n}.png`)));
 
   const todos = async () => {
     await m.ok("tap", { text: "All" });
@@ -41,11 +44,11 @@ Deno.test("TodoMVC is recorded in Chromium, from the shell and over MCP, and rep
       await box.ok("validate", file, "--strict");
 
       await m.ok("app clear", { app });
-      await m.ok("run", { paths: [file], device: browser.id });
+      await m.ok("run", { paths: [file], device: "chromium" });
       assert.deepEqual(await todos(), [false, true]);
 
       // With the two from the last run still there, the count is wrong.
-      const again = await m.call("run", { paths: [file], device: browser.id, timeout_ms: 500 });
+      const again = await m.call("run", { paths: [file], device: "chromium", timeout_ms: 500 });
       assert.ok(["TEST_FAILED", "NEEDS_AGENT"].includes(again.error?.code), JSON.stringify(again));
     });
   }

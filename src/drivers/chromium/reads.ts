@@ -66,7 +66,9 @@ export class PageReads {
   size: Size;
   readonly picker = new Picker();
   /** The reader in a page keeps the state of one walk, so walks take turns. */
-  #walks: Promise<unknown> = Promise.resolve();
+  readonly #walks = lane();
+  /** Captures that overlap undo each other's emulation, and later touches then land elsewhere. */
+  readonly #captures = lane();
   #last?: Screen;
 
   constructor(readonly link: Link) {
@@ -78,13 +80,6 @@ export class PageReads {
   gave({ x, y }: Point): boolean {
     return this.#last?.nodes.some(({ hit }) => hit && "x" in hit && hit.x === x && hit.y === y) ??
       false;
-  }
-
-  #inTurn<T>(signal: AbortSignal, walk: () => Promise<T>): Promise<T> {
-    const before = this.#walks;
-    const done = untilAborted(before, signal).then(walk);
-    this.#walks = done.catch(() => {}).then(() => before);
-    return done;
   }
 
   async #screenOf(tab: Tab, signal: AbortSignal): Promise<Screen> {
@@ -120,7 +115,7 @@ export class PageReads {
 
     return {
       readScreen: (_, signal) =>
-        this.#inTurn(signal, () =>
+        this.#walks(signal, () =>
           inPage(
             link,
             signal,
@@ -129,23 +124,24 @@ export class PageReads {
           )),
 
       cssMatches: ({ selector }, signal) =>
-        this.#inTurn(
+        this.#walks(
           signal,
           () =>
             inPage(link, signal, (tab) => matchCss(tab.top(signal), selector), refuse("match CSS")),
         ),
 
       screenshot: (_, signal) =>
-        inPage(link, signal, async (tab) => {
-          await tab.top(signal).call("recoloured");
-          const params = { format: "png", optimizeForSpeed: true };
-          const { data } = await tab.send<{ data: string }>(
-            "Page.captureScreenshot",
-            params,
-            signal,
-          );
-          return Uint8Array.fromBase64(data);
-        }, refuse("take a screenshot")),
+        this.#captures(signal, () =>
+          inPage(link, signal, async (tab) => {
+            await tab.top(signal).call("recoloured");
+            const params = { format: "png", optimizeForSpeed: true };
+            const { data } = await tab.send<{ data: string }>(
+              "Page.captureScreenshot",
+              params,
+              signal,
+            );
+            return Uint8Array.fromBase64(data);
+          }, refuse("take a screenshot"))),
 
       screenSize: async (_, signal) => {
         const view = await asked<Rect | undefined>("view", signal, () => undefined);
@@ -181,4 +177,15 @@ export class PageReads {
       },
     } satisfies Partial<Reads>;
   }
+}
+
+/** Runs the work that it is given one at a time. A caller that gives up lets nobody overtake. */
+function lane(): <T>(signal: AbortSignal, work: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (signal, work) => {
+    const before = last;
+    const done = untilAborted(before, signal).then(work);
+    last = done.catch(() => {}).then(() => before);
+    return done;
+  };
 }
