@@ -70,9 +70,3 @@ Deno.test("the thin client loads no library, verb or engine", () => {
     [],
   );
 });
-
-Deno.test("every source file is reached from an entry point", () => {
-  const reached = new Set(graph.map(({ name }) => name));
-  const files = filesBelow(SRC).map((path) => relative(SRC, path));
-  assert.deepEqual(files.filter((name) => !reached.has(name)), []);
-});

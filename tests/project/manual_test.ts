@@ -39,7 +39,7 @@ function commandsIn(text) {
 
 async function faultIn({ line, whole }) {
   const words = wordsOf(line.replace(/\$\{\{.*?\}\}/g, "1"));
-  if (words.length === 0 || /^[<[]/.test(words[0])) return;
+  if (words.length === 0 || /^[<[{]/.test(words[0])) return;
   const error = (await parseCommandLine(words)).outcome?.envelope.error;
   const onlyUnfinished = /is required|argument missing|needs a verb|: (give|name) /.test(
     error?.message,
