@@ -121,6 +121,8 @@ Deno.test("flows drive third-party apps in Chromium", async (t) => {
       <button onclick="setTimeout(() => state.textContent = 'Error', 20)">Send</button>
       <button id="off" disabled>Off</button><button id="under">Under</button>
       <div id="veil" style="position: fixed; top: 0; bottom: 0; left: 90px; right: 0"></div>`,
+    "/fields": `<input id="loud" oninput="this.value = this.value.toUpperCase()">
+      <input id="short" maxlength="3"><input id="deaf" oninput="this.value = ''">`,
   };
   await using own = servePages(pages);
 
@@ -133,6 +135,13 @@ Deno.test("flows drive third-party apps in Chromium", async (t) => {
     const { steps } = await flows.passes(["tap: { id: off }", "tap: under"]);
     assert.match(steps[0].warning, /is disabled/);
     assert.match(steps[1].warning, /covered by div#veil/);
+  });
+
+  await t.step("a field may recase or shorten its text, but must take some", async () => {
+    const steps = ["loud", "short", "deaf"].map((id) => `type: { into: ${id}, text: abcd }`);
+    const report = await flows.stopsAt(2, "fail", /holds ""/, steps, "--url", own.url("/fields"));
+    assert.equal(report.steps[0].warning, undefined);
+    assert.match(report.steps[1].warning, /holds "abc", not "abcd"/);
   });
 
   await t.step("a one-word change fails its snapshot, and the diff shows where", async () => {

@@ -138,6 +138,17 @@ Deno.test("flow list and flow run keep Argent's output and exit codes", async (t
     assert.match(replies[0].stdout, /b.yaml:2:5: .*did you mean "tap"/);
   });
 
+  await t.step("a cycle is an error of its step, and no step is run", async () => {
+    await flow("sub/back", "wait: 1", "run: ../trial.yaml");
+    const steps = ["tap: Pay", "run: sub/back.yaml", "wait: 1"];
+    const report = await flowsIn(box).stopsAt(3, "error", /back.yaml:3:5: .*cycle/, steps);
+    assert.deepEqual(
+      [report.ok, report.passed, report.skipped, report.errored, report.error_code],
+      [false, 0, 4, 1, "FLOW_RUN_CYCLE"],
+    );
+    assert.deepEqual([report.steps[3].kind, report.steps[3].depth], ["run", 1]);
+  });
+
   await box.write(".argent/flows/seed.mjs", "console.log(process.cwd()); console.error('done')");
   await box.write(".argent/flows/throws.mjs", "throw new RangeError('no seats')");
   await box.write(".argent/flows/hangs.mjs", "setInterval(() => {}, 1000)");

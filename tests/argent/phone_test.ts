@@ -6,6 +6,7 @@ import { iosLab } from "../support/ios.ts";
 import { NOTES } from "../support/ios_phone.ts";
 import { fakeApk, realAdbLab } from "../support/phone.ts";
 import { replyOf, sandbox } from "../support/sandbox.ts";
+import { failingLate } from "../maestro/flows.ts";
 import { vegaLab } from "../support/vega.ts";
 import { FILMS } from "../support/vega_tv.ts";
 import { flowOf, flowsIn } from "./flows.ts";
@@ -149,6 +150,15 @@ Deno.test("flows drive the virtual phone through real adb", async (t) => {
     const report = await flows.stopsAt(1, "error", /could not tell/, steps);
     assert.equal(report.steps[1].error_code, "FLOW_TREE_UNAVAILABLE");
     assert.equal(phone.app.session.score, 1);
+  });
+
+  await t.step("an absence does not count while the last action's spinner shows", async () => {
+    phone.open("home");
+    phone.showScreen(failingLate(phone));
+    await flows.stopsAt(1, "fail", /"Error" is visible/, [
+      "tap: Send",
+      "assert: { hidden: Error }",
+    ]);
   });
 
   await t.step("a crash is the diagnosis, in a fragment too (pitfall 18)", async () => {

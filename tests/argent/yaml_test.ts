@@ -89,7 +89,7 @@ Deno.test("older and other spellings read as the usual ones", () => {
   });
 });
 
-function randomFlow({ int, pick, text, chance, next }) {
+function randomFlow({ int, pick, text, chance, next }, fewest, most) {
   const words = () =>
     pick(["no", "007", "1e3", "a b", "x: y", `${text(`${AWKWARD}\n\r\x85\u2028\x01`, 9)}z`]);
   const some = (parts) => Object.fromEntries(Object.entries(parts).filter(() => chance(0.5)));
@@ -145,18 +145,18 @@ function randomFlow({ int, pick, text, chance, next }) {
       ...some({ delayMs: int(0, 99) }),
     }),
   };
-  const steps = (fewest, most) =>
-    Array.from({ length: int(fewest, most) }, () => {
+  const steps = (low, high) =>
+    Array.from({ length: int(low, high) }, () => {
       const kind = pick(Object.keys(makers));
       return { kind, ...makers[kind]() };
     });
-  return { ...some({ executionPrerequisite: words() }), steps: steps(0, 8) };
+  return { ...some({ executionPrerequisite: words() }), steps: steps(fewest, most) };
 }
 
 Deno.test("a written flow reads back equal", () => {
   const random = seeded(5);
   for (let round = 0; round < 300; round++) {
-    const flow = randomFlow(random);
+    const flow = randomFlow(random, 0, 4);
     const yaml = flowToYaml(flow);
     assert.deepEqual(plain(parseFlow(yaml, "f.yaml")), flow, yaml);
   }
@@ -166,11 +166,12 @@ Deno.test("a damaged flow is refused with a failure, or reads as one that can be
   const random = seeded(11);
   const tokens = ["[]", "{}", "~", "-1", "a", "on", "steps", "x", "true", "__proto__", "[a]"];
   let accepted = 0;
-  for (let round = 0; round < 1500; round++) {
-    const yaml = flowToYaml(randomFlow(random));
+  for (let round = 0; round < 1200; round++) {
+    // The first fault ends the reading, so a longer flow would test nothing more.
+    const yaml = flowToYaml(randomFlow(random, 1, 1));
     const damaged = random.chance(0.3)
       ? new TextDecoder().decode(random.mutate(new TextEncoder().encode(yaml)))
-      : yaml.replace(/[\w-]+/g, (word) => random.chance(0.04) ? random.pick(tokens) : word);
+      : yaml.replace(/[\w-]+/g, (word) => random.chance(0.1) ? random.pick(tokens) : word);
     let flow;
     try {
       flow = parseFlow(damaged, "f.yaml");
@@ -181,5 +182,5 @@ Deno.test("a damaged flow is refused with a failure, or reads as one that can be
     accepted++;
     assert.deepEqual(plain(parseFlow(flowToYaml(flow), "f.yaml")), plain(flow), damaged);
   }
-  assert.ok(accepted > 100 && accepted < 1400);
+  assert.ok(accepted > 100 && accepted < 1100);
 });

@@ -112,6 +112,7 @@ Deno.test("Maestro's commands do on the phone what they say", async (t) => {
     assert.equal(phone.app.pid, pid);
     const { warnings } = await pass(`
       setPermissions: {permissions: {camera: deny, all: allow, sms: allow}}
+      stopApp: com.example.absent
       launchApp: {appId: com.example.absent, optional: true}`);
     assert.ok(!phone.permissions.has("android.permission.CAMERA"));
     assert.match(warnings, /sms was not set[^]*com.example.absent is not installed/);
@@ -200,6 +201,11 @@ Deno.test("Maestro's commands do on the phone what they say", async (t) => {
     await fail("scrollUntilVisible: {element: Teapot, direction: UP}", /end of the list/);
     assert.equal(phone.app.scrollOffset, 0);
     assert.ok(touched(phone).length <= 3);
+
+    const hour = (row) => ({ text: `${10 + 3 * phone.touches.length + row}:00` });
+    reset(phone, () => [{ kind: "list", at: [0, 0, 1080, 2000], children: [0, 1, 2].map(hour) }]);
+    await pass(`scrollUntilVisible: {element: "17:00", speed: 100, timeout: 10000}`);
+    assert.equal(phone.touches.length, 2);
   });
 });
 

@@ -62,9 +62,30 @@ Deno.test("a fault in a flow is named with its place, before any device is sough
     await box.write("flow.yaml", text);
     await assert.rejects(compile(sourceAt(box.path("flow.yaml"), box.dir), box.dir), { message });
   }
-  await box.write("flow.yaml", `\ufeff${flowOf("assertTrue: 1 == 2")}`.replaceAll("\n", "\r\n"));
+  await box.write(
+    "flow.yaml",
+    `\ufeff${flowOf("assertTrue: 1 == 2", "androidWebViewHierarchy: devtools\n")}`.replaceAll(
+      "\n",
+      "\r\n",
+    ),
+  );
   const { warnings } = await box.ok("validate", "flow.yaml");
-  assert.deepEqual(warnings.map((it) => [it.code, it.path]), [["ALWAYS_TRUE", "flow.yaml:3:15"]]);
+  assert.deepEqual(warnings.map((it) => [it.code, it.path]), [["NO_DEVTOOLS", "flow.yaml:2:26"], [
+    "ALWAYS_TRUE",
+    "flow.yaml:4:15",
+  ]]);
+});
+
+Deno.test("a config's globs reach the hidden folders that they name", async () => {
+  await using box = await sandbox();
+  for (const name of [".maestro/a", ".maestro/sub/b", ".other/c", "d"]) {
+    await box.write(`${name}.yaml`, "");
+  }
+  const { files } = folderRules(
+    { shownAs: "config.yaml", text: "flows: ['.maestro/*', '**']" },
+    box.dir,
+  );
+  assert.deepEqual(files, [".maestro/a.yaml", "d.yaml"].map(box.path));
 });
 
 Deno.test("the compiler answers any file with a test or a Failure", async () => {

@@ -46,3 +46,12 @@ export function reset(phone, screen) {
 export function touched(phone) {
   return phone.touches.map(({ id, text }) => id || text);
 }
+
+/** A screen whose Send shows a spinner for more reads than an absence takes, and then Error. */
+export function failingLate(phone) {
+  let sentAt;
+  return () =>
+    sentAt === undefined
+      ? [{ kind: "button", text: "Send", onTap: () => sentAt = phone.treeReads }]
+      : [phone.treeReads > sentAt + 6 ? { text: "Error" } : { kind: "spinner" }];
+}

@@ -1,4 +1,8 @@
 import assert from "node:assert/strict";
+import { LIMITS } from "../../src/core/limits.ts";
+import { Scripts } from "../../src/formats/maestro/script/scripts.ts";
+import { wordsOf } from "../../src/image/bitmap.ts";
+import { decodePng } from "../../src/image/png.ts";
 import { phoneLab } from "../support/phone.ts";
 import { replyOf, sandbox } from "../support/sandbox.ts";
 import { servePages } from "../support/web.ts";
@@ -94,18 +98,21 @@ Deno.test("a flow's variables and scripts", async (t) => {
 
   await t.step("a secret is in no output (pitfall 22)", async () => {
     reset(phone, "form");
-    const { stdout, stderr } = await fail(
+    const { stdout, stderr, steps } = await fail(
       `
       tapOn: {id: name}
       inputText: \${API_TOKEN}
       evalScript: \${output.password = "hunter" + "-22"}
       inputText: \${output.password}
+      takeScreenshot: {path: name, cropOn: {id: name}}
       assertVisible: \${API_TOKEN}`,
       /no visible element/,
       { args: ["-e", "API_TOKEN=s3cr3t-Zx9"] },
     );
     assert.equal(phone.app.fields.name, "s3cr3t-Zx9hunter-22");
     assert.doesNotMatch(stdout + stderr, /s3cr3t|hunter-22/);
+    const picture = await decodePng(await Deno.readFile(box.path(steps[4].artifacts.screenshot)));
+    assert.equal(new Set(wordsOf(picture)).size, 1);
   });
 
   await t.step("a script's memory is bounded", async () => {
@@ -124,13 +131,22 @@ Deno.test("a flow's variables and scripts", async (t) => {
     over.resolve("");
     assert.equal(error.code, "CANCELLED");
   });
+});
 
-  await t.step("an endless script is ended, and the daemon answers meanwhile", async () => {
-    const endless = fail(await script("for (;;);"), /milliseconds of computing/);
-    const { pid } = await box.ok("session", "status");
-    assert.equal((await endless).error.code, "LIMIT_EXCEEDED");
-    assert.equal((await box.ok("session", "status")).pid, pid);
-  });
+Deno.test("an endless script is ended from outside its thread, and the next one runs", async () => {
+  const context = { signal: new AbortController().signal, cwd: "/", workspace: { project: "/" } };
+  const scripts = new Scripts(context, "android");
+  const run = (code) => scripts.run({ code, file: "flow.yaml", variables: [] });
+  const { max } = LIMITS.scriptMs;
+  try {
+    LIMITS.scriptMs.max = 200;
+    await assert.rejects(run("for (;;);"), { code: "LIMIT_EXCEEDED", message: /of computing/ });
+    LIMITS.scriptMs.max = max;
+    assert.equal(await run("1 + 1"), "2");
+  } finally {
+    LIMITS.scriptMs.max = max;
+    scripts.close();
+  }
 });
 
 Deno.test("a flow with a url starts Chromium, and finds elements by CSS", async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { phoneLab } from "../support/phone.ts";
-import { flowOf, flowsIn, reset, touched } from "./flows.ts";
+import { failingLate, flowOf, flowsIn, reset, touched } from "./flows.ts";
 
 Deno.test("a Maestro flow passes only on evidence, and sends nothing twice", async (t) => {
   await using lab = await phoneLab({ screen: "home" });
@@ -50,6 +50,8 @@ Deno.test("a Maestro flow passes only on evidence, and sends nothing twice", asy
       ]);
       await fail(`tapOn: Send\n${check}`, /Cannot (find|see)/);
     }
+    reset(phone, failingLate(phone));
+    await fail("tapOn: Send\nassertNotVisible: Error", /"Error" is visible/);
   });
 
   await t.step(
@@ -95,6 +97,8 @@ Deno.test("a Maestro flow passes only on evidence, and sends nothing twice", asy
     reset(phone, "search");
     phone.bugs.add("lost_characters");
     await fail("tapOn: {id: query}\ninputText: Blue mug", /holds "lue mug", not "Blue mug"/);
+    reset(phone, "form");
+    await fail("inputText: Ada", /no field has the focus, and none took it/);
   });
 
   await t.step("a crash is named, also in an optional step (pitfall 18)", async () => {
