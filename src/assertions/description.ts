@@ -77,7 +77,9 @@ export function readDescription(text: string): Description {
   }
   const region = REGION.test(whole) || (kind !== undefined && PLACED.test(whole));
   const marked = kind !== undefined || region || isRoleWord(whole);
-  const cores = kind ? [core, ...withoutFiller(core, kind)] : [];
+  // "Show menu button" is the button "Show menu" sooner than the menu button "Show".
+  const longest = whole.replace(/^the /i, "").replace(/ \S+$/, "");
+  const cores = kind ? [...new Set([longest, core, ...withoutFiller(core, kind)])] : [];
   return { whole, style: styleOf(whole, core, kind, region), cores, kind, loading, marked };
 }
 

@@ -101,7 +101,8 @@ function fullyVisible(screen: Screen, node: ScreenNode): Verdict {
   // The controls inside a row take its touches, and do not hide it.
   const isRow = descendantsOf(screen, node).some(isControl);
   const reach = reachOf(screen, isRow ? { ...node, clickable: false } : node);
-  if ("cover" in reach || !sameRect(reach.part, node.visible)) return no("is partly covered");
+  const free = "part" in reach ? sameRect(reach.part, node.visible) : node.native?.showsThrough;
+  if (!free) return no("is partly covered");
 
   // Android reports bounds that are already clipped, so only its like can tell its true size.
   const box = screen.platform === "android" && closest(node.parent, (it) => it.scrollable)?.bounds;

@@ -90,8 +90,9 @@ function idSays(node: ScreenNode, { whole, cores, style, read }: Description): b
   if (node.id === "" || (style === "literal" && !read)) return false;
   const words = wordsOfId(node);
   const own = words.filter((it) => !isRoleWord(it)).join("");
-  return words.join("") === wordsIn(whole).join("") ||
-    own !== "" && own === wordsIn(cores[0] ?? (style === "literal" ? whole : "")).join("");
+  const spells = (letters: string, text: string) => letters === wordsIn(text).join("");
+  return spells(words.join(""), whole) ||
+    own !== "" && (style === "literal" ? [whole] : cores).some((it) => spells(own, it));
 }
 
 function wordsOfId(node: ScreenNode): string[] {

@@ -42,11 +42,16 @@ export function textOf(screen: Screen, node: ScreenNode): string {
   return tidy(node.text) || tidy(node.label) || tidy(inside());
 }
 
+/** A clear box over it stops touches, and not sight. */
+export function isHiddenBehind(screen: Screen, node: ScreenNode): boolean {
+  return !!node.visible && !node.native?.showsThrough && isBehindSomething(screen, node);
+}
+
 /** Its matches that are not under a dialog, a sheet or a banner. */
 export function sight(screen: Screen, subject: Subject, wanted?: Prefer): Sighting {
   const seen = subject.find(screen, wanted);
   if (subject.lenient) return seen;
-  const nodes = seen.nodes.filter((node) => !node.visible || !isBehindSomething(screen, node));
+  const nodes = seen.nodes.filter((node) => !isHiddenBehind(screen, node));
   return { ...seen, nodes };
 }
 

@@ -1,10 +1,9 @@
 /** What is asserted, and the three answers: true, false and could not tell. */
 import type { Screen, ScreenNode } from "../core/screen.ts";
-import { isBehindSomething } from "../engine/finder.ts";
 import { reachOf } from "../screen/reach.ts";
 import { describe, hasUsableTree, whyUnproven } from "../screen/tree.ts";
 import type { AssertionType } from "../workspace/assertion_types.ts";
-import type { Sighting, Subject } from "./subject.ts";
+import { isHiddenBehind, type Sighting, type Subject } from "./subject.ts";
 import { isSystemToast } from "./surfaces.ts";
 
 export const OPERATORS = ["==", "!=", ">=", "<=", ">", "<"] as const;
@@ -81,13 +80,14 @@ function unbound(subject: Subject, patienceMs: number): Verdict {
 export function whyUnseen(screen: Screen, node: ScreenNode): string | undefined {
   if (isSystemToast(node)) return;
   if (!node.visible) return "is outside its scroller or the screen";
+  if (node.native?.showsThrough) return;
   const reach = reachOf(screen, node);
   return "cover" in reach ? `is covered by ${reach.cover}` : undefined;
 }
 
 /** For a subject that should be there, and is not. */
 export function missing(screen: Screen, subject: Subject): Verdict {
-  const unseen = subject.traces(screen).find((it) => !it.visible || isBehindSomething(screen, it));
+  const unseen = subject.traces(screen).find((it) => !it.visible || isHiddenBehind(screen, it));
   if (unseen) {
     const message = `${describe(screen, unseen)} exists but ${whyUnseen(screen, unseen)}`;
     return { pass: false, message };

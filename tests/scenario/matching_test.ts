@@ -30,6 +30,13 @@ Deno.test("a description finds its element by the first rule that fits, and no l
     ["Login button", [button("Sign in", "btn_login")], "id_words 0"],
     ["products", [button("Products"), { role: "list", id: "app:id/products" }], "id 1"],
     ["email input field", [text("Email"), { role: "textfield" }], "text_and_role 1"],
+    ["Login button", [button("Log in")], "text_and_role 0"],
+    ["Home Tab", [text("Home"), { ...text("Home"), selected: true }], "text_and_role 1"],
+    ["cart button", [button("Add to cart"), button("Empty cart")], "none"],
+    ["camera button", [button("Scan a code", "open_camera")], "paraphrase 0"],
+    ["create note button", [button("Create a new note")], "paraphrase 0"],
+    ["password field", [{ role: "textfield", hint: "Confirm password" }], "none"],
+    ["Show menu button", [button("Show"), button("Show menu")], "text_and_role 1"],
     ["Blue mug row", [text("Blue")], "none"],
     ["More", [button("More\nTab 3 of 3"), text("No more news")], "clause 0"],
     ["Welcome", [text("Welcome back")], "substring 0"],
@@ -86,4 +93,25 @@ sharedTest("on real screens a binding leads back to its own element, without dri
     }
   }
   assert.ok(bound > elements * 0.9, `${bound} of ${elements}`);
+});
+
+Deno.test("a caption means the checkbox on its own line, on either side", () => {
+  const line = (view, row, x) => ({ ...view, bounds: rectOf(x, row * 100, 200, 90) });
+  const box = { role: "checkbox", checkable: true };
+  const screen = screenOf(
+    ...[line(box, 0, 0), line(text("Milk"), 0, 200), line(box, 1, 0), line(text("Eggs"), 1, 200)],
+    ...[line(text("Tea"), 2, 0), line(box, 2, 200)],
+  );
+  const found = ["Milk", "Eggs", "Tea"].map((name) =>
+    proseSubject({ text: `${name} checkbox`, matched: new Map() }).find(screen).nodes[0].index
+  );
+  assert.deepEqual(found, [0, 2, 5]);
+});
+
+Deno.test("a bound text that says something else is not taken for it", () => {
+  const saying = (words) => screenOf(text("Profile", "title"), text(words, "status"));
+  const screen = saying("Saved 1 note");
+  const binding = bindingFor(screen, screen.nodes[1]);
+  assert.equal(findBound(saying("Saved 2 note"), binding).dispute, undefined);
+  assert.match(findBound(saying("Something went wrong"), binding).dispute, /when it was bound/);
 });

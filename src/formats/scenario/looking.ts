@@ -25,6 +25,8 @@ export interface Scene {
   screenshot: string;
   /** It may be passed over, so an element that cannot be found is nobody's question. */
   optional?: boolean;
+  /** How many times it is tried. */
+  attempts?: number;
 }
 
 export function note({ result }: StepRun, data: Record<string, unknown>): void {
@@ -81,7 +83,7 @@ export interface Outcome extends Pick<Question, "aimed" | "assertion"> {
 
 /** Throws unless it passed. */
 export async function conclude(scene: Scene, decision: Decision, outcome: Outcome): Promise<void> {
-  const { replay, run, screenshot, optional } = scene;
+  const { replay, run, screenshot, optional, attempts = 1 } = scene;
   const { pass, wants, screen, seen, expected, actual, negative } = decision;
   const { aimed, goal, code } = outcome;
   if (pass !== null) record(scene, screen, seen, aimed);
@@ -96,7 +98,8 @@ export async function conclude(scene: Scene, decision: Decision, outcome: Outcom
   if (wants === "tree") {
     throw new Failure(screen.partial ? "SCREEN_UNREADABLE" : "VISION_REQUIRED", message);
   }
-  if (pass === null && !(optional && wants === "binding")) {
+  const triesAgain = run.result.attempts < attempts && run.device.trace.changes === 0;
+  if (pass === null && !((optional || triesAgain) && wants === "binding")) {
     throw await needsAgent(replay, run, { ...outcome, decision, screenshot });
   }
   const nearest = !seen && aimed?.description ? nearestTexts(screen, aimed.description) : undefined;
@@ -128,6 +131,9 @@ export async function reach(
   how: Deciding,
 ): Promise<Target> {
   const { subject } = aimed;
+  const { cause, typedOn } = scene.replay;
+  // Typing that was read back has had its effect, so the screen before it raises no doubt.
+  if (typedOn) how = { ...how, cause: { ...cause, screen: undefined } };
   const decision = await look(scene, (screen) => {
     const verdict = single(screen, subject, purpose);
     const node = verdict.pass && verdict.seen!.nodes[0];

@@ -46,15 +46,15 @@ class Planner {
   /** Runs `work`, and takes the step's screenshot if it is wanted or the step did not pass. */
   #shot<T>(
     name: string,
-    more: { always?: boolean; optional?: boolean },
+    { always, ...more }: { always?: boolean } & Pick<Scene, "optional" | "attempts">,
     work: (scene: Scene) => Promise<T>,
   ) {
     return async (run: StepRun): Promise<T> => {
       const { replay } = this;
       const screenshot = replay.screenshotPath(name);
       try {
-        const value = await work({ replay, run, screenshot, optional: more.optional });
-        if (more.always) run.photograph(screenshot);
+        const value = await work({ replay, run, screenshot, ...more });
+        if (always) run.photograph(screenshot);
         return value;
       } catch (error) {
         const { kind } = toFailure(error);
@@ -105,6 +105,7 @@ class Planner {
     const { id, action, condition, on_failure, expected_state } = step;
     const optional = step.optional === true || on_failure === "skip";
     const { max_attempts, backoff_ms } = { ...RETRY, ...step.retry_policy };
+    const attempts = on_failure === "retry" ? max_attempts : 1;
     const always = replay.photographsEveryStep || step.checkpoint;
     let acted = false;
     const planned: Step = {
@@ -125,14 +126,12 @@ class Planner {
         if (plain) needKey(run.device, key.toUpperCase());
       },
       when: condition && this.#shot(name, {}, (scene) => whySkipped(scene, step)),
-      act: this.#shot(name, { always, optional }, async (scene) => {
+      act: this.#shot(name, { always, optional, attempts }, async (scene) => {
         await DOINGS[action].act(scene, step);
         acted = true;
         if (expected_state) replay.unchecked.add(`expected_state of ${id}`);
       }),
-      retry: on_failure === "retry"
-        ? { attempts: max_attempts, backoffMs: backoff_ms, own: true }
-        : undefined,
+      retry: { attempts, backoffMs: backoff_ms, own: true },
       // An optional step may fail to start, but a sub-step that fails is not excused by it.
       get onFailure() {
         return optional && !acted ? "skip" : "stop";
