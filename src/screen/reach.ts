@@ -80,21 +80,39 @@ function* coversOf(screen: Screen, node: ScreenNode, shown: Rect): Generator<Cov
   }
   const owner = ownerOf(screen, node);
   for (const other of screen.nodes) {
-    if (!other.visible || !intersect(other.visible, shown)) continue;
+    const rect = other.visible && isAlert(other) ? shown : other.visible;
+    if (!rect || !intersect(rect, shown)) continue;
     if (holds(other, node) || holds(owner, other) || !blocks(screen, other, node)) continue;
     const name = () => other.windowKind === "keyboard" ? KEYBOARD : describe(screen, other);
-    yield { rect: other.visible, name };
+    yield { rect, name };
   }
 }
 
 /** Ids of layers that swallow touches without saying that they are clickable. */
-const SHIELD = /(^|\/)(scrim|backdrop|touch_outside|parentPanel|snackbar)$/i;
+const SHIELD = /(^|\/)(scrim|backdrop|touch_outside|snackbar)$/i;
 /** A dump lists siblings by place, not by depth, so a background can come after what is on it. */
 const BACKGROUND = /(^|[/_])(bg|background)(_|$)/i;
 
+/** Android's alert takes every touch, also those beside it. */
+function isAlert({ id }: ScreenNode): boolean {
+  return id.endsWith(":id/parentPanel");
+}
+
+/** An unmarked dialog: a box that floats clear of all edges, with a message and a button. */
+function isPanel(screen: Screen, box: ScreenNode): boolean {
+  const { left, top, right, bottom } = box.bounds;
+  const { width, height } = screen.size;
+  const isCentred = Math.abs(left - (width - right)) < 4 && left > 0 &&
+    top > height * 0.15 && bottom < height * 0.85 && top < height / 2 && bottom > height / 2;
+  if (!isCentred || isScroller(box)) return false;
+  const shown = descendantsOf(screen, box).filter((it) => it.visible);
+  return shown.some((it) => it.clickable) &&
+    shown.some((it) => it.text !== "" && !isControl(ownerOf(screen, it)));
+}
+
 function blocks(screen: Screen, other: ScreenNode, node: ScreenNode): boolean {
   const solid = other.clickable || other.role === "dialog" || other.role === "keyboard" ||
-    SHIELD.test(other.id);
+    SHIELD.test(other.id) || isAlert(other) || isPanel(screen, other);
   if (other.layer !== node.layer) {
     if (other.layer < node.layer) return false;
     // A keyboard's or a bar's window is often far larger than the part that takes touches.
@@ -117,7 +135,8 @@ function isDrawnAbove(other: ScreenNode, node: ScreenNode): boolean {
 
 /** A nameless control laid over a picture or a text is how that one takes its touches. */
 function isTouchFace(screen: Screen, other: ScreenNode, node: ScreenNode): boolean {
-  if (ownerOf(screen, node).clickable || shareOf(screen, other) > 0.3) return false;
+  if (!other.clickable || ownerOf(screen, node).clickable) return false;
+  if (shareOf(screen, other) > 0.3) return false;
   return other.parent === node.parent || deepName(screen, other) === "" ||
     other.role === "textfield";
 }

@@ -60,6 +60,18 @@ Deno.test("a verdict rests on evidence, on screens of other makes", async (t) =>
     assertCode(await box.mauto("wait", "--ref", "e999999999", "--gone"), "STALE_NODE_REF", 4);
   });
 
+  await t.step("a dialog in the page's own tree covers, though nothing marks it", async () => {
+    const dialog = (more) =>
+      node("FrameLayout", 800, 1400, more, label(850, "Sure?") + button(1250, "OK"))
+        .replace("[0,800][1080,1400]", "[50,800][1030,1400]");
+    for (const [top, more] of [[1000, ""], [200, 'resource-id="android:id/parentPanel"']]) {
+      const buy = button(top, "Buy").replace("[0,", "[100,").replace("[1080,", "[900,");
+      show(page(buy, dialog(more)));
+      assertCode(await box.mauto("tap", "--text", "Buy", "--wait-ms", 0), "TARGET_COVERED", 4);
+      assert.deepEqual(phone.touches, []);
+    }
+  });
+
   const list = (first, extra = "") => {
     const rows = Array.from({ length: 10 }, (_, at) => label(200 + at * 200, `Row ${first + at}`));
     return page(node("ListView", 200, 2200, 'scrollable="true"', rows.join("") + extra));
