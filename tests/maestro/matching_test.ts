@@ -153,7 +153,11 @@ Deno.test("an expression runs to the last brace before the next dollar", () => {
 
 Deno.test("a field may format, mask or pass on its text, but not lose it (pitfall 14)", () => {
   const fields = (texts) =>
-    screenOf(...texts.map((text, at) => view([0, at * 99, 500, 90], { role: "textfield", text })));
+    screenOf(
+      ...texts.map((text, at) =>
+        view([0, at * 99, 500, 90], { role: "textfield", text, hint: "000123" })
+      ),
+    );
   const cases = [
     [[""], "4242424242", ["4242 4242 42"], "arrived"],
     [["__/__"], "1225", ["12/25"], "arrived"],
@@ -163,6 +167,7 @@ Deno.test("a field may format, mask or pass on its text, but not lose it (pitfal
     [[""], "123456", ["•••• 56"], "arrived"],
     [["", "", ""], "123", ["1", "2", "3"], "arrived"],
     [[""], "abcdef", ["abc"], "doubtful"],
+    [[""], "000123", [""], "doubtful"],
     [[""], "J0hn", ["Jhn"], "doubtful"],
     [[""], "a!b#c", ["abc"], "doubtful"],
     [[""], "Blue mug", ["mug"], "lost"],

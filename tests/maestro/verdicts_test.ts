@@ -108,6 +108,11 @@ Deno.test("a Maestro flow passes only on evidence, and sends nothing twice", asy
       /crashed/,
     );
     assert.equal(error.code, "APP_CRASHED");
+
+    reset(phone, "home");
+    await box.write("any.yaml", "appId: ${APP}\n---\n- tapOn: Crash\n");
+    const reply = await box.mauto("run", "any.yaml", "-e", "APP=com.example.shop");
+    assert.equal(reply.error.code, "APP_CRASHED");
   });
 
   await t.step("conditions, loops, retries and optional steps", async () => {

@@ -158,9 +158,11 @@ export function toolCall(node: YamlNode, what: string): ToolCall {
       `Its tools are ${[...READERS.keys()].join(", ")}.`,
     );
   }
+  const none: YamlNode = { kind: "map", at: node.at, entries: new Map() };
+  const isBlank = !args || args.kind === "scalar" && args.value === null;
   return {
     tool,
-    args: read(withoutDevice(args ?? { kind: "map", at: node.at, entries: new Map() }), tool),
+    args: read(isBlank ? none : withoutDevice(args), tool),
     ...(delayMs ? { delayMs: delay(delayMs, "delayMs") } : {}),
   } as ToolCall;
 }

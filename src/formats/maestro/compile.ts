@@ -1,5 +1,7 @@
 /** A Maestro flow as a test for the runner. */
+import { hasCode } from "../../core/failure.ts";
 import { stem } from "../../core/path.ts";
+import { watchApp } from "../../engine/crashes.ts";
 import type { Compiler, Plan, Step, StepRun, TestRun, Warning } from "../../runner/test.ts";
 import type { Command, EnvMap, Flow } from "./command.ts";
 import { stopRecording } from "./commands/captures.ts";
@@ -29,7 +31,7 @@ export const compileMaestro: Compiler = async (source, context, options) => {
 };
 
 function planOf(
-  { commands, env }: Flow,
+  { commands, env, app, isWeb }: Flow,
   fileName: string,
   warnings: Warning[],
   run: TestRun,
@@ -50,6 +52,7 @@ function planOf(
         MAESTRO_SHARD_ID: String(worker + 1),
       }));
       await define(env, { flow });
+      if (!isWeb && app.fixed === undefined) watchApp(run.device, await appAtStart(app, flow));
       flow.restartBudgets();
     },
     async end(result) {
@@ -58,6 +61,14 @@ function planOf(
       await stopRecording(flow, run.device);
     },
   };
+}
+
+/** An id that needs a script's output is not known until a launch names it. */
+function appAtStart(app: Flow["app"], flow: FlowState): Promise<string> {
+  return app.get({ flow }).catch((error) => {
+    if (!hasCode(error, "SCRIPT_FAILED")) throw error;
+    return "";
+  });
 }
 
 /** One map cannot see its own entries. */

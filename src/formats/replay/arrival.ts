@@ -109,10 +109,13 @@ export function judgeArrival(typed: Typed, screen: Screen): Arrival {
   if (took(field) || movedOn || spread) return { kind: "arrived", field };
 
   const { was, now } = field;
+  // Where a tree shows a hint as content, a text that equals the hint reads as none.
+  const likeHint = now.text === "" && now.hint !== "" && bare(now.hint) === bare(was.text + text);
   const consumed = changed.length === 0 &&
     ((now.password && now.text === "") || now.text === text ||
       wordsBesideFields(before) !== wordsBesideFields(screen));
-  const doubtful = consumed || (changed.length === 1 && tookPart(was.text, now.text, text));
+  const alone = changed.every((it) => it.was === was);
+  const doubtful = consumed || (alone && (likeHint || tookPart(was.text, now.text, text)));
   return { kind: doubtful ? "doubtful" : "lost", field };
 }
 
