@@ -40,7 +40,7 @@ export async function inputShown(call: Call): Promise<boolean | undefined> {
  * The keyboard's own window if the dump has it, else all below an app that has shrunk to make room.
  * Failing both, somewhat taller than common keyboards with their suggestion strip.
  */
-export function likelyKeyboard({ width, height }: Size, windows: RawWindow[]): Rect {
+export function likelyKeyboard({ width, height }: Size, windows: RawWindow[] = []): Rect {
   const boundsOf = (kind: WindowKind) =>
     windows.filter((it) => it.kind === kind).map(({ roots }) => roots[0].bounds);
   const shrunk = boundsOf("app").filter((it) => it.top <= 0 && it.right - it.left >= width);
