@@ -59,6 +59,16 @@ Deno.test("scenarios as other people write them", (t) =>
       assert.deepEqual([skip.status, go.retry_count], ["skipped", 1]);
     },
 
+    async "a binding never changes the words that are looked for"({ phone, file, ...it }) {
+      let text = "Paid $4.50";
+      phone.showScreen(() => [{ text: "Receipt" }, { id: "paid", text }]);
+      await it.write([step("see", "wait_for_element", text)]);
+      await it.exits(0, "bind", file, text, "--id", "paid");
+      await it.run(0);
+      text = "Paid $9.00";
+      await it.run(6);
+    },
+
     async "a text that says it is loading is loading"({ phone, write, run }) {
       phone.showScreen([{ text: "Loading your orders…" }]);
       await write([step("idle", "wait_for_loading_complete")]);

@@ -118,10 +118,10 @@ export class Replay {
     const text = variables.expand(written);
     const key = boundKey(bindings, text, id);
     const aimed = { id, description: text, key };
-    if (key) return { ...aimed, subject: boundSubject(text, bindings.targets[key], pattern) };
     const use = this.uses.find((it) =>
       it.id === id && it.description === written && it.place === (place ?? "step")
     );
+    if (key) return { ...aimed, subject: boundSubject(text, bindings.targets[key], pattern, use) };
     const prose = proseSubject({ text, pattern, matched, strict, use });
     if (!pattern || readDescription(text).style !== "vague") return { ...aimed, subject: prose };
     // "order number" with /^Order \d+$/ is found by the pattern, where the words find nothing.

@@ -176,6 +176,8 @@ export interface Use {
   /** It need not be on the screen, or not just once. */
   loose: boolean;
   counted?: boolean;
+  /** It is touched or typed into, rather than looked at. */
+  acted?: boolean;
   /** It may lie above or below what its scroller shows. */
   anywhere?: boolean;
 }
@@ -199,7 +201,16 @@ export function usesOf({ steps, scenario }: ScenarioFile): Use[] {
     if (!NEEDS_TARGET.includes(action) && action !== "type" && action !== "swipe") continue;
     const loose = !!optional || on_failure === "skip" || action === "wait_for_element_gone";
     const read = action === "capture_value";
-    add(target, { id, place: "step", pointer: `${pointer}/target`, read, anywhere: read, loose });
+    const acted = !read && !action.startsWith("wait_for") && action !== "scroll_to_element";
+    add(target, {
+      id,
+      place: "step",
+      pointer: `${pointer}/target`,
+      acted,
+      read,
+      anywhere: read,
+      loose,
+    });
   }
   scenario.assertions.forEach(({ id, type, element_description, expected_visible }, index) => {
     if (!takesSubject(type)) return;

@@ -18,9 +18,9 @@ import { isSystemToast } from "../../assertions/surfaces.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { isBehindSomething, narrow } from "../../engine/finder.ts";
 import { isField } from "../../engine/typing.ts";
-import { oneEach } from "../../screen/query.ts";
-import { nameOf, quote, textMatcher } from "../../screen/text.ts";
-import { isControl, ownerOf } from "../../screen/tree.ts";
+import { findAll, oneEach } from "../../screen/query.ts";
+import { nameOf, normalize, quote, textMatcher } from "../../screen/text.ts";
+import { holds, isControl, ownerOf } from "../../screen/tree.ts";
 import type { Binding } from "./bindings.ts";
 import type { Use } from "./scenario.ts";
 import { boundTraces, findBound } from "./ways.ts";
@@ -101,12 +101,19 @@ export function patternSubject(pattern: string): Subject {
   };
 }
 
-export function boundSubject(text: string, binding: Binding, pattern?: string): Subject {
+export function boundSubject(text: string, binding: Binding, pattern?: string, use?: Use): Subject {
+  // To look for "Paid $4.50" is to expect those words, wherever the binding leads.
+  const isExpected = use && !use.acted &&
+    binding.ways.some((way) => !way.match && normalize(way.text ?? "") === normalize(text));
+  const says = (screen: Screen, node: ScreenNode) =>
+    findAll(screen, { text }).some((it) => holds(node, it) || holds(it, node));
   return {
     name: `${quote(text)} as it is bound`,
     find(screen) {
       const seen = findBound(screen, binding);
-      return { ...seen, nodes: seen.nodes.filter(patternFilter(screen, pattern)) };
+      const nodes = seen.nodes.filter(patternFilter(screen, pattern))
+        .filter((node) => !isExpected || says(screen, node));
+      return nodes.length > 0 ? { ...seen, nodes } : { rule: seen.rule, nodes };
     },
     traces: (screen) => boundTraces(screen, binding).filter(patternFilter(screen, pattern)),
   };
