@@ -5,12 +5,12 @@ import { limitExceeded, LIMITS } from "../core/limits.ts";
 import { BUILD } from "../core/self.ts";
 import { sleep } from "../core/time.ts";
 import { outcomeOfFailure } from "../engine/invoke.ts";
-import { unlessAbsent } from "../workspace/files.ts";
+import { exists, unlessAbsent } from "../workspace/files.ts";
 import { locateWorkspace, type Workspace } from "../workspace/locate.ts";
 import { type Address, sessionPaths } from "./endpoint.ts";
 import { announce, listen, removeSessionFiles, removeSocketAt } from "./listen.ts";
 import { type Log, openLog } from "./log.ts";
-import { takeLock } from "./process.ts";
+import { signLock, takeLock } from "./process.ts";
 import { type Frame, LineSocket, type Request } from "./protocol.ts";
 import { SESSION } from "./reach.ts";
 import { serveWork } from "./serve.ts";
@@ -26,6 +26,7 @@ export async function runDaemon(): Promise<never> {
   if (!lock) Deno.exit(0);
   const log = openLog(sessionPaths(workspace).log);
   try {
+    signLock(workspace, lock);
     const idleMs = env.MAUTO_SESSION_IDLE_MS ? Number(env.MAUTO_SESSION_IDLE_MS) : IDLE_MS;
     await new Daemon(workspace, lock, log, idleMs).run(env.MAUTO_SESSION_DEVICE || undefined);
     Deno.exit(0);
@@ -96,6 +97,10 @@ class Daemon {
   #tick(): void {
     for (const socket of this.#sockets) socket.send({ alive: true });
     if (!this.#ownsFiles()) this.#leave("its session folder is gone");
+    // As when a cleaner of temporary files, or an earlier daemon of mobile-automator, removes it.
+    else if (!this.#address.port && !exists(this.#address.socket)) {
+      this.#leave("its socket is gone");
+    }
   }
 
   #ownsFiles(): boolean {

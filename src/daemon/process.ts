@@ -3,7 +3,7 @@ import type { Env } from "../core/driver.ts";
 import { childEnv } from "../core/programs.ts";
 import { selfCommand } from "../core/self.ts";
 import { sleep } from "../core/time.ts";
-import { unlessAbsent } from "../workspace/files.ts";
+import { removeIfPresent, unlessAbsent } from "../workspace/files.ts";
 import { sessionFile, type Workspace } from "../workspace/locate.ts";
 import { sessionPaths } from "./endpoint.ts";
 
@@ -32,14 +32,20 @@ export async function takeLock(workspace: Workspace): Promise<Deno.FsFile | unde
     const file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
     const { ino } = file.statSync();
     if (file.tryLockSync(true) && unlessAbsent(() => Deno.statSync(path))?.ino === ino) {
-      file.truncateSync();
-      file.writeSync(new TextEncoder().encode(String(Deno.pid)));
-      Deno.writeTextFileSync(sessionPaths(workspace).pid, String(Deno.pid));
+      // The pid of an earlier holder may be another process's by now.
+      removeIfPresent(sessionPaths(workspace).pid);
       return file;
     }
     file.close();
     await sleep(5);
   }
+}
+
+/** Says who holds the lock, in both places where mobile-automator looks too. */
+export function signLock(workspace: Workspace, lock: Deno.FsFile): void {
+  lock.truncateSync();
+  lock.writeSync(new TextEncoder().encode(String(Deno.pid)));
+  Deno.writeTextFileSync(sessionPaths(workspace).pid, String(Deno.pid));
 }
 
 /** In a session of its own, so that no signal meant for one of the two reaches the other. */

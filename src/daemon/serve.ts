@@ -1,7 +1,7 @@
 /** Answering one request for work: parse it, say that it is taken, run it, reply. */
 import { type App, type Call, loadVerb } from "../app/host.ts";
 import { colorIsOn, printoutOf } from "../cli/render.ts";
-import { LIMITS } from "../core/limits.ts";
+import { limitExceeded, LIMITS } from "../core/limits.ts";
 import { untilAborted } from "../core/time.ts";
 import type { Caller } from "../engine/context.ts";
 import { type Outcome, outcomeOfFailure } from "../engine/invoke.ts";
@@ -60,7 +60,10 @@ function callerOf(app: App, socket: LineSocket, work: Work, human: boolean): Cal
       if ("stdin" in followUp) stdin.resolve(String(followUp.stdin));
       else return;
     }
-  })().catch(() => {}).finally(() => cancelled.abort());
+  })().then(() => cancelled.abort(), (error) => {
+    const tooLong = error instanceof RangeError;
+    cancelled.abort(tooLong ? limitExceeded("requestBytes", "Standard input") : undefined);
+  });
 
   const watching = work.watching || human;
   return {

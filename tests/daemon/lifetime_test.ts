@@ -151,8 +151,9 @@ Deno.test("a hung daemon is replaced, and the call is made once (pitfall 20)", a
   await box.ok("session", "start");
   const pid = await pidOf(box);
   Deno.kill(pid, "SIGSTOP");
-  await box.ok(...TAP);
-  assert.deepEqual([phone.touches.length, isRunning(pid)], [1, false]);
+  // None of them may take another's new daemon for the hung one.
+  await Promise.all([1, 2, 3].map(() => box.ok(...TAP)));
+  assert.deepEqual([phone.touches.length, isRunning(pid)], [3, false]);
 });
 
 Deno.test("where no daemon can live, a verb connects on its own", async () => {
