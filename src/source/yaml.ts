@@ -1,7 +1,7 @@
 /** YAML 1.2 to `YamlNode`s. The library is slow to load: import this file only when it is needed. */
 import {
   Composer,
-  type CST,
+  CST,
   isAlias,
   isMap,
   isScalar,
@@ -25,10 +25,11 @@ export interface YamlOptions {
 
 /** One node for each document. An empty document is a null scalar; an empty file has none. */
 export function parseYaml(text: string, file: string, options: YamlOptions = {}): YamlNode[] {
+  checkLength(text, file);
   const positionAt = positionsIn(text, file);
   // The library's own check for duplicate keys takes quadratic time.
   const composer = new Composer({ uniqueKeys: false, merge: false, schema: "core" });
-  const converter = new Converter(file, positionAt, options);
+  const converter = new Converter(text, file, positionAt, options);
   const nodes: YamlNode[] = [];
   for (const document of composer.compose(tokensOf(text, file))) {
     if (document.errors.length > 0) throw syntaxFailure(document.errors[0], text, positionAt);
@@ -39,6 +40,15 @@ export function parseYaml(text: string, file: string, options: YamlOptions = {})
   const [stray] = composer.streamInfo().errors;
   if (stray) throw syntaxFailure(stray, text, positionAt);
   return nodes;
+}
+
+/** Lexing alone is quick, and takes no memory. A token has at least one character. */
+function checkLength(text: string, file: string): void {
+  if (text.length <= LIMITS.yamlTokens.max) return;
+  let count = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    if (lexeme !== CST.SCALAR) checkLimit("yamlTokens", ++count, file);
+  }
 }
 
 /** Stops at too deep a nesting or a stray token, before the library recurses or piles up errors. */
@@ -79,7 +89,12 @@ function syntaxFailure(
 ): Failure {
   const at = positionAt(Math.max(error.pos[0], 0));
   const lineStart = error.pos[0] - at.column + 1;
-  const indent = /^[ \t\u00a0]*/.exec(text.slice(lineStart, lineStart + 1000))?.[0] ?? "";
+  const line = text.slice(lineStart, lineStart + 1000);
+  if (line.startsWith("```")) {
+    return invalidFile(at, "this is a Markdown code fence", "Keep only the YAML inside it.");
+  }
+  if (GLUED_KEY.test(line)) return gluedKey(at);
+  const indent = /^[ \t\u00a0]*/.exec(line)?.[0] ?? "";
   if (error.code === "TAB_AS_INDENT" || indent.includes("\t")) {
     return invalidFile(at, "this line is indented with a tab", "YAML allows only spaces there.");
   }
@@ -89,6 +104,14 @@ function syntaxFailure(
     `Check the indentation, quotes and brackets here. ${QUOTE_IT}`,
   ];
   return invalidFile(at, reason, hint);
+}
+
+/** YAML reads such a line as one text, which `assertNotVisible` would never find. */
+const GLUED_KEY = /^[ -]*[A-Za-z][\w-]*:\u00a0/;
+
+function gluedKey(at: Position): Failure {
+  const hint = `Replace it with a plain space. ${QUOTE_IT}`;
+  return invalidFile(at, "the colon after this key is followed by a no-break space", hint);
 }
 
 function noBreakIndent(at: Position): Failure {
@@ -111,6 +134,7 @@ class Converter {
   #deepest = 0;
 
   constructor(
+    readonly text: string,
     readonly file: string,
     readonly positionAt: (offset: number) => Position,
     readonly options: YamlOptions,
@@ -153,7 +177,10 @@ class Converter {
     return { kind: "list", items: source.items.map((item) => this.#node(item, at, depth + 1)), at };
   }
 
-  #scalar({ source: text, value, type }: Scalar.Parsed, at: Position): YamlScalar {
+  #scalar({ source: text, value, type, range }: Scalar.Parsed, at: Position): YamlScalar {
+    if (type === "PLAIN" && GLUED_KEY.test(text)) {
+      if (GLUED_KEY.test(this.text.slice(range[0] - at.column + 1, range[1]))) throw gluedKey(at);
+    }
     this.#characters += text.length;
     const simple = value === null || typeof value === "number" || typeof value === "boolean";
     return { kind: "scalar", text, value: simple ? value : text, quoted: type !== "PLAIN", at };
