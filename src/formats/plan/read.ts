@@ -58,6 +58,12 @@ function linesOf({ shownAs, text }: Source): Field[] {
   for (const [index, content] of text.split("\n").entries()) {
     if (content.trim() === "") continue;
     checkLimit("steps", fields.length + 1, shownAs);
+    if (/^\s*(\[|\{\s*$)/.test(content)) {
+      throw invalidFile(
+        { file: shownAs, line: index + 1, column: 1 },
+        "each step must be a JSON object on one line, with no list around it",
+      );
+    }
     const [line, locate] = [index + 1, locateJson(content, shownAs)];
     const place = (pointer: string) => ({ ...locate(pointer), line });
     fields.push(new Field(parseJson(content, shownAs, line), "a step", place));

@@ -35,6 +35,8 @@ const NOTES: Record<StepOutcome, string | undefined> = {
 /** These show nothing of whether the steps before them worked. */
 const NO_EVIDENCE = ["capture", "diag"];
 
+const MOST_SAVES_FOR_READS = 100;
+
 function randomId(): string {
   return crypto.getRandomValues(new Uint8Array(8)).toHex();
 }
@@ -104,10 +106,13 @@ class Workflow implements Plan {
   }
 
   async #act(step: BoundStep, run: StepRun): Promise<void> {
-    const outcome = await perform(step, run, this.checkpoint);
+    const { checkpoint } = this;
+    const outcome = await perform(step, run, checkpoint);
     Object.assign(run.result, shown(step, outcome));
-    const outcomes = [...this.checkpoint.outcomes, outcome];
-    await this.#save({ outcomes, sent: [], operationId: undefined });
+    const done = checkpoint.outcomes.push(outcome);
+    // A read can be made again, so a long plan need not write all its ids after each of them.
+    const isDue = done % Math.ceil(this.steps.length / MOST_SAVES_FOR_READS) === 0;
+    if (isDue || checkpoint.operationId) await this.#save({ sent: [], operationId: undefined });
   }
 
   #save(changes: Partial<Checkpoint>): Promise<void> {
