@@ -4,7 +4,7 @@ import { extname, isInside, join, relative, resolve } from "../core/path.ts";
 import { sleep } from "../core/time.ts";
 import type { Context } from "../engine/context.ts";
 import type { Entry } from "../runner/suite.ts";
-import type { RunOptions, Test } from "../runner/test.ts";
+import type { RunOptions, Source, Test } from "../runner/test.ts";
 import { invalidFile } from "../source/position.ts";
 import { isDirectory } from "../workspace/files.ts";
 import { classify, hasConfigName, isFolderConfig } from "./classify.ts";
@@ -62,13 +62,19 @@ export async function discover(
       if (await addFolder(found, path, search, context, options) > 0) continue;
       throw noTestIn([relative(context.cwd, path)], "Check the path, or add --recursive.");
     }
-    const test = await compile(sourceAt(path, context.cwd), context, options);
+    const test = await runnable(sourceAt(path, context.cwd), context, options);
     if (paths.length === 1 || isWanted(test, search)) found.entries.push({ test });
   }
   const pathOf = (entry: Entry) => "test" in entry ? entry.test.path : entry.path;
   found.entries = [...new Map(found.entries.map((entry) => [pathOf(entry), entry])).values()];
   if (found.entries.length > 0) return found;
   throw noTestIn(search.paths, "Check the tags, on the command line and in the folder's config.");
+}
+
+async function runnable(source: Source, context: Context, options: RunOptions): Promise<Test> {
+  const test = await compile(source, context, options);
+  if (test.size > 0) return test;
+  throw invalidFile({ file: source.shownAs }, "it has no step, so a pass would prove nothing");
 }
 
 function noTestIn(paths: string[], hint: string): Failure {
@@ -147,7 +153,7 @@ async function entriesOf(files: string[], context: Context, options: RunOptions)
       if (kind === "test") sorted.recognised++;
       if (kind === "other") sorted.ignored.push(source.shownAs);
       else if (kind !== "companion") {
-        sorted.entries.push({ test: await compile(source, context, options) });
+        sorted.entries.push({ test: await runnable(source, context, options) });
       }
     } catch (error) {
       sorted.entries.push({ path, refused: toFailure(error) });

@@ -68,8 +68,10 @@ export function suiteReply(
 function doubtsOf(tests: TestResult[], ignored: string[]): string | undefined {
   const flaky = tests.filter(isFlaky).length;
   const unverified = tests.filter(({ data }) => data?.end_verified === false);
+  const idle = tests.filter(({ steps }) => steps.every(({ status }) => status === "skipped"));
   return [
     flaky > 0 && `${flaky} passed only on a retry.`,
+    idle.length > 0 && `Every step was skipped in ${idle.map(({ file }) => file).join(", ")}.`,
     ...unverified.map(({ file, data }) => `${file}: ${data!.warning}`),
     ignored.length > 0 && `Not run, being no test: ${ignored.slice(0, 5).join(", ")}` +
       (ignored.length > 5 ? ` and ${ignored.length - 5} more.` : "."),
