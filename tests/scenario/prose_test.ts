@@ -3,11 +3,11 @@ import { NOTES } from "../support/ios_phone.ts";
 import { iosLab, SIMULATOR } from "../support/ios.ts";
 import { fakeApk } from "../support/phone.ts";
 import { sandbox } from "../support/sandbox.ts";
-import { claim, scenario, sideBySide, step, stepsOf, tapsOf } from "./scenarios.ts";
+import { claim, scenario, sideBySide, statusesOf, step, stepsOf, tapsOf } from "./scenarios.ts";
 
 Deno.test("scenarios as other people write them", (t) =>
   sideBySide(t, {
-    async "captions, ids and rows stand for their elements"({ phone, write, run }) {
+    async "captions, ids and rows stand for their elements"({ box, phone, write, run }) {
       phone.showScreen(() => [
         { id: "order_number", text: "A-1001" },
         { id: "error", text: "Try later" },
@@ -27,9 +27,29 @@ Deno.test("scenarios as other people write them", (t) =>
         after("ask", "element_not_exists", "Validation error"),
       ]);
       const expected = { say: "passed", yes: "passed", no: "failed", ask: "needs_agent" };
-      for (const { id, status, message } of Object.values(stepsOf(await run(6)))) {
+      const reply = await run(6);
+      for (const { id, status, message } of Object.values(stepsOf(reply))) {
         assert.equal(status, expected[id.split("_")[0]], `${id}: ${message}`);
       }
+      const result = await box.readJson(reply.data.result);
+      assert.deepEqual([result.total_assertions, result.skipped_assertions], [7, ["ask"]]);
+    },
+
+    async "a row's text is that of its own cells"({ phone, write, run }) {
+      phone.open("products");
+      const has = (id, expected_substring) =>
+        claim(id, "see", "text_contains", "Blue mug row", { expected_substring });
+      await write([step("see", "wait_for_element", "Red mug")], [
+        has("own", "$4.50"),
+        has("next", "$5.00"),
+      ]);
+      assert.equal(statusesOf(await run(6)), "see passed, own passed, next failed");
+    },
+
+    async "a tap on a sentence that only has the word does not pass"({ phone, write, run }) {
+      phone.showScreen([{ text: "Allow Shop to take pictures?" }]);
+      await write([step("yes", "tap", "Allow")]);
+      await run(6);
     },
 
     async "a written time-out is waited out for a description in prose"({ phone, write, run }) {

@@ -26,7 +26,7 @@ import {
   isField,
 } from "../../engine/typing.ts";
 import { shortId } from "../../screen/text.ts";
-import { describe, ownerOf } from "../../screen/tree.ts";
+import { describe, isControl, ownerOf } from "../../screen/tree.ts";
 import { note, reach, type Scene } from "./looking.ts";
 import type { Replay } from "./replay.ts";
 import type { ScenarioStep } from "./scenario.ts";
@@ -114,9 +114,12 @@ async function tapOn(scene: Scene, target: Target): Promise<void> {
     withinMs: isCurrent && !flips ? AT_ONCE : EFFECT_MS,
   });
   scene.replay.tapped = target;
-  if (unmet && flips) {
+  // Nothing speaks for a tap on "Allow Shop to take pictures?" having been the one on "Allow".
+  const astray = scene.run.result.data?.rule === "substring" && !isControl(control);
+  if (unmet && (flips || astray)) {
     scene.run.result.warnings.pop();
-    throw new Failure("VERIFY_TIMEOUT", `Cannot flip ${describe(screen, control)}: ${unmet}`);
+    const goal = `${flips ? "flip" : "tap"} ${describe(screen, control)}`;
+    throw new Failure("VERIFY_TIMEOUT", `Cannot ${goal}: ${unmet}`);
   }
 }
 

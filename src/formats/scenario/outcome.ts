@@ -25,6 +25,14 @@ export interface Entry {
 
 type Shown = (path: string | undefined) => string | null;
 
+/** Only a run that waits may use `needs_agent`, which mobile-automator's schema lacks. */
+function closed(entry: Entry): Entry {
+  const { result, assertion } = entry;
+  const open = result.status === "needs_agent" || (assertion && result.status === "error");
+  if (!open) return entry;
+  return { ...entry, result: { ...result, status: assertion ? "skipped" : "error" } };
+}
+
 function stepsOf(entries: Entry[], shown: Shown): Stored.StepResult[] {
   const steps: Stored.StepResult[] = [];
   for (const { result, step } of entries.filter(({ assertion }) => !assertion)) {
@@ -55,7 +63,7 @@ function assertionsOf(replay: Replay, entries: Entry[], shown: Shown): Stored.As
     const { expected = null, actual = null } = replay.compared.get(result) ?? data;
     return {
       assertion_id: assertion.id,
-      status: status === "error" ? "needs_agent" : status,
+      status,
       ...{ message, expected, actual, step_id: assertion.after_step, type: assertion.type },
       mechanical: !data.judge && (status === "passed" || status === "failed"),
       judge: data.judge,
@@ -125,10 +133,11 @@ async function observe(replay: Replay, entries: Entry[], test: TestResult, devic
 
 export async function writeOutcome(
   replay: Replay,
-  entries: Entry[],
+  asRun: Entry[],
   test: TestResult,
   held: Device,
 ) {
+  const entries = test.status === "incomplete" ? asRun : asRun.map(closed);
   const { context: { workspace, cwd, host }, file: { scenario }, paused, runId } = replay;
   const code = test.problem?.code;
   const device = code && (isLinkCode(code) || code === "RESULT_UNKNOWN") ? undefined : held;
@@ -138,8 +147,8 @@ export async function writeOutcome(
   const skipped = entries.filter(({ assertion, result }) =>
     assertion && result.status === "skipped"
   );
-  if (test.status === "passed") {
-    for (const { result } of skipped) {
+  for (const { result } of skipped) {
+    if (result.started) {
       replay.unchecked.add(`assertion ${result.id}: ${result.message}`);
     }
   }

@@ -176,6 +176,8 @@ export interface Use {
   /** It need not be on the screen, or not just once. */
   loose: boolean;
   counted?: boolean;
+  /** A part of what it says is looked for, which for a row may be in any of its cells. */
+  searched?: boolean;
   /** It is touched or typed into, rather than looked at. */
   acted?: boolean;
   /** It may lie above or below what its scroller shows. */
@@ -220,6 +222,7 @@ export function usesOf({ steps, scenario }: ScenarioFile): Use[] {
       pointer: `/assertions/${index}/element_description`,
       read: TYPE_RULES[type].readsText === true,
       counted: type === "element_count",
+      searched: type === "text_contains" || type === "value_matches_variable",
       anywhere: !["element_visible", "element_fully_visible", "color_style"].includes(type),
       loose: expected_visible === false ||
         ["element_not_exists", "list_is_empty", "element_count"].includes(type),

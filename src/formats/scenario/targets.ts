@@ -20,7 +20,7 @@ import { isBehindSomething, narrow } from "../../engine/finder.ts";
 import { isField } from "../../engine/typing.ts";
 import { findAll, oneEach } from "../../screen/query.ts";
 import { nameOf, normalize, quote, textMatcher } from "../../screen/text.ts";
-import { holds, isControl, ownerOf } from "../../screen/tree.ts";
+import { closest, holds, isControl, ownerOf } from "../../screen/tree.ts";
 import type { Binding } from "./bindings.ts";
 import type { Use } from "./scenario.ts";
 import { boundTraces, findBound } from "./ways.ts";
@@ -36,6 +36,12 @@ function patternFilter(screen: Screen, pattern: string | undefined): Prefer {
   return (node) => [node.text, node.label, textOf(screen, node)].some(fits);
 }
 
+function rowAround(screen: Screen, node: ScreenNode): ScreenNode {
+  const owner = ownerOf(screen, node);
+  const isRow = (it: ScreenNode) => it.role === "item" || it.parent?.role === "list";
+  return owner !== node ? owner : closest(node, isRow) ?? node;
+}
+
 export interface Prose {
   text: string;
   pattern?: string;
@@ -43,7 +49,7 @@ export interface Prose {
   matched: Map<string, string>;
   /** A part of a control's caption is then not enough. */
   strict?: boolean;
-  use?: Pick<Use, "read" | "counted" | "anywhere">;
+  use?: Pick<Use, "read" | "counted" | "anywhere" | "searched">;
 }
 
 export function proseSubject({ text, pattern, matched, strict, use }: Prose): Subject {
@@ -60,6 +66,9 @@ export function proseSubject({ text, pattern, matched, strict, use }: Prose): Su
       const match = all.find((it) => (!it.weak || best.weak) && wanted && it.nodes.some(wanted)) ??
         best;
       if (!match) return { rule: "none", nodes: [] };
+      if (use?.searched && description.kind === "row") {
+        match.nodes = match.nodes.map((node) => rowAround(screen, node));
+      }
       if (!use?.counted) match.nodes = narrow(match.nodes, [isShown]);
       if (!match.weak) matched.set(text, "whole");
       if (!match.weak || pattern !== undefined) return match;
@@ -82,7 +91,7 @@ export function proseSubject({ text, pattern, matched, strict, use }: Prose): Su
       return nodes.filter(patternFilter(screen, pattern));
     },
     suspects: (screen) =>
-      matched.has(text) ? [] : suspectsOf(description, screen.nodes.filter(isOnScreen)),
+      matched.has(text) ? [] : suspectsOf(description, screen.nodes.filter(isInTree)),
     doubtMs: (absence) =>
       mayBeParaphrase(description, absence) && !matched.has(text)
         ? doubtMsOf(description)
