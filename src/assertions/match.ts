@@ -3,9 +3,10 @@ import { areaOf, intersect } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isBehindSomething } from "../engine/finder.ts";
 import { isScroller } from "../screen/build.ts";
+import { captioned } from "../screen/caption.ts";
 import { oneEach } from "../screen/query.ts";
-import { idMatches, nameOf, normalize, shortId, tidy } from "../screen/text.ts";
-import { closest, descendantsOf, isAppNode, isControl, ownerOf } from "../screen/tree.ts";
+import { idMatches, normalize, shortId, tidy } from "../screen/text.ts";
+import { closest, isAppNode, isControl, ownerOf } from "../screen/tree.ts";
 import { type Description, isRoleWord, type Kind } from "./description.ts";
 import { isSystemToast, isToast } from "./surfaces.ts";
 import { holdsClause, holdsWords, wordsIn } from "./words.ts";
@@ -143,33 +144,6 @@ function isIdleButton(node: ScreenNode): boolean {
     ["button", "link", "tab"].includes(it.role) || it.selected || !it.enabled;
   return !!closest(node, isButton) ||
     (node.role === "group" && node.label !== "" && node.children.length === 0);
-}
-
-/** The control itself, a nameless one on its line, the field under it, or the only one in its row. */
-function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenNode) => boolean) {
-  const own = closest(node, fits);
-  if (own) return own;
-  const isNameless = (it: ScreenNode) => it.role === "textfield" || nameOf(it) === "";
-  const counts = (it: ScreenNode) => fits(it) || nameOf(it) !== "";
-  const next = screen.nodes.slice(node.index + 1).find(counts);
-  const previous = screen.nodes.slice(0, node.index).findLast(counts);
-  const [beside, other] = [next, previous].filter((it) =>
-    it && fits(it) && isNameless(it) && !isControl(node) &&
-    (it.role === "textfield" ? it === next && isOnOrUnder(node, it) : sharesLine(node, it))
-  );
-  if (beside && !other) return beside;
-  const inRow = descendantsOf(screen, ownerOf(screen, node)).filter(fits);
-  return inRow.length === 1 ? inRow[0] : undefined;
-}
-
-function sharesLine({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolean {
-  const overlap = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
-  return overlap > Math.min(a.bottom - a.top, b.bottom - b.top) / 2;
-}
-
-function isOnOrUnder({ bounds: caption }: ScreenNode, { bounds: control }: ScreenNode): boolean {
-  return control.bottom > caption.top &&
-    control.top - caption.bottom < caption.bottom - caption.top;
 }
 
 export function isOnScreen(node: ScreenNode): boolean {

@@ -221,7 +221,10 @@ const entries = {
   TARGET_COVERED: {
     kind: "target_not_found",
     cause: "A keyboard, dialog or overlay lies over the element. Nothing was sent.",
-    recovery: ["mauto observe", "mauto press dismiss_keyboard"],
+    recovery: [
+      "mauto observe",
+      "Close what covers it; the keyboard with `mauto press dismiss_keyboard`.",
+    ],
   },
   TARGET_DISABLED: {
     kind: "target_not_found",

@@ -34,10 +34,6 @@ export function watchApp(device: Device, app: string): void {
   if (app) device.seat.slot(watchSlot).app = app;
 }
 
-export function watchedApp(device: Device): string | undefined {
-  return device.seat.slot(watchSlot).app;
-}
-
 /** `APP_CRASHED` if that app, or the watched one, crashed since the last look. Told only once. */
 export async function newCrash(device: Device, app?: string): Promise<Failure | undefined> {
   const watch = device.seat.slot(watchSlot);

@@ -76,10 +76,6 @@ export function windowChanged({ screen: was }: Before): EffectCheck {
   return (screen) => when(windowOf(screen) !== windowOf(was), screen, "the window stayed the same");
 }
 
-export function appInFront(app: string): EffectCheck {
-  return (screen) => when(screen.app === app, screen, `${screen.app || "nothing"} is in front`);
-}
-
 /** The toggle that a tap works: the control, or the one in a settings row that takes its taps. */
 function toggleOf({ screen, node }: Target): ScreenNode | undefined {
   const owner = ownerOf(screen, node);
@@ -101,6 +97,8 @@ export function tapWorked(device: Device, before: Before, target: Target): Effec
   };
 }
 
+const LONGEST_PAUSE_MS = 500;
+
 export function awaitEffect(
   device: Device,
   check: EffectCheck,
@@ -109,7 +107,8 @@ export function awaitEffect(
   return device.trace.time("verify", async () => {
     let last: Effect | undefined;
     try {
-      const screen = await poll(device, { goal: "see the effect", timeoutMs }, (screen) => {
+      const wait = { goal: "see the effect", timeoutMs, longestPauseMs: LONGEST_PAUSE_MS };
+      const screen = await poll(device, wait, (screen) => {
         const seen = check(screen);
         if (!("found" in seen)) last = { seen: false, screen, reason: seen.reason };
         return seen;

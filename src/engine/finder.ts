@@ -18,6 +18,10 @@ export interface Aim extends Query {
 
 const MOST_CANDIDATES = 10;
 
+export function isAimed({ text, label, id, role, ref }: Aim): boolean {
+  return [text, label, id, role, ref].some((value) => value !== undefined);
+}
+
 export function describeAim(aim: Aim): string {
   return aim.ref ? `ref ${aim.ref}` : describeQuery(aim);
 }

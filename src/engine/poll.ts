@@ -26,6 +26,8 @@ export interface Wait {
   /** Completes "Cannot ": `tap text "Pay"`. */
   goal: string;
   timeoutMs: number;
+  /** For a wait that is likely to run out, where reads would only be wasted. */
+  longestPauseMs?: number;
 }
 
 /** How long past its deadline a wait goes on for something that is there but not yet at rest. */
@@ -39,13 +41,13 @@ const LONGEST_PAUSE_MS = 200;
  */
 export async function poll<T>(
   device: Device,
-  { goal, timeoutMs }: Wait,
+  { goal, timeoutMs, longestPauseMs = LONGEST_PAUSE_MS }: Wait,
   look: (screen: Screen) => Look<T> | Promise<Look<T>>,
 ): Promise<T> {
   const deadline = performance.now() + timeoutMs;
   let reused = device.recent;
   let lateReads = 0;
-  for (let pauseMs = 10;; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
+  for (let pauseMs = 10;; pauseMs = Math.min(pauseMs * 2, longestPauseMs)) {
     const screen = reused ?? await readOrMiss(device);
     const seen = "nodes" in screen ? await look(screen) : screen;
     if ("found" in seen) return seen.found;
@@ -96,7 +98,10 @@ export function absence(
   const doubt = whyUnproven(screen);
   if (doubt) {
     const code = screen.partial ? "SCREEN_UNREADABLE" : "VISION_REQUIRED";
-    return { code, reason: `could not tell, because ${doubt}` };
+    // A page that is still at work on the last input will be whole in a moment.
+    const unconfirmed = screen.partial !== undefined && screen.atRest === false;
+    const reason = `could not tell, because ${doubt}`;
+    return { code, reason, unconfirmed };
   }
   const earlier = device.before(screen);
   if (screen.atRest || (earlier && !present(earlier) && !whyUnproven(earlier))) {

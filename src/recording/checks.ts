@@ -2,7 +2,7 @@
 import { takesSubject, TYPE_RULES } from "../assertions/types.ts";
 import type { Operator } from "../assertions/verdict.ts";
 import { relative, resolve } from "../core/path.ts";
-import type { Aim } from "../engine/finder.ts";
+import { type Aim, isAimed } from "../engine/finder.ts";
 import { type Direction, mainScroller } from "../engine/scrolling.ts";
 import { isScroller } from "../screen/build.ts";
 import { findAll } from "../screen/query.ts";
@@ -10,10 +10,6 @@ import { closest } from "../screen/tree.ts";
 import type { AssertionType } from "../workspace/assertion_types.ts";
 import { type Element, type Handle, type Sought, Unwritable, type Use } from "./acts.ts";
 import type { Take } from "./take.ts";
-
-export function isAimed({ text, label, id, role, ref }: Aim): boolean {
-  return [text, label, id, role, ref].some((value) => value !== undefined);
-}
 
 export function queryOf({ text, label, id, role, within, nth, match }: Aim): Sought {
   return { text, label, id, role, within, nth, match };

@@ -2,7 +2,7 @@
 import type { Point, Size } from "../core/geometry.ts";
 import { relative, resolve } from "../core/path.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
-import { type Aim, finderFor } from "../engine/finder.ts";
+import { type Aim, finderFor, isAimed } from "../engine/finder.ts";
 import type { Direction } from "../engine/scrolling.ts";
 import { isField } from "../engine/typing.ts";
 import { findAll } from "../screen/query.ts";
@@ -13,7 +13,6 @@ import {
   addWait,
   type Asserted,
   type Evidence,
-  isAimed,
   queryOf,
   refuseSecrets,
 } from "./checks.ts";

@@ -9,7 +9,6 @@ import { tool } from "../formats/argent/steps/tool.ts";
 import { callsIn, type ToolCall } from "../formats/argent/tools.ts";
 import type { StepResult } from "../runner/result.ts";
 import type { StepRun } from "../runner/test.ts";
-import { writeAtomic } from "../workspace/files.ts";
 import { sessionFile } from "../workspace/locate.ts";
 import type { Recording } from "./acts.ts";
 import { refuseSecrets } from "./checks.ts";
@@ -30,7 +29,6 @@ async function perform(call: ToolCall, { path }: Recording, context: DeviceConte
   const play = new Playback(loadProgram(source, dirname(path)));
   // The last call may still be taking effect, as the last step may in a replay.
   play.pending = { at: -Infinity };
-  const pictures: string[] = [];
   const result: StepResult = {
     ...{ id: crypto.randomUUID().slice(0, 8), kind: "tool", title: call.tool, depth: 0 },
     ...{ at: { file: path, line: 1, column: 1 }, status: "passed", message: "", started: true },
@@ -41,15 +39,13 @@ async function perform(call: ToolCall, { path }: Recording, context: DeviceConte
     ...{ context, device, result, options: { variables: {} }, worker: 0, results: [] },
     outputDir: join(sessionFile(workspace), "recording"),
     aim: ({ warnings = [] }) => result.warnings.push(...warnings),
-    photograph: (file) => pictures.push(file),
+    // A tool saves its own screenshot; only a report would want more.
+    photograph: () => {},
   };
   const { needs = [], preflight, act } = tool(call, play);
   device.need(needs, `run ${call.tool}`);
   await preflight?.(run);
   await act(run);
-  for (const file of pictures) {
-    await writeAtomic(file, await device.ask("screenshot"), { durable: false });
-  }
   return result;
 }
 

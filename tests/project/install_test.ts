@@ -26,7 +26,7 @@ async function barePath(box) {
 async function provesItself(prefix) {
   await using ios = await iosLab();
   await using todo = await serveTodoMvc();
-  const { box } = ios;
+  await using box = await sandbox(ios.env);
   const env = box.childEnv({ PATH: await barePath(box), DENO_DIR: undefined });
   const mauto = async (...args) => {
     const options = {

@@ -116,6 +116,16 @@ Deno.test("an action says what came of it", async (t) => {
     },
   );
 
+  await t.step("a field with no name of its own is typed into by its caption", async () => {
+    phone.showScreen([{ text: "City" }, { kind: "field", id: "a" }, { text: "Zip" }, {
+      kind: "field",
+      id: "b",
+    }]);
+    assert.equal((await box.ok("type", "--text", "Zip", "1010")).status, "VERIFIED");
+    assert.deepEqual([phone.app.fields.a ?? "", phone.app.fields.b], ["", "1010"]);
+    await box.ok("press", "dismiss_keyboard");
+  });
+
   await t.step(
     "typing waits for a late focus, and lost characters fail it (pitfall 14)",
     async () => {

@@ -5,10 +5,11 @@ import type { Point } from "../../core/geometry.ts";
 import { ROLES, type ScreenNode } from "../../core/screen.ts";
 import { rejected } from "../../engine/arguments.ts";
 import type { Device } from "../../engine/device.ts";
-import { type Aim, describeAim, finderFor } from "../../engine/finder.ts";
+import { type Aim, describeAim, type Finder, finderFor, isAimed } from "../../engine/finder.ts";
 import { locate, type Target } from "../../engine/locate.ts";
 import { readSoon } from "../../engine/poll.ts";
 import type { Verb } from "../../engine/verb.ts";
+import { captioned } from "../../screen/caption.ts";
 import { MATCH_MODES } from "../../screen/text.ts";
 
 const words = z.string().regex(/\S/, "must not be blank").optional();
@@ -36,10 +37,6 @@ export const AIM_ALIASES = { id: "--resource-id" };
 export type AimArgs = Aim & { wait_ms?: number };
 
 type Named = Pick<Verb, "name" | "examples">;
-
-export function isAimed({ text, label, id, role, ref }: Aim): boolean {
-  return [text, label, id, role, ref].some((value) => value !== undefined);
-}
 
 export function aimOf({ text, label, id, role, within, nth, match, ref }: Aim): Aim {
   return { text, label, id, role, within, nth, match, ref };
@@ -85,12 +82,16 @@ export async function locateAim(
   device: Device,
   action: string,
   args: AimArgs,
-  prefer?: (node: ScreenNode) => boolean,
+  /** What the verb works on. It is preferred among matches, and found by its caption too. */
+  suits?: (node: ScreenNode) => boolean,
 ): Promise<Target> {
   const aim = aimOf(args);
   const goal = `${action} ${describeAim(aim)}`;
-  return locate(device, finderFor(device, aim, prefer), {
-    goal,
-    timeoutMs: await waitFor(device, args),
-  });
+  const named = finderFor(device, aim, suits);
+  const finder: Finder = (screen) => {
+    const seen = named(screen);
+    const control = suits && "found" in seen && captioned(screen, seen.found, suits);
+    return control && control.visible ? { found: control } : seen;
+  };
+  return locate(device, finder, { goal, timeoutMs: await waitFor(device, args) });
 }

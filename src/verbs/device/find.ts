@@ -11,7 +11,7 @@ import { defineVerb, type Verb } from "../../engine/verb.ts";
 import { findAll } from "../../screen/query.ts";
 import { isWellInView, reachOf } from "../../screen/reach.ts";
 import { idMatches } from "../../screen/text.ts";
-import { describe, isEnabled, ownerOf, shownRole } from "../../screen/tree.ts";
+import { closest, describe, isEnabled, ownerOf, shownRole } from "../../screen/tree.ts";
 import { AIM, AIM_ALIASES, aimOf, checkAim, milliseconds, QUERY, waitFor } from "./aim.ts";
 import { scrollerFinder } from "./swipe.ts";
 
@@ -83,7 +83,10 @@ function search(device: Device, aim: Aim, goal: string, direction: typeof DIRECT
   const within = (screen: Screen) => {
     const named = aim.within && screen.nodes.some((node) => idMatches(node.id, aim.within!));
     const seen = named ? scrollerFinder(device, { within: aim.within })(screen) : undefined;
-    return seen && "found" in seen ? seen.found : undefined;
+    if (seen && "found" in seen) return seen.found;
+    const [unseen] = aim.ref ? [] : findAll(screen, aim, { offScreen: true });
+    // The innermost scroller around it that is itself in view is the one that hides it.
+    return closest(unseen?.parent ?? null, (it) => it.scrollable && isWellInView(screen, it));
   };
   return scrollUntil(device, { goal, direction, within, maxPages: MOST_PAGES }, (screen, atEnd) => {
     const seen = matchesOf(device, screen, aim);

@@ -5,7 +5,7 @@ import { centerOf, rectOf } from "../../core/geometry.ts";
 import type { Screen } from "../../core/screen.ts";
 import { rejected } from "../../engine/arguments.ts";
 import type { Device } from "../../engine/device.ts";
-import { type Aim, describeAim, type Finder, finderFor } from "../../engine/finder.ts";
+import { type Aim, describeAim, type Finder, finderFor, isAimed } from "../../engine/finder.ts";
 import { follow, locate, type Target } from "../../engine/locate.ts";
 import { settle } from "../../engine/poll.ts";
 import { DIRECTIONS, scrollPage, UNIT } from "../../engine/scrolling.ts";
@@ -21,7 +21,6 @@ import {
   type AimArgs,
   aimOf,
   checkAim,
-  isAimed,
   locateAim,
   parsePoint,
   waitFor,

@@ -5,9 +5,10 @@ import { rejected } from "../../engine/arguments.ts";
 import type { Device } from "../../engine/device.ts";
 import { tapWorked } from "../../engine/effect.ts";
 import { defineVerb, type Reply, type Verb } from "../../engine/verb.ts";
+import { isAimed } from "../../engine/finder.ts";
 import { describe } from "../../screen/tree.ts";
 import { act, VERIFY } from "./act.ts";
-import { AIM, AIM_ALIASES, checkAim, isAimed, locateAim, parsePoint } from "./aim.ts";
+import { AIM, AIM_ALIASES, checkAim, locateAim, parsePoint } from "./aim.ts";
 import { pointInCapture } from "./captures.ts";
 
 const TOUCH = z.strictObject({

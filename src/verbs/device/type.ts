@@ -9,9 +9,10 @@ import { readSoon } from "../../engine/poll.ts";
 import { needKey, pressKey } from "../../engine/semantic.ts";
 import { checkTypable, enterText, focus, focusedField, isField } from "../../engine/typing.ts";
 import { defineVerb, type Verb } from "../../engine/verb.ts";
+import { isAimed } from "../../engine/finder.ts";
 import { describe } from "../../screen/tree.ts";
 import { act, DEFAULT_CHECK_MS, VERIFY } from "./act.ts";
-import { AIM, AIM_ALIASES, checkAim, isAimed, locateAim } from "./aim.ts";
+import { AIM, AIM_ALIASES, checkAim, locateAim } from "./aim.ts";
 import { restAfter } from "./aftermath.ts";
 
 const TYPE = z.strictObject({

@@ -6,7 +6,7 @@ import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { DEVICE_ARGS, rejected } from "../../engine/arguments.ts";
 import type { Context } from "../../engine/context.ts";
 import type { Device } from "../../engine/device.ts";
-import { describeAim, finderFor } from "../../engine/finder.ts";
+import { describeAim, finderFor, isAimed } from "../../engine/finder.ts";
 import { withDriverFlag } from "../../engine/invoke.ts";
 import { poll, readSoon } from "../../engine/poll.ts";
 import { withTurn } from "../../engine/turn.ts";
@@ -33,7 +33,7 @@ import { Camera } from "../../runner/evidence.ts";
 import { findAll, type Query } from "../../screen/query.ts";
 import { nameOf, quote, shortId, tidy } from "../../screen/text.ts";
 import { deepName, describe } from "../../screen/tree.ts";
-import { AIM, AIM_ALIASES, aimOf, checkAim, isAimed } from "../device/aim.ts";
+import { AIM, AIM_ALIASES, aimOf, checkAim } from "../device/aim.ts";
 
 const BIND = z.strictObject({
   file: z.string().min(1).describe("The scenario"),

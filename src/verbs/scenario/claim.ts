@@ -18,13 +18,14 @@ import { rejected } from "../../engine/arguments.ts";
 import type { Context, DeviceContext } from "../../engine/context.ts";
 import type { Device } from "../../engine/device.ts";
 import type { Verb } from "../../engine/verb.ts";
+import { isAimed } from "../../engine/finder.ts";
 import { ASSERTION_TYPES } from "../../workspace/assertion_types.ts";
 import { configValue, readConfig } from "../../workspace/config.ts";
 import { unlessAbsent } from "../../workspace/files.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 import type { StoredRun } from "../../workspace/result.ts";
 import { loadRun } from "../../workspace/result_store.ts";
-import { aimOf, checkAim, isAimed, milliseconds, QUERY } from "../device/aim.ts";
+import { aimOf, checkAim, milliseconds, QUERY } from "../device/aim.ts";
 
 const text = (meaning: string) => z.string().optional().describe(meaning);
 

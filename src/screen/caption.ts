@@ -1,0 +1,31 @@
+/** Finding the control that a text stands beside as its caption. */
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import { nameOf } from "./text.ts";
+import { closest, descendantsOf, isControl, ownerOf } from "./tree.ts";
+
+/** The control itself, a nameless one on its line, the field under it, or the only one in its row. */
+export function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenNode) => boolean) {
+  const own = closest(node, fits);
+  if (own) return own;
+  const isNameless = (it: ScreenNode) => it.role === "textfield" || nameOf(it) === "";
+  const counts = (it: ScreenNode) => fits(it) || nameOf(it) !== "";
+  const next = screen.nodes.slice(node.index + 1).find(counts);
+  const previous = screen.nodes.slice(0, node.index).findLast(counts);
+  const [beside, other] = [next, previous].filter((it) =>
+    it && fits(it) && isNameless(it) && !isControl(node) &&
+    (it.role === "textfield" ? it === next && isOnOrUnder(node, it) : sharesLine(node, it))
+  );
+  if (beside && !other) return beside;
+  const inRow = descendantsOf(screen, ownerOf(screen, node)).filter(fits);
+  return inRow.length === 1 ? inRow[0] : undefined;
+}
+
+function sharesLine({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolean {
+  const overlap = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
+  return overlap > Math.min(a.bottom - a.top, b.bottom - b.top) / 2;
+}
+
+function isOnOrUnder({ bounds: caption }: ScreenNode, { bounds: control }: ScreenNode): boolean {
+  return control.bottom > caption.top &&
+    control.top - caption.bottom < caption.bottom - caption.top;
+}
