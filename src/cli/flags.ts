@@ -2,19 +2,21 @@
 import { Command, CommanderError, Option } from "commander";
 import { Failure } from "../core/failure.ts";
 import { nearest } from "../core/nearest.ts";
-import { type ArgSchema, flagOf, schemaOf } from "../engine/arguments.ts";
+import { flagOf } from "../engine/arguments.ts";
 import type { Verb } from "../engine/verb.ts";
 import { flagsOf, usageOf } from "./help.ts";
+import { convert } from "./words.ts";
 
 export interface Flags {
   args: Record<string, unknown>;
   human: boolean;
   help: boolean;
+  /** The words that belong to no flag. */
+  bare: string[];
 }
 
 export function parseFlags(verb: Verb, argv: string[]): Flags {
-  const { properties } = schemaOf(verb);
-  const flags: Flags = { args: {}, human: false, help: false };
+  const flags: Flags = { args: {}, human: false, help: false, bare: [] };
   const command = new Command().exitOverride().helpOption(false).allowExcessArguments()
     .showSuggestionAfterError(false).configureOutput({ outputError: () => {} });
 
@@ -41,20 +43,7 @@ export function parseFlags(verb: Verb, argv: string[]): Flags {
     if (!(error instanceof CommanderError)) throw error;
     if (!flags.help) throw refusal(verb, error.message.replace(/^error: /, ""));
   }
-  const bare = [...command.args];
-  for (const key of verb.positionals ?? []) {
-    if (bare.length === 0) break;
-    const schema = properties[key];
-    flags.args[key] = schema.type === "array" ? bare.splice(0) : convert(schema, bare.shift()!);
-  }
-  return flags;
-}
-
-/** What is no number stays text, for the verb's schema to refuse by name. */
-function convert(schema: ArgSchema | undefined, value: string): unknown {
-  if (schema?.type === "boolean") return true;
-  const numeric = schema?.type === "number" || schema?.type === "integer";
-  return numeric && value.trim() !== "" && Number.isFinite(Number(value)) ? Number(value) : value;
+  return { ...flags, bare: command.args };
 }
 
 function refusal(verb: Verb, problem: string): Failure {

@@ -9,8 +9,8 @@ import { parseArgs, schemaOf } from "../engine/arguments.ts";
 import { type Outcome, outcomeOfFailure } from "../engine/invoke.ts";
 import type { Verb } from "../engine/verb.ts";
 import { COMMANDS } from "./commands.ts";
-import { parseFlags } from "./flags.ts";
 import { overview, verbHelp, verbList } from "./help.ts";
+import { positionalsOf } from "./words.ts";
 
 export type Parsed = { human: boolean } & ({ call: Call } | { outcome: Outcome });
 
@@ -35,10 +35,14 @@ export async function parseCommandLine(argv: string[]): Promise<Parsed> {
     if (subVerbsOf(name).length > 0 && !verb.positionals && !word?.startsWith("-")) {
       if (word !== undefined || schemaOf(verb).required) throw unknown([name, word]);
     }
-    const flags = parseFlags(verb, rest);
+    // Loading commander is a fifth of the time that `guide` or `validate` takes.
+    const flags = rest.some((it) => it.startsWith("-"))
+      ? (await import("./flags.ts")).parseFlags(verb, rest)
+      : { args: {}, human: false, help: false, bare: rest };
     if (flags.help) return { human, outcome: text(await helpFor([name])) };
-    parseArgs(verb, flags.args);
-    return { human: flags.human, call: { verb: name, args: flags.args } };
+    const args = { ...flags.args, ...positionalsOf(verb, flags.bare) };
+    parseArgs(verb, args);
+    return { human: flags.human, call: { verb: name, args } };
   } catch (error) {
     const outcome = outcomeOfFailure(error);
     return { human, outcome: { ...outcome, exit: verb?.usageExit ?? outcome.exit } };

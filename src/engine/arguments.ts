@@ -3,6 +3,9 @@ import * as z from "zod";
 import { Failure } from "../core/failure.ts";
 import { type Args, takesDevice, type Verb } from "./verb.ts";
 
+// Most schemas are used once in a process, so compiling a parser for them only costs time.
+z.config({ jitless: true });
+
 export const DEVICE_ARGS = {
   device: z.string().min(1).optional().describe("The device's id, from `mauto devices`"),
   driver: z.enum(["native", "mobile-mcp"]).optional().describe("Reach Android through mobile-mcp"),
