@@ -17,9 +17,10 @@ function moduleFor(name: SchemaName): string {
     // Counting code points would need ajv at run time, and the only bounded texts are ASCII.
     unicode: false,
     logger: false,
+    inlineRefs: false,
     code: { source: true, esm: true },
   });
-  const code = standalone.default(ajv, ajv.compile(JSON.parse(readSchema(name))));
+  const code = standalone.default(ajv, ajv.compile(JSON.parse(readSchema(name), withoutProse)));
   if (code.includes("require(")) throw new Error(`The ${name} validator needs ajv at run time`);
   return [
     `// Generated from schemas/${name}.schema.json by \`./dev generate\`. Do not edit.`,
@@ -29,4 +30,9 @@ function moduleFor(name: SchemaName): string {
     code.replace(/vErrors\.concat\(([\w.]+)\)/g, "($1.forEach((e) => vErrors.push(e)), vErrors)"),
     "",
   ].join("\n");
+}
+
+/** The generated code would carry every description along, several times over. */
+function withoutProse(key: string, value: unknown): unknown {
+  return key === "description" && typeof value === "string" ? undefined : value;
 }

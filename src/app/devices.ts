@@ -6,6 +6,8 @@ import type { Choice, Context, DeviceRequest, Devices } from "../engine/context.
 import { Seat } from "../engine/seat.ts";
 import { callDeadlineMs } from "../engine/turn.ts";
 import { readConfig } from "../workspace/config.ts";
+import type { Workspace } from "../workspace/locate.ts";
+import { refCounter } from "../workspace/refs.ts";
 import { savedDevice } from "../workspace/selection.ts";
 import { pickNamed, pickOnly, type Why } from "./choice.ts";
 import { type Listed, type Listing, sourceOfName, Sources, viaMobileMcp } from "./sources.ts";
@@ -25,7 +27,11 @@ export class DevicePool implements Devices {
   #pin?: { id: string; implied: boolean };
   #hasChosen = false;
 
-  constructor(readonly nextNumber: () => number) {}
+  readonly #nextNumber: () => number;
+
+  constructor(workspace: Workspace) {
+    this.#nextNumber = refCounter(workspace);
+  }
 
   get pinned(): string | undefined {
     return this.#pin?.id;
@@ -133,7 +139,7 @@ export class DevicePool implements Devices {
       : source;
     const key = [home, (await this.#sources.get(home)).scope(settings), info.id].join("\0");
     if (!this.#slots.has(key)) {
-      this.#slots.set(key, { ...listed, seat: new Seat(info, this.nextNumber) });
+      this.#slots.set(key, { ...listed, seat: new Seat(info, this.#nextNumber) });
     }
     return this.#slots.get(key)!;
   }

@@ -1,14 +1,13 @@
 /** Wiring: what every call in this process shares. */
 import { Failure } from "../core/failure.ts";
 import { join } from "../core/path.ts";
-import type { Caller, Host, Session } from "../engine/context.ts";
+import type { Caller, Devices, Host, Session } from "../engine/context.ts";
 import { invoke, type Outcome, outcomeOfFailure } from "../engine/invoke.ts";
 import { Secrets } from "../engine/secrets.ts";
 import { Traces } from "../engine/trace.ts";
 import type { Verb } from "../engine/verb.ts";
-import { exists, unlessAbsent } from "../workspace/files.ts";
+import { exists } from "../workspace/files.ts";
 import { locateWorkspace, type Workspace } from "../workspace/locate.ts";
-import { DevicePool } from "./devices.ts";
 import { placeOf, VERBS } from "./registry.ts";
 
 /** A verb by name with its arguments by key, however it came in. */
@@ -22,8 +21,7 @@ export function loadVerb(name: string): Promise<Verb> {
   return Promise.reject(new Failure("METHOD_NOT_FOUND", `There is no verb "${name}"`));
 }
 
-export class App implements Host {
-  readonly devices: DevicePool;
+export class App<D extends Devices = Devices> implements Host {
   readonly secrets = new Secrets();
   readonly traces = new Traces();
   readonly verb = loadVerb;
@@ -32,9 +30,7 @@ export class App implements Host {
     return await (await import("../recording/witness.ts")).witness(call, run);
   };
 
-  constructor(workspace: Workspace, readonly session: Session) {
-    this.devices = new DevicePool(refCounter(workspace));
-  }
+  constructor(readonly devices: D, readonly session: Session) {}
 
   async call({ verb, args }: Call, caller: Caller): Promise<Outcome> {
     try {
@@ -57,27 +53,4 @@ export class App implements Host {
 
 function isRecording({ session }: Workspace): boolean {
   return exists(join(session, "recording.json"));
-}
-
-const RESERVED_AT_ONCE = 100;
-const LARGEST_REF = 99_999;
-
-/** Goes on from where the last daemon stopped, so that its refs are stale and never another's. */
-function refCounter({ session }: Workspace): () => number {
-  const path = join(session, "refs");
-  let [next, reserved] = [0, 0];
-  return () => {
-    if (next === 0) {
-      const saved = Number(unlessAbsent(() => Deno.readTextFileSync(path)));
-      next = Number.isInteger(saved) && saved > 0 && saved < LARGEST_REF ? saved : 1;
-    }
-    if (next >= reserved) {
-      reserved = next + RESERVED_AT_ONCE;
-      try {
-        Deno.writeTextFileSync(`${path}.tmp`, String(reserved));
-        Deno.renameSync(`${path}.tmp`, path);
-      } catch { /* Without a writable session there is no later daemon to confuse. */ }
-    }
-    return next++;
-  };
 }

@@ -1,17 +1,24 @@
 /** Runs a call where it belongs, for the shell, a JSONL session and MCP alike. */
+import type { DevicePool } from "../app/devices.ts";
 import { App, type Call } from "../app/host.ts";
 import { placeOf } from "../app/registry.ts";
 import { Failure } from "../core/failure.ts";
-import type { Caller } from "../engine/context.ts";
+import type { Caller, Devices } from "../engine/context.ts";
 import { type Outcome, outcomeOfFailure } from "../engine/invoke.ts";
 import type { Verb } from "../engine/verb.ts";
 import { locateWorkspace, type Workspace } from "../workspace/locate.ts";
 import { type Answer, exchange } from "./exchange.ts";
 import { reachDaemon, SESSION, unavailable } from "./reach.ts";
 
+const refuse = () =>
+  Promise.reject(new Error("A verb that is registered for files asked for a device"));
+
+/** For the verbs that have given up the network, and so need none of the drivers' code loaded. */
+const NO_DEVICES: Devices = { list: refuse, choose: refuse, release: refuse, pinned: undefined };
+
 export class Dispatcher {
   /** For verbs that need no daemon, and for all when none can be started. */
-  #local?: App;
+  #local?: Promise<App<DevicePool>>;
 
   /** Never throws. */
   async call(call: Call, caller: Caller): Promise<Outcome> {
@@ -19,23 +26,28 @@ export class Dispatcher {
       const workspace = locateWorkspace(caller.cwd);
       const remote = await this.#viaDaemon(workspace, call, caller);
       if (remote) return remote;
-      return await this.#app(caller).call(call, caller);
+      const app = placeOf(call.verb) === "files"
+        ? new App(NO_DEVICES, SESSION)
+        : await this.#app(caller);
+      return await app.call(call, caller);
     } catch (error) {
       return outcomeOfFailure(error);
     }
   }
 
   /** Runs a command that is in no registry, in this process. */
-  own(verb: Verb, { args }: Call, caller: Caller): Promise<Outcome> {
-    return this.#app(caller).run(verb, args, caller);
+  async own(verb: Verb, { args }: Call, caller: Caller): Promise<Outcome> {
+    return await (await this.#app(caller)).run(verb, args, caller);
   }
 
   async close(): Promise<void> {
-    await this.#local?.devices.close();
+    await (await this.#local)?.devices.close();
   }
 
-  #app({ cwd }: Caller): App {
-    return this.#local ??= new App(locateWorkspace(cwd), SESSION);
+  #app({ cwd }: Caller): Promise<App<DevicePool>> {
+    return this.#local ??= import("../app/devices.ts").then(({ DevicePool }) =>
+      new App(new DevicePool(locateWorkspace(cwd)), SESSION)
+    );
   }
 
   async #viaDaemon(workspace: Workspace, call: Call, caller: Caller): Promise<Outcome | undefined> {

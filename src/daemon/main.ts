@@ -1,4 +1,5 @@
 /** The daemon's life: one a workspace, from its first call until it is idle, ended or replaced. */
+import { DevicePool } from "../app/devices.ts";
 import { App } from "../app/host.ts";
 import { printoutOf } from "../cli/render.ts";
 import { limitExceeded, LIMITS } from "../core/limits.ts";
@@ -38,7 +39,7 @@ export async function runDaemon(): Promise<never> {
 }
 
 class Daemon {
-  readonly app: App;
+  readonly app: App<DevicePool>;
   #sockets = new Set<LineSocket>();
   #inFlight = 0;
   #idleTimer?: ReturnType<typeof setTimeout>;
@@ -55,7 +56,7 @@ class Daemon {
     readonly log: Log,
     readonly idleMs: number,
   ) {
-    this.app = new App(workspace, SESSION);
+    this.app = new App(new DevicePool(workspace), SESSION);
   }
 
   async run(device: string | undefined): Promise<void> {

@@ -5,7 +5,7 @@ import { Failure, hasCode } from "../../core/failure.ts";
 import { fileNameFor, join } from "../../core/path.ts";
 import { parseArgs } from "../../engine/arguments.ts";
 import { finderFor } from "../../engine/finder.ts";
-import { invokeHeld } from "../../engine/invoke.ts";
+import { invokeHeld } from "../../engine/on_device.ts";
 import { readSoon } from "../../engine/poll.ts";
 import { isField } from "../../engine/typing.ts";
 import { changesDevice, type DeviceVerb } from "../../engine/verb.ts";

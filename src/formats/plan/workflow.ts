@@ -1,7 +1,7 @@
 /** One run of a plan, or one stretch of it between pauses. */
 import { Failure } from "../../core/failure.ts";
 import { sh } from "../../drivers/adb/quote.ts";
-import { invokeHeld } from "../../engine/invoke.ts";
+import { invokeHeld } from "../../engine/on_device.ts";
 import { isLinkCode } from "../../engine/once.ts";
 import { needKey } from "../../engine/semantic.ts";
 import type { DeviceVerb } from "../../engine/verb.ts";

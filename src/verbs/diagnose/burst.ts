@@ -4,7 +4,7 @@ import { Failure } from "../../core/failure.ts";
 import { resolve } from "../../core/path.ts";
 import { DEVICE_ARGS, rejected } from "../../engine/arguments.ts";
 import type { Device } from "../../engine/device.ts";
-import { withDriverFlag } from "../../engine/invoke.ts";
+import { withDriverFlag } from "../../engine/on_device.ts";
 import type { Seat } from "../../engine/seat.ts";
 import { withTurn } from "../../engine/turn.ts";
 import { definePlainVerb, type Reply, type Verb } from "../../engine/verb.ts";

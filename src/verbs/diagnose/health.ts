@@ -6,7 +6,7 @@ import { type Failure, toFailure } from "../../core/failure.ts";
 import { DEVICE_ARGS } from "../../engine/arguments.ts";
 import type { Choice, Context } from "../../engine/context.ts";
 import type { Device } from "../../engine/device.ts";
-import { withDriverFlag } from "../../engine/invoke.ts";
+import { withDriverFlag } from "../../engine/on_device.ts";
 import { readSoon } from "../../engine/poll.ts";
 import type { Trace } from "../../engine/trace.ts";
 import { withTurn } from "../../engine/turn.ts";

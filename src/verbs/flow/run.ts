@@ -6,7 +6,7 @@ import { dirname, join, relative, resolve, stem } from "../../core/path.ts";
 import { PLATFORMS } from "../../core/screen.ts";
 import { BROWSER_ARGS, DEVICE_ARGS } from "../../engine/arguments.ts";
 import type { Context } from "../../engine/context.ts";
-import { withDriverFlag } from "../../engine/invoke.ts";
+import { withDriverFlag } from "../../engine/on_device.ts";
 import { definePlainVerb, type Reply } from "../../engine/verb.ts";
 import { testOf } from "../../formats/argent/compile.ts";
 import { type Program, readProgram } from "../../formats/argent/program.ts";

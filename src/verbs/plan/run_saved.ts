@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { withDriverFlag } from "../../engine/invoke.ts";
+import { withDriverFlag } from "../../engine/on_device.ts";
 import { definePlainVerb } from "../../engine/verb.ts";
 import { run, type RunArgs, runTests } from "../run/run.ts";
 import { NAME, savedFile } from "./saved.ts";

@@ -3,7 +3,7 @@ import { Failure } from "../../core/failure.ts";
 import { relative } from "../../core/path.ts";
 import type { Platform } from "../../core/screen.ts";
 import type { Context, DeviceRequest } from "../../engine/context.ts";
-import { requestOf } from "../../engine/invoke.ts";
+import { requestOf } from "../../engine/on_device.ts";
 import type { Entry } from "../../runner/suite.ts";
 
 export interface Placement {

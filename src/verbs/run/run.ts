@@ -4,7 +4,7 @@ import { join, resolve } from "../../core/path.ts";
 import { PLATFORMS } from "../../core/screen.ts";
 import { BROWSER_ARGS, DEVICE_ARGS, rejected } from "../../engine/arguments.ts";
 import type { Context } from "../../engine/context.ts";
-import { withDriverFlag } from "../../engine/invoke.ts";
+import { withDriverFlag } from "../../engine/on_device.ts";
 import { definePlainVerb, type Reply, type Verb } from "../../engine/verb.ts";
 import { discover } from "../../formats/discover.ts";
 import { runSuite, suiteNotRun } from "../../runner/suite.ts";

@@ -7,7 +7,7 @@ import { DEVICE_ARGS, rejected } from "../../engine/arguments.ts";
 import type { Context } from "../../engine/context.ts";
 import type { Device } from "../../engine/device.ts";
 import { describeAim, finderFor, isAimed } from "../../engine/finder.ts";
-import { withDriverFlag } from "../../engine/invoke.ts";
+import { withDriverFlag } from "../../engine/on_device.ts";
 import { poll, readSoon } from "../../engine/poll.ts";
 import { withTurn } from "../../engine/turn.ts";
 import { definePlainVerb, type Verb } from "../../engine/verb.ts";

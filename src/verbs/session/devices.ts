@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Failure } from "../../core/failure.ts";
 import { DEVICE_ARGS } from "../../engine/arguments.ts";
-import { withDriverFlag } from "../../engine/invoke.ts";
+import { withDriverFlag } from "../../engine/on_device.ts";
 import { definePlainVerb } from "../../engine/verb.ts";
 import { clearDevice, savedDevice, saveDevice } from "../../workspace/selection.ts";
 
