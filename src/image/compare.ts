@@ -28,38 +28,26 @@ function distanceSquared(a: number, b: number): number {
   return red * red + green * green + blue * blue;
 }
 
-/** The first pixel from `start` up to `end` that does, or does not, differ; else `end`. */
-function seek(
-  first: Int32Array,
-  second: Int32Array,
-  start: number,
-  end: number,
-  limit: number,
-  differing: boolean,
-): number {
-  // A screen is mostly runs of one colour, so the last verdict usually holds for the next pixel.
-  let lastA = ~first[start], lastB = 0;
-  for (let at = start; at < end; at++) {
-    const a = first[at], b = second[at];
-    if (a === lastA && b === lastB) continue;
-    const differs = a !== b && distanceSquared(a, b) > limit;
-    if (differs === differing) return at;
-    lastA = a;
-    lastB = b;
-  }
-  return end;
+/** The first pixel from `start` that is not the same in both; else `end`. Most are the same. */
+function skipSame(first: Int32Array, second: Int32Array, start: number, end: number): number {
+  let at = start;
+  while (
+    at + 8 <= end &&
+    (first[at] ^ second[at] | first[at + 1] ^ second[at + 1] | first[at + 2] ^ second[at + 2] |
+        first[at + 3] ^ second[at + 3] | first[at + 4] ^ second[at + 4] |
+        first[at + 5] ^ second[at + 5] | first[at + 6] ^ second[at + 6] |
+        first[at + 7] ^ second[at + 7]) === 0
+  ) at += 8;
+  while (at < end && first[at] === second[at]) at++;
+  return at;
 }
 
-/** Four pixels at a time and with no branch between them, since most rows are simply the same. */
-function isSame(first: Int32Array, second: Int32Array, start: number, end: number): boolean {
-  let at = start;
-  for (; at + 3 < end; at += 4) {
-    const bits = first[at] ^ second[at] | first[at + 1] ^ second[at + 1] |
-      first[at + 2] ^ second[at + 2] | first[at + 3] ^ second[at + 3];
-    if (bits !== 0) return false;
-  }
-  for (; at < end; at++) if (first[at] !== second[at]) return false;
-  return true;
+/** Where the pair of colours at `start` ends. A screen is mostly such runs. */
+function endOfRun(first: Int32Array, second: Int32Array, start: number, end: number): number {
+  const a = first[start], b = second[start];
+  let at = start + 1;
+  while (at < end && first[at] === a && second[at] === b) at++;
+  return at;
 }
 
 /** Paints each differing pixel red in `marks`, if given. */
@@ -73,14 +61,10 @@ function scan(a: Bitmap, b: Bitmap, options: CompareOptions, marks?: Int32Array)
   const { maxDistanceSquared: limit, ignoreTopRows = 0 } = options;
   let differing = 0, left = width, right = 0, top = height, bottom = 0;
   for (let y = Math.max(0, Math.ceil(ignoreTopRows)); y < height; y++) {
-    const [row, end] = [y * width, (y + 1) * width];
-    if (isSame(first, second, row, end)) continue;
-    for (
-      let from = row, to;
-      (from = seek(first, second, from, end, limit, true)) < end;
-      from = to
-    ) {
-      to = seek(first, second, from, end, limit, false);
+    const row = y * width, end = row + width;
+    for (let from = row, to; (from = skipSame(first, second, from, end)) < end; from = to) {
+      to = endOfRun(first, second, from, end);
+      if (distanceSquared(first[from], second[from]) <= limit) continue;
       marks?.fill(wordOf(RED), from, to);
       differing += to - from;
       left = Math.min(left, from - row);

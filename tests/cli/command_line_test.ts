@@ -6,7 +6,7 @@ import { sleep } from "../../src/core/time.ts";
 import { outcomeOfFailure } from "../../src/engine/invoke.ts";
 import { phoneLab } from "../support/phone.ts";
 import { AWKWARD, seeded } from "../support/random.ts";
-import { mautoCommand, replyOf, sandbox } from "../support/sandbox.ts";
+import { mautoCommand, replyOf, REPO, sandbox } from "../support/sandbox.ts";
 import { assertCode } from "../support/until.ts";
 
 Deno.test("the command line", async (t) => {
@@ -52,6 +52,17 @@ Deno.test("the command line", async (t) => {
       /^error \[invalid_input\]: .*\n[^]*hint: /,
     );
     assert.equal((await box.ok("config", "set", "a", "--", "--human")).value, "--human");
+  });
+
+  await t.step("answers guide and validate the same with and without its shortcut", async () => {
+    await box.write("bad.json", { scenario_id: 7 });
+    const calls = [["guide", "execute"], ["guide", "nope"], [
+      "validate",
+      `${REPO}/examples/login.json`,
+    ], ["validate", "bad.json"]];
+    for (const [verb, word] of calls) {
+      assert.deepEqual(await box.mauto(verb, word), await box.mauto(verb, "--", word));
+    }
   });
 
   await t.step("runs the demo with no adb, browser or Node, and leaves nothing", async () => {

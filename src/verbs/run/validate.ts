@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { Failure } from "../../core/failure.ts";
 import { resolve } from "../../core/path.ts";
 import { definePlainVerb } from "../../engine/verb.ts";
-import { compile, sourceAt } from "../../formats/compile.ts";
+import { sourceAt } from "../../formats/compile.ts";
+import { validityOf } from "../../formats/validation.ts";
 
 export const validate = definePlainVerb({
   name: "validate",
@@ -16,16 +16,6 @@ export const validate = definePlainVerb({
   effect: "none",
   async run({ file, strict }, context) {
     const source = sourceAt(resolve(context.cwd, file), context.cwd);
-    const test = await compile(source, context, { variables: {} });
-    const warnings = test.warnings.map(({ code, path, message }) => ({ code, path, message }));
-    const errors = test.warnings.filter((it) => strict && it.strict)
-      .map(({ path, message }) => `${path} ${message}`);
-    if (errors.length === 0) {
-      return { data: { valid: true, format: test.format, steps: test.size, warnings } };
-    }
-    throw new Failure("INVALID_FILE", `${source.shownAs}: ${errors.join("; ")}`, {
-      details: { file: source.shownAs },
-      data: { valid: false, errors, warnings },
-    });
+    return { data: await validityOf(source, context, strict) };
   },
 });
