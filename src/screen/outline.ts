@@ -102,7 +102,8 @@ function statesOf(screen: Screen, node: ScreenNode, caption?: ScreenNode): strin
     selected: node.selected || caption?.selected,
     focused: node.focused || caption?.focused,
     password: node.password,
-    covered: underKeyboard || (node.hit && "cover" in node.hit),
+    covered: underKeyboard ||
+      (node.hit && "cover" in node.hit && (isControl(node) || !node.native?.showsThrough)),
     offscreen: !node.visible && !isLooseToast(node),
   };
   return Object.entries(states).filter(([, on]) => on).map(([state]) => state);
