@@ -38,8 +38,11 @@ export function viaMobileMcp({ env }: DriverSettings): boolean {
   return env.MAUTO_DRIVER === "mobile-mcp";
 }
 
+const HELPERS_KEPT_MS = 2000;
+
 export class Sources {
   #loaded = new Map<Source, Promise<Provider>>();
+  #helpers?: { key: string; until: number; hasVega: boolean; hasMobilecli: boolean };
 
   get(source: Source): Promise<Provider> {
     if (!this.#loaded.has(source)) this.#loaded.set(source, LOADERS[source]());
@@ -61,7 +64,7 @@ export class Sources {
       }
     };
     const first = viaMobileMcp(settings) ? "mobileMcp" : "android";
-    const hasVega = await this.#hasVega(settings);
+    const { hasVega, hasMobilecli } = await this.#helpersFor(settings);
     const [phones, notAndroid] = await Promise.all([
       ask(first),
       hasVega ? this.#vegaSerials(settings, signal) : [] as string[],
@@ -71,7 +74,7 @@ export class Sources {
 
     const others: Source[] = wanted ? [] : ["chromium"];
     if (hasVega) others.push("vega");
-    if (first === "android" && await this.#hasMobilecli(settings)) others.push("mobileMcp");
+    if (first === "android" && hasMobilecli) others.push("mobileMcp");
     listing.found.push(...(await Promise.all(others.map(ask))).flat());
     return listing;
   }
@@ -80,16 +83,23 @@ export class Sources {
     await Promise.allSettled([...this.#loaded.values()].map(async (it) => (await it).close?.()));
   }
 
-  async #hasVega(settings: DriverSettings): Promise<boolean> {
-    return (await import("../drivers/vega/provider.ts")).hasVegaCli(settings);
+  /** Searching the PATH for them is a third of the daemon's time for a tap, so it is kept a moment. */
+  async #helpersFor(settings: DriverSettings) {
+    const { env, cwd } = settings;
+    const key = [env.PATH, env.HOME, env.MOBILECLI_PATH, cwd].join("\0");
+    if (this.#helpers?.key === key && performance.now() < this.#helpers.until) return this.#helpers;
+    const hasVega = (await import("../drivers/vega/provider.ts")).hasVegaCli(settings);
+    const hasMobilecli = (await import("../drivers/mobile_mcp/provider.ts")).hasMobilecli(settings);
+    return this.#helpers = {
+      key,
+      until: performance.now() + HELPERS_KEPT_MS,
+      hasVega,
+      hasMobilecli,
+    };
   }
 
   async #vegaSerials(settings: DriverSettings, signal: AbortSignal): Promise<string[]> {
     const { vegaAdbSerials } = await import("../drivers/vega/provider.ts");
     return await vegaAdbSerials(settings, signal).catch(() => []);
-  }
-
-  async #hasMobilecli(settings: DriverSettings): Promise<boolean> {
-    return (await import("../drivers/mobile_mcp/provider.ts")).hasMobilecli(settings);
   }
 }
