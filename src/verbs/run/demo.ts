@@ -24,7 +24,14 @@ export const demo = definePlainVerb({
       );
       const scratch = { ...context, cwd, workspace: locateWorkspace(cwd) };
       const { data, human } = await runTests({ paths: [EXAMPLE], device: ["virtual"] }, scratch);
-      const { status, tests } = data as Record<string, unknown>;
+      const { status, tests: all } = data as { status: string; tests: Record<string, unknown>[] };
+      // The files that the run wrote are about to be removed, so their paths are left out.
+      const tests = all.map(({ name, status, duration_ms, steps }) => ({
+        name,
+        status,
+        duration_ms,
+        steps,
+      }));
       const hint = "Now drive it yourself: mauto launch com.example.shop --device virtual";
       return { data: { status, tests }, human, hint };
     } finally {
