@@ -35,3 +35,14 @@ export async function withDeadline<T>(
     outer?.removeEventListener("abort", passOn);
   }
 }
+
+/** Runs the work that it is given one at a time. A caller that gives up lets nobody overtake. */
+export function lane(): <T>(signal: AbortSignal, work: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (signal, work) => {
+    const before = last;
+    const done = untilAborted(before, signal).then(work);
+    last = done.catch(() => {}).then(() => before);
+    return done;
+  };
+}

@@ -84,6 +84,14 @@ export function readSoon(device: Device, timeoutMs = 1500): Promise<Screen> {
   return poll(device, { goal: "read the screen", timeoutMs }, (found) => ({ found }));
 }
 
+/** For what can be done with no tree, or whose own wait says what that means. */
+export function unlessUnreadable<T>(reading: Promise<T>): Promise<T | undefined> {
+  return reading.catch((error) => {
+    if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
+    return undefined;
+  });
+}
+
 /**
  * An absence counts only on a screen that was read whole, and twice running, so that the blank
  * moment of a transition proves nothing. `present` gives why it is still there, if it is.

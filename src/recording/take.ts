@@ -1,11 +1,11 @@
 /** One call as it is recorded: what it saw, and what is added to the recording for it. */
-import { Failure, hasCode, messageOf, toFailure } from "../core/failure.ts";
+import { Failure, messageOf, toFailure } from "../core/failure.ts";
 import { checkLimit } from "../core/limits.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { DeviceContext } from "../engine/context.ts";
 import type { Device } from "../engine/device.ts";
 import { awaitEffect, treeChanged } from "../engine/effect.ts";
-import { settle } from "../engine/poll.ts";
+import { settle, unlessUnreadable } from "../engine/poll.ts";
 import { type Direction, mainScroller } from "../engine/scrolling.ts";
 import { focusedField } from "../engine/typing.ts";
 import { isScroller } from "../screen/build.ts";
@@ -71,7 +71,7 @@ export class Take {
   /** For a call that would not read the screen itself. */
   async lookBefore(): Promise<void> {
     const rest = settle(this.context.device, { timeoutMs: STILL_MS });
-    this.before = (await rest.catch(unlessUnreadable))?.screen;
+    this.before = (await unlessUnreadable(rest))?.screen;
   }
 
   /** The device to run the call on. */
@@ -236,8 +236,4 @@ export class Take {
 
 export function elsewhere({ name, device }: Recording): string {
   return `the recording ${name} belongs to the device ${device}`;
-}
-
-function unlessUnreadable(error: unknown): undefined {
-  if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
 }

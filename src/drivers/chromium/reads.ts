@@ -3,7 +3,7 @@ import type { Reads } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
 import { type Point, type Rect, rectOf, type Size } from "../../core/geometry.ts";
 import type { Screen } from "../../core/screen.ts";
-import { sleep, untilAborted } from "../../core/time.ts";
+import { lane, sleep, untilAborted } from "../../core/time.ts";
 import { BLANK, sameOrigin } from "../web/address.ts";
 import { blockedByDialog, dialogScreen } from "../web/dialog.ts";
 import { Picker } from "../web/picker.ts";
@@ -177,15 +177,4 @@ export class PageReads {
       },
     } satisfies Partial<Reads>;
   }
-}
-
-/** Runs the work that it is given one at a time. A caller that gives up lets nobody overtake. */
-function lane(): <T>(signal: AbortSignal, work: () => Promise<T>) => Promise<T> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (signal, work) => {
-    const before = last;
-    const done = untilAborted(before, signal).then(work);
-    last = done.catch(() => {}).then(() => before);
-    return done;
-  };
 }

@@ -1,7 +1,7 @@
 /** A WebDriver browser's current tab and frame, which are state of the session. */
 import { Failure } from "../../core/failure.ts";
 import type { Size } from "../../core/geometry.ts";
-import { untilAborted } from "../../core/time.ts";
+import { lane } from "../../core/time.ts";
 import { revealClosedRoots, type SendCommand } from "../web/closed_roots.ts";
 import type { Dialog } from "../web/dialog.ts";
 import { Picker } from "../web/picker.ts";
@@ -39,7 +39,7 @@ export class BrowserWindow {
   #trail: string[] = [];
   #seen = new Set<string>();
   #inFrame = false;
-  #turns: Promise<unknown> = Promise.resolve();
+  readonly #turns = lane();
 
   constructor(readonly session: Session, viewport?: Size) {
     session.prepare = async (send) => {
@@ -56,14 +56,11 @@ export class BrowserWindow {
 
   /** Runs `work` with the session to itself, in the top document of the newest tab. */
   inTurn<T>(signal: AbortSignal, work: (send: Send) => Promise<T>): Promise<T> {
-    const before = this.#turns;
-    const done = untilAborted(before, signal).then(async () => {
+    return this.#turns(signal, async () => {
       const send = this.session.sender(signal);
       await this.#followTabs(send);
       return await work(send);
     });
-    this.#turns = done.catch(() => {}).then(() => before);
-    return done;
   }
 
   /** A read, tried again if a navigation took the document from under it. */

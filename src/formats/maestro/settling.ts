@@ -1,9 +1,9 @@
 /** Letting an action take effect before the next step judges the screen or acts on it. */
 import type { Screen } from "../../core/screen.ts";
 import { beforeChange } from "../../engine/effect.ts";
-import { settle } from "../../engine/poll.ts";
+import { settle, unlessUnreadable } from "../../engine/poll.ts";
 import { hasUsableTree } from "../../screen/tree.ts";
-import { awaitChange, unlessUnreadable } from "../replay/reaction.ts";
+import { awaitChange } from "../replay/reaction.ts";
 import type { FlowRun, Pending } from "./state.ts";
 
 export const SETTLE_MS = 2000;

@@ -10,14 +10,6 @@ const FIRST_PAUSE_MS = 70;
 /** How long after an action a spinner keeps an absence from counting. */
 const LOADING_MS = 5000;
 
-/** For what can be done with no tree, or whose own wait says what that means. */
-export function unlessUnreadable<T>(reading: Promise<T>): Promise<T | undefined> {
-  return reading.catch((error) => {
-    if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
-    return undefined;
-  });
-}
-
 /** Reads, ever more rarely, until the screen is not as it was. False if it still is at `deadline`. */
 export async function awaitChange(
   device: Device,

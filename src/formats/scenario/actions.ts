@@ -1,7 +1,7 @@
 /** The steps that change the device. None sends anything twice. */
 import { wordsIn } from "../../assertions/words.ts";
 import type { Capability } from "../../core/driver.ts";
-import { Failure, hasCode } from "../../core/failure.ts";
+import { Failure } from "../../core/failure.ts";
 import { centerOf, rectOf } from "../../core/geometry.ts";
 import type { Screen } from "../../core/screen.ts";
 import { launchApp } from "../../engine/apps.ts";
@@ -14,7 +14,7 @@ import {
   treeChanged,
 } from "../../engine/effect.ts";
 import { follow, type Target } from "../../engine/locate.ts";
-import { type Look, poll, readSoon, settle } from "../../engine/poll.ts";
+import { type Look, poll, readSoon, settle, unlessUnreadable } from "../../engine/poll.ts";
 import { type Direction, DIRECTIONS, UNIT } from "../../engine/scrolling.ts";
 import { dismissKeyboard, locatePermissionButton, pressKey } from "../../engine/semantic.ts";
 import {
@@ -65,14 +65,6 @@ function targetOf(scene: Scene, step: ScenarioStep, purpose: Purpose): Promise<T
 }
 
 const isAimed = (step: ScenarioStep) => !!(step.target?.trim() || step.target_pattern);
-
-/** A key or a link works on a screen that has no tree, too. */
-function unlessUnreadable<T>(reading: Promise<T>): Promise<T | undefined> {
-  return reading.catch((error) => {
-    if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
-    return undefined;
-  });
-}
 
 /** Sends once, and waits for the screen to show it. Gives the reason if it never does. */
 async function change(

@@ -1,11 +1,10 @@
 import * as z from "zod";
-import { hasCode } from "../../core/failure.ts";
 import type { Screen } from "../../core/screen.ts";
 import { rejected } from "../../engine/arguments.ts";
 import type { Context } from "../../engine/context.ts";
 import type { Device } from "../../engine/device.ts";
 import { awaitEffect, beforeChange, treeChanged } from "../../engine/effect.ts";
-import { readSoon } from "../../engine/poll.ts";
+import { readSoon, unlessUnreadable } from "../../engine/poll.ts";
 import { needKey, pressKey } from "../../engine/semantic.ts";
 import { checkTypable, enterText, focus, focusedField, isField } from "../../engine/typing.ts";
 import { defineVerb, type Verb } from "../../engine/verb.ts";
@@ -82,7 +81,9 @@ export const type: Verb = defineVerb({
 
     const target = isAimed(args) ? await locateAim(device, "type into", args, isField) : undefined;
     const unchecked = args.verify === "none" && !target && !args.clear;
-    const screen = target?.screen ?? (unchecked ? undefined : await screenIfReadable(device));
+    // Typing at the focus needs no tree, so a screen without one does not stop it.
+    const screen = target?.screen ??
+      (unchecked ? undefined : await unlessUnreadable(readSoon(device, 0)));
     return await act(device, args, {
       key: `type ${text.length} ${target?.node.index}`,
       screen,
@@ -114,12 +115,4 @@ async function submit(device: Device, shown: Screen | undefined): Promise<string
   const { seen } = await awaitEffect(device, treeChanged(device, before), DEFAULT_CHECK_MS);
   if (!seen) return "The field holds the text. Enter was sent once, and changed nothing.";
   await restAfter(device, before, true);
-}
-
-/** Typing at the focus needs no tree, so a screen without one does not stop it. */
-function screenIfReadable(device: Device): Promise<Screen | undefined> {
-  return readSoon(device, 0).catch((error) => {
-    if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
-    return undefined;
-  });
 }

@@ -1,9 +1,8 @@
 /** `await: {idle: true}`: the tree and the pixels stand still. */
 import type { Screen } from "../../../core/screen.ts";
 import type { Device } from "../../../engine/device.ts";
-import { readSoon } from "../../../engine/poll.ts";
+import { readSoon, unlessUnreadable } from "../../../engine/poll.ts";
 import { sameScreen } from "../../../screen/change.ts";
-import { unlessUnreadable } from "../../replay/reaction.ts";
 import { sameBytes, screenshotIfAllowed } from "../../replay/screenshots.ts";
 import type { DirectiveOf } from "../flow.ts";
 import { findTimeout } from "./aim.ts";

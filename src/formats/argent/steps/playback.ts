@@ -3,9 +3,9 @@ import type { Point } from "../../../core/geometry.ts";
 import type { Screen } from "../../../core/screen.ts";
 import { watchApp } from "../../../engine/crashes.ts";
 import type { Device } from "../../../engine/device.ts";
-import { settle } from "../../../engine/poll.ts";
+import { settle, unlessUnreadable } from "../../../engine/poll.ts";
 import type { Step, StepRun } from "../../../runner/test.ts";
-import { awaitChange, type LastAction, unlessUnreadable } from "../../replay/reaction.ts";
+import { awaitChange, type LastAction } from "../../replay/reaction.ts";
 import type { Program } from "../program.ts";
 
 /** A step's own part. */

@@ -2,7 +2,7 @@
 import { Failure } from "../../../core/failure.ts";
 import { dirname, join, relative, stem } from "../../../core/path.ts";
 import type { Screen } from "../../../core/screen.ts";
-import { poll } from "../../../engine/poll.ts";
+import { poll, unlessUnreadable } from "../../../engine/poll.ts";
 import type { Bitmap } from "../../../image/bitmap.ts";
 import { diffImage } from "../../../image/compare.ts";
 import { decodePng, encodePng } from "../../../image/png.ts";
@@ -11,7 +11,6 @@ import { invalidFile } from "../../../source/position.ts";
 import { confine } from "../../../workspace/confine.ts";
 import { unlessAbsent, writeAtomic } from "../../../workspace/files.ts";
 import { type Capture, capture, paintAlike } from "../../replay/capture.ts";
-import { unlessUnreadable } from "../../replay/reaction.ts";
 import { describePlace } from "../describe.ts";
 import type { DirectiveOf, Selector } from "../flow.ts";
 import { bestMatch } from "../match.ts";

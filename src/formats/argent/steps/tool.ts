@@ -5,10 +5,10 @@ import type { Size } from "../../../core/geometry.ts";
 import { join, resolve } from "../../../core/path.ts";
 import type { Device } from "../../../engine/device.ts";
 import { needKey, pressKey } from "../../../engine/semantic.ts";
+import { unlessUnreadable } from "../../../engine/poll.ts";
 import type { StepRun } from "../../../runner/test.ts";
 import { invalidFile } from "../../../source/position.ts";
 import { exists } from "../../../workspace/files.ts";
-import { unlessUnreadable } from "../../replay/reaction.ts";
 import type { Condition } from "../flow.ts";
 import { pointOn } from "../paths.ts";
 import {
