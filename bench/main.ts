@@ -18,8 +18,10 @@ import { suite } from "./subjects/suite.ts";
 import { todomvc } from "./subjects/todomvc.ts";
 import { tree } from "./subjects/tree.ts";
 import { verbs } from "./subjects/verbs.ts";
+import { flows } from "./subjects/web_flows.ts";
 
 const SUBJECTS: Record<string, Subject> = {
+  flows,
   startup,
   daemon,
   verbs,

@@ -5,6 +5,7 @@ import { exists, removeIfPresent, writeAtomic, writeJson } from "../src/workspac
 import type { Program } from "./project.ts";
 
 export const PEERS = {
+  "maestro-runner": "1.1.27",
   "mobile-automator": "0.25.0",
   "@swmansion/argent": "0.25.2",
   "playwright-core": "1.66.1",
@@ -93,4 +94,15 @@ export async function argent(): Promise<Program> {
 /** The path of the library's entry. */
 export async function playwrightCore(): Promise<string> {
   return join(await install("playwright-core"), "node_modules/playwright-core/index.mjs");
+}
+
+/**
+ * Its own executable, without the Node script that npm puts before it. It phones home: run it only
+ * where there is no network.
+ */
+export async function maestroRunner(): Promise<Program> {
+  const arch = Deno.build.arch === "aarch64" ? "arm64" : "x64";
+  const program = `@devicelab/maestro-runner-${Deno.build.os}-${arch}/bin/maestro-runner`;
+  const command = join(await install("maestro-runner"), "node_modules", program);
+  return { command, args: [], env: { DO_NOT_TRACK: "1" } };
 }
