@@ -107,8 +107,8 @@ function limitsPage(): string {
 
 export async function generatedReferences(): Promise<Record<string, string>> {
   return {
-    "docs/verbs.md": await verbsPage(),
-    "docs/errors.md": errorsPage(),
-    "docs/limits.md": limitsPage(),
+    "docs/reference/verbs.md": await verbsPage(),
+    "docs/reference/errors.md": errorsPage(),
+    "docs/reference/limits.md": limitsPage(),
   };
 }

@@ -2,7 +2,7 @@ import { Failure } from "./failure.ts";
 
 const MIB = 1024 * 1024;
 
-/** Each is well above real use. docs/limits.md is generated from this table. */
+/** Each is well above real use. docs/reference/limits.md is generated from this table. */
 export const LIMITS = {
   fileBytes: { max: 16 * MIB, what: "bytes in a test, config or result file" },
   nesting: { max: 100, what: "levels of nesting in a file" },

@@ -7,7 +7,7 @@ export const VERSION = "0.1.0";
 /** The build replaces this with a hash of its output, so that a daemon of another one is known. */
 export const BUILD: string = "mauto-build-from-source";
 
-/** `ffi` is never granted, and remote imports are denied. docs/permissions.md gives the reasons. */
+/** `ffi` is never granted, and remote imports are denied. docs/reference/permissions.md gives the reasons. */
 export const PERMISSIONS = [
   "--allow-read",
   "--allow-write",

@@ -52,7 +52,7 @@ async function faultsIn(commands) {
 }
 
 Deno.test("every mauto command in the README, the docs and the guides parses", async () => {
-  const written = pages.filter(({ name }) => name !== "docs/verbs.md");
+  const written = pages.filter(({ name }) => name !== "docs/reference/verbs.md");
   const commands = written.flatMap(({ text }) => commandsIn(text));
   assert.ok(commands.length > 200);
   assert.deepEqual(await faultsIn(commands), []);

@@ -56,7 +56,9 @@ Deno.test("each bug breaks the journey", async () => {
 });
 
 Deno.test("the manual names every bug and variant", async () => {
-  const manual = await Deno.readTextFile(new URL("../../docs/virtual-phone.md", import.meta.url));
+  const manual = await Deno.readTextFile(
+    new URL("../../docs/reference/virtual-phone.md", import.meta.url),
+  );
   assert.deepEqual([...BUGS, ...HARMLESS].filter((name) => !manual.includes(`\`${name}\``)), []);
 });
 

@@ -1,4 +1,4 @@
-# This folder knows nothing of HAR: docs/network.md records it, and replays it with no server.
+# This folder knows nothing of HAR: docs/reference/network.md records it, and replays it with no server.
 appId: com.example.shop
 name: An order is placed
 ---
