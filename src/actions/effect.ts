@@ -20,6 +20,8 @@ import { TIMEOUTS } from "./timeouts.ts";
 export interface Baseline {
   screen: Screen;
   ticking: Ticking;
+  /** Numbers that have just changed once. They may be ticking, or have shown a late result. */
+  renumbered?: Ticking;
 }
 
 /** Holds on a screen that shows the effect. */
@@ -36,7 +38,16 @@ export interface Effect {
 /** Call it before sending, while the reads that show what ticks by itself are still kept. */
 export function baselineOf(device: Device, screen: Screen): Baseline {
   const earlier = device.earlierRead(screen);
-  return { screen, ticking: earlier ? tickingBetween(earlier, screen) : new Set() };
+  if (!earlier) return { screen, ticking: new Set() };
+  const changed = tickingBetween(earlier, screen);
+  return mayBeTimers(earlier, screen)
+    ? { screen, ticking: changed }
+    : { screen, ticking: new Set(), renumbered: changed };
+}
+
+/** Whether the driver knows that the screen stays as it is until then, so that no wait is needed. */
+export function staysUntil(device: Device, screen: Screen, time: number): boolean {
+  return !!screen.quietForMs && device.timeOf(screen) + screen.quietForMs >= time;
 }
 
 function when(holds: boolean, screen: Screen, reason: string): PollResult<Screen> {
@@ -53,6 +64,7 @@ export function treeChanged(
   let wasIdle = false;
   let renumberedAt: number | undefined;
   const ticking = new Set(before.ticking);
+  const { renumbered = new Set<string>() } = before;
   const isAsBefore = (screen: Screen, ticking: Ticking) =>
     sameScreen(before.screen, screen, { ...ignoring, ticking });
   return (screen) => {
@@ -61,17 +73,22 @@ export function treeChanged(
     const earlierDiffered = earlier && !isAsBefore(earlier, ticking);
     // A number that changes a second time was ticking anyway.
     if (earlierDiffered) tickingBetween(earlier, screen).forEach((place) => ticking.add(place));
+    const readAt = device.timeOf(screen);
+    const isLate = wasIdle && (renumberedAt ?? readAt) - began > TIMEOUTS.promptMs;
+    if (isLate) renumbered.forEach((place) => ticking.add(place));
     if (isAsBefore(screen, ticking)) {
       wasIdle = true;
       return { code: "VERIFY_TIMEOUT", reason: "the screen stayed as it was" };
     }
-    const numbers = new Set([...ticking, ...tickingBetween(before.screen, screen)]);
-    if (!isAsBefore(screen, numbers)) return { found: screen };
-    const readAt = device.timeOf(screen);
+    const numbers = tickingBetween(before.screen, screen).difference(ticking);
+    if (!isAsBefore(screen, numbers.union(ticking))) return { found: screen };
     renumberedAt ??= readAt;
-    const isLate = wasIdle && renumberedAt - began > TIMEOUTS.promptMs;
-    const isDoubtful = isLate || mayBeTimers(before.screen, screen);
-    const againInMs = isDoubtful ? renumberedAt + TIMEOUTS.tickMs - readAt : 0;
+    const isDoubtful = isLate || mayBeTimers(before.screen, screen) ||
+      numbers.isSubsetOf(renumbered);
+    // A number that a timer has changed changes again at that timer's next beat.
+    const beatMs = screen.beatMs === undefined ? 0 : screen.beatMs + TIMEOUTS.promptMs;
+    const againAt = renumberedAt + (isDoubtful ? TIMEOUTS.tickMs : beatMs);
+    const againInMs = staysUntil(device, screen, againAt) ? 0 : againAt - readAt;
     if (earlierDiffered && againInMs <= 0) return { found: screen };
     return {
       code: "VERIFY_TIMEOUT",
@@ -129,13 +146,16 @@ export function tapWorked(device: Device, before: Baseline, target: Element): Ef
 
 const LONGEST_PAUSE_MS = 500;
 
+/** With `inFull`, it waits the whole time even on a screen that the driver knows will not change. */
 export function waitForEffect(
   device: Device,
   check: EffectCheck,
   timeoutMs: number,
+  { inFull = false } = {},
 ): Promise<Effect> {
   return device.trace.time("verify", async () => {
     let last: Effect | undefined;
+    const deadline = clock.now() + timeoutMs;
     const answerBy = clock.now() + (timeoutMs > 0 ? TIMEOUTS.responseMs : 0);
     try {
       const wait = { goal: "see the effect", timeoutMs, longestPauseMs: LONGEST_PAUSE_MS };
@@ -143,8 +163,13 @@ export function waitForEffect(
         const seen = check(screen);
         if ("found" in seen) return seen;
         last = { seen: false, screen, reason: seen.reason };
+        const isWaiting = !!(screen.pending ?? screen.sequel);
+        if (!inFull && !isWaiting && !seen.unconfirmed && staysUntil(device, screen, deadline)) {
+          device.trace.note("the app has nothing pending");
+          return { ...seen, final: true };
+        }
         // The effect may come with the reply to a request.
-        return { ...seen, extend: !!(screen.pending ?? screen.sequel) && clock.now() < answerBy };
+        return { ...seen, extend: isWaiting && clock.now() < answerBy };
       });
       return { seen: true, screen };
     } catch (error) {

@@ -15,6 +15,7 @@ import {
 } from "../screen/tree.ts";
 import { holdsWords, lookalikeOf, losesSign } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
+import { staysUntil } from "./effect.ts";
 import { lastAction, noticeLateEffect, stillReacting, unfinishedWork } from "./last_action.ts";
 import type { Locator } from "./locate.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
@@ -180,16 +181,19 @@ async function startOfAbsence(
   return since;
 }
 
-/** One read may fall into the blank moment of a transition. */
+/** One read may fall into the blank moment of a transition, unless nothing is pending. */
 async function tooBrief(
   { device, profile }: ActionContext,
   screen: Screen,
   since: number,
 ): Promise<Retry | undefined> {
   const neededMs = Math.max(profile.absentForMs, screen.atRest ? 0 : STILL_GAP_MS);
-  if (device.timeOf(screen) - since >= neededMs) return;
-  await device.sleep(Math.max(0, Math.ceil(since + neededMs - clock.now())));
+  const until = since + neededMs;
+  if (device.timeOf(screen) >= until || staysUntil(device, screen, until)) return;
   const reason = `could not tell: it has not been gone for ${neededMs} ms`;
+  // A page that is at work may come to rest sooner, and says so.
+  if (screen.quietForMs !== undefined) return { code: "SCREEN_UNREADABLE", reason, extend: true };
+  await device.sleep(Math.max(0, Math.ceil(until - clock.now())));
   return { code: "SCREEN_UNREADABLE", reason, unconfirmed: true };
 }
 

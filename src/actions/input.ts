@@ -89,7 +89,8 @@ export async function sendInput(
   const isOptional = input.mayChangeNothing && profile.noEffect !== "ignore";
   const usualMs = context.strict ? TIMEOUTS.responseMs : profile.reactMs;
   const reactMs = options.reactMs ?? (isBlind || isOptional ? 0 : usualMs);
-  const effect = check && await ifReadable(waitForEffect(device, check, reactMs));
+  const inFull = options.reactMs !== undefined;
+  const effect = check && await ifReadable(waitForEffect(device, check, reactMs, { inFull }));
   result.after = effect?.screen;
   if (effect) last.review?.(effect.screen);
   if (effect?.seen) {

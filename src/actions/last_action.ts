@@ -7,7 +7,7 @@ import { follow } from "../screen/identity.ts";
 import { isBare, loadersOf, trailingTexts } from "../screen/loading.ts";
 import { describe } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
-import type { EffectCheck } from "./effect.ts";
+import { type EffectCheck, staysUntil } from "./effect.ts";
 import type { Retry } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
@@ -171,7 +171,8 @@ export function stillReacting(
     last.movingSince = clock.now();
     return doubt(sequel, { extend: true });
   }
-  if (absence && last.unanswered && mayAnswer) {
+  const answerBy = last.at + TIMEOUTS.responseMs;
+  if (absence && last.unanswered && mayAnswer && !staysUntil(device, screen, answerBy)) {
     return doubt("the last action has shown no effect yet", { extend: true });
   }
   if (last.movingSince === undefined) return;

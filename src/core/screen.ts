@@ -112,6 +112,13 @@ export interface ScreenFacts {
   pending?: string;
   /** What else that input set going, such as a timer, in words. It may well come to nothing. */
   sequel?: string;
+  /**
+   * For how long the driver knows that nothing will change the screen: no timer is due, and no
+   * request, animation or other work is under way. 0 while there is some; absent if it cannot know.
+   */
+  quietForMs?: number;
+  /** The period of a timer of the app's that has fired since the last input, and repeats. */
+  beatMs?: number;
   /** The server's answer for a page. `at` tells one load from another. */
   response?: { status?: number; at: number };
   /** A system surface (permission prompt, shade, lock screen) is in front; these are slow. */

@@ -28,6 +28,14 @@ Deno.test("a verdict rests on evidence, on screens of other makes", async (t) =>
     assert.equal((await box.ok("tap", "--text", "Dead", ...quickly)).status, "NO_EFFECT");
   });
 
+  await t.step("a number that has just changed by itself still shows a tap's effect", async () => {
+    let [reads, taps] = [0, 0];
+    const items = () => `${Math.min(reads++, 1) + taps} in the cart`;
+    phone.showScreen(() => [{ text: items() }, { kind: "button", text: "Add" }]);
+    phone.faults = { onChange: () => taps++ };
+    assert.equal((await box.ok("tap", "--text", "Add")).status, "VERIFIED");
+  });
+
   await t.step("a settings row is verified by its switch, not by its summary", async () => {
     const row = (summary, on) => {
       const toggle = node("Switch", 300, 400, `checkable="true" checked="${on}"`);

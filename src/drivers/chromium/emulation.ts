@@ -83,7 +83,7 @@ export function commandsFor(change: Pretence, all = change): Command[] {
       downloadThroughput: -1,
       uploadThroughput: -1,
     };
-    commands.push(["Network.enable", {}], ["Network.emulateNetworkConditions", conditions]);
+    commands.push(["Network.emulateNetworkConditions", conditions]);
   }
   if (change.keepsBodies) commands.push(KEEP_BODIES);
   if (location) commands.push(["Emulation.setGeolocationOverride", { ...location, accuracy: 1 }]);

@@ -40,6 +40,7 @@ export function inputMethods(reads: PageReads) {
       throw new Failure("APP_CRASHED", `Cannot ${action}: the page crashed`, { unsent: true });
     }
     if (!tab.dialog) {
+      tab.inputSentAt = Date.now();
       return await toPage(tab).catch((error) => {
         if (!endedByItsEffect(error)) throw error;
       });

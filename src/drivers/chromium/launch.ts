@@ -25,6 +25,10 @@ const UNWANTED_FEATURES = [
   // On a busy machine it guesses where a finger will be, and scrolls too far.
   "ResamplingScrollEvents",
   "Translate",
+  // The address bar's menus are pages of their own, and cost more CPU than the rest of the start.
+  "WebUIOmniboxAimPopup",
+  "WebUIOmniboxFullPopup",
+  "WebUIOmniboxPopup",
 ];
 
 /** No traffic of the browser's own, no prompts, and no slowing of a page that is out of sight. */

@@ -94,6 +94,8 @@ export async function goBack(link: Link, signal: AbortSignal): Promise<string> {
 }
 
 async function terminate(link: Link, signal: AbortSignal): Promise<void> {
+  const { url, dialog, crashed, navigating } = await link.tab(signal);
+  if (url === BLANK && !dialog && !crashed && !navigating && !link.pageLost) return;
   await leaveIfHung(link, signal);
   await inPage(link, signal, (tab) => tab.top(signal).call("endSession"), () => "");
   await navigate(link, BLANK, signal);

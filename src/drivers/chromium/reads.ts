@@ -1,5 +1,5 @@
 /** Everything that the Chromium driver can tell without changing the page. */
-import { serialQueue, sleep, untilAborted } from "../../core/clock.ts";
+import { clock, serialQueue, sleep, untilAborted } from "../../core/clock.ts";
 import type { Reads } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
 import { type Point, type Rect, rectOf, type Size } from "../../core/geometry.ts";
@@ -84,13 +84,18 @@ export class PageReads {
 
   async #screenOf(tab: Tab, signal: AbortSignal): Promise<Screen> {
     this.link.markRead();
-    const screen = await readPage(tab.top(signal));
+    const readAt = clock.now();
+    const screen = await readPage(tab.top(signal), tab.inputSentAt);
     signal.throwIfAborted();
     if (tab.dialog) throw new DialogOpened();
     this.size = screen.size;
     this.#last = screen;
     this.picker.see(screen);
     if (tab.navigating) screen.atRest = false;
+    if (!screen.atRest || !tab.requests.wasIdle(readAt)) screen.quietForMs &&= 0;
+    if (tab.requests.wasLoadingCode(readAt, tab.inputSentAt)) {
+      screen.sequel ??= "a script is loading";
+    }
     if (screen.app === BLANK && this.link.current?.awaitsPage(tab.targetId)) {
       Object.assign(screen, { atRest: false, partial: "the new tab is still loading" });
     }

@@ -1,12 +1,13 @@
 /** One page of a browser, and what its events say about it. */
-import { REQUEST_FAILED } from "./app_errors.ts";
 import { untilAborted } from "../../core/clock.ts";
 import type { Dialog } from "../web/dialog.ts";
 import type { PageFrame } from "../web/read_page.ts";
 import { followWork } from "../web/script.ts";
+import { REQUEST_FAILED } from "./app_errors.ts";
 import type { Connection, Params } from "./connection.ts";
 import type { Command } from "./emulation.ts";
 import { Frames, type SendTo, WORLD } from "./frames.ts";
+import { REPORT_REQUESTS, RequestsInFlight } from "./requests_in_flight.ts";
 
 /** The page cannot answer while a dialog is open, and what was asked of it has to wait. */
 export class DialogOpened extends Error {}
@@ -21,6 +22,7 @@ const SESSION_SETUP: Command[] = [
   ["Page.enable", {}],
   ["Runtime.enable", {}],
   ["Log.enable", {}],
+  REPORT_REQUESTS,
   ["Runtime.addBinding", { name: "mautoChanged", executionContextName: WORLD }],
   ["Runtime.addBinding", { name: REQUEST_FAILED }],
   ["Page.addScriptToEvaluateOnNewDocument", { source: followWork(), runImmediately: true }],
@@ -38,6 +40,9 @@ export class Tab {
   navigating = false;
   /** While we leave the page ourselves, its "are you sure" is answered with yes. */
   leaving = false;
+  /** When the last touch or key was sent, in ms since 1970. */
+  inputSentAt = 0;
+  readonly requests: RequestsInFlight;
   readonly #frames = new Frames();
   readonly #sessions: Set<string>;
   readonly #unlisten: (() => void)[] = [];
@@ -51,6 +56,7 @@ export class Tab {
     readonly events: TabEvents,
   ) {
     this.#sessions = new Set([sessionId]);
+    this.requests = new RequestsInFlight((event, react) => this.#listen(event, react));
     this.#followFrames();
     this.#followNavigation();
     this.#followDialogs();
@@ -59,7 +65,7 @@ export class Tab {
   async prepare(pretence: Command[], signal: AbortSignal): Promise<void> {
     // A window in the background then draws frames and keeps its focused field.
     const focus: Command = ["Emulation.setFocusEmulationEnabled", { enabled: true }];
-    await this.sendAll([...pretence, ...SESSION_SETUP, focus], signal).catch((error) => {
+    await this.sendAll([...SESSION_SETUP, ...pretence, focus], signal).catch((error) => {
       if (!(error instanceof DialogOpened) && !this.crashed) throw error;
     });
   }
@@ -132,13 +138,18 @@ export class Tab {
     };
   }
 
+  #listen<T>(event: string, react: (params: T, sessionId: string) => void): void {
+    this.#unlisten.push(this.connection.on<T>(event, (params, sessionId = "") => {
+      if (this.#sessions.has(sessionId)) react(params, sessionId);
+    }));
+  }
+
   /** Each of these events may change the screen. */
   #on<T>(event: string, react: (params: T, sessionId: string) => void): void {
-    this.#unlisten.push(this.connection.on<T>(event, (params, sessionId = "") => {
-      if (!this.#sessions.has(sessionId)) return;
+    this.#listen<T>(event, (params, sessionId) => {
       react(params, sessionId);
       this.events.changed();
-    }));
+    });
   }
 
   #followFrames(): void {

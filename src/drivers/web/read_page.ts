@@ -42,6 +42,8 @@ interface Work {
   inputAt: number;
   requests: { name: string; causedAt: number }[];
   sequels: Work["requests"];
+  quietForMs?: number;
+  beatMs?: number;
 }
 
 interface Reading {
@@ -72,7 +74,8 @@ export function sizeOf(view: Rect): Size {
   return { width: Math.round(view.right - view.left), height: Math.round(view.bottom - view.top) };
 }
 
-export async function readPage(top: PageFrame): Promise<Screen> {
+/** `inputSentAt` is when the last touch or key was sent, in ms since 1970. */
+export async function readPage(top: PageFrame, inputSentAt = 0): Promise<Screen> {
   const { root, url, atRest, partial, cutOff, work, response } = await readWhole(top);
   const size = sizeOf(root.bounds);
   keepOwnClips(root, root.bounds);
@@ -81,7 +84,11 @@ export async function readPage(top: PageFrame): Promise<Screen> {
     all.find(({ causedAt }) => causedAt >= work.inputAt)?.name
   );
   const pending = request && `${request} has had no reply`;
-  return pageScreen(root, { size, url, atRest, partial, cutOff, pending, sequel, response });
+  // An input that the page has not yet heard of is pending too.
+  const hasHeard = Math.max(work.inputAt, response?.at ?? 0) >= inputSentAt;
+  const quietForMs = hasHeard ? work.quietForMs : work.quietForMs && 0;
+  const activity = { atRest, pending, sequel, quietForMs, beatMs: work.beatMs };
+  return pageScreen(root, { size, url, partial, cutOff, response, ...activity });
 }
 
 export async function matchCss(top: PageFrame, selector: string): Promise<Rect[]> {

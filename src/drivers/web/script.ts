@@ -6,7 +6,9 @@ import facts from "./page/facts.js" with { type: "text" };
 import fields from "./page/fields.js" with { type: "text" };
 import flatTree from "./page/flat_tree.js" with { type: "text" };
 import hit from "./page/hit.js" with { type: "text" };
+import hooks from "./page/hooks.js" with { type: "text" };
 import motion from "./page/motion.js" with { type: "text" };
+import pending from "./page/pending.js" with { type: "text" };
 import picker from "./page/picker.js" with { type: "text" };
 import reader from "./page/reader.js" with { type: "text" };
 import requests from "./page/requests.js" with { type: "text" };
@@ -37,7 +39,7 @@ export function installReader(): string {
 
 /** A statement for the page's own world. */
 export function followWork(): string {
-  return joined([requests, causes, sequels, work], "followWork()");
+  return joined([hooks, requests, causes, sequels, pending, work], "followWork()");
 }
 
 /** A statement for the page's own world, or for a worker. */

@@ -149,3 +149,27 @@ export function frameOrigin(frame, style, box) {
     scaleY,
   };
 }
+
+/** Its own turn in space, by `rotate` and `transform`. @param {Style} style */
+function turnOf({ rotate, transform }) {
+  const [, axis, angle] = /^(.+) (\S+)$/.exec(rotate) ?? [];
+  const vector = { x: "1,0,0", y: "0,1,0" }[axis] ?? axis?.replaceAll(" ", ",");
+  const rotation = new DOMMatrix(angle ? `rotate3d(${vector},${angle})` : undefined);
+  return rotation.multiply(new DOMMatrix(transform));
+}
+
+/**
+ * Whether it shows its back and that is not drawn, as with one face of a card that flips.
+ * @param {Element} element @param {Style} style
+ */
+export function isTurnedAway(element, style) {
+  // The children of an element that keeps its depth are turned, and hidden, each by itself.
+  if (style.backfaceVisibility !== "hidden" || style.transformStyle === "preserve-3d") return false;
+  let turn = turnOf(style);
+  for (let parent = element.parentElement; parent; parent = parent.parentElement) {
+    const outer = getComputedStyle(parent);
+    if (outer.transformStyle !== "preserve-3d") break;
+    turn = turnOf(outer).multiply(turn);
+  }
+  return turn.inverse().m33 < 0;
+}

@@ -96,8 +96,20 @@ export function currentOrigin() {
   return running ?? (target ? originOfEvents.get(target)?.() : undefined);
 }
 
+/** Code that an input has made the page load carries on that input's work, as a reply would. */
+function noteLoadedCode(/** @type {PerformanceEntry[]} */ entries) {
+  const isCode = (/** @type {PerformanceEntry} */ it) =>
+    Reflect.get(it, "initiatorType") === "script" && it.startTime >= eventAt;
+  if (lastCause.isInput && entries.some(isCode)) noteReply();
+}
+
+const loads = new PerformanceObserver((list) => noteLoadedCode(list.getEntries()));
+loads.observe({ type: "resource" });
+
 /** @returns {Cause | null} */
 export function currentCause() {
+  // A script may run before the observer has been told that it has arrived.
+  noteLoadedCode(loads.takeRecords());
   if (now() - eventAt > CHAIN_MS) return null;
   const origin = currentOrigin();
   if (origin) return origin.cause === lastCause ? lastCause : null;

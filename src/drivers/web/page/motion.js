@@ -255,6 +255,11 @@ export function isMoving(roots) {
     roots.some((root) => root.getAnimations().some(moves));
 }
 
+/** An animation of any kind ends in an event, on which the page may act. @param {Root[]} roots */
+export function isAnimating(roots) {
+  return roots.some((root) => root.getAnimations().some((it) => it.playState === "running"));
+}
+
 /**
  * For an input that begins with no press or key, so that the work which it starts is followed too.
  * @param {EventTarget} target

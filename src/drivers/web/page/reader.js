@@ -14,6 +14,7 @@ import {
   after,
   announceInput,
   currentWork,
+  isAnimating,
   isMoving,
   isRecolouring,
   isScrolling,
@@ -90,6 +91,9 @@ async function read({ selector, top }) {
   const moving = isMoving(lastWalk.roots);
   const work = currentWork();
   const atRest = quiet && !moving && !work.rendering && document.readyState === "complete";
+  // A frame may send this document a message at any time.
+  if (walked.frames.length > 0) work.quietForMs = undefined;
+  else if (!atRest || isAnimating(walked.roots)) work.quietForMs &&= 0;
   wake = () => {};
   onNextChange(announce);
   if (moving || (top && !quiet)) nextFrame().then((drawn) => drawn && announce());

@@ -4,6 +4,7 @@
  */
 /** @import { PageRequest } from "./requests.js" */
 import { currentCause, currentOrigin, isReacting, lastCause, noteReply } from "./causes.js";
+import { later } from "./hooks.js";
 
 /** @typedef {WebSocket | Worker} Channel */
 
@@ -12,7 +13,6 @@ const TOAST_MS = 3000;
 /** A channel that has never spoken, and leaves a message unanswered this long, only listens. */
 const SILENCE_MS = 5000;
 
-export const later = setTimeout.bind(globalThis);
 /** In words, by the timer, channel or request that it hangs on. @type {Map<unknown, string>} */
 export const sequels = new Map();
 /** @type {WeakMap<Channel, "new" | "answers" | "listens">} */

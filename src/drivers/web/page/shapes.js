@@ -43,6 +43,8 @@
  * @property {number} inputAt
  * @property {{ name: string, causedAt: number }[]} requests
  * @property {{ name: string, causedAt: number }[]} sequels
+ * @property {number} [quietForMs]
+ * @property {number} [beatMs]
  */
 
 export {};

@@ -8,6 +8,7 @@ import {
   hasArea,
   innerClips,
   inTopLayer,
+  isTurnedAway,
   overlap,
   ownClip,
   scrolls,
@@ -158,7 +159,7 @@ function walkElement(element, outside, walk) {
   if (isCalendar(element)) node.native.calendar = "true";
   if (scrolls(element, style)) node.scrollable = true;
   const caption = above.caption || controlOf(element) !== null;
-  const faded = above.faded || style.opacity === "0";
+  const faded = above.faded || style.opacity === "0" || isTurnedAway(element, style);
   if (faded || style.visibility !== "visible" || display === "none") {
     node.native.concealed = "true";
     const styledAway = isToggle(element) && !above.faded &&

@@ -19,11 +19,12 @@ import {
   renderingMs,
   runAs,
 } from "./causes.js";
+import { later, on, unhook, wrap } from "./hooks.js";
+import { beatSince, followPending, quietForMs } from "./pending.js";
 import { describeRequest } from "./requests.js";
 import {
   end,
   forgetSequels,
-  later,
   noteMessage,
   noteRequest,
   noteStatus,
@@ -42,37 +43,15 @@ const CARRIED_MS = 5000;
 const INPUT_STARTS = "pointerdown keydown wheel popstate".split(" ");
 const REACTIONS = "click keydown input change drop submit scroll popstate".split(" ");
 
-const stopped = new AbortController();
 /** While there is any, the page is between two renders. @type {Set<unknown>} */
 const rendering = new Set();
 /** By the promise or `XMLHttpRequest` that waits for it. @type {Map<unknown, Sent>} */
 const unanswered = new Map();
 /** @type {EventTarget | undefined} */
 let lastTarget;
+let lastInputAt = -Infinity;
 /** Chromium's log names a request that failed, but not its method. Other browsers lack this. */
 const tellOfFailure = Reflect.get(globalThis, "mautoRequestFailed");
-
-/** @param {string} type @param {(event: Event) => void} react */
-function on(type, react) {
-  const options = { capture: true, passive: true, signal: stopped.signal };
-  globalThis.addEventListener(type, react, options);
-}
-
-/**
- * @template Self
- * @param {Self & object} owner @param {string} name
- * @param {(call: (args: unknown[]) => unknown, args: unknown[], self: Self) => unknown} around
- */
-function wrap(owner, name, around) {
-  const original = /** @type {(...args: unknown[]) => unknown} */ (Reflect.get(owner, name));
-  const wrapper = new Proxy(original, {
-    apply: (_, self, args) => around((args) => Reflect.apply(original, self, args), args, self),
-  });
-  Reflect.set(owner, name, wrapper);
-  stopped.signal.addEventListener("abort", () => {
-    if (Reflect.get(owner, name) === wrapper) Reflect.set(owner, name, original);
-  });
-}
 
 /** @param {unknown} work @param {number} atMostMs */
 function begin(work, atMostMs) {
@@ -129,6 +108,7 @@ function startInput(event) {
     else unanswered.delete(waiter);
   }
   lastTarget = target;
+  lastInputAt = now();
 }
 
 function followFetch() {
@@ -272,6 +252,8 @@ function report() {
     inputAt: lastCause.isInput ? lastCause.at : 0,
     requests: request ? [{ name: request.name, causedAt: lastCause.at }] : [],
     sequels: [...sequels.values()].slice(0, 1).map((name) => ({ name, causedAt: lastCause.at })),
+    quietForMs: quietForMs(),
+    beatMs: beatSince(lastInputAt),
   };
   globalThis.dispatchEvent(new CustomEvent("mauto:work", { detail: JSON.stringify(work) }));
 }
@@ -279,6 +261,7 @@ function report() {
 export function followWork() {
   // One that an earlier link left behind makes way.
   globalThis.dispatchEvent(new Event("mauto:stop"));
+  followPending();
   followFetch();
   followXhr();
   followTimers();
@@ -305,5 +288,5 @@ export function followWork() {
   });
   on("DOMContentLoaded", () => noteEvent());
   on("mauto:ask", report);
-  on("mauto:stop", () => stopped.abort());
+  on("mauto:stop", unhook);
 }

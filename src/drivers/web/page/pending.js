@@ -1,0 +1,198 @@
+/**
+ * Everything that could still change the page, whoever began it, so that a page with none of it
+ * need not be waited for. Requests are left to the driver, which sees all kinds of them.
+ */
+import { now } from "./causes.js";
+import { later, on, replace, wrap } from "./hooks.js";
+
+/** JSON has no infinity. */
+const LONGEST_QUIET_MS = 60_000;
+/** A browser may hold a click back this long, to see whether a second tap follows. */
+const CLICK_DELAY_MS = 400;
+/** For the browser to begin a navigation that the page has asked for. */
+const NAVIGATION_MS = 1000;
+/** A timer that repeats more slowly is no cause of a number that runs. */
+const LONGEST_BEAT_MS = 1000;
+/** The screen on which an input is aimed was read up to this long before it. */
+const READ_BEFORE_INPUT_MS = 300;
+
+/** Each function that runs a callback later, with the one that cancels it. */
+const SCHEDULERS = {
+  setTimeout: "clearTimeout",
+  setInterval: "clearInterval",
+  requestAnimationFrame: "cancelAnimationFrame",
+  requestIdleCallback: "cancelIdleCallback",
+};
+/** Once the page has made or called one of these, a message may come at any time. */
+const CHANNELS = `WebSocket WebTransport Worker SharedWorker BroadcastChannel RTCPeerConnection
+  AudioContext`.split(/\s+/);
+const CHANNEL_METHODS = `Window.open ServiceWorker.postMessage HTMLMediaElement.play
+  Geolocation.getCurrentPosition Geolocation.watchPosition HTMLCanvasElement.toBlob
+  SpeechSynthesis.speak`.split(/\s+/);
+/** Their methods give promises that the browser settles. */
+const PROMISING = `SubtleCrypto Blob Cache CacheStorage Clipboard CookieStore CredentialsContainer
+  FileSystemDirectoryHandle FileSystemFileHandle FileSystemWritableFileStream FontFace FontFaceSet
+  HTMLImageElement LockManager MediaDevices PaymentRequest Permissions ReadableStreamDefaultReader
+  Scheduler ServiceWorkerContainer StorageManager WebAssembly`.split(/\s+/);
+const PROMISING_METHODS = ["Window.createImageBitmap", "Notification.requestPermission"];
+/** The events that end the work of these interfaces' methods. */
+const ENDED_BY = {
+  "IDBFactory.open": "success error",
+  "IDBFactory.deleteDatabase": "success error",
+  "IDBDatabase.transaction": "complete abort",
+  "FileReader.readAsText": "loadend",
+  "FileReader.readAsDataURL": "loadend",
+  "FileReader.readAsArrayBuffer": "loadend",
+  "FileReader.readAsBinaryString": "loadend",
+};
+
+/** When each scheduled callback is due. @type {Map<string, number>} */
+const dueAt = new Map();
+/** Work with no known end. @type {Map<unknown, unknown>} */
+const busy = new Map();
+/** When a repeating timer last fired, by its period. @type {Map<number, number>} */
+const beats = new Map();
+/** What a page began before this script ran is unknown. */
+let isOpenEnded = document.documentElement !== null;
+let isInTimer = false;
+
+/** For how long nothing will run in the page: 0 while it is at work, undefined if that is unknown. */
+export function quietForMs() {
+  if (isOpenEnded || globalThis.length > 0 || globalThis.opener) return undefined;
+  if (busy.size > 0 || document.querySelector("meta[http-equiv=refresh i]")) return 0;
+  let leastMs = LONGEST_QUIET_MS;
+  for (const due of dueAt.values()) leastMs = Math.min(leastMs, due - now());
+  return Math.max(0, Math.floor(leastMs));
+}
+
+/**
+ * The longest period among the repeating timers that have fired around or since an input.
+ * @param {number} inputAt
+ */
+export function beatSince(inputAt) {
+  const periods = [...beats].filter(([, at]) => at > inputAt - READ_BEFORE_INPUT_MS);
+  return periods.length > 0 ? Math.max(...periods.map(([period]) => period)) : undefined;
+}
+
+/** The page counts as busy until a timer of that length has fired. @param {string} key @param {number} ms */
+function hold(key, ms) {
+  const timer = later(() => busy.get(key) === timer && busy.delete(key), ms);
+  busy.set(key, timer);
+}
+
+/** What holds the methods of an interface, if this browser has it. @param {string} name */
+function methodsOf(name) {
+  const found = Reflect.get(globalThis, name);
+  return name === "Window" ? globalThis : found?.prototype ?? found;
+}
+
+/**
+ * @param {string} method As `Interface.name`.
+ * @param {(result: unknown, self: unknown) => unknown} after Gives what the call returns.
+ */
+function afterCall(method, after) {
+  const [type, name] = method.split(".");
+  const owner = [methodsOf(type), Reflect.get(globalThis, type)]
+    .find((it) => it && typeof Object.getOwnPropertyDescriptor(it, name)?.value === "function");
+  if (owner) wrap(owner, name, (call, args, self) => after(call(args), self));
+}
+
+/** @param {string} name @param {string} cancel */
+function followScheduler(name, cancel) {
+  // Timeouts and intervals share their ids, and either is cancelled by both functions.
+  const isTimer = name.startsWith("set");
+  const keyOf = (/** @type {unknown} */ id) => `${isTimer || name} ${id}`;
+  wrap(globalThis, name, (call, [callback, ...rest]) => {
+    const delay = isTimer ? Math.max(0, Number(rest[0]) || 0) : 0;
+    const isBeat = isTimer && (name === "setInterval" || isInTimer) && delay <= LONGEST_BEAT_MS;
+    const run = typeof callback !== "function" ? callback : new Proxy(callback, {
+      apply(callback, self, args) {
+        if (name === "setInterval") dueAt.set(keyOf(id), now() + delay);
+        else dueAt.delete(keyOf(id));
+        if (isBeat) beats.set(Math.ceil(delay / 10) * 10, now());
+        isInTimer = isTimer;
+        try {
+          return Reflect.apply(callback, self, args);
+        } finally {
+          isInTimer = false;
+        }
+      },
+    });
+    const id = call([run, ...rest]);
+    dueAt.set(keyOf(id), now() + delay);
+    return id;
+  });
+  wrap(globalThis, cancel, (call, args) => {
+    dueAt.delete(keyOf(args[0]));
+    return call(args);
+  });
+}
+
+function followChannels() {
+  for (const name of CHANNELS.filter((it) => it in globalThis)) {
+    const channel = new Proxy(Reflect.get(globalThis, name), {
+      construct(target, args, newTarget) {
+        isOpenEnded = true;
+        return Reflect.construct(target, args, newTarget);
+      },
+    });
+    replace(globalThis, name, channel);
+    replace(channel.prototype, "constructor", channel);
+  }
+  for (const method of CHANNEL_METHODS) {
+    afterCall(method, (result) => (isOpenEnded = true, result));
+  }
+  on("play", () => isOpenEnded = true);
+}
+
+function followPromises() {
+  const methods = PROMISING.flatMap((type) =>
+    Object.keys(methodsOf(type) ?? {}).filter((name) => /^[a-z]/.test(name))
+      .map((name) => `${type}.${name}`)
+  );
+  for (const method of [...methods, ...PROMISING_METHODS]) {
+    afterCall(method, (result) => {
+      if (!(result instanceof Promise)) return result;
+      busy.set(result, method);
+      // A new promise, so that a rejection which nobody handles is still reported.
+      return result.finally(() => busy.delete(result));
+    });
+  }
+}
+
+function followEndEvents() {
+  for (const [method, types] of Object.entries(ENDED_BY)) {
+    afterCall(method, (result, self) => {
+      const work = /** @type {EventTarget} */ (result ?? self);
+      busy.set(work, method);
+      for (const type of types.split(" ")) work.addEventListener(type, () => busy.delete(work));
+      return result;
+    });
+  }
+}
+
+function followQueuedTasks() {
+  for (const method of ["MessagePort.postMessage", "Window.postMessage"]) {
+    afterCall(method, () => hold("message", 0));
+  }
+  for (const name of ["back", "forward", "go"]) {
+    afterCall(`History.${name}`, () => hold("navigation", NAVIGATION_MS));
+  }
+  const navigation = Reflect.get(globalThis, "navigation");
+  if (!navigation) return;
+  on("navigate", (event) => {
+    const { sameDocument } = Reflect.get(event, "destination");
+    hold("navigation", sameDocument ? 0 : NAVIGATION_MS);
+  }, navigation);
+}
+
+export function followPending() {
+  if (isOpenEnded) return;
+  for (const [name, cancel] of Object.entries(SCHEDULERS)) followScheduler(name, cancel);
+  followChannels();
+  followPromises();
+  followEndEvents();
+  followQueuedTasks();
+  for (const type of ["pointerdown", "pointerup"]) on(type, () => hold("click", CLICK_DELAY_MS));
+  on("click", () => busy.delete("click"));
+}

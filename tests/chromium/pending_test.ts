@@ -1,0 +1,114 @@
+/** A page with nothing pending is judged at once, and one with anything pending is waited for. */
+import assert from "node:assert/strict";
+import { sleep } from "../../src/core/clock.ts";
+import { respond, servePages } from "../support/web.ts";
+import { page } from "./pages.ts";
+import { assertVerdict, browserLab } from "./table.ts";
+
+/** Longer than a read takes, and shorter than the time for which Maestro wants an absence to hold. */
+const LATE_MS = 200;
+
+const until = (again) =>
+  `const end = performance.now() + ${LATE_MS};
+  const step = () => performance.now() < end ? ${again} : finish();
+  step()`;
+
+/** What a tap runs that shows nothing at first. Each ends in `finish()`. */
+const LATE = {
+  "a timer of the page's own": `paid = performance.now()`,
+  "frames": until("requestAnimationFrame(step)"),
+  "messages": `const { port1, port2 } = new MessageChannel();
+    port2.onmessage = () => step(); ${until("port1.postMessage(0)")}`,
+  "a digest": until(`crypto.subtle.digest("SHA-256", new Uint8Array(9999)).then(step)`),
+  "a database": `indexedDB.open("shop").onsuccess = () => {
+    ${until(`indexedDB.open("shop").onsuccess = step`)} }`,
+  "a file": until(`Object.assign(new FileReader(), { onload: step }).readAsText(new Blob(["a"]))`),
+  "an image": `Object.assign(new Image(), { onerror: finish }).src = "/slow"`,
+  "a fading colour": `pay.ontransitionend = finish;
+    pay.style.transition = "color ${LATE_MS}ms"; pay.style.color = "red"`,
+};
+
+const paying = (onTap, script = "") =>
+  page(`<button id="pay">Pay</button><script>
+    const finish = () => say("Payment failed");
+    pay.onclick = () => { ${onTap} }; ${script}</script>`);
+const WATCHER =
+  `let paid; setInterval(() => performance.now() - paid > ${LATE_MS} && finish(), 100)`;
+
+const CARD = page(`<style>
+    #card { position: relative; height: 60px; transform-style: preserve-3d }
+    #card div { position: absolute; inset: 0; backface-visibility: hidden }
+  </style><button id="turn" onclick="card.style.rotate = 'y 180deg'">Turn</button>
+  <div id="card"><div>Question</div><div style="transform: rotateY(180deg)">Answer</div></div>
+  <p style="backface-visibility: hidden; transform: scaleX(-1)">Mirrored</p>`);
+
+Deno.test("a page is judged by what it has pending", async (t) => {
+  const pages = {
+    "/slow": () => sleep(LATE_MS).then(() => undefined),
+    "/fail.js": () => sleep(1000).then(() => respond("finish()", "fail.js")),
+    "/ask.js": () => sleep(1000).then(() => respond(`fetch("/slow").then(finish)`, "ask.js")),
+  };
+  await using site = servePages(pages);
+  await using lab = await browserLab(["maestro"]);
+  let shown = 0;
+  const show = (html) => (pages[`/${++shown}`] = html, site.url(`/${shown}`));
+  const run = (html, ...steps) =>
+    lab.run("maestro", show(html), steps, { waitMs: 1000, flags: ["--strict"] });
+
+  async function deadTapLog(html, ...flags) {
+    await lab.mauto("open-url", show(html));
+    const { data } = await lab.mauto("tap", "--text", "Pay", ...flags);
+    assert.equal(data.status, "NO_EFFECT");
+    return JSON.stringify(await lab.verb("trace", data.trace_id));
+  }
+
+  await t.step("a dead tap is decided without waiting, if the caller names no time", async () => {
+    assert.match(await deadTapLog(paying("")), /nothing pending/);
+    assert.match(await deadTapLog(paying("", "setTimeout(finish, 50000)")), /nothing pending/);
+    assert.doesNotMatch(await deadTapLog(paying(""), "--timeout-ms", 300), /nothing pending/);
+  });
+
+  await t.step("a page that may get a message is given its time", async () => {
+    const listening = paying("", `new BroadcastChannel("shop").onmessage = finish`);
+    assert.doesNotMatch(await deadTapLog(listening), /nothing pending/);
+  });
+
+  for (const [name, onTap] of Object.entries(LATE)) {
+    await t.step(`an effect that comes by ${name} is seen`, async () => {
+      const html = paying(onTap, onTap.startsWith("paid") ? WATCHER : "");
+      assertVerdict(await run(html, { tap: "Pay" }), "pass");
+    });
+  }
+
+  await t.step("an absence does not end before a timer that the page set earlier", async () => {
+    const html = paying(`say("One moment"); paid = performance.now()`, WATCHER);
+    assertVerdict(await run(html, { tap: "Pay" }, { absent: "Payment failed" }), "TEST_FAILED");
+  });
+
+  await t.step("an absence waits for code that the tap loads, and for what that asks", async () => {
+    const loaders = [
+      `import("/fail.js")`,
+      `document.head.append(Object.assign(document.createElement("script"), { src: "/ask.js" }))`,
+    ];
+    for (const load of loaders) {
+      await lab.mauto("open-url", show(paying(`say("One moment"); ${load}`)));
+      await lab.mauto("tap", "--text", "Pay");
+      const gone = await lab.mauto("wait", "--gone", "--text", "Payment failed", "--timeout-ms", 0);
+      assert.match(gone.error?.message ?? "It passed", /is still there/, load);
+    }
+  });
+
+  await t.step("a number that runs by itself is no effect, and one that is tapped is", async () => {
+    // The tap lets the next tick through, so that it is sure to come right after it.
+    const running = `let n = 100, isOn; setInterval(() => isOn && say(n++), 120); say(99)`;
+    await deadTapLog(paying("isOn = true", running));
+    const polling = `let n = 1; say(n); setInterval(() => {}, 120)`;
+    assertVerdict(await run(paying("say(++n)", polling), { tap: "Pay" }, { tap: "Pay" }), "pass");
+  });
+
+  await t.step("only the face of a card that is turned to the user shows", async () => {
+    const before = [{ see: "Question" }, { see: "Mirrored" }, { absent: "Answer" }];
+    const after = [{ see: "Answer" }, { absent: "Question" }];
+    assertVerdict(await run(CARD, ...before, { tap: "Turn" }, ...after), "pass");
+  });
+});
