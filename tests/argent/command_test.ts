@@ -15,7 +15,7 @@ sharedTest(
   "real flows compile, but for those whose script is absent, which the docs list",
   async () => {
     const files = sharedFiles("flows/argent", ".yaml");
-    const docs = await Deno.readTextFile(`${REPO}/docs/reference/argent.md`);
+    const docs = await Deno.readTextFile(`${REPO}/tests/README.md`);
     const refused = [];
     for (const path of files) {
       await compile(path, REPO).catch((error) => {

@@ -9,7 +9,7 @@ import { exists } from "../../src/workspace/files.ts";
 import { REPO } from "../support/sandbox.ts";
 
 const pages = [
-  join(REPO, "README.md"),
+  ...["README.md", "CONTRIBUTING.md", "tests/README.md"].map((name) => join(REPO, name)),
   ...["docs", "guides"].flatMap((name) => filesBelow(join(REPO, name))),
 ]
   .filter((path) => path.endsWith(".md"))
@@ -87,16 +87,32 @@ Deno.test("the generated references are up to date (./dev generate)", async () =
   }
 });
 
-Deno.test("every link between pages leads somewhere, and the README lists each page", () => {
-  const broken = pages.flatMap(({ name, path, text }) =>
-    [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].filter(([, to]) =>
-      !exists(join(dirname(path), to))
-    )
-      .map(([, to]) => `${name}: ${to}`)
+/** As GitHub names a page's headings. */
+function anchorsIn(text) {
+  return [...text.matchAll(/^#+ (.*)/gm)]
+    .map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+}
+
+/** Each link's file, and its heading if it names one. */
+function linksIn({ path, text }) {
+  return [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)]
+    .map(([link, to, anchor]) => ({ link, file: to ? join(dirname(path), to) : path, anchor }));
+}
+
+Deno.test("every link between pages leads to a file, and to its heading", () => {
+  const isBroken = ({ file, anchor }) =>
+    !exists(file) || (anchor && !anchorsIn(Deno.readTextFileSync(file)).includes(anchor));
+  const broken = pages.flatMap((page) =>
+    linksIn(page).filter(isBroken).map(({ link }) => `${page.name}: ${link}`)
   );
   assert.deepEqual(broken, []);
-  const unlisted = pages.filter(({ name }) =>
-    name.startsWith("docs/") && !pages[0].text.includes(`(${name})`)
+});
+
+Deno.test("the manual's index lists each page", () => {
+  const index = pages.find(({ name }) => name === "docs/README.md");
+  const listed = [index.path, ...linksIn(index).map(({ file }) => file)];
+  const unlisted = pages.filter(({ name, path }) =>
+    name.startsWith("docs/") && !listed.includes(path)
   );
   assert.deepEqual(unlisted.map(({ name }) => name), []);
 });

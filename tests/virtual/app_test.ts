@@ -55,10 +55,8 @@ Deno.test("each bug breaks the journey", async () => {
   }
 });
 
-Deno.test("the manual names every bug and variant", async () => {
-  const manual = await Deno.readTextFile(
-    new URL("../../docs/reference/virtual-phone.md", import.meta.url),
-  );
+Deno.test("the tests' README names every bug and variant", async () => {
+  const manual = await Deno.readTextFile(new URL("../README.md", import.meta.url));
   assert.deepEqual([...BUGS, ...HARMLESS].filter((name) => !manual.includes(`\`${name}\``)), []);
 });
 

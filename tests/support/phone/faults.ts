@@ -1,4 +1,4 @@
-/** What can go wrong with the device itself. docs/reference/virtual-phone.md lists the faults. */
+/** What can go wrong with the device itself. tests/README.md lists the faults. */
 import { failed, thrown } from "../../../src/virtual/shell/command.ts";
 import { SERVER } from "../../../src/virtual/system/packages.ts";
 
