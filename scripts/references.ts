@@ -83,11 +83,14 @@ function errorsPage(): string {
   });
   return page(
     "Errors",
-    "A failure's `error` has `kind`, `code`, `message`, `recoverable`, `recovery`, and where they apply " +
-      "`user_action` and `details`. The envelope's `hint` is the one next step. The exit status follows " +
-      "`kind`. Three codes can come with another kind than below: `RESULT_UNKNOWN` is a `timeout` when the " +
-      "device never answered; `NODE_NOT_FOUND` is a `device` error when no permission prompt shows, " +
-      "and so is `INVALID_FILE` when the file for `install` is missing.",
+    "A failure's `error` has `kind`, `code`, `message`, `recoverable` and `recovery`. It may also have " +
+      "`user_action` and `details`. The reply's `hint` is the next step, and the exit status follows `kind`.",
+    "Three codes can have another kind than the one below:",
+    [
+      "- `RESULT_UNKNOWN` is a `timeout` when the device never answered.",
+      "- `NODE_NOT_FOUND` is a `device` error when no permission prompt shows.",
+      "- `INVALID_FILE` is a `device` error when the file for `install` is missing.",
+    ].join("\n"),
     ...sections,
   );
 }
@@ -100,7 +103,7 @@ function limitsPage(): string {
   ]);
   return page(
     "Limits",
-    "Past one of these comes `LIMIT_EXCEEDED` (exit 3), at once. Deadlines are in [the daemon](daemon.md).",
+    "Going past one of these gives `LIMIT_EXCEEDED` (exit 3). [The daemon](daemon.md#taking-turns) has the time limits.",
     table(["At most", "Of", "`details.limit`"], rows),
   );
 }

@@ -37,5 +37,7 @@ export function webShop(): (request: Request) => Promise<Response> | Response {
 }
 
 if (import.meta.main) {
-  Deno.serve({ hostname: "127.0.0.1", port: Number(Deno.args[0] ?? 3000) }, webShop());
+  const port = Number(Deno.args[0] ?? 3000);
+  const onListen = () => console.log(`The shop is at http://localhost:${port}. Ctrl-C stops it.`);
+  Deno.serve({ hostname: "127.0.0.1", port, onListen }, webShop());
 }
