@@ -1,4 +1,4 @@
-/** Every verb, and the process that runs it. The thin client loads this, so it loads no verb. */
+/** Every verb, its group in help and the process that runs it. The thin client loads this file. */
 import type { Verb } from "./verb.ts";
 
 /**
@@ -10,132 +10,206 @@ import type { Verb } from "./verb.ts";
  */
 export type Place = "daemon" | "anywhere" | "client" | "files" | "shell";
 
-/** Verbs by name, each loaded only when it is called. */
-type VerbTable = Record<string, () => Promise<Verb>>;
+/** A verb is loaded only when it is called. */
+type Entry = [place: Place, load: () => Promise<Verb>];
 
-const PLACES: Record<Place, VerbTable> = {
-  daemon: {
-    "observe": async () => (await import("./device/observe.ts")).observe,
-    "find": async () => (await import("./device/find.ts")).find,
-    "wait": async () => (await import("./device/find.ts")).wait,
-    "watch": async () => (await import("./device/observe.ts")).watch,
-    "diff": async () => (await import("./device/observe.ts")).diff,
-    "elements": async () => (await import("./device/observe.ts")).elements,
-    "screenshot": async () => (await import("./device/screenshot.ts")).screenshot,
-    "tap": async () => (await import("./device/touch.ts")).tap,
-    "double-tap": async () => (await import("./device/touch.ts")).doubleTap,
-    "long-press": async () => (await import("./device/touch.ts")).longPress,
-    "type": async () => (await import("./device/type.ts")).type,
-    "swipe": async () => (await import("./device/swipe.ts")).swipe,
-    "scroll": async () => (await import("./device/swipe.ts")).scroll,
-    "drag": async () => (await import("./device/controls.ts")).drag,
-    "pinch": async () => (await import("./device/controls.ts")).pinch,
-    "hover": async () => (await import("./device/controls.ts")).hover,
-    "set-value": async () => (await import("./device/controls.ts")).setValue,
-    "upload": async () => (await import("./device/controls.ts")).upload,
-    "press": async () => (await import("./device/press.ts")).press,
-    "launch": async () => (await import("./device/launch.ts")).launch,
-    "open-url": async () => (await import("./device/launch.ts")).openUrl,
-    "terminate": async () => (await import("./device/apps.ts")).terminate,
-    "install": async () => (await import("./device/apps.ts")).install,
-    "uninstall": async () => (await import("./device/apps.ts")).uninstall,
-    "app list": async () => (await import("./device/apps.ts")).appList,
-    "app current": async () => (await import("./device/apps.ts")).appCurrent,
-    "app stop": async () => (await import("./device/apps.ts")).appStop,
-    "app clear": async () => (await import("./device/apps.ts")).appClear,
-    "permission grant": async () => (await import("./device/apps.ts")).permissionGrant,
-    "permission revoke": async () => (await import("./device/apps.ts")).permissionRevoke,
-    "permission respond": async () => (await import("./device/press.ts")).permissionRespond,
-    "emulate": async () => (await import("./device/emulate.ts")).emulate,
-    "emulate reset": async () => (await import("./device/emulate.ts")).emulateReset,
-    "biometric": async () => (await import("./device/emulate.ts")).biometric,
-    "push": async () => (await import("./device/emulate.ts")).push,
-    "orientation": async () => (await import("./device/settings.ts")).orientation,
-    "network wifi": async () => (await import("./device/settings.ts")).networkWifi,
-    "network stub": async () => (await import("./network/stub.ts")).networkStub,
-    "network expect": async () => (await import("./network/requests.ts")).networkExpect,
-    "network log": async () => (await import("./network/requests.ts")).networkLog,
-    "network clear": async () => (await import("./network/requests.ts")).networkClear,
-    "network record": async () => (await import("./network/har.ts")).networkRecord,
-    "network replay": async () => (await import("./network/har.ts")).networkReplay,
-    "network serve": async () => (await import("./network/serve.ts")).networkServe,
-    "run": async () => (await import("./run/run.ts")).run,
-    "as": async () => (await import("./run/roles.ts")).as,
-    "assert": async () => (await import("./device/assert.ts")).assert,
-    "bind": async () => (await import("./bindings/bind.ts")).bind,
-    "judge": async () => (await import("./bindings/judge.ts")).judge,
-    "flow run": async () => (await import("./compat/flow_run.ts")).flowRun,
-    "record start": async () => (await import("./record/record.ts")).recordStart,
-    "record status": async () => (await import("./record/record.ts")).recordStatus,
-    "record finish": async () => (await import("./record/record.ts")).recordFinish,
-    "record discard": async () => (await import("./record/record.ts")).recordDiscard,
-    "flow-start-recording": async () =>
-      (await import("./compat/flow_recording.ts")).flowStartRecording,
-    "flow-add-step": async () => (await import("./compat/flow_add_step.ts")).flowAddStep,
-    "flow-add-echo": async () => (await import("./compat/flow_recording.ts")).flowAddEcho,
-    "flow-finish-recording": async () =>
-      (await import("./compat/flow_recording.ts")).flowFinishRecording,
-    "flow-execute": async () => (await import("./compat/flow_execute.ts")).flowExecute,
-    "scenario run": async () => (await import("./saved_tests/run_saved.ts")).scenarioRun,
-    "health": async () => (await import("./diagnose/health.ts")).health,
-    "burst": async () => (await import("./diagnose/burst.ts")).burst,
-    "diag": async () => (await import("./diagnose/diag.ts")).diag,
-    "crash list": async () => (await import("./diagnose/diag.ts")).crashList,
+/** Verbs by name, under the headings and in the order that help lists them. */
+export type Groups = Record<string, Record<string, Entry>>;
+
+/** The first screen of help. It loads these verbs, and must fit 45 lines. */
+export const MAIN_GROUPS: Groups = {
+  "Start": {
+    "demo": ["client", async () => (await import("./run/demo.ts")).demo],
+    "doctor": ["anywhere", async () => (await import("./diagnose/doctor.ts")).doctor],
+    "devices": ["anywhere", async () => (await import("./session/devices.ts")).devices],
+    "init": ["files", async () => (await import("./workspace/init.ts")).init],
   },
-  anywhere: {
-    "devices": async () => (await import("./session/devices.ts")).devices,
-    "devices use": async () => (await import("./session/devices.ts")).devicesUse,
-    "devices clear": async () => (await import("./session/devices.ts")).devicesClear,
-    "devices boot": async () => (await import("./session/boot.ts")).devicesBoot,
-    "devices shutdown": async () => (await import("./session/boot.ts")).devicesShutdown,
-    "request": async () => (await import("./request.ts")).request,
-    "doctor": async () => (await import("./diagnose/doctor.ts")).doctor,
-    "trace": async () => (await import("./diagnose/look_up.ts")).trace,
+  "Drive": {
+    "launch": ["daemon", async () => (await import("./device/launch.ts")).launch],
+    "open-url": ["daemon", async () => (await import("./device/launch.ts")).openUrl],
+    "observe": ["daemon", async () => (await import("./device/observe.ts")).observe],
+    "tap": ["daemon", async () => (await import("./device/touch.ts")).tap],
+    "type": ["daemon", async () => (await import("./device/type.ts")).type],
+    "scroll": ["daemon", async () => (await import("./device/swipe.ts")).scroll],
+    "press": ["daemon", async () => (await import("./device/press.ts")).press],
+    "screenshot": ["daemon", async () => (await import("./device/screenshot.ts")).screenshot],
   },
-  client: {
-    "session start": async () => (await import("./session/session.ts")).sessionStart,
-    "session status": async () => (await import("./session/session.ts")).sessionStatus,
-    "session end": async () => (await import("./session/session.ts")).sessionEnd,
-    "session restart": async () => (await import("./session/session.ts")).sessionRestart,
-    "demo": async () => (await import("./run/demo.ts")).demo,
-  },
-  files: {
-    "validate": async () => (await import("./run/validate.ts")).validate,
-    "setup": async () => (await import("./workspace/setup.ts")).setup,
-    "config get": async () => (await import("./workspace/config.ts")).configGet,
-    "config set": async () => (await import("./workspace/config.ts")).configSet,
-    "schema": async () => (await import("./workspace/schema.ts")).schema,
-    "result add-step": async () => (await import("./compat/result.ts")).resultAddStep,
-    "result add-assertion": async () => (await import("./compat/result.ts")).resultAddAssertion,
-    "result finalize": async () => (await import("./compat/result_finalize.ts")).resultFinalize,
-    "result export": async () => (await import("./compat/result_export.ts")).resultExport,
-    "memory show": async () => (await import("./workspace/memory.ts")).memoryShow,
-    "memory add": async () => (await import("./workspace/memory.ts")).memoryAdd,
-    "memory forget": async () => (await import("./workspace/memory.ts")).memoryForget,
-    "guide": async () => (await import("./workspace/guide.ts")).guide,
-    "bootstrap": async () => (await import("./workspace/guide.ts")).bootstrap,
-    "init": async () => (await import("./workspace/init.ts")).init,
-    "flow list": async () => (await import("./compat/flow_list.ts")).flowList,
-    "scenario list": async () => (await import("./saved_tests/manage.ts")).scenarioList,
-    "scenario get": async () => (await import("./saved_tests/manage.ts")).scenarioGet,
-    "scenario save": async () => (await import("./saved_tests/manage.ts")).scenarioSave,
-    "scenario delete": async () => (await import("./saved_tests/manage.ts")).scenarioDelete,
-    "network ca": async () => (await import("./network/ca.ts")).networkCa,
-    "report merge": async () => (await import("./run/merge_reports.ts")).merge,
-    "explain": async () => (await import("./diagnose/look_up.ts")).explain,
-    "operation status": async () => (await import("./diagnose/look_up.ts")).operationStatus,
-  },
-  shell: {
-    "session": async () => (await import("./shell.ts")).jsonlSession,
-    "mcp": async () => (await import("./shell.ts")).mcp,
-    "completions": async () => (await import("./shell.ts")).completions,
+  "Test": {
+    "run": ["daemon", async () => (await import("./run/run.ts")).run],
+    "record start": ["daemon", async () => (await import("./record/record.ts")).recordStart],
+    "assert": ["daemon", async () => (await import("./device/assert.ts")).assert],
+    "record finish": ["daemon", async () => (await import("./record/record.ts")).recordFinish],
+    "validate": ["files", async () => (await import("./run/validate.ts")).validate],
   },
 };
 
-export const VERBS: VerbTable = Object.assign({}, ...Object.values(PLACES));
+export const ALL_GROUPS: Groups = {
+  ...MAIN_GROUPS,
+  "Read the screen": {
+    "find": ["daemon", async () => (await import("./device/find.ts")).find],
+    "wait": ["daemon", async () => (await import("./device/find.ts")).wait],
+    "diff": ["daemon", async () => (await import("./device/observe.ts")).diff],
+    "burst": ["daemon", async () => (await import("./diagnose/burst.ts")).burst],
+  },
+  "Gestures and controls": {
+    "double-tap": ["daemon", async () => (await import("./device/touch.ts")).doubleTap],
+    "long-press": ["daemon", async () => (await import("./device/touch.ts")).longPress],
+    "swipe": ["daemon", async () => (await import("./device/swipe.ts")).swipe],
+    "drag": ["daemon", async () => (await import("./device/controls.ts")).drag],
+    "pinch": ["daemon", async () => (await import("./device/controls.ts")).pinch],
+    "hover": ["daemon", async () => (await import("./device/controls.ts")).hover],
+    "set-value": ["daemon", async () => (await import("./device/controls.ts")).setValue],
+    "upload": ["daemon", async () => (await import("./device/controls.ts")).upload],
+  },
+  "Apps and permissions": {
+    "install": ["daemon", async () => (await import("./device/apps.ts")).install],
+    "uninstall": ["daemon", async () => (await import("./device/apps.ts")).uninstall],
+    "app list": ["daemon", async () => (await import("./device/apps.ts")).appList],
+    "app current": ["daemon", async () => (await import("./device/apps.ts")).appCurrent],
+    "app stop": ["daemon", async () => (await import("./device/apps.ts")).appStop],
+    "app clear": ["daemon", async () => (await import("./device/apps.ts")).appClear],
+    "permission grant": ["daemon", async () => (await import("./device/apps.ts")).permissionGrant],
+    "permission revoke": [
+      "daemon",
+      async () => (await import("./device/apps.ts")).permissionRevoke,
+    ],
+    "permission respond": [
+      "daemon",
+      async () => (await import("./device/press.ts")).permissionRespond,
+    ],
+  },
+  "Devices and their settings": {
+    "devices use": ["anywhere", async () => (await import("./session/devices.ts")).devicesUse],
+    "devices clear": ["anywhere", async () => (await import("./session/devices.ts")).devicesClear],
+    "devices boot": ["anywhere", async () => (await import("./session/boot.ts")).devicesBoot],
+    "devices shutdown": [
+      "anywhere",
+      async () => (await import("./session/boot.ts")).devicesShutdown,
+    ],
+    "emulate": ["daemon", async () => (await import("./device/emulate.ts")).emulate],
+    "emulate reset": ["daemon", async () => (await import("./device/emulate.ts")).emulateReset],
+    "orientation": ["daemon", async () => (await import("./device/settings.ts")).orientation],
+    "network wifi": ["daemon", async () => (await import("./device/settings.ts")).networkWifi],
+    "biometric": ["daemon", async () => (await import("./device/emulate.ts")).biometric],
+    "push": ["daemon", async () => (await import("./device/emulate.ts")).push],
+  },
+  "Network": {
+    "network stub": ["daemon", async () => (await import("./network/stub.ts")).networkStub],
+    "network expect": ["daemon", async () => (await import("./network/requests.ts")).networkExpect],
+    "network log": ["daemon", async () => (await import("./network/requests.ts")).networkLog],
+    "network clear": ["daemon", async () => (await import("./network/requests.ts")).networkClear],
+    "network record": ["daemon", async () => (await import("./network/har.ts")).networkRecord],
+    "network replay": ["daemon", async () => (await import("./network/har.ts")).networkReplay],
+    "network serve": ["daemon", async () => (await import("./network/serve.ts")).networkServe],
+    "network ca": ["files", async () => (await import("./network/ca.ts")).networkCa],
+    "request": ["anywhere", async () => (await import("./request.ts")).request],
+  },
+  "Keep tests": {
+    "record status": ["daemon", async () => (await import("./record/record.ts")).recordStatus],
+    "record discard": ["daemon", async () => (await import("./record/record.ts")).recordDiscard],
+    "bind": ["daemon", async () => (await import("./bindings/bind.ts")).bind],
+    "judge": ["daemon", async () => (await import("./bindings/judge.ts")).judge],
+    "as": ["daemon", async () => (await import("./run/roles.ts")).as],
+    "report merge": ["files", async () => (await import("./run/merge_reports.ts")).merge],
+    "scenario list": ["files", async () => (await import("./saved_tests/manage.ts")).scenarioList],
+    "scenario get": ["files", async () => (await import("./saved_tests/manage.ts")).scenarioGet],
+    "scenario save": ["files", async () => (await import("./saved_tests/manage.ts")).scenarioSave],
+    "scenario delete": [
+      "files",
+      async () => (await import("./saved_tests/manage.ts")).scenarioDelete,
+    ],
+  },
+  "Troubleshoot": {
+    "health": ["daemon", async () => (await import("./diagnose/health.ts")).health],
+    "explain": ["files", async () => (await import("./diagnose/look_up.ts")).explain],
+    "crash list": ["daemon", async () => (await import("./diagnose/diag.ts")).crashList],
+    "diag": ["daemon", async () => (await import("./diagnose/diag.ts")).diag],
+    "trace": ["anywhere", async () => (await import("./diagnose/look_up.ts")).trace],
+    "operation status": [
+      "files",
+      async () => (await import("./diagnose/look_up.ts")).operationStatus,
+    ],
+  },
+  "Project and shell": {
+    "setup": ["files", async () => (await import("./workspace/setup.ts")).setup],
+    "config get": ["files", async () => (await import("./workspace/config.ts")).configGet],
+    "config set": ["files", async () => (await import("./workspace/config.ts")).configSet],
+    "schema": ["files", async () => (await import("./workspace/schema.ts")).schema],
+    "completions": ["shell", async () => (await import("./shell.ts")).completions],
+  },
+  "Coding agents": {
+    "guide": ["files", async () => (await import("./workspace/guide.ts")).guide],
+    "bootstrap": ["files", async () => (await import("./workspace/guide.ts")).bootstrap],
+    "mcp": ["shell", async () => (await import("./shell.ts")).mcp],
+    "memory show": ["files", async () => (await import("./workspace/memory.ts")).memoryShow],
+    "memory add": ["files", async () => (await import("./workspace/memory.ts")).memoryAdd],
+    "memory forget": ["files", async () => (await import("./workspace/memory.ts")).memoryForget],
+  },
+  "Background process (daemon)": {
+    "session start": ["client", async () => (await import("./session/session.ts")).sessionStart],
+    "session status": ["client", async () => (await import("./session/session.ts")).sessionStatus],
+    "session end": ["client", async () => (await import("./session/session.ts")).sessionEnd],
+    "session restart": [
+      "client",
+      async () => (await import("./session/session.ts")).sessionRestart,
+    ],
+    "session": ["shell", async () => (await import("./shell.ts")).jsonlSession],
+  },
+  "Argent's spellings (prefer run and record)": {
+    "flow run": ["daemon", async () => (await import("./compat/flow_run.ts")).flowRun],
+    "flow list": ["files", async () => (await import("./compat/flow_list.ts")).flowList],
+    "flow-execute": ["daemon", async () => (await import("./compat/flow_execute.ts")).flowExecute],
+    "flow-start-recording": [
+      "daemon",
+      async () => (await import("./compat/flow_recording.ts")).flowStartRecording,
+    ],
+    "flow-add-step": [
+      "daemon",
+      async () => (await import("./compat/flow_add_step.ts")).flowAddStep,
+    ],
+    "flow-add-echo": [
+      "daemon",
+      async () => (await import("./compat/flow_recording.ts")).flowAddEcho,
+    ],
+    "flow-finish-recording": [
+      "daemon",
+      async () => (await import("./compat/flow_recording.ts")).flowFinishRecording,
+    ],
+  },
+  "mobile-automator's spellings (prefer observe and run)": {
+    "elements": ["daemon", async () => (await import("./device/observe.ts")).elements],
+    "result add-step": ["files", async () => (await import("./compat/result.ts")).resultAddStep],
+    "result add-assertion": [
+      "files",
+      async () => (await import("./compat/result.ts")).resultAddAssertion,
+    ],
+    "result finalize": [
+      "files",
+      async () => (await import("./compat/result_finalize.ts")).resultFinalize,
+    ],
+    "result export": [
+      "files",
+      async () => (await import("./compat/result_export.ts")).resultExport,
+    ],
+  },
+  "Overlaps (prefer run, observe and app stop)": {
+    "scenario run": [
+      "daemon",
+      async () => (await import("./saved_tests/run_saved.ts")).scenarioRun,
+    ],
+    "watch": ["daemon", async () => (await import("./device/observe.ts")).watch],
+    "terminate": ["daemon", async () => (await import("./device/apps.ts")).terminate],
+  },
+};
+
+const ENTRIES = new Map(Object.values(ALL_GROUPS).flatMap((group) => Object.entries(group)));
+
+export const VERBS: Record<string, () => Promise<Verb>> = Object.fromEntries(
+  [...ENTRIES].map(([name, [, load]]) => [name, load]),
+);
 
 export function placeOf(name: string): Place | undefined {
-  return (Object.keys(PLACES) as Place[]).find((place) => Object.hasOwn(PLACES[place], name));
+  return ENTRIES.get(name)?.[0];
 }
 
 /** The verb that a command line starts with, and the rest of the line. */

@@ -14,7 +14,7 @@ Deno.test("the command line", async (t) => {
 
   await t.step("prints its version, its verbs and a verb's examples", async () => {
     assert.equal((await box.mauto("-V")).stdout, `${VERSION}\n`);
-    assert.match((await box.mauto()).stdout, /^ {2}long-press +Press and hold$/m);
+    assert.match((await box.mauto()).stdout, /^ {2}tap +Tap the one element/m);
     assert.match((await box.mauto("help", "result")).stdout, /result add-step/);
     const help = await box.mauto("tap", "--help");
     assert.match(help.stdout, /--resource-id[^]*Examples:\n {2}mauto tap /);
@@ -31,6 +31,7 @@ Deno.test("the command line", async (t) => {
     assertCode(flag, "ACTION_REJECTED", 3);
     assert.match(flag.error.message, /Did you mean --text\?$/);
     assert.doesNotMatch(flag.stdout, /hunter2/);
+    assert.match((await box.mauto("test", "a.yaml")).error.message, /Did you mean "run"/);
   });
 
   await t.step("names the field, the allowed values and an example", async () => {

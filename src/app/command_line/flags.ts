@@ -63,11 +63,15 @@ function refusal(verb: Verb, problem: string): Failure {
   const unknown = /^unknown option '(--[\w-]*|-.?)/.exec(problem)?.[1];
   const allowed = flagsOf(verb).map(({ key }) => flagOf(key));
   const guess = unknown && nearest(unknown, allowed);
-  const reason = unknown
-    ? `it has no flag ${unknown}${guess ? `. Did you mean ${guess}?` : ""}`
-    : problem;
-  return new Failure("ACTION_REJECTED", `Cannot run ${verb.name}: ${reason}`, {
-    hint: `Usage: ${usageOf(verb)}`,
+  const reason = problem.replace(
+    /^option '(\S+).*' argument missing$/,
+    "a value for $1 is required",
+  );
+  const message = unknown
+    ? `Unknown flag ${unknown} for "${verb.name}"${guess ? `. Did you mean ${guess}?` : ""}`
+    : `mauto ${verb.name}: ${reason}`;
+  return new Failure("ACTION_REJECTED", message, {
+    hint: `Usage: ${usageOf(verb)}. To list the flags: mauto help ${verb.name}`,
     details: { field: unknown, allowed, example: verb.examples[0] },
   });
 }

@@ -2,6 +2,7 @@
 import { type ArgSchema, flagOf, schemaOf } from "../../commands/arguments.ts";
 import type { Verb } from "../../commands/verb.ts";
 import { VERSION } from "../../core/self.ts";
+import { inGroups } from "./flag_groups.ts";
 
 export interface Flag {
   key: string;
@@ -24,7 +25,7 @@ export function flagsOf(verb: Verb): Flag[] {
 
 export function valueOf({ type, enum: choices, items }: ArgSchema): string {
   if (type === "boolean") return "";
-  if (type === "array") return `${valueOf(items ?? {})}...`;
+  if (type === "array") return valueOf(items ?? {});
   if (choices && choices.length <= 6) return ` ${choices.join("|")}`;
   return type === "number" || type === "integer" ? " N" : " VALUE";
 }
@@ -49,43 +50,66 @@ export function meaningOf({ description = "", enum: choices, default: usual }: A
   return description + listed + (hasDefault ? ` (default: ${usual})` : "");
 }
 
-/** Each argument as it is written, with what it means. */
-export function argumentRows(verb: Verb): [string, string][] {
+type Row = [name: string, meaning: string];
+
+function positionalRows(verb: Verb): Row[] {
   const { properties } = schemaOf(verb);
-  const row = (name: string, schema: ArgSchema): [string, string] => [name, meaningOf(schema)];
-  return [
-    ...(verb.positionals ?? []).map((key) => row(`<${key}>`, properties[key])),
-    ...flagsOf(verb).map(({ spellings, schema }) =>
-      row(spellings.join(", ") + valueOf(schema), schema)
-    ),
-  ];
+  return (verb.positionals ?? []).map((key) => [`<${key}>`, meaningOf(properties[key])]);
 }
 
-function table(rows: [string, string][]): string {
-  const width = Math.min(28, Math.max(...rows.map(([name]) => name.length)));
-  return rows.map(([name, text]) => `  ${name.padEnd(width)}  ${text}`.trimEnd()).join("\n");
+function flagRow({ spellings, schema }: Flag): Row {
+  const repeats = schema.type === "array" ? " (repeatable)" : "";
+  return [spellings.join(", ") + valueOf(schema), meaningOf(schema) + repeats];
+}
+
+/** Each argument as it is written, with what it means. */
+export function argumentRows(verb: Verb): Row[] {
+  return [...positionalRows(verb), ...flagsOf(verb).map(flagRow)];
+}
+
+/** A longer name pushes its own meaning to the right, and not the whole column. */
+const WIDEST_NAME = 24;
+
+/** Sections that share their columns. An empty one is left out. */
+function tables(sections: [title: string, rows: Row[]][]): string[] {
+  const lengths = sections.flatMap(([, rows]) => rows.map(([name]) => name.length));
+  const width = Math.max(0, ...lengths.filter((length) => length <= WIDEST_NAME));
+  const line = ([name, meaning]: Row) => `  ${name.padEnd(width)}  ${meaning}`.trimEnd();
+  return sections.filter(([, rows]) => rows.length > 0)
+    .map(([title, rows]) => [`${title}:`, ...rows.map(line)].join("\n"));
 }
 
 export function verbHelp(verb: Verb): string {
-  const rows = argumentRows(verb);
+  const groups = inGroups(flagsOf(verb));
   return [
     `Usage: ${usageOf(verb)}`,
     `${verb.summary}.`,
-    ...(rows.length > 0 ? [table(rows)] : []),
+    ...tables([
+      ["Arguments", positionalRows(verb)],
+      ...groups.map(([title, flags]): [string, Row[]] => [title, flags.map(flagRow)]),
+    ]),
     `Examples:\n${verb.examples.map((line) => `  ${line}`).join("\n")}`,
   ].join("\n\n");
 }
 
-export function verbList(verbs: Verb[]): string {
-  return `Verbs:\n${table(verbs.map(({ name, summary }) => [name, summary]))}`;
+export type VerbGroup = [title: string, verbs: Verb[]];
+
+export function verbList(groups: VerbGroup[]): string {
+  const rowOf = ({ name, summary }: Verb): Row => [name, summary];
+  return tables(groups.map(([title, verbs]) => [title, verbs.map(rowOf)])).join("\n\n");
 }
 
-export function overview(verbs: Verb[]): string {
+/** `unlisted` counts the verbs that are in none of the groups. */
+export function overview(groups: VerbGroup[], unlisted: number): string {
+  const more: Row[] = [
+    ["mauto help <verb>", "A verb's flags and examples"],
+    ...unlisted > 0 ? [["mauto help --all", `${unlisted} more verbs`] satisfies Row] : [],
+    ["mauto guide loop", "How a coding agent should drive an app"],
+  ];
   return [
-    `mauto ${VERSION}: drive a mobile or web app, and replay its tests with no model.`,
-    "Usage: mauto <verb> [flags]",
-    verbList(verbs),
-    "Each verb answers with one line of JSON; --human prints for people.\n" +
-    "`mauto help <verb>` gives its flags and examples, and `mauto guide loop` the way to work.",
+    `mauto ${VERSION}: drive a mobile or web app, record tests and replay them.`,
+    "Usage: mauto <verb> [flags]\nA verb prints one line of JSON. Add --human for plain text.",
+    verbList(groups),
+    ...tables([["More", more]]),
   ].join("\n\n");
 }

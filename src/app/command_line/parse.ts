@@ -1,18 +1,26 @@
 /** A command line becomes a call, or an answer of its own. Client and daemon both parse here. */
 import { parseArgs, schemaOf } from "../../commands/arguments.ts";
-import { splitVerb, VERBS } from "../../commands/registry.ts";
+import { ALL_GROUPS, type Groups, MAIN_GROUPS, splitVerb, VERBS } from "../../commands/registry.ts";
 import type { Call, Verb } from "../../commands/verb.ts";
 import { type Outcome, outcomeOfFailure, textOutcome } from "../../core/envelope.ts";
 import { Failure } from "../../core/failure.ts";
 import { nearest } from "../../core/nearest.ts";
 import { VERSION } from "../../core/self.ts";
 import type { Flags } from "./flags.ts";
-import { overview, verbHelp, verbList } from "./help.ts";
+import { overview, type VerbGroup, verbHelp, verbList } from "./help.ts";
 import { positionalsOf } from "./words.ts";
 
 export type Parsed = { human: boolean } & ({ call: Call } | { outcome: Outcome });
 
 const HELP = ["help", "--help", "-h"];
+
+/** What someone who knows Maestro or Playwright tries first. No likeness of spelling finds these. */
+const KNOWN_ELSEWHERE = new Map([
+  ["test", "run"],
+  ["hierarchy", "observe"],
+  ["click", "tap"],
+  ["fill", "type"],
+]);
 
 /**
  * Never throws. A call that it gives has passed its verb's schema. `cwd` is for a line that is
@@ -68,30 +76,44 @@ async function withoutVerb(words: string[]): Promise<string> {
   throw unknownVerb(words);
 }
 
+async function overviewOf(groups: Groups): Promise<string> {
+  const loaded = await Promise.all(
+    Object.entries(groups).map(async ([title, group]): Promise<VerbGroup> => [
+      title,
+      await load(Object.keys(group)),
+    ]),
+  );
+  return overview(loaded, Object.keys(VERBS).length - loaded.flatMap(([, verbs]) => verbs).length);
+}
+
 async function helpFor(words: string[]): Promise<string> {
-  if (words.length === 0) return overview(await load(Object.keys(VERBS)));
+  if (words.length === 0) return await overviewOf(MAIN_GROUPS);
+  if (words[0] === "--all") return await overviewOf(ALL_GROUPS);
   const { name } = splitVerb(words);
   const subVerbs = subVerbsOf(name ?? words[0]);
   if (!name && subVerbs.length === 0) throw unknownVerb(words);
   return [
     name ? verbHelp(await VERBS[name]()) : `Usage: mauto ${words[0]} <verb> [flags]`,
-    ...(subVerbs.length > 0 ? [verbList(await load(subVerbs))] : []),
+    ...(subVerbs.length > 0 ? [verbList([["Verbs", await load(subVerbs)]])] : []),
   ].join("\n\n");
 }
 
 export function unknownVerb([first, second]: string[]): Failure {
+  if (first.startsWith("-")) {
+    // What follows "=" may be a secret.
+    const message = `Expected a verb before the flag ${first.split("=")[0]}`;
+    return new Failure("METHOD_NOT_FOUND", message, { hint: "Usage: mauto <verb> [flags]" });
+  }
   const subVerbs = subVerbsOf(first);
   const isGroup = subVerbs.length > 0;
   const given = isGroup && second ? `${first} ${second}` : first;
   const firstWords = Object.keys(VERBS).map((name) => name.split(" ")[0]);
   const choices = isGroup ? subVerbs.map((name) => name.slice(first.length + 1)) : firstWords;
-  const near = nearest(isGroup ? second ?? "" : first, choices);
+  const near = KNOWN_ELSEWHERE.get(first) ?? nearest(isGroup ? second ?? "" : first, choices);
   const guess = near && (isGroup ? `${first} ${near}` : near);
-  const problem = isGroup && !second ? `"${first}" needs a verb` : `There is no verb "${given}"`;
+  const problem = isGroup && !second ? `"${first}" needs a verb` : `Unknown verb "${given}"`;
   return new Failure("METHOD_NOT_FOUND", guess ? `${problem}. Did you mean "${guess}"?` : problem, {
-    hint: isGroup
-      ? `Usage: mauto ${first} ${choices.join("|")}`
-      : `mauto help ${guess ?? ""}`.trim(),
+    hint: isGroup ? `Usage: mauto ${first} ${choices.join("|")}` : `mauto help ${guess ?? "--all"}`,
     details: { suggestion: guess },
   });
 }
