@@ -177,13 +177,17 @@ export function findBound(screen: Screen, binding: Binding): MatchResult {
   const agree = (nodes: ScreenNode[]) => nodes.every((node) => node === nodes[0]);
   const sure = (nodes: ScreenNode[]) => ({ rule: "binding", nodes });
   const drifted = (node: ScreenNode, why: string) => {
-    const drift = `${describeLocator(first)} ${why}; taken to be ${describe(screen, node)}`;
+    const drift = `${describeLocator(first)} ${why}, so ${describe(screen, node)} was used`;
     return { ...sure([node]), weak: true, drift };
   };
-  const disputed = (nodes: ScreenNode[]) => ({
-    ...sure([...new Set(nodes)]),
-    dispute: "the ways of its binding lead to different elements",
-  });
+  const disputed = (nodes: ScreenNode[]): MatchResult => {
+    const distinct = [...new Set(nodes)];
+    const findings = distinct.map((node) => {
+      const way = ways.find((it) => found.get(it)!.length === 1 && found.get(it)![0] === node)!;
+      return `${describeLocator(way)} finds ${describe(screen, node)}`;
+    });
+    return { ...sure(distinct), ambiguity: `its binding is ambiguous: ${findings.join(", but ")}` };
+  };
 
   if (isPositional(first)) {
     const [node] = byPlace;
@@ -206,7 +210,7 @@ export function findBound(screen: Screen, binding: Binding): MatchResult {
   }
   if (own.length > 1) {
     const votes = byName.length > 0 ? byName : byPlace.length > 1 && agree(byPlace) ? byPlace : [];
-    return own.includes(votes[0]) ? drifted(votes[0], "matches several now") : sure(own);
+    return own.includes(votes[0]) ? drifted(votes[0], "now matches several elements") : sure(own);
   }
   if (byName.length > 0) {
     const opposed = byPlace.length > 0 && !byPlace.includes(byName[0]);
