@@ -1,35 +1,56 @@
 /** An outcome as the text that a shell gets. */
 import type { Env } from "../core/driver.ts";
-import type { Outcome } from "../core/envelope.ts";
+import type { Envelope, Outcome } from "../core/envelope.ts";
 import type { Printout } from "./ipc/protocol.ts";
 
 export function colorIsOn(env: Env, isTerminal: boolean): boolean {
   return isTerminal && !env.NO_COLOR && env.TERM !== "dumb";
 }
 
-export function printoutOf(outcome: Outcome, human: boolean): Printout {
-  const { envelope, raw, exit, stack } = outcome;
-  const text = raw ?? (human ? forPeople(outcome) : JSON.stringify(envelope));
-  const stdout = text === "" || text.endsWith("\n") ? text : `${text}\n`;
-  return { stdout, stderr: stack ? `${stack}\n` : "", exit };
+/** Only the client knows where its streams lead, so it gets both texts. */
+export interface ShellPrintout extends Printout {
+  /** Replaces `stdout` on a terminal that has already shown the failure, in a run's summary. */
+  onTerminal?: string;
 }
 
-function forPeople({ envelope: { data, error, hint }, human }: Outcome): string {
+export function printoutOf(outcome: Outcome, human: boolean): ShellPrintout {
+  const { envelope, raw, exit, stack, afterSummary } = outcome;
+  const text = raw ?? (human ? forPeople(outcome) : JSON.stringify(envelope));
+  const stdout = text === "" || text.endsWith("\n") ? text : `${text}\n`;
+  // A paused run waits for an agent, which needs the JSON, and some agents use a terminal.
+  const isTold = afterSummary && !human && !raw && envelope.error?.kind !== "incomplete";
+  const onTerminal = isTold ? `${forPeople({ ...outcome, human: undefined })}\n` : undefined;
+  return { stdout, stderr: stack ? `${stack}\n` : "", exit, onTerminal };
+}
+
+function forPeople({ envelope, human, afterSummary }: Outcome): string {
+  const { data, error, hint } = envelope;
   const lines = error
     ? [
       human,
-      `error [${error.kind}]: ${error.message}`,
-      ...(human ? [] : more(error.details, data)),
+      `error [${error.kind}]: ${afterSummary ?? error.message}`,
+      human || afterSummary ? undefined : newDetails(envelope),
     ]
     : [`ok:${human === undefined ? show(data, "  ") : ` ${human}`}`];
-  const text = [...lines, hint && `hint: ${hint}`].filter(Boolean).join("\n");
+  const isNew = hint && !error?.message.endsWith(hint);
+  const text = [...lines, isNew && `hint: ${hint}`].filter(Boolean).join("\n");
   // A screen's text must not be able to drive the terminal.
   return text.replace(/[^\P{Cc}\n\t]/gu, "\ufffd");
 }
 
-function more(details: object | undefined, data: unknown): string[] {
-  const all = { ...(typeof data === "object" ? data : {}), ...details };
-  return Object.keys(all).length > 0 ? [show(all, "  ").slice(1)] : [];
+/** These repeat the message in a form that a program can test. */
+const FOR_PROGRAMS =
+  /^(field|allowed|line|column|errno|capability|flow_code|target_diagnosis|reason|exists)$/;
+
+/** The details of a failure that its message and hint have not given. */
+function newDetails({ data, error, hint = "" }: Envelope): string | undefined {
+  const said = `${error?.message}\n${hint}`;
+  const all = Object.entries({ ...(typeof data === "object" ? data : {}), ...error?.details });
+  const fresh = all.filter(([key, value]) =>
+    value !== undefined && !FOR_PROGRAMS.test(key) &&
+    !(typeof value === "string" && said.includes(value))
+  );
+  return fresh.length > 0 ? show(Object.fromEntries(fresh), "  ").slice(1) : undefined;
 }
 
 /** What follows a colon: a short value on the same line, anything else indented below it. */

@@ -79,11 +79,11 @@ function parseLine(bytes: Uint8Array): unknown {
 function checked({ id, argv, stdin = "", ...rest }: Record<string, unknown>) {
   const [extra] = Object.keys(rest);
   if (extra !== undefined) throw refusal(extra, "its keys are id, argv and stdin");
-  if (typeof id === "object" && id !== null) throw refusal("id", "id must be a text or a number");
+  if (typeof id === "object" && id !== null) throw refusal("id", "id must be a string or a number");
   if (!Array.isArray(argv) || argv.length === 0 || argv.some((it) => typeof it !== "string")) {
-    throw refusal("argv", "argv must be a list of texts, the verb first");
+    throw refusal("argv", "argv must be a list of strings, the verb first");
   }
-  if (typeof stdin !== "string") throw refusal("stdin", "stdin must be a text");
+  if (typeof stdin !== "string") throw refusal("stdin", "stdin must be a string");
   return { argv: argv as string[], stdin };
 }
 

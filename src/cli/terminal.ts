@@ -1,5 +1,5 @@
 /** This process's standard streams and Ctrl-C. */
-import type { Printout } from "../app/ipc/protocol.ts";
+import type { ShellPrintout } from "../app/render.ts";
 
 type Stream = typeof Deno.stdout | typeof Deno.stderr;
 
@@ -20,9 +20,10 @@ export function printProgress(line: string): void {
   write(Deno.stderr, `${line}\n`);
 }
 
-export function printAndExit({ stdout, stderr, exit }: Printout): never {
+export function printAndExit({ stdout, stderr, exit, onTerminal }: ShellPrintout): never {
   write(Deno.stderr, stderr);
-  write(Deno.stdout, stdout);
+  const isWatched = onTerminal && Deno.stdout.isTerminal() && Deno.stderr.isTerminal();
+  write(Deno.stdout, isWatched ? onTerminal : stdout);
   Deno.exit(exit);
 }
 

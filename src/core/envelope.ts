@@ -51,6 +51,8 @@ export interface Outcome {
   raw?: string;
   /** What `--human` prints, where the general rendering of `data` would not do. */
   human?: string;
+  /** As in `FailureOptions`. */
+  afterSummary?: string;
   /** An image file that the reply is about. An MCP client is shown it. */
   image?: string;
   /** For standard error, when the failure is a bug of ours. */
@@ -66,7 +68,8 @@ export function outcomeOfFailure(error: unknown): Outcome {
   const envelope = failureEnvelope(failure);
   const thrown = failure.cause instanceof Error ? failure.cause : failure;
   const stack = failure.code === "INTERNAL" ? thrown.stack : undefined;
-  return { envelope, exit: exitCodeOf(envelope), stack, human: failure.options.human };
+  const { human, afterSummary } = failure.options;
+  return { envelope, exit: exitCodeOf(envelope), stack, human, afterSummary };
 }
 
 /** The `data` of an envelope, or its error thrown again. */

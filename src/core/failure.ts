@@ -8,6 +8,8 @@ export interface FailureOptions {
   data?: unknown;
   /** What `--human` prints above the error. */
   human?: string;
+  /** Set if `human` is a run's summary, which explains the failure. People get this as the message. */
+  afterSummary?: string;
   /** Where the compatibility contract gives another kind than the catalogue. */
   kind?: Kind;
   /** A driver sets this when it knows that a broken change never left the host. */
@@ -61,14 +63,55 @@ const FILE_FAULTS =
 // Deno gives these no errno name: EFBIG, ENOSPC, EROFS, ENAMETOOLONG, EDQUOT.
 const UNNAMED_FILE_FAULTS = /\(os error (27|28|30|36|122)\)/;
 
+/** Deno writes `Permission denied (os error 13): open 'PATH'`, where the call and path may lack. */
+const SYSTEM_MESSAGE = /^(.*?) \(os error \d+\)(?:: (\w+)(?: '(.*?)'(?: -> '.*')?$)?)?/s;
+
+const FILE_ACTIONS: Record<string, string | undefined> = {
+  readfile: "read",
+  readdir: "list the folder",
+  writefile: "write",
+  mkdir: "create the folder",
+  remove: "remove",
+  rename: "move",
+  tmpdir: "create a folder in",
+  tmpfile: "create a file in",
+};
+
+const FILE_HINTS: [reason: RegExp, hint: string][] = [
+  [/denied|not permitted/i, "Give this user access to that path and its folders, or use another."],
+  [/space|quota/i, "Free some disk space, then repeat the call."],
+  [/read-only/i, "Use a folder on a disk that can be written."],
+  [/no such|directory|exists|too long|links/i, "Check the path."],
+];
+
+function fileFailure(error: unknown): Failure {
+  const [, reason = messageOf(error), call = "", named] = SYSTEM_MESSAGE.exec(messageOf(error)) ??
+    [];
+  // The system does not say which temporary folder it tried.
+  const isTemporary = call.startsWith("tmp");
+  const file = isTemporary ? Deno.env.get("TMPDIR") ?? "the temporary folder" : named;
+  const hint = isTemporary
+    ? "Set TMPDIR to a folder that this user can write to."
+    : FILE_HINTS.find(([pattern]) => pattern.test(reason))?.[1];
+  const message = `Cannot ${FILE_ACTIONS[call] ?? "access"} ${file ?? "a file"}: ${reason}`;
+  const details = { errno: errnoOf(error), file: named };
+  return new Failure("FILE_SYSTEM", message, { hint, details, cause: error });
+}
+
+/** The system says "No space left on device" of no file, or names a temporary one. */
+export function unwritable(path: string, error: unknown): Failure {
+  const failure = toFailure(error);
+  const reason = SYSTEM_MESSAGE.exec(messageOf(failure.cause))?.[1];
+  if (failure.code !== "FILE_SYSTEM" || !reason) return failure;
+  return failure.with({ details: { file: path } }, `Cannot write ${path}: ${reason}`);
+}
+
 /** Gives anything thrown a code. */
 export function toFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   const errno = errnoOf(error);
   const message = messageOf(error);
-  if (FILE_FAULTS.test(errno ?? "") || UNNAMED_FILE_FAULTS.test(message)) {
-    return new Failure("FILE_SYSTEM", message, { details: { errno }, cause: error });
-  }
+  if (FILE_FAULTS.test(errno ?? "") || UNNAMED_FILE_FAULTS.test(message)) return fileFailure(error);
   if (error instanceof DOMException && error.name === "AbortError") {
     return new Failure("CANCELLED", "The call was cancelled", { cause: error });
   }
@@ -77,6 +120,6 @@ export function toFailure(error: unknown): Failure {
 
 /** `peer` follows "Cannot connect to". */
 export function socketDenied(peer: string): Failure {
-  const why = "the system denies it, as an agent's sandbox does";
+  const why = "permission denied, probably by an agent's sandbox";
   return new Failure("SOCKET_DENIED", `Cannot connect to ${peer}: ${why}`, { unsent: true });
 }

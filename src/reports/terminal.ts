@@ -1,5 +1,6 @@
 /** Live progress and the summary, as lines that read the same in a terminal and in a CI log. */
 import {
+  isFlaky,
   type StepResult,
   type SuiteResult,
   type TestResult,
@@ -37,6 +38,17 @@ const CRASH_LINES = 4;
 const MOST_LISTED = 10;
 /** Control characters, and those that break or reverse a line. */
 const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+/** A test goes on after a false assertion, and an earlier attempt may have failed in another way. */
+function otherFailures(test: TestResult): string[] {
+  const attempts = [...test.earlier ?? [], test];
+  const explained = (isFlaky(test) ? attempts[0] : test).problem?.message;
+  const failed = attempts.flatMap(({ steps }) => steps).filter(({ status, problem }) =>
+    problem && status !== "skipped" && problem.message !== explained
+  );
+  return [...Map.groupBy(failed, ({ problem }) => problem!.message)]
+    .map(([message, steps]) => `also step ${steps.at(-1)!.id}: ${message}`);
+}
 
 export class Terminal {
   constructor(readonly color: boolean, readonly mask: (text: string) => string) {}
@@ -88,15 +100,15 @@ export class Terminal {
     ];
   }
 
+  /** Why a step failed is left to the summary, so that it is said once. */
   #stepLines(step: StepResult): string[] {
-    const { title, status, message, problem, warnings, depth, durationMs } = step;
+    const { title, status, message, warnings, depth, durationMs } = step;
     const indent = "  ".repeat(Math.min(depth, 8) + 1);
     const outcome = status === "skipped" ? message : formatDuration(durationMs);
     const note = [actorOf(step), outcome].filter(Boolean).join(", ");
     const verdict = stepVerdictOf(step);
     return [
       `${indent}${this.#mark(verdict)} ${this.#show(title)}  ${this.#show(note, "dim")}`,
-      ...(problem && status !== "skipped" ? [`${indent}  ${this.#show(message, verdict)}`] : []),
       ...warnings.map((it) => `${indent}  ${this.#show(`warning: ${it}`, "flaky")}`),
     ];
   }
@@ -115,7 +127,7 @@ export class Terminal {
       : [...explanation(test), ...crashLogOf(test.problem)?.split("\n", CRASH_LINES) ?? []];
     return [
       `${this.#mark(verdict)} ${this.#show(test.name, "bold")}  ${this.#show(where, "dim")}`,
-      ...lines.map((line) => `    ${this.#show(line)}`),
+      ...[...lines, ...otherFailures(test)].map((line) => `    ${this.#show(line)}`),
       "",
     ];
   }

@@ -1,6 +1,6 @@
 /** Writing that survives a crash, a full disk and other writers. */
 import { sleep } from "../core/clock.ts";
-import { Failure, toFailure } from "../core/failure.ts";
+import { Failure, unwritable } from "../core/failure.ts";
 import { basename, dirname, join } from "../core/path.ts";
 
 export function exists(path: string): boolean {
@@ -57,16 +57,8 @@ export async function writeAtomic(
     await Deno.rename(temporary, target);
   } catch (error) {
     await Deno.remove(temporary).catch(() => {});
-    throw naming(path, error);
+    throw unwritable(path, error);
   }
-}
-
-/** The system says "No space left on device" of no file, or names a temporary one. */
-function naming(path: string, error: unknown): Failure {
-  const failure = toFailure(error);
-  if (failure.code !== "FILE_SYSTEM") return failure;
-  const reason = failure.message.replace(/(\(os error \d+\)).*/s, "$1");
-  return failure.with({ details: { file: path } }, `Cannot write ${path}: ${reason}`);
 }
 
 /** Two-space JSON with a final newline. */

@@ -125,7 +125,7 @@ Deno.test("files as people save, misplace and damage them", async (t) => {
     const passed = await mauto("run", "mixed");
     assert.equal(passed.exit, 0);
     assert.deepEqual(passed.data.ignored, Object.keys(others).sort().map((it) => `mixed/${it}`));
-    assert.match(passed.hint, /Not run.*mixed\/users\.json/);
+    assert.match(passed.hint, /Ignored, since they are not tests.*mixed\/users\.json/);
     const hollow = await mauto("run", "mixed", "mixed/shop");
     assert.equal(hollow.error.message, "There is no test to run in mixed/shop");
   });

@@ -78,7 +78,7 @@ Deno.test("a run writes its reports", async (t) => {
     for (
       const [flags, exit, reason] of [
         [["--html", "shop"], 3, /is a folder/],
-        [["--junit", "pad.yaml/r.xml"], 5, /Cannot write the report pad.yaml\/r.xml/],
+        [["--junit", "pad.yaml/r.xml"], 5, /Cannot write pad.yaml\/r.xml/],
         [["--junit", "same", "--html", "./same"], 3, /twice/],
         [["--json", "plan.json"], 3, /is a test/],
       ]

@@ -1,6 +1,6 @@
 /** The report files that a call asks for: checked before the work, and written after it. */
 import * as z from "zod";
-import { Failure, messageOf, toFailure } from "../../core/failure.ts";
+import { Failure, unwritable } from "../../core/failure.ts";
 import { extname, resolve } from "../../core/path.ts";
 import { decodeText } from "../../parsing/text.ts";
 import type { Report } from "../../reports/report.ts";
@@ -16,7 +16,7 @@ const file = (meaning: string) => z.string().min(1).optional().describe(meaning)
 export const OUTPUT_ARGS = {
   junit: file("Write a JUnit report to this file"),
   html: file("Write an HTML report, with each step's screens, to this file"),
-  json: file("Write a record for `report merge` to this file"),
+  json: file("Write a JSON report, for `report merge`, to this file"),
 };
 
 const junit = () => import("../../reports/junit_report.ts");
@@ -76,11 +76,11 @@ export async function clearTheWay(
   for (const { path } of outputs) {
     const target = resolve(cwd, path);
     const reason = taken.has(target)
-      ? "the call names it twice"
+      ? "the command line names it twice"
       : await objectionTo(target, { merging: inputs.length > 0 });
     if (reason) {
       throw new Failure("ACTION_REJECTED", `Cannot write a report to ${path}: ${reason}`, {
-        hint: "--junit, --html and --json each take the path of a file of their own.",
+        hint: "--junit, --html and --json each need a file path of their own.",
       });
     }
     taken.add(target);
@@ -103,10 +103,6 @@ async function objectionTo(path: string, { merging = false }): Promise<string | 
   const { isRecord } = await import("../../reports/record.ts");
   const { formatOf } = await import("../../formats/compile.ts");
   if (!isRecord(text) && formatOf({ path, shownAs: path, text })) return "it is a test";
-}
-
-function unwritable(path: string, error: unknown): Failure {
-  return toFailure(error).with({}, `Cannot write the report ${path}: ${messageOf(error)}`);
 }
 
 /** One that cannot be written does not keep the others back. */

@@ -8,25 +8,35 @@ export function terminalOf({ host: { secrets } }: Context, color: boolean): Term
   return new Terminal(color, (text) => secrets.maskText(text));
 }
 
+export interface Published {
+  /** The summary, for `--human`. */
+  human: string;
+  /** For the reply's `data`. */
+  more: object;
+  /** A person sees the summary, and perhaps no JSON. */
+  isWatched: boolean;
+}
+
 /** A report that cannot be written fails a run that passed, and hides no other run's failure. */
 export async function publish(
   report: Report,
   outputs: Output[],
   context: Context,
-): Promise<{ human: string; more: object }> {
+): Promise<Published> {
   const { written, failures } = await writeOutputs(outputs, report, context.cwd);
   const errors = failures.map(({ message }) => message);
   const more = {
     reports: written.length > 0 ? written : undefined,
     report_errors: errors.length > 0 ? errors : undefined,
   };
-  if (context.watching && !context.human) {
-    const summary = terminalOf(context, context.color).summary(report, written);
-    for (const line of ["", ...summary]) context.progress(line);
+  const isOnlyFault = failures.length > 0 && report.tests.every(({ problem }) => !problem);
+  const summary = (color: boolean) => [
+    ...terminalOf(context, color).summary(report, written),
+    ...isOnlyFault ? [] : errors,
+  ];
+  if (context.watching) {
+    for (const line of ["", ...context.human ? [] : summary(context.color)]) context.progress(line);
   }
-  if (failures.length > 0 && report.tests.every(({ problem }) => !problem)) {
-    throw failures[0].with({ data: { status: "error", ...more } });
-  }
-  const human = [...terminalOf(context, false).summary(report, written), ...errors].join("\n");
-  return { human, more };
+  if (isOnlyFault) throw failures[0].with({ data: { status: "error", ...more } });
+  return { human: summary(false).join("\n"), more, isWatched: context.watching };
 }

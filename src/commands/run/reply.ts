@@ -12,6 +12,7 @@ import {
   warningsIn,
 } from "../../runner/result.ts";
 import type { Reply } from "../verb.ts";
+import type { Published } from "./publish.ts";
 
 function diagnosisData({ evidence: { page, nearest, appErrors } }: StepResult) {
   return { page, nearest, app_errors: appErrors };
@@ -86,9 +87,7 @@ function testData(test: TestResult, cwd: string, isAlone: boolean) {
   };
 }
 
-interface ReplyOptions {
-  human?: string;
-  more?: object;
+interface ReplyOptions extends Published {
   ignored?: string[];
   brief?: boolean;
 }
@@ -97,7 +96,7 @@ interface ReplyOptions {
 export function suiteReply(
   suite: SuiteResult,
   cwd: string,
-  { human, more, ignored = [], brief }: ReplyOptions,
+  { human, more, isWatched, ignored = [], brief }: ReplyOptions,
 ): Reply {
   const { status, tests } = suite;
   const count = (status: string) => tests.filter((test) => test.status === status).length;
@@ -123,7 +122,7 @@ export function suiteReply(
   if (status === "passed" || status === "skipped") {
     return { data, human, hint: doubtsOf(suite, ignored) };
   }
-  throw failureOf(suite, cwd).with({ data, human });
+  throw failureOf(suite, cwd, isWatched).with({ data, human });
 }
 
 /** What a reader of "passed" would be wrong to assume. */
@@ -139,20 +138,21 @@ function doubtsOf({ tests, notes = [] }: SuiteResult, ignored: string[]): string
     `Warning in ${first.replace(/\.$/, "")}${
       others.length > 0 ? ` (and ${others.length} more)` : ""
     }.`,
-    ignored.length > 0 && `Not run, being no test: ${ignored.slice(0, 5).join(", ")}` +
+    ignored.length > 0 && `Ignored, since they are not tests: ${ignored.slice(0, 5).join(", ")}` +
       (ignored.length > 5 ? ` and ${ignored.length - 5} more.` : "."),
   ].filter(Boolean).join(" ") || undefined;
 }
 
 /** By now the device may be closed, or in another test: the evidence is the screen to look at. */
-function hintOf({ problem }: TestResult, step: StepResult | undefined, cwd: string): string {
+function hintOf(test: TestResult, cwd: string, isWatched: boolean): string {
+  const [{ hint }, step] = [test.problem!, failingStep(test)];
   const { outline, after } = step?.evidence ?? {};
-  if (problem!.hint !== "mauto observe" || !step || !(outline || after)) return problem!.hint;
-  const places = [outline && "error.details.outline", after && relative(cwd, after)];
+  const places = [!isWatched && outline && "error.details.outline", after && relative(cwd, after)];
+  if (hint !== "mauto observe" || !step || !places.some(Boolean)) return hint;
   return `See the screen at step ${step.id} in ${places.filter(Boolean).join(" or ")}.`;
 }
 
-function failureOf({ status, tests }: SuiteResult, cwd: string): Failure {
+function failureOf({ status, tests }: SuiteResult, cwd: string, isWatched: boolean): Failure {
   const test = tests.find((it) => it.problem?.code === "CANCELLED") ??
     tests.find((it) => it.status === status) ?? tests.find((it) => it.problem)!;
   const { code, kind, details } = test.problem!;
@@ -164,7 +164,8 @@ function failureOf({ status, tests }: SuiteResult, cwd: string): Failure {
     (others > 0 ? ` (${others} more did not pass)` : "");
   const evidence = step && { step: step.id, outline: step.evidence.outline, log: step.log };
   const options = {
-    hint: hintOf(test, step, cwd),
+    hint: hintOf(test, cwd, isWatched),
+    afterSummary: `${test.file}${others > 0 ? ` and ${others} more` : ""} did not pass`,
     details: { ...evidence, ...details, ...step && diagnosisData(step) },
   };
   if (status !== "failed" || code === "APP_CRASHED") {

@@ -9,14 +9,14 @@ import type { SuiteResult } from "../../runner/result.ts";
 import type { SuiteEntry, SuiteEvents } from "../../runner/suite.ts";
 import type { Test } from "../../runner/test.ts";
 import { clearTheWay, discardReports, type Output, OUTPUT_ARGS, outputsOf } from "./outputs.ts";
-import { publish, terminalOf } from "./publish.ts";
+import { publish, type Published, terminalOf } from "./publish.ts";
 
 export const REPORT_ARGS = {
   ...OUTPUT_ARGS,
   brief: z.boolean().optional()
     .describe("Leave out the steps that passed"),
   format: z.enum(["junit", "html", "html-detailed", "noop"]).optional()
-    .describe("A report as Maestro writes it"),
+    .describe("Write a report in Maestro's format"),
   output: z.string().min(1).optional()
     .describe("The file for --format (default: report.xml or report.html)"),
   test_suite_name: z.string().min(1).optional().describe("The suite's name in the reports"),
@@ -27,8 +27,8 @@ export type ReportArgs = z.output<z.ZodObject<typeof REPORT_ARGS>>;
 export interface Reporter {
   evidence: EvidenceLevel;
   events: SuiteEvents;
-  /** Writes the reports. Gives the summary for `--human`, and more for the reply's `data`. */
-  finish(suite: SuiteResult): Promise<{ human?: string; more?: object }>;
+  /** Writes the reports. */
+  finish(suite: SuiteResult): Promise<Published>;
 }
 
 function maestroOutputs({ format, output }: ReportArgs): Output[] {
