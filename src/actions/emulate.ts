@@ -91,7 +91,8 @@ function subjectOf(device: Device, setting: Setting, named: string | undefined):
   if (setting !== "locale" || device.info.platform !== "android") return { setting };
   const app = named ?? launchedApp(device) ?? watchedApp(device);
   if (app) return { setting, app };
-  const message = "Cannot emulate the locale: on Android it belongs to one app, and none is known";
+  const message =
+    "Cannot emulate the locale: Android sets it for one app, and none has been launched";
   throw new Failure("ACTION_REJECTED", message, { hint: "Name the app with --app." });
 }
 
@@ -107,7 +108,7 @@ async function undoLater(device: Device, subject: Subject): Promise<void> {
     standsAlone: true,
     undo: (device) => device.send("restoreEmulation", { ...subject, state }),
     warnings: () =>
-      isUnused() ? [`No app got ${title} of emulate: none was launched after it`] : [],
+      isUnused() ? [`emulate set ${title}, but no app was launched afterwards to use it`] : [],
   });
 }
 

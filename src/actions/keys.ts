@@ -78,12 +78,15 @@ export async function hideKeyboard(context: ActionContext, _: object): Promise<S
   const mechanism = await device.send("hideKeyboard");
   noteAction(device, { app, before });
   if (shown === undefined) {
-    const message = "this device does not say whether the keyboard went";
+    const message = "this device does not say whether the keyboard closed";
     raise(context, context.profile.noEffect, new Failure("VERIFY_TIMEOUT", message));
     return { status: "DISPATCHED", mechanism };
   }
   if (await pollDevice(device, TIMEOUTS.keyboardMs, async () => !await keyboardShown(device))) {
     return { status: "VERIFIED", mechanism };
   }
-  throw new Failure("VERIFY_TIMEOUT", `Cannot dismiss the keyboard: it stayed after ${mechanism}`);
+  throw new Failure(
+    "VERIFY_TIMEOUT",
+    `Cannot dismiss the keyboard: it is still open after ${mechanism}`,
+  );
 }

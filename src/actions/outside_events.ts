@@ -61,9 +61,9 @@ async function confirmCounted(
   const isCounted = async () =>
     ((await device.ask("biometrics")).counts?.[wanted] ?? 0) > before[wanted];
   if (await pollDevice(device, TIMEOUTS.takeEffectMs, isCounted)) return;
-  const message = `The finger was sent once, and ${device.info.id} has not ${wanted} it`;
+  const message = `The fingerprint was sent once, but ${device.info.id} has not ${wanted} it`;
   throw new Failure("DEVICE_REFUSED", message, {
-    hint: "A match is finger 1 of the emulator: enroll that one in its Settings.",
+    hint: "mauto sends the emulator's finger 1 as a match: enroll it in the emulator's Settings.",
   });
 }
 

@@ -26,7 +26,9 @@ export async function answerPrompt(
     find(screen) {
       const found = promptButton(screen, answer);
       if (found) return { found };
-      const reason = isPermissionPrompt(screen) ? "it does not offer that" : "none is showing";
+      const reason = isPermissionPrompt(screen)
+        ? "the prompt has no such button"
+        : "no prompt is showing";
       return { code: "NODE_NOT_FOUND", reason };
     },
   };

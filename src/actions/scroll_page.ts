@@ -66,7 +66,7 @@ function regionOf(screen: Screen, scroller: ScreenNode | undefined): Rect {
   const largest = (parts: Rect[]) => parts.reduce((a, b) => areaOf(b) > areaOf(a) ? b : a);
   const free = screen.keyboard ? subtract(whole, screen.keyboard) : [whole];
   if (free.length === 0) {
-    throw new Failure("TARGET_COVERED", "Cannot scroll: the keyboard covers the scroller", {
+    throw new Failure("TARGET_COVERED", "Cannot scroll: the keyboard covers the scrollable area", {
       hint: "mauto press dismiss_keyboard",
     });
   }

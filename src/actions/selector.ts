@@ -2,6 +2,7 @@
 import { edgesOf } from "../core/geometry.ts";
 import { byLikeness } from "../core/nearest.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
+import { commandLine, flagOf } from "../core/shell.ts";
 import type { Device } from "../device/device.ts";
 import { captioned } from "../screen/caption.ts";
 import { lastingId } from "../screen/lasting_id.ts";
@@ -12,6 +13,9 @@ import {
   descendantsOf,
   describe,
   hasUsableTree,
+  NO_ELEMENTS,
+  ownerOf,
+  shownRole,
   visibleNodes,
   whyUncounted,
 } from "../screen/tree.ts";
@@ -65,9 +69,10 @@ export function finderFor(
     const all = findAll(screen, selector);
     if (all.length === 0) return notFound(screen, selector);
     if (selector.nth !== undefined) {
-      const reason = `--nth ${selector.nth} is past the ${all.length} that have ${
-        describeQuery(selector)
-      }`;
+      const reason =
+        `--nth ${selector.nth} is too high: it counts from 0, and only ${all.length} have ${
+          describeQuery(selector)
+        }`;
       return all[selector.nth] ? { found: all[selector.nth] } : { code: "NODE_NOT_FOUND", reason };
     }
     const best = narrow(all, [
@@ -92,22 +97,32 @@ export function narrow<T>(items: T[], tests: (((item: T) => boolean) | undefined
 function findByRef(device: Device, screen: Screen, ref: string): PollResult<ScreenNode> {
   const node = device.state.snapshots.nodeOf(screen, ref);
   if (node?.visible) return { found: node };
-  if (node) return { code: "NODE_NOT_FOUND", reason: `${describe(screen, node)} is off screen` };
-  const reason = `its element has changed or gone, or is not on ${device.info.id}`;
+  if (node) return outOfSight(screen, node, { ref });
+  const reason = `its element has changed or gone, or the ref is not from ${device.info.id}`;
   return { code: "STALE_NODE_REF", reason, final: true };
+}
+
+/** For a match that is in the tree. Scrolling helps only if it is not hidden. */
+function outOfSight(screen: Screen, node: ScreenNode, selector: Selector): Retry {
+  const why = node.hidden ? "hidden" : "scrolled out of view";
+  const reason = `${describe(screen, node)} exists but is not visible: it is ${why}`;
+  const flags = Object.entries(selectorOf(selector))
+    .flatMap(([key, value]) => value === undefined ? [] : [flagOf(key), String(value)]);
+  const more = () => ({
+    hint: node.hidden
+      ? "Do what reveals it first, such as opening its menu or tab."
+      : `Scroll to it first: ${commandLine("find", ...flags, "--scroll")}`,
+    details: { exists: true },
+  });
+  return { code: "NODE_NOT_FOUND", reason, more };
 }
 
 export function notFound(screen: Screen, query: Query): Retry {
   const [unseen] = findAll(screen, query, { offScreen: true });
   if (!hasUsableTree(screen) && (!unseen || unseen.hidden)) {
-    return { code: "VISION_REQUIRED", reason: "the screen has no usable tree" };
+    return { code: "VISION_REQUIRED", reason: NO_ELEMENTS };
   }
-  if (unseen) {
-    const reason = `${describe(screen, unseen)} exists but is not visible: it is ` +
-      (unseen.hidden ? "hidden" : "outside its scroller or the screen");
-    const hint = "Scroll to it: `mauto find` with the same flags and --scroll.";
-    return { code: "NODE_NOT_FOUND", reason, more: () => ({ hint, details: { exists: true } }) };
-  }
+  if (unseen) return outOfSight(screen, unseen, query);
   const more = () => {
     const nearest = nearestTexts(screen, query.text ?? query.label ?? query.id ?? "");
     const ids = visibleNodes(screen).map((node) => shortId(node.id)).filter(Boolean);
@@ -126,7 +141,7 @@ function ambiguous(device: Device, screen: Screen, query: Query, all: ScreenNode
       flag: distinguishingFlag(screen, query, node) ?? `--nth ${nth}`,
     }));
     const flags = candidates.slice(0, 3).map(({ flag }) => flag).join(" or ");
-    return { hint: `Say which: add ${flags}.`, details: { matches: all.length, candidates } };
+    return { hint: `To choose one, add ${flags}.`, details: { matches: all.length, candidates } };
   };
   const reason = `${all.length} elements have ${describeQuery(query)}`;
   return { code: "AMBIGUOUS_MATCH", reason, more };
@@ -151,9 +166,11 @@ export function distinguishingKey(
   const box = closest(node.parent, (it) => idOf(it) !== "");
   const options: ["id" | "role" | "within", string][] = [
     ["id", idOf(node)],
+    // A role says what the element is, whereas a text near it may have nothing to do with it.
+    ["role", shownRole(ownerOf(screen, node))],
+    ["role", node.role],
     ...(row ? titles(row).slice(0, 3) : []).map((title): ["within", string] => ["within", title]),
     ["within", idOf(box)],
-    ["role", node.role],
   ];
   return options.find(([key, value]) => {
     // A value that a shell would alter inside double quotes is no use as a flag.
@@ -181,8 +198,7 @@ export class SelectorCondition implements Condition {
       Object.values(more).every((it) => it === undefined);
     this.words = isPlain ? text : undefined;
     const name = describeSelector(selector);
-    this.goal =
-      { find: `find ${name}`, show: `see ${name} appear`, gone: `see ${name} go` }[purpose];
+    this.goal = purpose === "gone" ? `confirm that ${name} is gone` : `find ${name}`;
   }
 
   check(screen: Screen): Holds | Retry {

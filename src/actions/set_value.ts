@@ -91,7 +91,9 @@ export async function setValue(context: ActionContext, action: SetValue): Promis
     warnIfUndone(context, now, valueOf(target));
     return { status: "VERIFIED", before, after: now.screen, target, held };
   }
-  const message = `Cannot set ${on.name} to ${quote(value)}: it was sent, and holds ${quote(held)}`;
+  const message = `Cannot set ${on.name} to ${quote(value)}: it was sent, but the value is ${
+    quote(held)
+  }`;
   throw new Failure("VERIFY_TIMEOUT", message, {
     hint: "Give a value that the control can take: within its range, and on one of its steps.",
     details: { held },
@@ -112,14 +114,14 @@ function wayFor({ screen, node }: Element, value: string): Way {
     new Failure("ACTION_UNSUPPORTED", `Cannot set ${describe(screen, node)}: ${why}`, { hint });
   if (!takesValue(node)) {
     throw refuse(
-      "it is no slider or picker",
+      "it is not a slider or picker",
       "Use `mauto type` for a field, and `mauto tap` for a toggle.",
     );
   }
   if (/(PickerWheel|NumberPicker)$/.test(node.type)) return byTurning;
   if (node.role === "select") return byChoosing;
   if (node.role === "slider" && Number.isNaN(numberIn(value))) {
-    throw refuse(`${quote(value)} is no number`, "Give a number, as `mauto observe` shows it.");
+    throw refuse(`${quote(value)} is not a number`, "Give a number, as `mauto observe` shows it.");
   }
   const isPage = screen.platform === "chromium";
   if (node.role === "slider" && node.text.endsWith("%") && !isPage) return byDragging;
@@ -135,7 +137,7 @@ async function step(
   const was = valueOf(control);
   const effect = (): EffectCheck => (screen) => {
     const node = follow(control, screen);
-    const reason = `it still holds ${quote(was)}`;
+    const reason = `its value is still ${quote(was)}`;
     return node && valueOf({ screen, node }) !== was
       ? { found: screen }
       : { code: "VERIFY_TIMEOUT", reason };
@@ -151,7 +153,7 @@ async function again(context: ActionContext, control: Element): Promise<Element>
   const node = follow(control, screen);
   if (node) return { screen, node };
   const name = describe(control.screen, control.node);
-  throw new Failure("VERIFY_TIMEOUT", `Cannot read ${name} back: it was set, and has gone`);
+  throw new Failure("VERIFY_TIMEOUT", `Cannot read ${name} back: it disappeared after it was set`);
 }
 
 const byDriver: Way = (context, target, value) => {

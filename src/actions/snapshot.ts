@@ -47,7 +47,8 @@ export async function readBaseline(path: string): Promise<Bitmap | undefined> {
     return await decodeImage(await Deno.readFile(path));
   } catch (error) {
     if (!(error instanceof Failure) || error.code === "LIMIT_EXCEEDED") throw error;
-    const hint = "If it is kept in Git LFS, fetch it. Else renew it with --update-baselines.";
+    const hint =
+      "If it is kept in Git LFS, fetch it. Otherwise replace it with --update-baselines.";
     throw invalidFile({ file: path }, error.message, hint);
   }
 }
@@ -110,12 +111,12 @@ export async function snapshot(
     throw await failure(`is ${now} pixels, and its baseline is ${was}`);
   }
   const current = comparable(capture, baseline);
-  if (current !== bitmap) report.warnings.push("what shows a secret was not compared");
+  if (current !== bitmap) report.warnings.push("areas that show a secret were not compared");
   const exact = mismatchOf(baseline, current, tolerance);
   const mismatch = Number(exact.toPrecision(3));
   report.data = { ...report.data, mismatch };
   if (exact <= tolerance.maxPercent) return { baseline: files.baseline };
   const why =
-    `differs from its baseline in ${mismatch}% of its pixels, over ${tolerance.maxPercent}%`;
+    `differs from its baseline in ${mismatch}% of its pixels; the limit is ${tolerance.maxPercent}%`;
   throw await failure(why, diffImage(baseline, current, compareOptionsOf(tolerance, current)));
 }

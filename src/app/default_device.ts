@@ -81,9 +81,9 @@ export class DefaultDevice {
     const last = this.#used.find((it) => it.platform === (platform ?? it.platform))?.id ?? id;
     if (last === id) return;
     const message = `Device ${last} was in use and is no longer available. ${id} is connected, ` +
-      "but no call has named it since";
+      "but mauto does not switch devices by itself";
     throw new Failure("DEVICE_NOT_FOUND", message, {
-      hint: `Reconnect ${last}, or change to the other: pass --device ${id} once, or run ` +
+      hint: `Reconnect ${last}, or switch: pass --device ${id} once, or run ` +
         "`mauto session end`.",
       details: { requested: last, connected: [id] },
     });

@@ -88,7 +88,8 @@ async function sendCall(workspace: Workspace, call: Call, caller: Caller): Promi
 }
 
 export function lostChange(verb: string): Outcome {
-  const message = `The daemon died during ${verb}, which may have happened. It is not sent again.`;
+  const message =
+    `The daemon died during ${verb}. The action may have happened, so it is not sent again.`;
   const data = { status: "RESULT_UNKNOWN" };
   return outcomeOfFailure(new Failure("RESULT_UNKNOWN", message, { data }));
 }

@@ -11,7 +11,7 @@ import { invoke } from "./invoke.ts";
 
 export function loadVerb(name: string): Promise<Verb> {
   if (placeOf(name)) return VERBS[name]();
-  return Promise.reject(new Failure("METHOD_NOT_FOUND", `There is no verb "${name}"`));
+  return Promise.reject(new Failure("METHOD_NOT_FOUND", `Unknown verb "${name}"`));
 }
 
 export class App<D extends Devices = Devices> implements Host {

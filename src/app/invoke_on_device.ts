@@ -26,7 +26,7 @@ interface CommonArgs {
 
 export async function onDevice(verb: DeviceVerb, all: Input, caller: Context): Promise<Outcome> {
   if (verb.outlastsCall && caller.host.endsWithCall) {
-    const message = `No daemon can be started here, so ${verb.name} would end with this call`;
+    const message = `${verb.name} needs the daemon to stay in effect, and none can be started here`;
     throw new Failure("DAEMON_UNAVAILABLE", message, {
       hint: "Make it a step of a test, or run it in a folder that can be written.",
     });

@@ -55,7 +55,7 @@ async function argumentsIn(verb: Verb, words: string[]): Promise<Record<string, 
   throw rejected(
     verb,
     "",
-    `${quoted(bare.at(-surplus)!)} belongs to no flag. Put a text with spaces in quotes`,
+    `${quoted(bare.at(-surplus)!)} is an extra argument. Put text with spaces in quotes`,
   );
 }
 

@@ -89,7 +89,7 @@ function countItems(screen: Screen, claim: Claim): Verdict {
   if (lists.length === 0) {
     const message = `${describe(screen, found.nodes[0])} is not a list`;
     return claim.type === "list_is_empty" && subject.lenient
-      ? { pass: false, message: `${message}, and it is there`, seen: found }
+      ? { pass: false, message: `${message}, but it exists`, seen: found }
       : undecided(message, { wants: "choice", seen: found });
   }
   const seen = { ...found, nodes: lists };
@@ -99,7 +99,7 @@ function countItems(screen: Screen, claim: Claim): Verdict {
   const settled = items.length > count ||
     (items.length === count && [">=", "<"].includes(operator));
   if (settled || !mayHoldMore(screen, lists[0], items)) return verdict;
-  return undecided(`${items.length} items show, and the list scrolls, so it may hold more`, {
+  return undecided(`${items.length} items are visible, but the list scrolls, so it may have more`, {
     seen,
   });
 }

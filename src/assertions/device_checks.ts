@@ -4,12 +4,13 @@ import { type Capture, captureOf } from "../actions/screenshot.ts";
 import { LEAST_SIMILARITY, readBaseline, similarityTo } from "../actions/snapshot.ts";
 import { hasCode } from "../core/failure.ts";
 import { inPixels, type Rect, wholeOf } from "../core/geometry.ts";
+import { basename } from "../core/path.ts";
 import type { Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import type { Bitmap, Rgb } from "../image/bitmap.ts";
 import { mainColors, meanLuminance } from "../image/colors.ts";
 import { quote, tidy } from "../screen/text.ts";
-import { hasUsableTree } from "../screen/tree.ts";
+import { hasUsableTree, NO_ELEMENTS } from "../screen/tree.ts";
 import { isInTree } from "../screen/visibility.ts";
 import { holdsWords, lookalikeOf } from "../screen/words.ts";
 import { ofTheOne } from "./element_checks.ts";
@@ -34,7 +35,9 @@ async function captureIfShown(device: Device, screen?: Screen): Promise<Capture 
   }
 }
 
-const NO_PIXELS = "the screenshot is black, as that of a secure window is";
+const NO_PIXELS = undecided("the screenshot is black, so the app may forbid screenshots", {
+  look: "no_screenshot",
+});
 
 /** An app may ignore the system's setting, so that decides only where the pixels do not. */
 async function themeIs(device: Device, expected = "dark"): Promise<Verdict> {
@@ -44,7 +47,9 @@ async function themeIs(device: Device, expected = "dark"): Promise<Verdict> {
   const clear = luminance !== undefined && (luminance < DARK_BELOW || luminance > LIGHT_ABOVE);
   const dark = clear ? luminance < DARK_BELOW : system;
   const facts = { luminance, system_dark_mode: system };
-  if (dark === undefined) return undecided("the screen is neither dark nor light", { facts });
+  if (dark === undefined) {
+    return undecided("the screen is neither dark nor light", { facts, look: "image" });
+  }
   const actual = dark ? "dark" : "light";
   const message = `the ${clear ? "screen" : "system's theme"} is ${actual}`;
   return { pass: actual === expected, message, expected, actual, facts };
@@ -68,7 +73,8 @@ function colorIs(pixels: Bitmap, area: Rect | undefined, expected: string, isTex
   if (nearest <= SAME_COLOR) return { ...verdict, pass: true };
   const near = nearest < OTHER_COLOR || Math.min(...distances) <= SAME_COLOR;
   return near
-    ? undecided(`${verdict.message}, and ${expected} is near it or a lesser part`, {
+    ? undecided(`${verdict.message}, and ${expected} is close to it or covers a smaller area`, {
+      look: "image",
       expected,
       actual,
     })
@@ -78,7 +84,9 @@ function colorIs(pixels: Bitmap, area: Rect | undefined, expected: string, isTex
 export const DEVICE_CHECKS = {
   async keyboard_visible(device, _screen, { expected = "true" }) {
     const shown = await keyboardShown(device);
-    if (shown === undefined) return undecided("this device does not report its keyboard");
+    if (shown === undefined) {
+      return undecided("this device does not report whether its keyboard is open");
+    }
     const message = `the keyboard is ${shown ? "up" : "down"}`;
     return { pass: String(shown) === expected, message, expected, actual: String(shown) };
   },
@@ -96,7 +104,7 @@ export const DEVICE_CHECKS = {
       const message = `a toast reads ${quote(actual)}`;
       const isPart = expected !== undefined && fits(actual) && !lookalikeOf(actual, expected);
       if (isPart) {
-        return undecided(`${message}, of which the expected words are only a part`, found);
+        return undecided(`${message}, and the expected text is only a part of that`, found);
       }
       return { pass: fits(actual), message, ...found };
     }
@@ -104,12 +112,15 @@ export const DEVICE_CHECKS = {
     if (
       expected && ANY_ELEMENT.possibleMatches(screen).some((node) => fits(textOf(screen, node)))
     ) {
-      return undecided(`${quote(expected)} shows, but the tree does not call it a toast`, unsure);
+      return undecided(`${quote(expected)} is on screen, but is not marked as a toast`, unsure);
     }
     const blind = screen.platform === "android" && (await device.ask("health")).path !== "server";
     return blind || !hasUsableTree(screen)
-      ? undecided("no toast is in the tree, which on this path never holds one", unsure)
-      : { pass: false, message: "no toast shows", expected };
+      ? undecided(
+        blind ? "toasts cannot be read without the on-device server (android.server)" : NO_ELEMENTS,
+        unsure,
+      )
+      : { pass: false, message: "there is no toast", expected };
   },
 
   dark_mode_active: (device, _screen, { expected }) => themeIs(device, expected),
@@ -118,7 +129,7 @@ export const DEVICE_CHECKS = {
     const themed = theme === undefined ? undefined : await themeIs(device, theme);
     if (themed && (expected === undefined || !themed.pass)) return themed;
     const pixels = (await captureIfShown(device))?.bitmap;
-    if (!pixels) return undecided(NO_PIXELS);
+    if (!pixels) return NO_PIXELS;
     if (!subject) return colorIs(pixels, undefined, expected!, false);
 
     return ofTheOne(screen, subject, (node) => {
@@ -132,18 +143,23 @@ export const DEVICE_CHECKS = {
   async screenshot_match(device, screen, { reference, tolerance = LEAST_SIMILARITY }) {
     const baseline = reference && await readBaseline(reference);
     if (!baseline) {
-      return undecided("there is no reference screenshot yet", { facts: { reference } });
+      const message = `there is no reference screenshot ${reference ? basename(reference) : "yet"}`;
+      return undecided(message, { facts: { reference }, look: "no_reference" });
     }
     const capture = await captureIfShown(device, screen);
-    if (!capture) return undecided(NO_PIXELS);
+    if (!capture) return NO_PIXELS;
     const score = similarityTo(baseline, capture, screen.platform);
     if (score === undefined) {
-      return undecided("the reference is blank, or of another shape", { facts: { reference } });
+      return undecided("the reference screenshot is blank, or has another aspect ratio", {
+        facts: { reference },
+        look: "image",
+      });
     }
     const similarity = Math.floor(score * 1000) / 1000;
     return {
       pass: score >= tolerance,
-      message: `its similarity to the reference is ${similarity}; ${tolerance} is the least`,
+      message:
+        `its similarity to the reference is ${similarity}, and must be at least ${tolerance}`,
       expected: `>= ${tolerance}`,
       actual: String(similarity),
       facts: { reference, similarity },

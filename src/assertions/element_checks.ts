@@ -58,7 +58,7 @@ function ofAny(screen: Screen, subject: Subject, judge: Judge): Verdict {
   const verdict = judge(seen.nodes[0]);
   if (subject !== ANY_ELEMENT) return { ...verdict, seen };
   const { expected = "" } = verdict;
-  return { pass: false, expected, message: `no text on the screen has ${quote(expected)}` };
+  return { pass: false, expected, message: `no text on the screen contains ${quote(expected)}` };
 }
 
 /** `should` completes "should ": `contain "x"`. */
@@ -101,7 +101,7 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
   if (expected.endsWith("checked")) {
     const toggle = faces.find((it) => it.checkable);
     if (!toggle) {
-      return undecided(`${name} is no checkbox, radio button or switch`, { wants: "choice" });
+      return undecided(`${name} is not a checkbox, radio button or switch`, { wants: "choice" });
     }
     const actual = toggleState(toggle);
     return { pass: actual === expected, message: `${name} is ${actual}`, expected, actual };
@@ -110,7 +110,7 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
     return undecided("this device does not report the focus");
   }
   if (expected === "not_selected" && !selected && !faces.some(isControl) && node.role !== "tab") {
-    return undecided(`${name} is no control, so the tree has no such state for it`, {
+    return undecided(`${name} is not a control, so it has no such state`, {
       wants: "choice",
     });
   }
@@ -137,16 +137,18 @@ function fullyVisible(screen: Screen, node: ScreenNode): Verdict {
     const peers = screen.nodes.filter((it) =>
       it !== node && it.type === node.type && it.id === node.id && it.visible
     );
-    if (peers.length === 0) return undecided(`${name} touches its scroller's edge, and may be cut`);
+    if (peers.length === 0) {
+      return undecided(`${name} touches the edge of its list, and may be cut off`);
+    }
     if (heightOf(node) < Math.max(...peers.map(heightOf))) return no("is cut off");
   }
-  return { pass: true, message: `${name} shows whole` };
+  return { pass: true, message: `${name} is fully visible` };
 }
 
 export function shows(screen: Screen, subject: Subject): Verdict {
   return ofAny(screen, subject, (node) => {
     const why = whyUnseen(screen, node);
-    return { pass: !why, message: `${describe(screen, node)} ${why ?? "shows"}` };
+    return { pass: !why, message: `${describe(screen, node)} ${why ?? "is visible"}` };
   });
 }
 
@@ -191,7 +193,12 @@ export const ELEMENT_CHECKS = {
   element_hint: (screen, { subject, expected = "" }) =>
     ofTheOne(screen, subject!, (node) => {
       const actual = tidy([...new Set([node.text, node.label, node.hint])].join(" "));
-      return reads(actual.includes(tidy(expected)), actual, `hint ${quote(expected)}`, expected);
+      return reads(
+        actual.includes(tidy(expected)),
+        actual,
+        `have the hint ${quote(expected)}`,
+        expected,
+      );
     }),
 
   pattern_match(screen, { subject = ANY_ELEMENT, pattern = "" }) {
@@ -216,7 +223,9 @@ export const ELEMENT_CHECKS = {
   text_changed: (screen, { subject, earlierText }) =>
     ofTheOne(screen, subject!, (node) => {
       const [was, actual] = [earlierText?.(screen, node), textOf(screen, node)];
-      if (was === undefined) return undecided("there is no earlier text of it to compare with");
+      if (was === undefined) {
+        return undecided("its text was not read earlier, so there is nothing to compare with");
+      }
       const pass = was !== actual;
       const message = pass
         ? `${quote(was)} became ${quote(actual)}`

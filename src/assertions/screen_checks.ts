@@ -31,9 +31,9 @@ const by = (rule: string, ...nodes: ScreenNode[]) => ({ rule, nodes });
 
 function noDialog(screen: Screen): Verdict {
   if (!mayHoldDialog(screen)) {
-    return unreadable(screen) ?? { pass: false, message: "no dialog shows" };
+    return unreadable(screen) ?? { pass: false, message: "there is no dialog" };
   }
-  return undecided("the tree marks no dialog, but something may lie over the screen");
+  return undecided("no element is marked as a dialog, but something may cover the screen");
 }
 
 function alertSays(screen: Screen, { type, expected }: Claim): Verdict {
@@ -68,7 +68,7 @@ export const SCREEN_CHECKS = {
 
   url({ platform, app }, { expected = "" }) {
     const address = platform === "chromium" && URL.parse(app);
-    if (!address) return undecided("only a browser tells its address", { expected });
+    if (!address) return undecided("only a browser has an address", { expected });
     const pass = isAddress(address, expected);
     const message = `the address is ${app}${pass ? "" : `, not ${expected}`}`;
     return { pass, message, expected, actual: app };
@@ -76,7 +76,9 @@ export const SCREEN_CHECKS = {
 
   screen_title(screen, { expected = "" }) {
     const title = titleOf(screen);
-    if (!title) return unreadable(screen) ?? undecided("the tree marks no title", { expected });
+    if (!title) {
+      return unreadable(screen) ?? undecided("no element is marked as a title", { expected });
+    }
     const actual = wordsOf(title.node);
     const found = { expected, actual, seen: by(title.sure ? "title" : "topmost", title.node) };
     const message = `the title reads ${quote(actual)}`;
@@ -89,7 +91,8 @@ export const SCREEN_CHECKS = {
 
   permission_dialog_shown(screen, { expected }) {
     if (!isSystemAsking(screen)) {
-      return unreadable(screen) ?? { pass: false, message: "no permission prompt shows", expected };
+      return unreadable(screen) ??
+        { pass: false, message: "there is no permission prompt", expected };
     }
     const box = dialogOf(screen) ?? screen.roots[0];
     const question = visibleNodes(screen).find((node) => node.id.endsWith("permission_message")) ??
@@ -114,14 +117,16 @@ export const SCREEN_CHECKS = {
   visual_state(screen, { expected, loadingLabels }) {
     const [loader] = loadersOf(screen, loadingLabels);
     if (loader && (expected === "loading" || isBare(screen))) {
-      const message = `the screen is loading: ${describe(screen, loader)} shows`;
+      const message = `the screen is loading: ${describe(screen, loader)} is visible`;
       const seen = by("role", loader);
       return { pass: expected === "loading", message, expected, actual: "loading", seen };
     }
     if (expected === "loading" && !isBare(screen)) {
       return { pass: false, message: "the screen has content and no loading indicator", expected };
     }
-    const message = `only a look can tell whether the screen is ${expected ?? "as described"}`;
+    const message = `a person or an agent must judge whether the screen is ${
+      expected ?? "as described"
+    }`;
     return undecided(message, { expected });
   },
 } satisfies Record<string, (screen: Screen, claim: Claim) => Verdict>;

@@ -21,6 +21,8 @@ export type Prefer = (node: ScreenNode) => boolean;
 export interface Subject {
   /** For messages, in quotes where it is prose. */
   name: string;
+  /** Completes "nothing matches ", where the name would not say what was looked for. */
+  sought?: string;
   /** Its best matches. A later rule wins only if it alone finds something that is `wanted`. */
   find(screen: Screen, wanted?: Prefer): MatchResult;
   /** All that might be it, in view or not. An absence needs this to be empty. */

@@ -41,6 +41,8 @@ export interface Verdict {
   negative?: boolean;
   /** What an undecided one lacks. */
   wants?: "binding" | "choice" | "judgement" | "tree";
+  /** For a judgement of how the screen looks, which no text can stand in for. */
+  look?: "image" | "no_reference" | "no_screenshot";
   /** How long a screen at rest is worth watching for another answer, if not as long as usual. */
   giveUpAfterMs?: number;
   /** More evidence, in snake_case. */
@@ -64,7 +66,7 @@ export function undecided(message: string, more: Partial<Verdict> = {}): Verdict
 }
 
 export function tied(subject: Subject, seen: MatchResult): Verdict {
-  const message = seen.ambiguity ?? `${seen.nodes.length} elements match ${subject.name} equally`;
+  const message = seen.ambiguity ?? `${seen.nodes.length} elements match ${subject.name}`;
   if (seen.partial) {
     return { pass: null, wants: "binding", giveUpAfterMs: PARTIAL_MS, message, seen };
   }
@@ -77,15 +79,20 @@ export function unreadable(screen: Screen, { offScreen = false } = {}): Verdict 
   return doubt ? { pass: null, wants: "tree", message: `could not tell: ${doubt}` } : undefined;
 }
 
+export function nothingMatches({ name, sought = name }: Pick<Subject, "name" | "sought">): string {
+  return `nothing matches ${sought}`;
+}
+
 function unbound(subject: Subject, giveUpAfterMs: number): Verdict {
-  const message = `${subject.name} matches nothing, and may be a paraphrase or a meaning`;
+  const message =
+    `no text or id matches ${subject.name}, which may describe an element in other words`;
   return { pass: null, wants: "binding", giveUpAfterMs, message };
 }
 
 /** Why a person could not see a node, if they could not. */
 export function whyUnseen(screen: Screen, node: ScreenNode): string | undefined {
   if (isSystemToast(node)) return;
-  if (!node.visible) return "is outside its scroller or the screen";
+  if (!node.visible) return node.hidden ? "is hidden" : "is scrolled out of view";
   if (node.native?.showsThrough) return;
   const hit = hitTest(screen, node);
   return "cover" in hit ? `is covered by ${hit.cover}` : undefined;
@@ -104,7 +111,7 @@ export function missing(screen: Screen, subject: Subject): Verdict {
   if (unread) return unread;
   const doubtMs = subject.doubtMs?.(false);
   return doubtMs === undefined
-    ? { pass: false, message: `nothing matches ${subject.name}` }
+    ? { pass: false, message: nothingMatches(subject) }
     : unbound(subject, doubtMs);
 }
 
@@ -126,5 +133,5 @@ export function absent(screen: Screen, subject: Subject, { inView = false } = {}
     return { ...unbound(subject, TIE_MS), message, seen: { rule: "id_words", nodes: suspects } };
   }
   return unreadable(screen, { offScreen: !inView }) ??
-    { pass: true, negative: true, message: `nothing matches ${subject.name}` };
+    { pass: true, negative: true, message: nothingMatches(subject) };
 }

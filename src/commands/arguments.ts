@@ -12,11 +12,13 @@ import { type Args, changesDevice, takesDevice, type Verb } from "./verb.ts";
 z.config({ jitless: true });
 
 export const DEVICE_ARGS = {
-  device: z.string().min(1).optional().describe("The device's id, from `mauto devices`"),
+  device: z.string().min(1).optional().describe(
+    "An id from `mauto devices`, or chromium or virtual",
+  ),
   driver: z.enum(["native", "mobile-mcp"]).optional().describe(
     "Reach the device through mobile-mcp",
   ),
-  timing: z.boolean().optional().describe("Put the time spent into the reply"),
+  timing: z.boolean().optional().describe("Add timings to the reply"),
 };
 
 export const CHANGE_ARGS = {
@@ -90,7 +92,7 @@ export function rejected(
   allowed?: readonly unknown[],
 ): Failure {
   const [example] = verb.examples;
-  return new Failure("ACTION_REJECTED", `Cannot run ${verb.name}: ${reason}`, {
+  return new Failure("ACTION_REJECTED", `mauto ${verb.name}: ${reason}`, {
     hint: `For example: ${example}`,
     details: { field, allowed, example },
   });
@@ -120,7 +122,7 @@ export function parseArgs(
   }
   if (issue.code === "unrecognized_keys") {
     const [key] = issue.keys;
-    throw rejected(verb, key, `it has no argument "${key}"`, Object.keys(properties));
+    throw rejected(verb, key, `unknown argument "${key}"`, Object.keys(properties));
   }
   const field = String(issue.path[0] ?? "");
   const name = verb.positionals?.includes(field) ? `<${field}>` : flagOf(field);
@@ -129,8 +131,31 @@ export function parseArgs(
     ? "is required"
     : allowed
     ? `must be one of ${allowed.join(", ")}`
-    : issue.message.replace(/^(Invalid \w+|Too \w+): /, "is wrong: ");
+    : requirementOf(issue);
   throw rejected(verb, field, field ? `${name} ${problem}` : issue.message, allowed);
+}
+
+const TYPE_NAMES: Record<string, string | undefined> = {
+  number: "a number",
+  int: "a whole number",
+  string: "text",
+  boolean: "true or false",
+  array: "a list",
+};
+
+/** Completes "--flag ". A schema's own message is written to do that already. */
+function requirementOf(issue: z.core.$ZodIssue): string {
+  if (issue.code === "invalid_type") {
+    return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+  }
+  if (issue.code === "too_small") {
+    if (issue.origin !== "number" && issue.origin !== "int") return "must not be empty";
+    return `must be ${issue.inclusive ? "at least" : "above"} ${issue.minimum}`;
+  }
+  if (issue.code === "too_big") {
+    return `must be at most ${issue.maximum}${issue.origin === "string" ? " characters" : ""}`;
+  }
+  return issue.message.replace(/^Invalid \w+: /, "is not valid: ");
 }
 
 function inAnyCase(schema: ArgSchema | undefined, value: unknown): unknown {

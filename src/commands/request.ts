@@ -23,7 +23,7 @@ const REQUEST = z.strictObject({
   header: z.array(z.string().regex(/^[\w-]+:/, "must be NAME:VALUE")).default([])
     .describe("A header, NAME:VALUE"),
   status: z.int().min(100).max(599).optional().describe("The status to expect (default: any 2xx)"),
-  body_contains: z.string().min(1).optional().describe("A text that the reply must hold"),
+  body_contains: z.string().min(1).optional().describe("A text that the reply must contain"),
   capture: z.array(z.string().regex(/^[A-Za-z_]\w*=./, "must be NAME=PATH")).default([])
     .describe(
       "NAME=PATH: a variable from the reply's JSON (items.0.id), header:NAME, or . for the body",
@@ -62,7 +62,7 @@ export const request: Verb = definePlainVerb({
       throw failure(`answered ${status}, not ${args.status ?? "2xx"}`);
     }
     if (args.body_contains !== undefined && !body.includes(args.body_contains)) {
-      throw failure(`does not hold ${quote(args.body_contains)}`);
+      throw failure(`does not contain ${quote(args.body_contains)}`);
     }
     const captured = args.capture.map((pair) => {
       const [variable, path] = splitAt(pair, "=");
@@ -94,7 +94,7 @@ function jsonIn(text: string): unknown {
 function requestIn(args: RequestArgs, { cwd, host: { secrets } }: Context) {
   const method = args.method.toUpperCase();
   if (!METHODS.includes(method)) {
-    throw rejected(request, "method", `${quote(args.method)} is no HTTP method`, METHODS);
+    throw rejected(request, "method", `<method> must be one of ${METHODS.join(", ")}`, METHODS);
   }
   const address = URL.parse(args.url);
   if (!address || !/^https?:$/.test(address.protocol)) {
@@ -118,7 +118,11 @@ function requestIn(args: RequestArgs, { cwd, host: { secrets } }: Context) {
     try {
       headers.append(name, value);
     } catch {
-      throw rejected(request, "header", `${name} holds a line break or a letter beyond Latin-1`);
+      throw rejected(
+        request,
+        "header",
+        `${name} contains a line break or a character outside Latin-1`,
+      );
     }
   }
   const isJson = path ? /\.json$/i.test(path) : jsonIn(args.body ?? "") instanceof Object;

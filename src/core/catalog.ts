@@ -29,7 +29,7 @@ export interface ErrorInfo {
 const entries = {
   DEVICE_NOT_FOUND: {
     kind: "device",
-    cause: "No device is connected, or the named one is absent.",
+    cause: "No device is connected, or the named one is not.",
     recovery: ["mauto devices", "Connect a phone, start an emulator, or pass --device chromium."],
   },
   DEVICE_OFFLINE: {
@@ -45,7 +45,7 @@ const entries = {
   },
   DEVICE_BLOCKED: {
     kind: "device",
-    cause: "The screen is off or locked, or a system error dialog lies over the app.",
+    cause: "The screen is off or locked, or a system error dialog covers the app.",
     recovery: ["Wake and unlock the device, or answer the dialog.", "mauto observe"],
   },
   MULTIPLE_DEVICES: {
@@ -65,12 +65,13 @@ const entries = {
   },
   TRANSPORT_DEGRADED: {
     kind: "device",
-    cause: "The link to the device broke during a read, or before a change was sent.",
+    cause: "The connection to the device broke during a read, or before a change was sent.",
     recovery: ["mauto health", "Repeat the call: nothing was changed."],
   },
   RESULT_UNKNOWN: {
     kind: "device",
-    cause: "The link broke after a change was sent. It may have happened, and is not sent again.",
+    cause:
+      "The connection broke after an action was sent. It may have happened, so it is not resent.",
     recovery: ["mauto observe", "Repeat the action only if the screen shows it did not happen."],
   },
   DEVICE_TIMEOUT: {
@@ -85,28 +86,31 @@ const entries = {
   },
   SCREEN_UNREADABLE: {
     kind: "device",
-    cause: "The device gave no tree, or an empty or cut-off one, so nothing can be told from it.",
+    cause: "The device's list of screen elements was missing, empty or cut off.",
     recovery: ["mauto observe", "mauto screenshot screen.png"],
   },
   BUSY: {
     kind: "timeout",
-    cause: "A read waited too long behind a change to the same device.",
+    cause: "A read waited too long for another call on the same device.",
     recovery: ["mauto session status", "Repeat the call when the device is free."],
   },
   DEVICE_BUSY: {
     kind: "device",
-    cause: "Another workspace holds the device, or its queue is full. Nothing was sent.",
-    recovery: ["mauto session status", "Wait for the holder, or send fewer calls at once."],
+    cause: "Another project is using the device, or its queue is full. Nothing was sent.",
+    recovery: [
+      "mauto session status",
+      "Wait until the device is free, or send fewer calls at once.",
+    ],
   },
   LOCK_TIMEOUT: {
     kind: "timeout",
-    cause: "A change waited too long for its turn. Nothing was sent.",
+    cause: "An action waited too long for its turn. Nothing was sent.",
     recovery: ["mauto session status", "Repeat the call when the other one has finished."],
   },
   ACTION_UNSUPPORTED: {
     kind: "device",
-    cause: "This device, or the path by which it is reached, cannot do that. Nothing was sent.",
-    recovery: ["mauto health", "Use the alternative that the message names, or another device."],
+    cause: "This device, or its driver, cannot do that. Nothing was sent.",
+    recovery: ["Use another device, or do without this action.", "mauto health"],
     final: true,
   },
   SECURE_WINDOW: {
@@ -128,7 +132,7 @@ const entries = {
   },
   COMPANION_NOT_READY: {
     kind: "device",
-    cause: "The on-device server is required by the settings and did not start.",
+    cause: "The on-device server is required by android.server, and did not start.",
     recovery: ["mauto session restart", "mauto config set android.server off"],
   },
   TRAFFIC_UNSEEN: {
@@ -142,7 +146,10 @@ const entries = {
   CERTIFICATE_REFUSED: {
     kind: "environment",
     cause: "The app does not trust the workspace's certificate, or pins its server's.",
-    recovery: ["mauto network ca", "Build the app with it, or use `mauto network serve`."],
+    recovery: [
+      "mauto network ca",
+      "Build the app with that certificate, or use `mauto network serve`.",
+    ],
   },
   APP_NOT_INSTALLED: {
     kind: "device",
@@ -152,7 +159,7 @@ const entries = {
   ACTION_REJECTED: {
     kind: "invalid_input",
     cause: "A flag or value is missing, unknown or not allowed.",
-    recovery: ["Correct the field that the message names.", "mauto help"],
+    recovery: ["Correct the flag or value that the message names.", "mauto help"],
   },
   INVALID_JSON: {
     kind: "invalid_input",
@@ -162,11 +169,11 @@ const entries = {
   INVALID_FILE: {
     kind: "invalid_input",
     cause: "A file is missing, unreadable or not valid for its format.",
-    recovery: ["Correct the file at the place that the message names, then repeat the call."],
+    recovery: ["Correct the file, then repeat the call."],
   },
   LIMIT_EXCEEDED: {
     kind: "invalid_input",
-    cause: "An input is past one of the stated limits.",
+    cause: "An input exceeds a limit.",
     recovery: ["Make the input smaller or simpler; `details` gives the limit."],
   },
   METHOD_NOT_FOUND: {
@@ -190,7 +197,7 @@ const entries = {
     kind: "invalid_input",
     cause: "Stopping, clearing or uninstalling a core system package can break the device.",
     recovery: [
-      "Pass --allow-critical-system if that is really meant.",
+      "Pass --allow-critical-system if you really mean it.",
       "In a test, write a step such as `- mauto: app clear APP --allow-critical-system`.",
     ],
   },
@@ -221,7 +228,7 @@ const entries = {
   },
   AMBIGUOUS_MATCH: {
     kind: "target_not_found",
-    cause: "Several elements match, and none is picked by chance.",
+    cause: "Several elements match, and mauto does not guess.",
     recovery: ["Add the flag that `details.candidates` gives for the one you mean."],
   },
   STALE_NODE_REF: {
@@ -236,15 +243,15 @@ const entries = {
   },
   VISION_REQUIRED: {
     kind: "target_not_found",
-    cause: "The screen has no usable tree (a game, a canvas, a screen that is off).",
+    cause: "The screen has no readable elements (a game, a canvas, a screen that is off).",
     recovery: ["mauto screenshot screen.png --scale 0.5", "mauto guide vision"],
   },
   TARGET_COVERED: {
     kind: "target_not_found",
-    cause: "A keyboard, dialog or overlay lies over the element. Nothing was sent.",
+    cause: "A keyboard, dialog or overlay covers the element. Nothing was sent.",
     recovery: [
       "mauto observe",
-      "Close what covers it; the keyboard with `mauto press dismiss_keyboard`.",
+      "Close what covers it. For the keyboard: `mauto press dismiss_keyboard`.",
     ],
   },
   TARGET_DISABLED: {
@@ -254,7 +261,7 @@ const entries = {
   },
   TARGET_MOVING: {
     kind: "target_not_found",
-    cause: "The element did not come to rest in time. Nothing was sent.",
+    cause: "The element did not stop moving in time. Nothing was sent.",
     recovery: ["mauto watch", "Repeat the call with a larger --wait-ms."],
   },
   ADB_NOT_FOUND: {
@@ -279,11 +286,11 @@ const entries = {
   FILE_SYSTEM: {
     kind: "environment",
     cause: "A file could not be read or written: no permission, no space, or a read-only disk.",
-    recovery: ["Free some space or correct the permissions, then repeat the call.", "mauto doctor"],
+    recovery: ["Check the path, its permissions and the free disk space.", "mauto doctor"],
   },
   DAEMON_UNAVAILABLE: {
     kind: "environment",
-    cause: "The daemon did not start, or died during a call.",
+    cause: "The daemon (mauto's background process) did not start, or died during a call.",
     recovery: ["mauto session restart", "Read the log that `mauto session status` names."],
   },
   SOCKET_DENIED: {
@@ -307,12 +314,12 @@ const entries = {
   },
   VERIFY_TIMEOUT: {
     kind: "test_failed",
-    cause: "The action was sent, and the effect that was asked for did not show.",
+    cause: "What was expected after an action, or waited for, did not happen in time.",
     recovery: ["mauto observe", "Do not repeat the action until the screen shows that it is safe."],
   },
   SCRIPT_FAILED: {
     kind: "test_failed",
-    cause: "A flow's script threw an error. Neither `optional` nor `retry` passes over it.",
+    cause: "A flow's script threw an error. `optional` and `retry` do not apply to that.",
     recovery: ["Correct the script at the place that the message names."],
   },
   APP_CRASHED: {
@@ -322,13 +329,16 @@ const entries = {
   },
   NEEDS_AGENT: {
     kind: "incomplete",
-    cause: "A description or an assertion needs a judgement before the run can go on.",
+    cause: "The run is paused until someone says which element is meant, or judges an assertion.",
     recovery: ["Run one of the commands in `details`, then resume.", "mauto guide execute"],
   },
   PLAN_PAUSED: {
     kind: "incomplete",
     cause: "A plan step was not verified, so the plan stopped there.",
-    recovery: ["mauto observe", "Put the screen right, then resume with the token."],
+    recovery: [
+      "mauto observe",
+      "Bring the app to the expected screen, then resume with the token.",
+    ],
   },
   PARTIAL_FAILURE: {
     kind: "partial_failure",

@@ -92,7 +92,7 @@ export async function newCrash(
   }
   const dialog = device.state.reads.at(-1)?.screen.errorDialog;
   if (forgetOthers || !dialog || !isOurs(dialog)) return;
-  return failureOf({ ...dialog, summary: "the system's dialog says so", stack: [] });
+  return failureOf({ ...dialog, summary: "the system shows its error dialog", stack: [] });
 }
 
 function failureOf(crash: Pick<Crash, "app" | "kind" | "summary" | "stack">): Failure {

@@ -46,6 +46,11 @@ const SLOW: Partial<Record<Capability, number>> = {
   clearData: 4,
 };
 
+/** A driver's method in a message: `"clear text"` for `clearText`. */
+function inWords(name: Capability): string {
+  return `"${name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)}"`;
+}
+
 export class Device {
   #lease: DeviceLease;
   /** Shared by the copies that `with` makes. */
@@ -120,7 +125,9 @@ export class Device {
     if (!missing) return;
     const { id, platform } = this.info;
     const instead = this.#lease.driver.instead?.[missing];
-    const message = `Cannot ${goal}: ${id} (${platform}) does not support ${missing}`;
+    const device = id === platform ? id : `${id} (${platform})`;
+    const what = goal === missing ? "that" : inWords(missing);
+    const message = `Cannot ${goal}: ${device} does not support ${what}`;
     throw new Failure("ACTION_UNSUPPORTED", instead ? `${message}. ${instead}` : message, {
       hint: instead,
       details: { capability: missing },
@@ -134,7 +141,7 @@ export class Device {
         return await this.#call(name, input, (ms) => {
           return new Failure(
             "DEVICE_TIMEOUT",
-            `${this.info.id} did not answer ${name} in ${ms} ms`,
+            `${this.info.id} did not answer ${inWords(name)} in ${ms} ms`,
           );
         });
       } catch (error) {
@@ -171,7 +178,9 @@ export class Device {
     let receipt: Envelope | undefined = successEnvelope({ status: "DISPATCHED" });
     try {
       return await this.#call(name, input, (ms) => {
-        const message = `${this.info.id} did not answer ${name} in ${ms} ms; it may have happened`;
+        const message = `${this.info.id} did not answer ${
+          inWords(name)
+        } in ${ms} ms; it may have happened`;
         return new Failure("RESULT_UNKNOWN", message, { kind: "timeout" });
       });
     } catch (error) {
@@ -269,7 +278,8 @@ export class Device {
       const broken = hasCode(error, "TRANSPORT_DEGRADED", "DEVICE_TIMEOUT");
       if (!broken || error.options.unsent) return error;
     }
-    const message = `The link to ${this.info.id} broke after ${name} was sent, so it may have ` +
+    const message =
+      `The connection to ${this.info.id} broke after ${inWords(name)} was sent, so it may have ` +
       `happened. It is not sent again. (${messageOf(error)})`;
     return new Failure("RESULT_UNKNOWN", message, { cause: error });
   }

@@ -55,7 +55,7 @@ function stamp(envelope: Envelope, id: string, more = {}): Envelope {
 export function afterSending(error: unknown): unknown {
   if (!isLinkFailure(error)) return error;
   const message =
-    `The action was sent, and the link broke before its result was seen: ${error.message}`;
+    `The action was sent, but the connection broke before its result was seen: ${error.message}`;
   return new Failure("RESULT_UNKNOWN", message, {
     kind: error.kind,
     details: { cause: error.code },
@@ -85,7 +85,7 @@ function isLinkFailure(error: unknown): error is Failure {
 }
 
 export function unknownResult({ id, verb }: Operation): Failure {
-  const message = `Operation ${id} (${verb}) was sent and its result was never learnt. ` +
+  const message = `Operation ${id} (${verb}) was sent, but its result is unknown. ` +
     "It is not sent again.";
   return new Failure("RESULT_UNKNOWN", message);
 }
@@ -93,7 +93,10 @@ export function unknownResult({ id, verb }: Operation): Failure {
 function replay(first: Operation, again: Operation): Outcome {
   if (first.digest !== again.digest || first.device !== again.device) {
     const how = first.device === again.device ? "with other arguments" : `on ${first.device}`;
-    throw new Failure("IDEMPOTENCY_MISMATCH", `Operation ${first.id} was a ${first.verb} ${how}`);
+    throw new Failure(
+      "IDEMPOTENCY_MISMATCH",
+      `The operation id ${first.id} was already used for ${first.verb} ${how}`,
+    );
   }
   const receipt = first.receipt ?? failureEnvelope(unknownResult(first));
   const envelope = stamp(receipt, first.id, { idempotent_replay: true });

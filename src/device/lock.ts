@@ -54,7 +54,7 @@ export class DeviceLock {
 
   #busy(path: string, waitMs: number): Failure {
     const { holder, words } = holderAt(path);
-    const message = `${this.device} is in use by ${words}. Nothing was sent in ${waitMs} ms`;
+    const message = `${this.device} is in use by ${words}. Waited ${waitMs} ms, and sent nothing`;
     return new Failure("DEVICE_BUSY", message, {
       hint: "Repeat the call when that has ended, or pass another --device.",
       details: { holder },

@@ -26,7 +26,10 @@ export class Queue {
   async enter(access: Access, waitMs: number, signal: AbortSignal): Promise<() => void> {
     signal.throwIfAborted();
     if (this.#waiting.length >= MOST_WAITING) {
-      throw new Failure("DEVICE_BUSY", `${MOST_WAITING} calls already wait for ${this.device}`);
+      throw new Failure(
+        "DEVICE_BUSY",
+        `${MOST_WAITING} calls are already waiting for ${this.device}`,
+      );
     }
     const { promise: admitted, resolve: admit } = Promise.withResolvers<void>();
     const waiter = { access, admit };

@@ -66,6 +66,6 @@ export function emulationMethods<Via>(
 /** For the reply of the first call after a kill. */
 export function restoredNotice(titles: string[]): string[] {
   return titles.length > 0
-    ? [`Restored what an earlier mauto left changed: ${titles.join(", ")}.`]
+    ? [`Restored settings that an earlier mauto run had changed: ${titles.join(", ")}.`]
     : [];
 }

@@ -25,7 +25,9 @@ export function sourceAt(path: string, cwd: string): Source {
 export function formatOf({ path, text }: Source): Test["format"] | undefined {
   const isYamlFile = /^\.ya?ml$/.test(extname(path));
   if (extname(path) === ".jsonl") return "plan";
-  if (/^\s*\{/.test(text) && !isYamlFile) {
+  // A comment or a code fence may come first, and must be reported as a fault of JSON.
+  const hasJsonKey = extname(path).startsWith(".json") && /^[^:\n]*"\w+"\s*:/m.test(text);
+  if (hasJsonKey || (/^\s*\{/.test(text) && !isYamlFile)) {
     if (/"(\$schema_version|scenario_id)"\s*:/.test(text)) return "scenario";
     const [firstLine] = text.trimStart().split("\n", 1);
     if (firstLine.trimEnd().endsWith("}") && /"id"\s*:/.test(firstLine)) return "plan";
@@ -60,7 +62,7 @@ export async function compile(
   if (!format) {
     throw invalidFile(
       { file: source.shownAs },
-      "it is not a scenario (JSON), an Argent or Maestro flow (YAML) or a plan (JSONL)",
+      "this is not a scenario (JSON), an Argent or Maestro flow (YAML) or a plan (JSONL)",
     );
   }
   const { files, total } = options.inclusion ?? outermost();

@@ -76,12 +76,12 @@ export class Include {
     const { file, pairs } = argumentsIn(words, at);
     if (hasVariable(file)) {
       const hint = "Write the path out: all files are checked before the first step.";
-      throw invalidFile(at, "the file of a run step takes no variable", hint);
+      throw invalidFile(at, "the path in a run step cannot contain a variable", hint);
     }
     const path = resolve(folder, file);
     const [real, shownAs] = [realPath(path), relative(cwd, path)];
     if (!real || isDirectory(real)) {
-      const hint = `A path starts from the file that names it, so this one leads to ${shownAs}.`;
+      const hint = `A path is relative to the file that names it, so this one is ${shownAs}.`;
       throw invalidFile(at, `there is no such file: run names ${quoted(file)}`, hint);
     }
     const holder = resolve(cwd, at.file);

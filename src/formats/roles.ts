@@ -10,9 +10,13 @@ export function notingRoles(context: Context, roles: Set<string>): Context {
   function stepVerb(words: string[]) {
     const [verb, name = ""] = words;
     if (verb === "as" && !ROLE_NAME.test(name)) {
-      throw new Failure("ACTION_REJECTED", "a role is named by one word, with no variable in it", {
-        hint: "For example: as alice",
-      });
+      throw new Failure(
+        "ACTION_REJECTED",
+        "a role's name must be one word, with no variable in it",
+        {
+          hint: "For example: as alice",
+        },
+      );
     }
     if (verb === "as") roles.add(name.toLowerCase());
     return host.stepVerb(words);

@@ -31,7 +31,7 @@ export function commandWords(line: string | string[], at: Position): string[] {
 
 export function lineIn(node: YamlNode): string | string[] {
   return node.kind === "list"
-    ? node.items.map((it) => asText(it, "a word of mauto"))
+    ? node.items.map((it) => asText(it, "each item of a mauto step"))
     : asText(node, "mauto");
 }
 

@@ -47,7 +47,7 @@ export class ToolCalls {
   async #run(call: Call, caller: ToolCaller, stdin = ""): Promise<Shown> {
     if (call.args.secret === true) {
       const hint = "Put the value in the server's environment, and name it with secret_env.";
-      return refused("secret", "--secret reads standard input, which carries the protocol", hint);
+      return refused("secret", "--secret reads standard input, which MCP is using", hint);
     }
     const variable = call.args.secret_env;
     if (typeof variable === "string" && VARIABLE_NAME.test(variable) && !caller.env[variable]) {

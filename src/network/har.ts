@@ -72,7 +72,11 @@ export function readHar(path: string, file: string): HarEntry[] {
     try {
       return Uint8Array.fromBase64(text);
     } catch {
-      throw invalidFile({ file }, "a body that is marked as base64 is not", "Record it again.");
+      throw invalidFile(
+        { file },
+        "a body is marked as base64, but is not valid base64",
+        "Record it again.",
+      );
     }
   }
   return data.log.entries.flatMap(({ request, response }) => {
@@ -101,7 +105,7 @@ function attachment(harPath: string, file: string, name: string): Uint8Array {
   if (isInside(folder, realPath(path) ?? path)) return readUserFile(path, name, "harBytes");
   throw invalidFile(
     { file },
-    `the body ${name} lies outside its folder`,
+    `the body ${name} is outside the HAR file's folder`,
     "Move it beside the file.",
   );
 }

@@ -110,7 +110,7 @@ export class Relay {
   async #serve(message: http.IncomingMessage, reply: http.ServerResponse): Promise<void> {
     const url = this.options.urlOf(message);
     reply.sendDate = false;
-    if (!url) return void reply.writeHead(400).end("This is mauto's proxy, and no web server.\n");
+    if (!url) return void reply.writeHead(400).end("This is mauto's proxy, not a web server.\n");
     const headers = pairsOf(message.rawHeaders);
     const request = this.requestOf(message.method!, url, headers);
     const exchange = this.options.sink.begin(request);

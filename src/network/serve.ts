@@ -16,7 +16,7 @@ export async function serveUpstream(
     urlOf: ({ url = "" }) => url.startsWith("/") ? URL.parse(base + url) ?? undefined : undefined,
   });
   const port = await relay.listen(wanted).catch((error) => {
-    const why = { EADDRINUSE: "it is in use", EACCES: "this user may not" }[errnoOf(error) ?? ""];
+    const why = { EADDRINUSE: "it is in use", EACCES: "permission denied" }[errnoOf(error) ?? ""];
     if (!why) throw error;
     throw new Failure("ACTION_REJECTED", `Cannot listen on port ${wanted}: ${why}`, {
       hint: "Choose another --port. Tests that run at the same time each need their own.",

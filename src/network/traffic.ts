@@ -98,7 +98,9 @@ export class Traffic implements TrafficSink {
 
   lost(): void {
     this.route = undefined;
-    for (const watch of this.watches) watch.gap = "the link to the device was lost for a while";
+    for (const watch of this.watches) {
+      watch.gap = "the connection to the device was lost for a while";
+    }
   }
 
   #globs(): UrlGlob[] {

@@ -51,7 +51,7 @@ export class Watch {
     const known = origins.get(origin);
     // A proxy may meet any number of hosts.
     if (!known && origins.size >= MOST_NOTED) {
-      this.gap ??= "too many hosts were met to follow all";
+      this.gap ??= "the app called too many hosts to track";
       return;
     }
     origins.set(origin, { url: origin, background: background && (known?.background ?? true) });

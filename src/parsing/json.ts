@@ -96,10 +96,10 @@ const REASONS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> =
   ColonExpected: "expected a colon after the key",
   CommaExpected: "expected a comma",
   EndOfFileExpected: "expected nothing more after the JSON value",
-  UnexpectedEndOfString: "this text has no closing quote on its line",
-  InvalidEscapeCharacter: "this text holds an escape that JSON lacks; write a backslash as \\\\",
-  InvalidUnicode: "this text holds an escape that JSON lacks; write a backslash as \\\\",
-  InvalidCharacter: "a tab or control character in a text must be escaped, as in \\t",
+  UnexpectedEndOfString: "this string has no closing quote on its line",
+  InvalidEscapeCharacter: "this string has an invalid escape; write a backslash as \\\\",
+  InvalidUnicode: "this string has an invalid escape; write a backslash as \\\\",
+  InvalidCharacter: "a tab or control character in a string must be escaped, as in \\t",
 };
 
 /** None of the text is quoted, since it may be a password. */
@@ -113,7 +113,7 @@ function explain({ error, offset }: ParseError, text: string): [offset: number, 
     REASONS[printParseErrorCode(error)];
   return [
     offset,
-    reason ?? "expected a key or a text in double quotes, a number, true, false or null",
+    reason ?? "expected a key or a string in double quotes, a number, true, false or null",
   ];
 }
 

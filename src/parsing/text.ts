@@ -38,7 +38,7 @@ export function readUserFile(
     return Deno.readFileSync(path);
   } catch (error) {
     if (error instanceof Deno.errors.NotFound || errnoOf(error) === "ENOTDIR") {
-      throw invalidFile(file, "there is no such file", `Check the path: it leads to ${path}.`);
+      throw invalidFile(file, "there is no such file", `Check the path: mauto looked for ${path}.`);
     }
     if (errnoOf(error) !== "EACCES") throw error;
     throw invalidFile(file, "no permission to read the file", "Make it readable for this user.");

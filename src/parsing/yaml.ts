@@ -57,7 +57,7 @@ const QUOTE_IT = "If this is text, put it in quotes.";
 const PLAIN_CAUSES: Partial<Record<YAMLError["code"], [reason: string, hint: string]>> = {
   BLOCK_AS_IMPLICIT_KEY: [
     "a second `key:` starts inside this value",
-    "Put text that holds `: ` in quotes, and indent the keys of one map alike.",
+    "Quote text that contains `: `, and indent the keys of one map equally.",
   ],
   TAG_RESOLVE_FAILED: [
     "a value that starts with ! is a YAML tag, and this one is unknown",
@@ -142,7 +142,7 @@ class Converter {
     if (node) return { ...node, at };
     throw invalidFile(
       at,
-      "a value that starts with * is an alias, and no finished anchor has this name",
+      "a value that starts with * is an alias, and no earlier anchor has this name",
       QUOTE_IT,
     );
   }

@@ -37,7 +37,12 @@ export interface NumberRange {
 /** `what` names the node in the message, such as `tapOn.text`. */
 export function asText(node: YamlNode, what: string): string {
   if (node.kind === "scalar" && (node.value !== null || node.text !== "")) return node.text;
-  throw mismatch(node, what, "text", "Put the text in quotes if it holds `: `, `#`, `[` or `{`.");
+  throw mismatch(
+    node,
+    what,
+    "text",
+    "Put the text in quotes if it contains `: `, `#`, `[` or `{`.",
+  );
 }
 
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;

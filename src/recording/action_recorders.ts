@@ -35,7 +35,7 @@ const RECORDERS: Recorders = {
   },
   scroll(call, { action: { direction }, result: { scroller } }) {
     const scrolled = call.scrolled(direction, scroller && follow(scroller, call.before!));
-    if (!scrolled) throw new NoSuchStep("no selector gives just that scroller");
+    if (!scrolled) throw new NoSuchStep("no selector matches only that list");
     call.add({ kind: "scroll", direction, within: scrolled.within, scrolled });
   },
   key(call, { action: { key } }) {
@@ -101,7 +101,9 @@ function addLaunch(call: RecordedCall, app: string, restart: boolean): void {
   const wasOpen = !restart && call.before?.app === app && call.recording.acts.length === 0;
   call.add({ kind: "launch", app, restart: cold, autoWaits });
   if (!isFirst || !wasOpen) return;
-  call.warn(`${app} was open already, and a replay restarts it. To start alike, use --restart.`);
+  call.warn(
+    `${app} was already open, but a replay restarts it. To record the same start, use --restart.`,
+  );
 }
 
 function addChange(call: RecordedCall, { name, input }: DeviceChange): void {

@@ -22,7 +22,7 @@ export function noteCaptured(recording: Recording, values: Record<string, string
   const names = Object.keys(values);
   if (names.length === 0) return;
   if (recording.format === "flow") {
-    const why = "A flow has no variables, so later steps hold the value";
+    const why = "A flow has no variables, so later steps contain the value";
     return warn(recording, `${why} that ${names.join(" and ")} had during the recording.`);
   }
   const added = Object.entries(values).filter(([, value]) => value !== "")
@@ -62,7 +62,7 @@ export function withVariables(args: StepArgs, recording: Recording): StepArgs | 
   const clash = Object.keys(args).flatMap(textsOf)
     .some((text) => text.includes("${") || withNames(text, recording).includes("\\${"));
   if (clash) {
-    warn(recording, "A captured value is kept as text, since its step also holds `${` or `\\`.");
+    warn(recording, "A captured value is kept as text, since its step also contains `${` or `\\`.");
     return;
   }
   const named = keys.map((key) => {

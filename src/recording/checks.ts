@@ -20,13 +20,15 @@ import {
 import type { RecordedCall } from "./recorded_call.ts";
 
 export function refuseSecrets(call: RecordedCall, ...texts: (string | undefined)[]): void {
-  if (texts.some((text) => text && call.isSecret(text))) throw new Unwritable("it holds a secret");
+  if (texts.some((text) => text && call.isSecret(text))) {
+    throw new Unwritable("it contains a secret");
+  }
 }
 
 export function warnOfGeneratedId(call: RecordedCall, id: string): void {
   call.warn(
     `The id ${quote(id)} looks generated, and is kept since nothing else names the element. ` +
-      "It may be another element's after a change: give the element a label or a test id.",
+      "It may change with the app: give the element a label or a test id.",
   );
 }
 

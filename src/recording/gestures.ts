@@ -23,7 +23,7 @@ export function roundedFraction(screen: Pick<Screen, "size">, at: Point): Point 
 function nameOrLeaveToVerb(call: RecordedCall, element: Element | undefined, use: TargetUse) {
   const on = call.name(element, use);
   if ((!on || on.byPlace) && element && call.isVerb && queryFor(element, use, call.isSecret)) {
-    throw new NoSuchStep("only a verb's query gives just that element");
+    throw new NoSuchStep("only mauto's own flags can single out that element");
   }
   return on;
 }
@@ -41,7 +41,7 @@ export function addTouch(call: RecordedCall, touch: Touch): void {
   call.add({ kind: "touch", ...touch, on, field, autoWaits: call.autoWaits(screen) });
   if (on) return;
   call.warn(
-    `No selector gives just the element at (${touch.at.x}, ${touch.at.y}), so the point is kept. ` +
+    `No selector matches only the element at (${touch.at.x}, ${touch.at.y}), so the point is kept. ` +
       "It will miss when the layout changes: give the element an id.",
   );
 }
@@ -80,7 +80,7 @@ export function addTyping(call: RecordedCall, typing: Typing): void {
 
   const secret = secretOf(call, typing);
   if (!secret && !typing.template && call.recording.format === "flow" && namesSecret(text)) {
-    throw new Unwritable("a flow would take it for a secret");
+    throw new Unwritable("a flow would read it as a secret's placeholder");
   }
   const enters = submit || (!secret && text.includes("\n"));
   call.add({
@@ -99,7 +99,7 @@ export function addTyping(call: RecordedCall, typing: Typing): void {
 
 function touchPoint({ screen, node }: Element): Point {
   const hit = hitTest(screen, node);
-  if ("cover" in hit) throw new Unwritable("no selector gives just that element");
+  if ("cover" in hit) throw new Unwritable("no selector matches only that element");
   return roundedFraction(screen, hit.at);
 }
 
@@ -115,7 +115,7 @@ export function addSwipe(
 ): void {
   const { before, target } = call;
   const on = call.name(target, target && isScroller(target.node) ? "read" : "touch");
-  if (target && !on) throw new NoSuchStep("no selector gives just the element that was swiped");
+  if (target && !on) throw new NoSuchStep("no selector matches only the element that was swiped");
   const start = swipe.line?.from ?? { x: 0.5, y: 0.5 };
   const scroller = target
     ? closest(target.node, isScroller)

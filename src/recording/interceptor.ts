@@ -95,7 +95,7 @@ async function record(call: RecordedCall): Promise<Receipt> {
   const { performed } = call;
   const first = performed.find(({ kind }) => kind !== "settle");
   if (!first && !call.verb.changes) {
-    return await call.commit(() => call.note("Not recorded: only an assertion that passed is."));
+    return await call.commit(() => call.note("Not recorded: the assertion did not pass."));
   }
   // A verb may first find or scroll to its target, so the action that counts is the last change.
   const main = performed.findLast(({ kind }) => !LOOKS.includes(kind)) ?? first;

@@ -60,7 +60,9 @@ function warningsOf(recording: Recording, draft: Draft): string[] {
       : []
   );
   const unchecked = acts.length > 0 && !isCheck(acts.at(-1)!)
-    ? ["Nothing checks the last action, so a replay passes whatever it leads to."]
+    ? [
+      "Nothing checks the last action, so a replay passes whatever its result. End with an assert.",
+    ]
     : [];
   return [...recording.warnings, ...stops, ...draft.warnings, ...unchecked];
 }

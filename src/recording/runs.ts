@@ -68,7 +68,9 @@ async function includeOf(recording: Recording, ran: Ran, context: Context) {
     action: { kind: "verb", words, purpose: "check", hasVariables: named && true } as const,
     app: test.address ?? test.app,
     notes: env.filter(isSecret)
-      .map((pair) => `A replay needs -e ${pair.split("=")[0]}=VALUE, which is not written down.`),
+      .map((pair) =>
+        `A replay needs -e ${pair.split("=")[0]}=VALUE, which is not saved in the test.`
+      ),
   };
 }
 
@@ -127,7 +129,7 @@ export async function recordPlainCall(
     const named = withVariables(call.args, recording);
     const words = wordsOf(call, named ?? call.args, { cwd: context.cwd, recording });
     if (words.some((it) => context.host.secrets.holds(it))) {
-      throw new Unwritable("it holds a secret");
+      throw new Unwritable("it contains a secret");
     }
     // Before the first step it prepares the test, and after that it checks what came of it.
     const purpose = recording.acts.every(isSetUp) ? "setUp" : "check";

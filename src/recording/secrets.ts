@@ -72,7 +72,7 @@ export class RecordedSecrets {
     }
     recording.acts = recording.acts.filter((action) => {
       if (action.kind !== "verb" || !action.words.some((it) => secrets.holds(it))) return true;
-      warn(recording, `An earlier ${action.words[0]} is left out, as it holds a secret.`);
+      warn(recording, `An earlier ${action.words[0]} is left out, as it contains a secret.`);
       return false;
     });
   }

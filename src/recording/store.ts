@@ -40,7 +40,7 @@ function isRecording(value: unknown): value is Recording {
 
 export function noRecording(which = "no recording is in progress"): Failure {
   const hint = "mauto record start NAME";
-  const failure = new Failure("ACTION_REJECTED", `Cannot go on recording: ${which}`, { hint });
+  const failure = new Failure("ACTION_REJECTED", `Cannot continue: ${which}`, { hint });
   return coded("FLOW_NO_ACTIVE_RECORDING", failure);
 }
 
@@ -84,6 +84,9 @@ export function warn({ warnings, acts }: Recording, message: string): void {
 /** Says so if a verb was cut off between sending and being recorded. */
 export function noteInterruption(recording: Recording): void {
   if (recording.underWay === undefined) return;
-  warn(recording, `${recording.underWay} was cut off. It may have happened, and is not recorded.`);
+  warn(
+    recording,
+    `${recording.underWay} was interrupted. It may have happened, and is not recorded.`,
+  );
   recording.underWay = undefined;
 }

@@ -71,7 +71,7 @@ function betterQuery(call: RecordedCall, { name, args, changes }: VerbCall): Que
   const query = element && uses.values().map((use) => queryFor(element, use, call.isSecret))
     .find(Boolean);
   if (query) return query;
-  if (selector.ref) throw new Unwritable("no text, id or row gives just that element");
+  if (selector.ref) throw new Unwritable("no text, id or row singles out that element");
   if (generated) warnOfGeneratedId(call, generated);
   else call.warn(`The point ${args.at} is kept. It will miss when the layout changes.`);
 }

@@ -9,7 +9,7 @@ import type { Report, ReportTest } from "./report.ts";
 
 export function parseJunit(text: string, file: string): Report {
   const suites = suitesIn(rootOf(text, file));
-  if (suites.length === 0) throw invalidFile({ file }, "it holds no JUnit <testsuite>");
+  if (suites.length === 0) throw invalidFile({ file }, "it has no JUnit <testsuite>");
   const stamp = Date.parse(`${suites[0].attributes.timestamp}Z`);
   const startedAt = new Date(Number.isNaN(stamp) ? Date.now() : stamp).toISOString();
   const groups = suites.map((suite) => {

@@ -24,7 +24,7 @@ export function mergeReports(parts: Part[]): Report {
   const sharded = parts.some(({ report }) => report.shard !== undefined);
   const reports = (sharded ? inShardOrder(parts) : distinct(parts)).map(({ report }) => report);
   const tests = reports.flatMap((report) => report.tests);
-  if (tests.length === 0) throw refusal("the reports hold no test");
+  if (tests.length === 0) throw refusal("the reports contain no test");
   const notes = [...new Set(reports.flatMap((report) => report.notes ?? []))];
   const images = new ImageStore();
   for (const { tests, pictures } of reports) tests.forEach((test) => images.adopt(test, pictures));
@@ -47,7 +47,7 @@ function inShardOrder(parts: Part[]): Part[] {
   for (const part of parts) {
     const { index, total: own } = shardOf(part);
     if (own !== total) {
-      throw refusal(`${part.file} is shard ${index}/${own}, and others are of ${total}`);
+      throw refusal(`${part.file} is shard ${index}/${own}, but the others are of ${total} shards`);
     }
     const twin = shards.get(index);
     if (twin) throw refusal(`${twin.file} and ${part.file} are both shard ${index}/${total}`);
@@ -72,7 +72,7 @@ function shardOf({ file, report: { shard = "" } }: Part): { index: number; total
   throw refusal(`${file} is not a shard's report, and others are`);
 }
 
-/** Shards that were dealt from different lists overlap, and have then left other tests out. */
+/** Shards that were split from different lists overlap, and have then left other tests out. */
 function checkDealtOnce(parts: Part[]): void {
   const owners = new Map<string, Part>();
   for (const part of parts) {
@@ -93,14 +93,14 @@ function checkSameList(parts: Part[]): void {
   const sizeOf = ({ report }: Part) => parseInt(report.dealtFrom!);
   const other = rest.find(({ report }) => report.dealtFrom !== first.report.dealtFrom);
   if (other) {
-    const reason = `${first.file} and ${other.file} were dealt from different lists of tests, ` +
+    const reason = `${first.file} and ${other.file} were split from different lists of tests, ` +
       `of ${sizeOf(first)} and ${sizeOf(other)} files`;
     throw refusal(reason, SAME_FILES);
   }
   const { size } = new Set(parts.flatMap(({ report }) => report.tests.map(({ file }) => file)));
   if (size !== sizeOf(first)) {
     throw refusal(
-      `the shards hold ${size} test files, and ${sizeOf(first)} were dealt`,
+      `the shards contain ${size} test files, but the run had ${sizeOf(first)}`,
       SAME_FILES,
     );
   }

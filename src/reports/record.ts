@@ -94,7 +94,7 @@ const ATTEMPT = HOOK.extend({
 const TEST: z.ZodType<ReportTest> = ATTEMPT.extend({ earlier: z.array(ATTEMPT).optional() }).refine(
   ({ status, problem }) =>
     status === "skipped" || (status === "passed") === (problem === undefined),
-  "a test that did not pass has a problem, and one that passed has none",
+  "a test must have a problem if, and only if, it did not pass",
 );
 
 const REPORT: z.ZodType<Report> = z.object({
@@ -131,16 +131,16 @@ export function parseRecord(json: string, file: string): Report {
   if (value?.format !== FORMAT) {
     throw invalidFile(
       { file },
-      "it is not a run's record",
+      "it is not a JSON report of mauto",
       "Write one with mauto run --json FILE.",
     );
   }
   if (value.version !== FORMAT_VERSION) {
-    const reason = `it is a record of version ${value.version}, and this reads ${FORMAT_VERSION}`;
+    const reason = `its format is version ${value.version}, and this mauto reads ${FORMAT_VERSION}`;
     throw invalidFile({ file }, reason, "Merge with the mauto that ran the tests.");
   }
   const { data, error } = REPORT.safeParse(value);
   if (data) return data;
   const [{ path, message }] = error.issues;
-  throw invalidFile({ file }, `the record is damaged at /${path.join("/")}: ${message}`);
+  throw invalidFile({ file }, `the report is damaged at /${path.join("/")}: ${message}`);
 }

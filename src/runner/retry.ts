@@ -25,6 +25,6 @@ export function repeatWarnings(earlier: TestResult[]): string[] {
     const sent = sentBeforeLoss(attempt);
     if (sent.length === 0) return [];
     return `Attempt ${index + 1} ended with ${linkProblemOf(attempt)!.code} after it had sent ` +
-      `${sent.join(", ")}. The retry began again, so the app may have got these twice.`;
+      `${sent.join(", ")}. The retry started over, so the app may have received these twice.`;
   });
 }

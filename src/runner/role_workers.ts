@@ -151,6 +151,6 @@ async function stoppedRun(context: Context, test: Test, request: DeviceRequest):
   const stopped = state.get(stoppedRuns).get(test.path);
   if (stopped) return stopped;
   const message =
-    `Cannot resume ${test.name}: the devices of its roles were forgotten when the daemon ended`;
+    `Cannot resume ${test.name}: the devices of its roles were forgotten when the daemon stopped`;
   throw new Failure("WORKFLOW_NOT_FOUND", message, { hint: "Run it from its start." });
 }

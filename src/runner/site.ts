@@ -40,10 +40,10 @@ function configuredBaseUrl(workspace: Workspace): string | undefined {
 export function siteRemarks(site: Site, platform: string | undefined, { baseUrl }: RunOptions) {
   const { origin, warnings, settings: { base, opened } } = site;
   const isIdle = baseUrl !== undefined && platform === "chromium" && !origin && !opened;
-  const idle = "--base-url moved nothing: the test names no address, and ran on the open page. " +
+  const idle = "--base-url had no effect: the test names no address, and ran on the open page. " +
     "Give it one, or use --url";
   return {
     warnings: isIdle ? [...warnings, idle] : warnings,
-    notices: base && origin ? [`Addresses of ${origin} were moved to ${base}.`] : [],
+    notices: base && origin ? [`Addresses on ${origin} were redirected to ${base}.`] : [],
   };
 }

@@ -154,7 +154,7 @@ export class StepRunner {
       // A loop that never waits would keep the daemon from hearing its cancel.
       await sleep(0, this.host.signal);
     }
-    if (round === 0) this.skip(children, depth, "no round was due");
+    if (round === 0) this.skip(children, depth, "the loop ran 0 times");
   }
 
   async #retrying({ retry }: Step, result: StepResult, work: () => Promise<void>): Promise<void> {

@@ -64,7 +64,7 @@ export function failOnWarning(test: TestResult): void {
     !(step?.status === "skipped" && step.message === text)
   );
   if (test.problem || !first) return;
-  const hint = "Remove its cause, or run without --strict and the config's strict.";
+  const hint = "Remove its cause, or turn off --strict (and `strict` in the config).";
   const problem = problemOf(
     new Failure("TEST_FAILED", `A warning fails a strict run: ${first.text}`, { hint }),
   );

@@ -28,7 +28,8 @@ export class TestVideo {
     if (this.mode === "off") return;
     session.device.need(["startRecording", "stopRecording"], "record a video for --video");
     if (recordsItself(steps)) {
-      this.#notice = "--video was left out: the test makes its own recording, and a device makes " +
+      this.#notice =
+        "--video was ignored: the test makes its own recording, and a device makes only " +
         "one at a time";
       return;
     }

@@ -64,7 +64,7 @@ export function buildScreen({ windows, ...facts }: RawScreen): Screen {
     roots.map((root) => add(root, null, { layer, kind }, whole, 1))
   );
   if (nodes.length === 0) {
-    throw new Failure("SCREEN_UNREADABLE", "Cannot read the screen: the tree holds no window");
+    throw new Failure("SCREEN_UNREADABLE", "Cannot read the screen: the device reports no window");
   }
   return { ...facts, roots, nodes };
 }

@@ -17,6 +17,7 @@ import {
   describe,
   holds,
   isControl,
+  isEnabled,
   ownerOf,
   shareOf,
 } from "./tree.ts";
@@ -33,15 +34,24 @@ export function isSystemBar(cover: string): boolean {
 const THINNEST = 3;
 const MOST_PIECES = 200;
 
+/**
+ * What a page says of a touch on the node. A disabled control is often styled to let touches
+ * through, and what then takes them lies behind it and is no cover.
+ */
+export function pageHitOf(screen: Screen, node: ScreenNode): ScreenNode["hit"] {
+  const isOnlyDisabled = node.native?.showsThrough && !isEnabled(screen, node);
+  return isOnlyDisabled ? centerOf(node.visible ?? node.bounds) : node.hit;
+}
+
 /** `node` must be visible. */
 export function hitTest(screen: Screen, node: ScreenNode): HitResult {
   const shown = node.visible ?? node.bounds;
-  if (node.hit && "cover" in node.hit) return node.hit;
+  const at = pageHitOf(screen, node);
+  if (at && "cover" in at) return at;
 
   const free = freePartsOf(screen, node, shown);
   if ("cover" in free) return free;
-  if (node.hit) {
-    const at = node.hit;
+  if (at) {
     const part = free[0] === shown ? shown : free.find((piece) => holdsPoint(piece, at));
     return part ? { at, part } : pointIn(free, centerOf(shown));
   }
@@ -172,7 +182,7 @@ function isTouchFace(screen: Screen, other: ScreenNode, node: ScreenNode): boole
 
 /** Enough of it shows, uncovered, to be read and touched: where a search by scrolling may stop. */
 export function isWellInView(screen: Screen, node: ScreenNode): boolean {
-  if (!node.visible || (node.hit && "cover" in node.hit)) return false;
+  if (!node.visible || "cover" in (pageHitOf(screen, node) ?? {})) return false;
   const free = freePartsOf(screen, node, node.visible);
   if ("cover" in free) return false;
   const area = free.reduce((sum, part) => sum + areaOf(part), 0);

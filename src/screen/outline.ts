@@ -2,6 +2,7 @@
 import { holdsRect } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
+import { pageHitOf } from "./hit_test.ts";
 import { nameOf, quote, shortId } from "./text.ts";
 import { isControl, shownRole, toggleState } from "./tree.ts";
 
@@ -118,7 +119,8 @@ function statesOf(screen: Screen, node: ScreenNode, caption?: ScreenNode): strin
     focused: node.focused || caption?.focused,
     password: node.password,
     covered: underKeyboard ||
-      (node.hit && "cover" in node.hit && (isControl(node) || !node.native?.showsThrough)),
+      ("cover" in (pageHitOf(screen, node) ?? {}) &&
+        (isControl(node) || !node.native?.showsThrough)),
     offscreen: !node.visible && !isLooseToast(node),
   };
   return Object.entries(states).filter(([, on]) => on).map(([state]) => state);

@@ -98,11 +98,13 @@ export function hasUsableTree(screen: Screen): boolean {
   );
 }
 
+export const NO_ELEMENTS = "the screen has no readable elements";
+
 /** Why an absence cannot be told from this screen, if it cannot. */
 export function whyUnproven(screen: Screen): string | undefined {
   if (screen.blocked) return screen.blocked;
-  if (screen.partial) return `the screen was not read whole (${screen.partial})`;
-  if (!hasUsableTree(screen)) return "the screen has no usable tree";
+  if (screen.partial) return `only part of the screen could be read (${screen.partial})`;
+  if (!hasUsableTree(screen)) return NO_ELEMENTS;
 }
 
 /** The same for what may be scrolled out of view, and for a count of it. */

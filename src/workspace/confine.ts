@@ -14,7 +14,7 @@ function destinationOf(path: string): string {
 export function confine(path: string, folders: string[]): string {
   const destination = destinationOf(path);
   if (folders.some((folder) => isInside(destinationOf(folder), destination))) return path;
-  const way = destination === path ? "it lies" : `a link leads to ${destination},`;
+  const way = destination === path ? "it is" : `a link leads to ${destination},`;
   throw new Failure("ACTION_REJECTED", `Cannot write ${path}: ${way} outside ${folders[0]}`, {
     hint: "Nothing was written. Remove the link, or use a path inside that folder.",
     details: { file: path },

@@ -16,7 +16,7 @@ Deno.test("the verbs for a phone's controls", async (t) => {
     assert.equal(range.value, 9);
     assert.match(
       (await box.mauto("set-value", 40, "--id", "volume")).error.message,
-      /holds "15.0"/,
+      /the value is "15.0"/,
     );
   });
 

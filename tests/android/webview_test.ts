@@ -64,7 +64,10 @@ Deno.test("a WebView is read through its DevTools socket, and touched natively, 
     assert.equal(error?.code, "SCREEN_UNREADABLE");
     assert.match(error.details.notices.join(), /setWebContentsDebuggingEnabled/);
     const sought = await mauto("wait", "--text", "Pantry", ...BRIEFLY);
-    assert.match(sought.error?.message, /not read whole \(a WebView shows no elements/);
+    assert.match(
+      sought.error?.message,
+      /only part of the screen could be read \(a WebView shows no elements/,
+    );
     hybrid.setDebuggable(true);
   });
 

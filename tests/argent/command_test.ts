@@ -160,7 +160,7 @@ Deno.test("flow list and flow run keep Argent's output and exit codes", async (t
       env: { PATH: box.tmp },
     });
     assert.deepEqual([exit, steps[0].status, steps[1].status], [1, "skip", "error"]);
-    assert.match(steps[1].reason, /there is no node/);
+    assert.match(steps[1].reason, /node is not installed/);
   });
 
   await t.step({

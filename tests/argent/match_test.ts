@@ -105,7 +105,7 @@ Deno.test("a swipe is shifted or cut to stay on screen, and refused when it coll
   assert.deepEqual(line({ by: { x: 0.8, y: -0.1 } }), [0.2, 0.5, 1, 0.4]);
   assert.deepEqual(line({ to: { x: 1, y: 1 } }), [0.5, 0.5, 1, 1]);
   assert.throws(() => line({ by: { x: 0.5, y: 0.5 }, from: { x: 1, y: 0 } }), /no room/);
-  assert.throws(() => line({ to: { x: 0.51, y: 0.5 } }), /is a tap/);
+  assert.throws(() => line({ to: { x: 0.51, y: 0.5 } }), /counts as a tap/);
 });
 
 Deno.test("two fingers stay on screen, wherever their target is", () => {

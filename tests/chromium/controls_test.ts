@@ -68,6 +68,9 @@ const PAGES = {
     <style>nav a { display: none } nav:hover a { display: block }</style>
     <nav>Account <a href="#out">Sign out</a></nav>
     <label><input type="checkbox" checked> Gift</label> <button aria-selected="true">Details</button>
+    <button disabled style="pointer-events: none">Refund</button>
+    <span style="position: relative"><button disabled>Cancel</button>
+      <b style="position: absolute; inset: -5px; background: red"></b></span>
     <div style="height: 2500px"></div>
     <label>Note <input></label><div style="height: 2500px"></div>
     <button onclick="this.textContent = 'Sent'">Send</button>`,
@@ -132,10 +135,10 @@ Deno.test("the verbs for a page's controls", async (t) => {
   });
 
   await t.step("set-value fails on a value that the control does not keep", async () => {
-    assert.match(await refused("set-value", "12", "--text", "Volume"), /holds "10"/);
-    assert.match(await refused("set-value", "70", "--text", "Stubborn"), /holds "50"/);
+    assert.match(await refused("set-value", "12", "--text", "Volume"), /the value is "10"/);
+    assert.match(await refused("set-value", "70", "--text", "Stubborn"), /the value is "50"/);
     assert.match(await refused("set-value", "soon", "--text", "Born"), /takes no such value/);
-    assert.match(await refused("set-value", "1", "--text", "Help"), /no slider or picker/);
+    assert.match(await refused("set-value", "1", "--text", "Help"), /not a slider or picker/);
     await ok("tap", "--text", "Help");
     assert.match(await refused("set-value", "90", "--text", "Volume"), /covered/);
     assert.equal(await said(), "volume 10");
@@ -150,7 +153,7 @@ Deno.test("the verbs for a page's controls", async (t) => {
         false,
       );
     }
-    assert.match(await refused("set-value", "70", "--text", "Late"), /holds "50"/);
+    assert.match(await refused("set-value", "70", "--text", "Late"), /the value is "50"/);
   });
 
   await t.step(
@@ -222,8 +225,21 @@ Deno.test("the verbs for a page's controls", async (t) => {
     assert.equal(await holds("element_state", "--text", "Details", "--expected", "checked"), null);
   });
 
+  await t.step("a disabled button is called covered only if something lies over it", async () => {
+    const { outline } = await ok("observe");
+    assert.match(outline, /"Refund" disabled$/m);
+    assert.match(outline, /"Cancel" disabled covered$/m);
+    await box.write("refund.yaml", "steps:\n  - tap: Refund\n");
+    const { tests: [{ steps }] } = await ok("run", "refund.yaml");
+    assert.deepEqual(steps[0].warnings.filter((it) => /disabled|covered/.test(it)), [
+      'button "Refund" is disabled',
+    ]);
+  });
+
   await t.step("--scroll finds a target below, and one above", async () => {
-    assert.match(await refused("tap", "--text", "Send", "--wait-ms", "0"), /not visible/);
+    const { error, hint } = await mauto("tap", "--text", "Send", "--wait-ms", "0");
+    assert.match(error.message, /not visible: it is scrolled out of view$/);
+    assert.equal(hint, "Scroll to it first: mauto find --text Send --scroll");
     await ok("tap", "--text", "Send", "--scroll", "--expect-text", "Sent");
     await ok("type", "Thanks", "--text", "Note", "--scroll");
     assert.equal((await ok("find", "--role", "textfield")).matches[0].text, "Thanks");

@@ -199,11 +199,17 @@ Deno.test("a sandbox that denies the socket is named, and the daemon is left alo
     assert.match(reply.hint, /MCP/);
   }
   const { stdout } = await denied("doctor");
-  assert.match(stdout, /the daemon at [^"]*the system denies it/);
-  assert.match(stdout, /the adb server at [^"]*the system denies it[^}]*MCP/);
+  assert.match(stdout, /the daemon at [^"]*permission denied, probably by an agent's sandbox/);
+  assert.match(
+    stdout,
+    /the adb server at [^"]*permission denied, probably by an agent's sandbox[^}]*MCP/,
+  );
   box.env.MAUTO_WEBDRIVER_URL = `http://${box.env.ADB_SERVER_SOCKET.slice("tcp:".length)}`;
   box.env.MAUTO_WEBDRIVER_CAPABILITIES = '{"platformName": "Android"}';
   const selfTest = await denied("doctor", "--self-test", "--device", "webdriver");
-  assert.match(selfTest.stdout, /the WebDriver server [^"]*the system denies it/);
+  assert.match(
+    selfTest.stdout,
+    /the WebDriver server [^"]*permission denied, probably by an agent's sandbox/,
+  );
   assert.deepEqual([await pidOf(box), phone.touches.length], [pid, 0]);
 });

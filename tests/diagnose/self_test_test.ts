@@ -32,7 +32,7 @@ Deno.test("a failed self-test writes the commands and replies, and says what the
   const reply = await lab.box.mauto("doctor", "--self-test");
   assertCode(reply, "TEST_FAILED", 6);
   assert.match(reply.error.message, /at scroll: .*INJECT_EVENTS/);
-  assert.match(reply.hint, /holds text from the device's screen/);
+  assert.match(reply.hint, /contains text from the device's screen/);
   const { commands, calls } = JSON.parse(await Deno.readTextFile(reply.data.report));
   assert.match(
     commands.find(({ command }) => command.startsWith("input ")).reply,

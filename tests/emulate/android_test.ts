@@ -156,7 +156,10 @@ Deno.test("emulate on Android", async (t) => {
       assert.equal(refusals?.length, 4, await box.read("no.xml"));
       assert.equal(phone.changes.length, sent);
       phone.apiLevel = 34;
-      assert.match((await box.mauto("push", "no.xml")).error.message, /does not support push/);
+      assert.match(
+        (await box.mauto("push", "no.xml")).error.message,
+        /^Cannot push: .* does not support that/,
+      );
     },
   );
 

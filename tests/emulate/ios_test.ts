@@ -45,7 +45,7 @@ Deno.test("emulate, biometric and push on a simulator", async (t) => {
     const unused = await run("launchApp", line);
     assert.equal(phone.launchZone, undefined);
     assert.equal(unused.exit, 6);
-    assert.match(unused.stdout, /none was launched after it/);
+    assert.match(unused.stdout, /no app was launched afterwards/);
   });
 
   await t.step("a face is enrolled for one test, and a push arrives", async () => {

@@ -207,7 +207,7 @@ Deno.test("a test with roles", async (t) => {
       ],
       [["run", EXAMPLE, "--role", "bbo=phone"], /The roles are alice, bob/],
       [["validate", await box.write("v.yaml", flow("mauto: as ${WHO}"))], /no variable/],
-      [["as", "alice"], /is a step of a test/],
+      [["as", "alice"], /works only as a step in a test/],
     ];
     for (const [words, reason] of refusals) {
       assert.match((await box.call(words)).error.message, reason);

@@ -54,7 +54,7 @@ Deno.test("one mobilecli serves a session, knows no secret, and ends with it", a
     const env = { MAUTO_CALL_TIMEOUT_MS: "1500" };
     const reply = await box.call(["tap", "--text", "Sign in"], { env });
     assertCode(reply, "RESULT_UNKNOWN");
-    assert.match(reply.error.details.notices[0], /tap was given up, but the device may/);
+    assert.match(reply.error.details.notices[0], /tap was abandoned, but the device may/);
     await held.promise;
     await until("the agent was stopped", () => !phone.running.has(AGENT));
     assert.deepEqual((await box.ok("health")).status, "ready");

@@ -63,7 +63,7 @@ Deno.test("Maestro flows run on iOS", async (t) => {
     phone.launch(NOTES);
     Object.assign(phone, { hidesKeyboardOn: undefined, focus: "email" });
     const reply = await run(SIMULATOR, "\n- hideKeyboard");
-    assert.match(reply.error.message, /keyboard: it stayed/);
+    assert.match(reply.error.message, /keyboard: it is still open/);
     assert.equal(phone.page, "sign-in");
   });
 

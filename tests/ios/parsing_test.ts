@@ -156,7 +156,7 @@ Deno.test("a very deep app has each element once, and says which of it was not r
   const around = (view) => raw(OTHER, WHOLE, {}, view);
   const copies = rawScreen(raw(APP, WHOLE, {}, around(around(FORM)), around(FORM), FORM));
   assert.deepEqual([labelsShown(copies), copies.keyboard], [["Pay", "Pay", "Under"], undefined]);
-  assert.match(copies.partial, /too deep/);
+  assert.match(copies.partial, /nested too deeply/);
   assert.equal(rawScreen(raw(APP, WHOLE, {}, around(FORM))).partial, undefined);
 
   // The agent's order: the window, as far as it can be read, then any alert, then the content.

@@ -51,7 +51,7 @@ Deno.test("Maestro's commands do on the phone what they say", async (t) => {
       phone.touches.slice(-3).map(({ point, end }) => [point.x, point.y, end.x, end.y]),
       [[108, 2160, 108, 1200], [540, 480, 540, 2160], [540, 1200, 540, 240]],
     );
-    await fail(`tapOn: {point: "2000,5"}`, /outside 1080x2400/);
+    await fail(`tapOn: {point: "2000,5"}`, /the screen is 1080x2400/);
   });
 
   await t.step("text arrives as written, and keys are pressed", async () => {
@@ -185,7 +185,7 @@ Deno.test("Maestro's commands do on the phone what they say", async (t) => {
     const check = "assertScreenshot: {path: title, cropOn: {id: title}, thresholdPercentage: 100}";
     await pass(check, { args: ["--update-references"] });
     phone.open("settings");
-    const { artifacts } = (await fail(check, /% of its pixels, over 0%/)).steps[0];
+    const { artifacts } = (await fail(check, /% of its pixels; the limit is 0%/)).steps[0];
     assert.match(artifacts.diff, /runs\/.*title_diff\.png$/);
     assert.ok((await decodeImage(await Deno.readFile(box.path(artifacts.diff)))).height < 2400);
   });

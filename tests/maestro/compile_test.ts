@@ -47,7 +47,7 @@ Deno.test("a fault in a flow is named with its place, before any device is sough
     [flowOf("back:"), /empty value/],
     [flowOf("tapOn"), /needs a value/],
     [flowOf("assertVisible: {point: '1,1'}"), /names no element/],
-    [flowOf("{tapOn: a, optional: true}"), /a command has one key/],
+    [flowOf("{tapOn: a, optional: true}"), /a command has only one key/],
     [flowOf("tapOn: {point: '101%,5%'}"), /must be a point/],
     [flowOf("pressKey: Entr"), /must be one of Enter/],
     [flowOf("swipe: {start: '1,1'}"), /needs `end`/],

@@ -102,7 +102,7 @@ Deno.test("a browser's requests", async (t) => {
       [["replay", await box.write("a.har", { log: {} })], /a.har: this is not a HAR file/],
       [
         ["replay", await box.write("b.har", { log: { entries: [attached] } })],
-        /outside its folder/,
+        /outside the HAR file's folder/,
       ],
       [["serve", "--upstream", other.origin, "--port", server.port], /it is in use/],
     ];

@@ -156,7 +156,7 @@ await peerTest("mobilecli knows no secret, and ends with us", [MOBILECLI], async
     const env = { MAUTO_CALL_TIMEOUT_MS: "1500" };
     const reply = await box.call(["tap", "--text", "Sign in"], { env });
     assertCode(reply, "RESULT_UNKNOWN");
-    assert.match(reply.error.details.notices[0], /given up/);
+    assert.match(reply.error.details.notices[0], /abandoned/);
     await box.ok("observe");
     assert.deepEqual([isRunning(pid), phone.page], [false, "sign-in"]);
   });

@@ -153,7 +153,7 @@ Deno.test("a plan runs, pauses and resumes", async (t) => {
       const before = phone.changes.length;
       const again = await resume(paused);
       assert.deepEqual([again.exit, phone.changes.length], [7, before], again.stdout);
-      assert.match(again.error.message, nth === 1 ? /have the focus/ : /does not hold it/);
+      assert.match(again.error.message, nth === 1 ? /have the focus/ : /does not contain it/);
       assert.equal((await resume(paused)).error.code, "RESUME_TOKEN_REQUIRED");
       phone.app.fields.name = "Ada";
       assert.deepEqual(statusesOf(await resume(again)), { n: "passed" });

@@ -106,7 +106,10 @@ Deno.test("what is done on a phone is recorded, and replays", async (t) => {
     const hints = [
       [["tap", { id: "dead", timeout_ms: 50 }], /had no effect/],
       [["press", { button: "HOME", device: "phone-2" }], /belongs to the device phone\b/],
-      [["assert", { type: "element_exists", target: "Absent" }], /only an assertion that passed/],
+      [
+        ["assert", { type: "element_exists", target: "Absent" }],
+        /Not recorded: the assertion did not pass/,
+      ],
     ];
     for (const [call, hint] of hints) assert.match((await m.call(...call)).hint, hint);
     await m.ok("permission grant", { app: SHOP, name: "camera" });
@@ -139,7 +142,7 @@ Deno.test("what is done on a phone is recorded, and replays", async (t) => {
   });
 
   await t.step("a point on a canvas is kept by a flow, and refused by a scenario", async () => {
-    for (const [format, hint] of [["flow", /point is kept/], ["scenario", /has no points/]]) {
+    for (const [format, hint] of [["flow", /point is kept/], ["scenario", /cannot tap a point/]]) {
       phone.open("canvas");
       await m.ok("record start", { name: "game", format, force: true });
       assert.match((await m.call("tap", { at: "540,1200" })).hint, hint);
@@ -228,7 +231,7 @@ Deno.test("a recording outlives a daemon that is killed in the middle of a verb"
     "tap id=tab_search",
     "tap id=tab_settings",
   ]);
-  assert.match(warnings[0], /tap was cut off/);
+  assert.match(warnings[0], /tap was interrupted/);
   await box.ok("run", ".argent/flows/tabs.yaml");
   assert.equal(phone.app.screen, "settings");
 });

@@ -61,7 +61,10 @@ Deno.test("--base-url moves a test of any format, and --url alone warns", async 
         passed: 1,
       });
       const fragment = await writeTest(box, "argent", "fragment", [{ see: "staging" }]);
-      assert.match((await run(fragment, "--base-url", preview.origin)).hint, /moved nothing/);
+      assert.match(
+        (await run(fragment, "--base-url", preview.origin)).hint,
+        /--base-url had no effect/,
+      );
     },
   );
 

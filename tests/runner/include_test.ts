@@ -87,7 +87,7 @@ Deno.test("a test of any format includes a test of any format", async (t) => {
       "run ../parts/back.yaml": /cycle: tests\/maestro.yaml → parts\/back.yaml → tests\/maestro/,
       "run ../parts/broken.jsonl": /^parts\/broken.jsonl:1:.*tpa/,
       "run absent.yaml": /^tests\/maestro.yaml:4:.*no such file/,
-      "run ${FILE}": /takes no variable/,
+      "run ${FILE}": /cannot contain a variable/,
       "run a.yaml b.yaml": /takes one file/,
       "run a.yaml --device x": /takes no --device/,
       "run a.yaml -e NAME": /KEY=VALUE/,

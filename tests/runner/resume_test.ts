@@ -63,7 +63,7 @@ Deno.test("--resume never sends an action a second time", async (t) => {
       showField((text) => text.slice(0, 2));
       const plan = await writeTest(box, "plan", `type_${name}`, [step]);
       assert.equal((await run(plan)).error.code, "PLAN_PAUSED");
-      assert.match((await run(plan, "--resume")).error.message, /does not hold it/);
+      assert.match((await run(plan, "--resume")).error.message, /does not contain it/);
       assert.equal(phone.app.fields.amount, "10");
       phone.app.fields.amount = "$1,000";
       const { data } = await run(plan, "--resume");

@@ -101,7 +101,10 @@ Deno.test("scenarios as other people write them", (t) =>
       phone.open("products");
       phone.app.scrollOffset = 5000;
       await write([step("find", "scroll_to_element", "Slate kettle", { value: "up" })]);
-      assert.equal(stepsOf(await run(0)).find.warnings[0], "it lay down, not up");
+      assert.equal(
+        stepsOf(await run(0)).find.warnings[0],
+        "it was found by scrolling down, not up",
+      );
     },
 
     async "a resume needs no password again, and none is printed"(it) {

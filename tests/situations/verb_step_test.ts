@@ -57,7 +57,7 @@ Deno.test("any verb is a step in every format", async (t) => {
       const wrong = {
         "tpa --text Pay": /tpa/,
         "tap --txet Pay": /Did you mean --text/,
-        "tap --text Save it": /"it" belongs to no flag/,
+        "tap --text Save it": /"it" is an extra argument/,
         'tap --text "Pay': /quote/,
         "tap --text Pay --device other": /takes no --device/,
         "wait --text Pay --timeout-ms soon": /--timeout-ms/,

@@ -71,7 +71,7 @@ Deno.test("a report tells of this run, and all of it", async (t) => {
     }
     assert.equal((await mauto("report", "merge", "one.json", "two.json")).exit, 0);
     const short = await mauto("report", "merge", "old.json", "two.json");
-    assert.match(short.error.message, /hold 2 test files, and 3 were dealt/);
+    assert.match(short.error.message, /contain 2 test files, but the run had 3/);
   });
 
   await t.step("tests in subfolders are counted as left out", async () => {

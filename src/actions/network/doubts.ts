@@ -9,11 +9,12 @@ import { listed, type Watch } from "../../network/watch.ts";
 
 const MOST_LACKING = 10;
 
-export const NOT_REACHED = "no request of the app's has reached mauto; it may ignore the proxy, " +
+export const NOT_REACHED =
+  "no request from the app has reached mauto; the app may ignore the proxy, " +
   "as Flutter does, or call another address";
 
 function unused(rule: Rule): string {
-  if (rule instanceof Recording) return `${rule.title} met no request, and wrote nothing`;
+  if (rule instanceof Recording) return `${rule.title} matched no request, and wrote nothing`;
   return `${rule.title} ${rule instanceof Replay ? "answered no request" : "was never hit"}`;
 }
 
@@ -33,7 +34,7 @@ export function doubtsOf(traffic: Traffic, watch: Watch): string[] {
       const names = count > 1 ? `${name} and ${count - 1} more` : name;
       return [
         `${rule.title} left out ${names}: a body broke off, was a stream, ` +
-        `or was past the limit of ${LIMITS.httpBodyBytes.max} bytes (${LIMITS.recordedBytes.max} in all)`,
+        `or exceeded the limit of ${LIMITS.httpBodyBytes.max} bytes (${LIMITS.recordedBytes.max} in all)`,
       ];
     }
     if (rule.hits > 0) return [];
@@ -61,10 +62,9 @@ export function problemIn(traffic: Traffic, watch: Watch): Failure | undefined {
 function departureIn({ lacking }: Watch): Failure | undefined {
   const sentences = [...lacking].filter(([, it]) => it.isKnownServer).map(([sentence]) => sentence);
   if (sentences.length === 0) return;
-  const message = `The app sent what was not recorded: ${listed(sentences, "; ")}`;
+  const message = `The app sent requests that are not in the recording: ${listed(sentences, "; ")}`;
   return new Failure("TEST_FAILED", message, {
-    hint:
-      "If it is right to, record the file again, stub the request, or narrow the replay's --url.",
+    hint: "If they are expected, record the file again, stub them, or narrow the replay's --url.",
   });
 }
 

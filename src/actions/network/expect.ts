@@ -46,11 +46,11 @@ export async function expectRequest(
   if (count !== undefined && found.length > count) {
     throw new Failure("TEST_FAILED", `${sent}: ${listed(lines, "; ")}`, { hint: LOOK });
   }
-  const refusal = found.length === 0 && watch.refusal(glob, `${goal}, and could not tell`);
+  const refusal = found.length === 0 && watch.refusal(glob, `${goal}, but could not tell`);
   if (refusal) throw refusal;
   const late = found.length === 0 ? whyLate(context) : undefined;
   const doubt = late ?? search.doubt ?? whyUnseen(listening, expected, found);
-  if (doubt) throw new Failure("TRAFFIC_UNSEEN", `${goal}, and could not tell, because ${doubt}`);
+  if (doubt) throw new Failure("TRAFFIC_UNSEEN", `${goal}, but could not tell, because ${doubt}`);
   if (found.length === count) return { requests: lines };
 
   const nearest = nearestTo(expected, watch.log.entries.filter((it) => !found.includes(it)))
@@ -102,7 +102,7 @@ class Search {
 
   get doubt(): string | undefined {
     if (!this.#unreadBody && !this.#isWaiting) return undefined;
-    return `a request's body is incomplete, or past the ${LIMITS.loggedBodyBytes.max} bytes that are kept`;
+    return `a request's body is incomplete, or longer than the ${LIMITS.loggedBodyBytes.max} bytes that are kept`;
   }
 
   update(entries: LogEntry[]): LogEntry[] {

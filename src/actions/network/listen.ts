@@ -121,7 +121,7 @@ export function needWayIn(device: Device): void {
   if (device.can("routeTraffic") || device.state.get(listeningOf).traffic.served.size > 0) return;
   const { info } = device;
   const hint = "Point the app's API address at `mauto network serve --upstream URL --port N`.";
-  const message = `Cannot see the requests of ${info.id} (${info.platform}) by itself. ${hint}`;
+  const message = `Cannot see the requests of ${info.id} (${info.platform}) directly. ${hint}`;
   throw new Failure("ACTION_UNSUPPORTED", message, {
     hint,
     details: { capability: "routeTraffic" },
@@ -201,10 +201,14 @@ export async function serveNetwork(
     if ((wanted ?? port) === port && served.href === upstream.href) return { port };
   }
   if (isLoopback(upstream.hostname) && Number(upstream.port) === wanted) {
-    throw new Failure("ACTION_REJECTED", `Cannot serve on port ${wanted}: that is the upstream's`, {
-      hint: "Give --port the port that the app calls, and --upstream the real server.",
-      details: { field: "port" },
-    });
+    throw new Failure(
+      "ACTION_REJECTED",
+      `Cannot serve on port ${wanted}: --upstream uses that port`,
+      {
+        hint: "Give --port the port that the app calls, and --upstream the real server.",
+        details: { field: "port" },
+      },
+    );
   }
   if (wanted) await cleanUpNow(device, [servedTitle(wanted)]);
   const { serveUpstream } = await import("../../network/serve.ts");

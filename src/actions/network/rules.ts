@@ -26,13 +26,14 @@ export async function addNetworkRule(
   const { traffic, watch } = await listen(context, caller);
   const isUnreadable = traffic.route === "proxy" && !traffic.signer && traffic.served.size === 0;
   if (isUnreadable && rule.needsCertificate) {
-    const message = `${rule.title} needs HTTPS to be read, and the workspace has no certificate`;
+    const message =
+      `${rule.title} needs to read HTTPS, and the workspace has no certificate for that`;
     throw new Failure("CERTIFICATE_REFUSED", message);
   }
   if (rule instanceof Recording) {
     const isSameFile = (other: Rule) => other instanceof Recording && other.path === rule.path;
     if (traffic.rules.some(isSameFile)) {
-      throw new Failure("ACTION_REJECTED", `${rule.title} is under way already`, {
+      throw new Failure("ACTION_REJECTED", `${rule.title} is already running`, {
         hint: "End it with `mauto network clear`, or name another file.",
       });
     }

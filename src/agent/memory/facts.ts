@@ -55,7 +55,9 @@ function checkFact(text: string): void {
   const length = [...text].length;
   if (length === 0) throw refusal("the text is empty");
   if (length > LONGEST_FACT) throw refusal(`it has ${length} characters`);
-  if (text.includes("{{")) throw refusal("it holds {{, the mark of an unfilled placeholder");
+  if (text.includes("{{")) {
+    throw refusal("it contains {{, which looks like an unfilled placeholder");
+  }
 }
 
 function refusal(reason: string): Failure {

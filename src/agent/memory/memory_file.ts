@@ -53,7 +53,7 @@ export function readMemory(workspace: Workspace, kind: MemoryKind): string[] {
   const lines = (readStored(file) ?? "").split("\n").map((line) => line.trim()).filter(Boolean);
   const isOurs = (line: string) => line === TITLES[kind] || /^(## |- \[)/.test(line);
   if (lines.length === 0 || lines.some(isOurs)) return lines;
-  throw invalidFile({ file }, "it has neither its title nor an entry");
+  throw invalidFile({ file }, "this is not a memory file: it has no title and no entry");
 }
 
 /**

@@ -46,7 +46,9 @@ const BIND = z.strictObject({
   description: z.string().min(1).optional().describe("A target or element_description in it"),
   ...SELECTOR_ARGS,
   step: z.string().min(1).optional().describe("Bind it only in the step or assertion with this id"),
-  accept: z.boolean().optional().describe("Accept the drift that the last run reported"),
+  accept: z.boolean().optional().describe(
+    "Accept the element that the last run used when the binding drifted",
+  ),
   assertion: z.string().min(1).optional().describe(
     "Bind this assertion, to an element or an image",
   ),
@@ -76,7 +78,7 @@ function checkBind(args: BindArgs): void {
   if (accept && assertion) throw rejected(bind, "accept", "--accept is for a description");
   if (hasSelector(args) === (accept || image || false)) {
     const other = assertion ? "--image" : "--accept";
-    throw rejected(bind, "ref", `give either an element, by --ref or a query, or ${other}`);
+    throw rejected(bind, "ref", `give either an element, by --ref, --id or --text, or ${other}`);
   }
 }
 
@@ -114,7 +116,11 @@ function findNow(device: Device, args: BindArgs): Promise<{ screen: Screen; node
 function queryOf(args: BindArgs, { host }: Context): Query {
   const { ref: _ref, ...query } = selectorOf(args);
   if (!host.secrets.holds(Object.values(query).join("\n"))) return query;
-  throw rejected(bind, "text", "the query holds a secret, and bindings are meant to be committed");
+  throw rejected(
+    bind,
+    "text",
+    "the flags contain a secret, and bindings are meant to be committed",
+  );
 }
 
 /** Bound again to the same text element, which says something else: its text is one that varies. */
@@ -166,7 +172,11 @@ async function bindToElement(
       if (!args.ref) return { ...asGiven(), element };
       const id = lastingId(found);
       if (id) return { ways: [{ id }], element };
-      throw rejected(bind, "ref", "it is counted, so give a query that matches all of its kind");
+      throw rejected(
+        bind,
+        "ref",
+        "the scenario counts these elements, so give an --id or --text that matches them all",
+      );
     }
     const binding = bindingFor(screen, node, { read, isSecret: (it) => device.secrets.holds(it) });
     const given = args.ref ? undefined : withQuery(queryOf(args, context), found, binding, read);
@@ -174,9 +184,9 @@ async function bindToElement(
     if (!args.ref && !(read && args.text && !isPattern)) return { ...asGiven(), element };
     throw new Failure(
       "ACTION_REJECTED",
-      `Cannot bind to ${element}: nothing durable singles it out`,
+      `Cannot bind to ${element}: it has no stable id, text or neighbour to find it by`,
       {
-        hint: "Give it an id in the app, or bind by a query such as --role text --nth 2.",
+        hint: "Give it an id in the app, or bind with flags such as --role text --nth 2.",
       },
     );
   });
@@ -225,7 +235,7 @@ async function elementProof({ args, context }: Call, device: Device): Promise<Qu
   const text = tidy(node.role === "textfield" ? nameOf(node) : deepName(screen, node));
   const query = text && !node.password ? { text } : { id: lastingId({ screen, node }) ?? "" };
   if (findAll(screen, query).length > 0) return queryOf({ file: args.file, ...query }, context);
-  throw rejected(bind, "ref", `${describe(screen, node)} has no text or id to prove anything by`);
+  throw rejected(bind, "ref", `${describe(screen, node)} has no text or id to check for`);
 }
 
 async function imageProof({ file }: Call, device: Device, id: string): Promise<string> {
@@ -261,7 +271,7 @@ async function bindAssertion(call: Call, id: string) {
 
 export const bind: Verb = definePlainVerb({
   name: "bind",
-  summary: "Tie a scenario's description to an element, or a judged assertion to a check, for good",
+  summary: "Save which element a scenario's description means, or what proves an assertion",
   examples: [
     'mauto bind login.json "product price" --ref e12',
     'mauto bind login.json "product price" --accept',

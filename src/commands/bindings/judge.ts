@@ -8,12 +8,12 @@ import { definePlainVerb } from "../verb.ts";
 
 export const judge = definePlainVerb({
   name: "judge",
-  summary: "Give the verdict on the assertion that a scenario's run waits at, for that run only",
+  summary: "Decide the assertion at which a scenario is paused, for that run only",
   examples: ['mauto judge login.json home_loaded --pass true --reason "The list shows 3 orders"'],
   args: z.strictObject({
     file: z.string().min(1).describe("The scenario"),
     assertion: z.string().min(1).describe("The assertion's id"),
-    pass: z.enum(["true", "false"]).describe("Whether it holds"),
+    pass: z.enum(["true", "false"]).describe("Whether it is true"),
     reason: z.string().regex(/\S/, "must not be blank").max(2000).describe("What you saw"),
   }),
   positionals: ["file", "assertion"],
@@ -25,10 +25,14 @@ export const judge = definePlainVerb({
     const paused = await notes.waiting(file, `judge ${assertion}`);
     if (paused.assertion !== assertion) {
       const place = paused.assertion ?? "a step, which needs a binding";
-      throw new Failure("ACTION_REJECTED", `Cannot judge ${assertion}: the run waits at ${place}`, {
-        hint: `To see the question again: ${paused.resume}`,
-        details: { field: "assertion" },
-      });
+      throw new Failure(
+        "ACTION_REJECTED",
+        `Cannot judge ${assertion}: the run is paused at ${place}`,
+        {
+          hint: `To see the question again: ${paused.resume}`,
+          details: { field: "assertion" },
+        },
+      );
     }
     const judgement = { pass: pass === "true", reason: host.secrets.maskText(reason) };
     await notes.savePaused({ ...paused, judgement });

@@ -23,7 +23,7 @@ import { flowRun } from "./flow_run.ts";
 const ARGS = z.strictObject({
   ...FLOW,
   name: FLOW.name.optional(),
-  flow_path: z.string().min(1).optional().describe("The flow's file, in place of its name"),
+  flow_path: z.string().min(1).optional().describe("The flow's file, instead of its name"),
   device: DEVICE_ARGS.device,
   platform: z.enum(PLATFORMS).optional().describe("Choose among devices of this platform"),
   update_baselines: z.boolean().optional().describe("Write each snapshot's baseline"),

@@ -17,7 +17,7 @@ export const resultFinalize = definePlainVerb({
   args: z.strictObject({
     ...RUN_ARGS,
     status: z.enum(["passed", "failed", "error"]).optional()
-      .describe("Default: what the entries add up to. It is passed only if they agree"),
+      .describe("Default: taken from the steps and assertions. It cannot be passed if one failed"),
     duration: z.number().min(0).optional().describe("How long the run took, in seconds"),
     app_version: z.string().optional().describe("The app's version"),
     device_model: z.string().optional().describe("The device's model"),

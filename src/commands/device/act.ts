@@ -20,9 +20,9 @@ import { milliseconds } from "./selector.ts";
 
 export const VERIFY = {
   verify: z.enum(["auto", "none", "tree-changed", "window-changed"]).optional()
-    .describe("What counts as the effect (default: auto for a query, else none)"),
-  expect_text: z.string().min(1).optional().describe("Fail unless this text then shows"),
-  expect_gone: z.string().min(1).optional().describe("Fail unless this text then goes"),
+    .describe("What counts as the effect (default: auto with a target, else none)"),
+  expect_text: z.string().min(1).optional().describe("Fail unless this text then appears"),
+  expect_gone: z.string().min(1).optional().describe("Fail unless this text then disappears"),
   timeout_ms: milliseconds.describe("How long to wait for the effect"),
 };
 
@@ -100,7 +100,7 @@ export async function act<Result extends InputResult>(
     const details = { target_diagnosis: "unknown", reason: "the action was sent" };
     throw new Failure("VERIFY_TIMEOUT", message, { data: report, details });
   }
-  const idle = `It was sent once, and ${
+  const idle = `It was sent once, but ${
     result.reason ?? "nothing changed"
   }. Look before you repeat it.`;
   return { data: report, hint: hint ?? (status === "NO_EFFECT" ? idle : undefined) };

@@ -12,7 +12,7 @@ const app = z.string().regex(/^[^\s\0-][^\s\0]*$/, "must be a package name or bu
 
 export const APP = {
   app,
-  allow_critical_system: z.boolean().optional().describe("Also for a core system package"),
+  allow_critical_system: z.boolean().optional().describe("Allow it even for a core system package"),
 };
 
 function appVerb(
@@ -72,7 +72,7 @@ export const appList = defineVerb({
   name: "app list",
   summary: "List the installed apps",
   examples: ["mauto app list"],
-  args: z.strictObject({ system: z.boolean().optional().describe("The system's own too") }),
+  args: z.strictObject({ system: z.boolean().optional().describe("Include system apps") }),
   effect: "read",
   needs: ["listApps"],
   run: async ({ system = false }, { device }) => ({
@@ -82,7 +82,7 @@ export const appList = defineVerb({
 
 export const appCurrent = defineVerb({
   name: "app current",
-  summary: "Name the app in front",
+  summary: "Show which app is in front",
   examples: ["mauto app current"],
   args: z.strictObject({}),
   effect: "read",

@@ -11,8 +11,9 @@ import type { Device } from "../../device/device.ts";
 import { tidy } from "../../screen/text.ts";
 import { describe } from "../../screen/tree.ts";
 import { isStrict } from "../../workspace/config.ts";
+import { isRecording, type Workspace } from "../../workspace/locate.ts";
 import { defineVerb, type Verb } from "../verb.ts";
-import { ASSERT, type AssertArgs, checkClaim, claimFrom } from "./assert_args.ts";
+import { ASSERT, type AssertArgs, checkClaim, claimFrom, runInProgress } from "./assert_args.ts";
 import { SELECTOR_ALIASES } from "./selector.ts";
 
 const MOST_ELEMENTS = 3;
@@ -64,21 +65,27 @@ function evidenceOf(device: Device, { screen, seen, expected, actual, facts }: D
   };
 }
 
-function hintFor({ type, run_id = "RUN_ID" }: AssertArgs, pass: boolean | null): string {
-  const ids = ["--run-id", run_id, "--step-id", "STEP_ID", "--type", type];
-  const record = commandLine(
-    "result",
-    "add-assertion",
-    ...ids,
-    "--pass",
-    String(pass ?? "VERDICT"),
-  );
-  return `${pass === null ? "Judge it from a screenshot. " : ""}To record it: ${record}`;
+/** For a check that has no verdict. */
+function howToSettle({ expected = "" }: AssertArgs, { look }: Decision): string {
+  if (look === "no_screenshot") return "Judge it on the device itself.";
+  if (look !== "no_reference") return "Judge it from a screenshot.";
+  const save = commandLine("screenshot", expected);
+  return `Check the path, or save this screen as the reference: \`${save}\`.`;
+}
+
+/** Only someone who is writing a result with `result add-step` has to add the verdict to it. */
+function howToAddToResult(args: AssertArgs, { pass }: Decision, workspace: Workspace) {
+  if (isRecording(workspace)) return;
+  const runId = args.run_id ?? runInProgress(workspace, 1)?.run_id;
+  if (runId === undefined) return;
+  const ids = ["--run-id", runId, "--step-id", "STEP_ID", "--type", args.type];
+  const verdict = ["--pass", String(pass ?? "VERDICT")];
+  return `To add it to the result: ${commandLine("result", "add-assertion", ...ids, ...verdict)}`;
 }
 
 export const assert: Verb = defineVerb({
   name: "assert",
-  summary: "Check one thing about the screen: true, false, or left to the agent",
+  summary: "Check one thing on the screen; --strict fails if it is false",
   examples: [
     "mauto assert element_exists --target Welcome",
     'mauto assert element_text --id total --expected "Total: 12.50" --strict',
@@ -113,16 +120,16 @@ export const assert: Verb = defineVerb({
       message,
       evidence,
     };
-    const hint = hintFor(args, pass);
     const { inTest } = session.options;
+    const hint = [
+      pass === null && (!inTest || decision.look === "no_reference") && howToSettle(args, decision),
+      !inTest && howToAddToResult(args, decision, context.workspace),
+    ].filter(Boolean).join(" ") || undefined;
     if (pass || !(strict || inTest || isStrict(context.workspace))) return { data, hint };
     // A test has no agent to ask.
     const [code, outcome] = pass === null
-      ? [inTest ? "VISION_REQUIRED" : "NEEDS_AGENT", "cannot be told"] as const
+      ? [inTest ? "VISION_REQUIRED" : "NEEDS_AGENT", "cannot be decided"] as const
       : ["TEST_FAILED", "is false"] as const;
-    throw new Failure(code, `${type} ${outcome}: ${message}`, {
-      data,
-      hint: inTest ? undefined : hint,
-    });
+    throw new Failure(code, `${type} ${outcome}: ${message}`, { data, hint });
   },
 });

@@ -33,16 +33,18 @@ export const ASSERT = z.strictObject({
   type: z.enum(ASSERTION_TYPES).describe("What to check"),
   target: text("Any part of the element's text or label, in any case; else its id"),
   expected: text("The text, state, theme, colour, permission or reference image that is expected"),
-  operator: z.enum([...OPERATORS, "="]).optional().describe("How the count compares (default: ==)"),
+  operator: z.enum([...OPERATORS, "="]).optional().describe(
+    "How the count compares, == by default",
+  ),
   count: z.int().min(0).optional().describe("The number to compare with"),
   pattern: text("A JavaScript regular expression"),
   variable: text("The variable that the text must contain"),
-  run_id: text("The run that captured it (default: the latest one in progress)"),
+  run_id: text("The run that captured --variable (default: the latest one in progress)"),
   env: z.array(z.string()).optional().describe("A variable, KEY=VALUE"),
-  tolerance: z.number().min(0).max(1).optional().describe("The least similarity (default: 0.9)"),
+  tolerance: z.number().min(0).max(1).optional().describe("The minimum similarity (default: 0.9)"),
   ...QUERY,
-  wait_ms: milliseconds.describe("How long to wait for it to hold (default: 0)"),
-  strict: z.boolean().optional().describe("Exit 6 if it is false, and 7 if it cannot be told"),
+  wait_ms: milliseconds.describe("How long to wait for it to be true (default: 0)"),
+  strict: z.boolean().optional().describe("Exit 6 if it is false, and 7 if it cannot be decided"),
 });
 
 export type AssertArgs = z.output<typeof ASSERT>;
@@ -70,22 +72,23 @@ export function checkClaim(verb: Verb, args: AssertArgs): void {
   const { type, target, count, pattern, variable } = args;
   checkSelector(verb, args);
   if (target !== undefined && hasSelector(args)) {
-    throw rejected(verb, "target", "give --target or a query, not both");
+    throw rejected(
+      verb,
+      "target",
+      "give either --target or flags such as --text and --id, not both",
+    );
   }
   if (type === "text_changed" && args.ref) {
-    throw rejected(verb, "ref", "a ref goes stale when its text changes, so name it by a query");
+    throw rejected(verb, "ref", "a ref goes stale when its text changes, so use --id or --label");
   }
   const expected = expectedIn(args);
   const subject = hasSelector(args) || target?.trim();
   const lacking = lackingPart(type, { subject, expected, count, pattern, variable });
   const flag = lacking === "subject" ? "target" : lacking;
   if (flag) {
-    throw rejected(
-      verb,
-      flag,
-      `${type} needs --${flag}`,
-      flag === "expected" ? choicesOf(args) : undefined,
-    );
+    const allowed = flag === "expected" ? choicesOf(args) : undefined;
+    const values = allowed ? ` ${allowed.join("|")}` : "";
+    throw rejected(verb, flag, `${type} needs --${flag}${values}`, allowed);
   }
   const choices = choicesOf(args);
   if (choices && expected !== undefined && !choices.includes(expected)) {
@@ -99,7 +102,8 @@ export function checkClaim(verb: Verb, args: AssertArgs): void {
   }
 }
 
-function runInProgress(workspace: Workspace): StoredRun | undefined {
+/** The latest result that is not finalized, `among` those that were written last. */
+export function runInProgress(workspace: Workspace, among = RECENT_RUNS): StoredRun | undefined {
   const folder = join(workspace.root, "results");
   const files = unlessAbsent(() => [...Deno.readDirSync(folder)]) ?? [];
   const latest = files.filter(({ name }) => /^[^.\s].*\.json$/.test(name))
@@ -107,7 +111,7 @@ function runInProgress(workspace: Workspace): StoredRun | undefined {
       name,
       at: Number(unlessAbsent(() => Deno.statSync(join(folder, name)))?.mtime),
     }))
-    .sort((a, b) => b.at - a.at).slice(0, RECENT_RUNS);
+    .sort((a, b) => b.at - a.at).slice(0, among);
   for (const { name } of latest) {
     try {
       const run = loadRun(workspace, stem(name));
@@ -128,7 +132,7 @@ function variableOf(
   // A run that was not named may be an old one that nobody finalized.
   const value = run_id === undefined ? given ?? captured : captured ?? given;
   if (value !== undefined && value !== null) return String(value);
-  throw new Failure("ACTION_REJECTED", `Cannot run assert: the variable ${variable} has no value`, {
+  throw new Failure("ACTION_REJECTED", `Cannot assert: the variable ${variable} has no value`, {
     hint: `Name the run that captured it with --run-id, or give -e ${variable}=VALUE.`,
     details: { field: "variable" },
   });

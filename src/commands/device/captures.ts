@@ -40,15 +40,15 @@ export async function pointInCapture(
 ): Promise<Point> {
   const capture = device.state.get(capturesState).find((it) => it.id === id);
   const stale = (why: string) => new Failure("STALE_CAPTURE", `Cannot use capture ${id}: ${why}`);
-  if (!capture) throw stale(`it is not one of the latest of ${device.info.id}`);
+  if (!capture) throw stale(`it is not a recent screenshot of ${device.info.id}`);
   const { image, shows } = capture;
   if (x >= image.width || y >= image.height) {
-    const message = `${x},${y} lies outside capture ${id}, which is ${image.width}x${image.height}`;
+    const message = `${x},${y} is outside capture ${id}, which is ${image.width}x${image.height}`;
     throw new Failure("ACTION_REJECTED", message, { details: { field: "at" } });
   }
   const now = await device.ask("screenshot");
   if (!sameSize(pngSize(capture.png), pngSize(now))) {
-    throw stale("the screen has turned or changed size");
+    throw stale("the screen has rotated or changed size");
   }
   const mayTouch = policy === "dynamic" || await looksSame(capture.png, now, UNCHANGED);
   if (!mayTouch) throw stale("the screen has changed since");

@@ -91,7 +91,7 @@ export const drag: Verb = defineVerb({
   examples: ['mauto drag --text "Blue mug" --onto Done', 'mauto drag --id row_3 --onto "Row 1"'],
   args: z.strictObject({
     onto: z.string().regex(/\S/, "must not be blank").describe(
-      "The text or id of where it is dropped",
+      "The text or id of the element to drop it on",
     ),
     hold_ms: z.int().min(0).max(10_000).optional()
       .describe("How long to hold before moving (default: 700, or 0 for HTML drag and drop)"),
@@ -160,7 +160,7 @@ export const pinch: Verb = defineVerb({
 
   check(args) {
     checkSelector(pinch, args, { required: args.scroll });
-    if (args.scale === 1) throw rejected(pinch, "scale", "a scale of 1 moves nothing");
+    if (args.scale === 1) throw rejected(pinch, "scale", "a scale of 1 does not zoom");
   },
 
   async run(args, { session }) {

@@ -34,7 +34,7 @@ function placeOf(text: string): Emulate["location"] {
 const EMULATE = z.strictObject({
   clock: z.string().refine(isTime, "must be a time since 1970, such as 2030-12-31T23:59:00")
     .optional().describe(
-      "Set the clock, which runs on. With no offset, it is the device's local time",
+      "Set the clock, which keeps running. With no offset, it is the device's local time",
     ),
   timezone: z.string()
     .refine(
@@ -80,7 +80,7 @@ const NAMED = {
 
 export const emulate = defineVerb({
   ...NAMED,
-  summary: "Set the clock, zone, locale, place or look, until the test or the session ends",
+  summary: "Set the clock, time zone, locale, location or theme, until the test or session ends",
   args: EMULATE,
   effect: "change",
   check(args) {
@@ -88,7 +88,7 @@ export const emulate = defineVerb({
     if (args.dark !== undefined && args.light !== undefined) {
       throw rejected(NAMED, "light", "--dark and --light contradict each other");
     }
-    if (args.app && !args.locale) throw rejected(NAMED, "", "--app goes with --locale");
+    if (args.app && !args.locale) throw rejected(NAMED, "", "--app needs --locale");
   },
   preflight: (args, device) => checkEmulation(device, settingsIn(args)),
   async run(args, { session }) {
@@ -111,8 +111,8 @@ export const emulate = defineVerb({
         ? [`${start} ${settings.map((it) => SETTING_TITLES[it]).join(" and ")}.`]
         : [];
     const notes = [
-      ...note("The device cannot be asked for", unconfirmed),
-      ...note("Launch the app to give it", fromNextLaunch),
+      ...note("The device cannot confirm", unconfirmed),
+      ...note("Launch the app to apply", fromNextLaunch),
     ];
     const status = notes.length > 0 ? "DISPATCHED" : "VERIFIED";
     return { data: { ...Object.fromEntries(shown), status }, hint: notes.join(" ") || undefined };
@@ -161,7 +161,9 @@ export const push = defineVerb({
   examples: ["mauto push order-shipped.json"],
   args: z.strictObject({
     file: z.string().min(1).describe("The payload. For iOS, JSON with an aps key"),
-    app: z.string().min(1).optional().describe("Who gets it (default: the app under test)"),
+    app: z.string().min(1).optional().describe(
+      "The app that gets it (default: the app under test)",
+    ),
   }),
   positionals: ["file"],
   effect: "change",

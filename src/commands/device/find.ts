@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { ExpectResult } from "../../actions/expect.ts";
 import { SelectorCondition, selectorOf } from "../../actions/selector.ts";
 import { clock } from "../../core/clock.ts";
-import { Failure } from "../../core/failure.ts";
+import { Failure, hasCode } from "../../core/failure.ts";
 import { centerOf, DIRECTIONS, edgesOf } from "../../core/geometry.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import type { Device } from "../../device/device.ts";
@@ -50,7 +50,7 @@ export const find: Verb = defineVerb({
   examples: ["mauto find --text Total --match contains", 'mauto find --text "Row 40" --scroll'],
   args: z.strictObject({
     ...SELECTOR_ARGS,
-    scroll: z.boolean().optional().describe("Scroll until one shows or the list ends"),
+    scroll: z.boolean().optional().describe("Scroll until one appears or the list ends"),
     direction: z.enum(DIRECTIONS).optional().describe(
       "With --scroll: where to look (default: down)",
     ),
@@ -76,7 +76,7 @@ export const find: Verb = defineVerb({
 
 export const wait: Verb = defineVerb({
   name: "wait",
-  summary: "Wait until an element shows, or has gone",
+  summary: "Wait until an element appears, or disappears",
   examples: ["mauto wait --text Receipt", "mauto wait --role progress --gone --timeout-ms 20000"],
   args: z.strictObject({
     ...QUERY,
@@ -100,11 +100,16 @@ export const wait: Verb = defineVerb({
     if (gone && query.ref && !device.state.snapshots.hasIssued(query.ref)) {
       throw new Failure(
         "STALE_NODE_REF",
-        `Cannot ${condition.goal}: it is no ref of ${device.info.id}`,
+        `Cannot ${condition.goal}: that ref is not from ${device.info.id}`,
       );
     }
     const timeoutMs = askedMs ?? WAIT_MS;
-    const { screen, nodes } = await session.perform({ kind: "expect", condition, timeoutMs });
+    const { screen, nodes } = await session.perform({ kind: "expect", condition, timeoutMs })
+      .catch((error) => {
+        if (!hasCode(error, "NODE_NOT_FOUND", "VERIFY_TIMEOUT")) throw error;
+        const reason = error.message.slice(`Cannot ${condition.goal}: `.length);
+        throw error.with({}, `Waited ${timeoutMs / 1000} s, but ${reason}`);
+      });
     const data = gone
       ? { gone }
       : { found: true, count: nodes.length, match: matchOf(device, screen, nodes[0]) };

@@ -14,7 +14,7 @@ function hintFor(httpStatus = 0): string | undefined {
 
 export const launch = defineVerb({
   name: "launch",
-  summary: "Bring an app to the front, starting it if it is not running",
+  summary: "Start an app, or bring it to the front",
   examples: ["mauto launch com.example.shop", "mauto launch com.example.shop --restart"],
   args: z.strictObject({
     ...APP,

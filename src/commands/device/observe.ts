@@ -26,17 +26,20 @@ function observation(device: Device, screen: Screen, options?: OutlineOptions, m
     pending: screen.pending,
     outline: snapshots.outline(screen, options),
   };
-  return { data, hint: hasUsableTree(screen) ? undefined : "No usable tree: take a screenshot." };
+  return {
+    data,
+    hint: hasUsableTree(screen) ? undefined : "No readable elements: take a screenshot.",
+  };
 }
 
 export const observe = defineVerb({
   name: "observe",
-  summary: "Outline the screen: one line an element, with its ref, role, text, id and state",
+  summary: "List the screen's elements: ref, role, text, id and state",
   examples: ["mauto observe", "mauto observe --actionable"],
   args: z.strictObject({
     actionable: z.boolean().optional().describe("Only what can be touched, typed in or scrolled"),
     all: z.boolean().optional().describe(
-      "Layout wrappers, system bars and off-screen elements too",
+      "Include layout wrappers, system bars and off-screen elements",
     ),
   }),
   effect: "read",
@@ -53,7 +56,7 @@ export const watch = defineVerb({
     const busy = (screen: Screen) => spinnersOf(screen).length > 0;
     const { screen, settled } = await waitForSettle(device, { timeoutMs, busy, same: sameScreen });
     const reply = observation(device, screen, {}, { settled });
-    const why = busy(screen) ? "a progress indicator still shows" : "it kept changing";
+    const why = busy(screen) ? "a progress indicator is still visible" : "it kept changing";
     return settled ? reply : { ...reply, hint: `The screen did not settle: ${why}.` };
   },
 });
@@ -77,7 +80,7 @@ export const diff = defineVerb({
 function snapshotOf(device: Device, id: string): Snapshot {
   const snapshot = device.state.snapshots.get(id);
   if (snapshot) return snapshot;
-  const message = `Cannot diff: ${id} is not one of the latest snapshots of ${device.info.id}`;
+  const message = `Cannot diff: ${id} is not a recent snapshot of ${device.info.id}`;
   throw new Failure("STALE_NODE_REF", message);
 }
 

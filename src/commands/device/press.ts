@@ -29,7 +29,7 @@ function answer(
 
 export const press = defineVerb({
   name: "press",
-  summary: "Press a key, or do a semantic action that means the same on every platform",
+  summary: "Press a key, go back or hide the keyboard",
   examples: ["mauto press BACK", "mauto press dismiss_keyboard", "mauto press grant_permission"],
   args: z.strictObject({
     button: z.string().min(1).describe(
@@ -56,7 +56,7 @@ export const press = defineVerb({
         perform: (options) => session.perform({ kind, ...options }),
         reply: ({ mechanism }) => ({
           data: { ...data, ...resolved(session, mechanism) },
-          hint: mechanism === "none" ? "No keyboard shows, so nothing was sent." : undefined,
+          hint: mechanism === "none" ? "No keyboard is open, so nothing was sent." : undefined,
         }),
       });
     }
@@ -70,7 +70,7 @@ export const press = defineVerb({
 
 export const permissionRespond = defineVerb({
   name: "permission respond",
-  summary: "Answer the system's permission prompt, in any language where its buttons have ids",
+  summary: "Answer the system's permission prompt",
   examples: ["mauto permission respond --decision allow-once"],
   args: z.strictObject({
     decision: z.enum(PERMISSION_ANSWERS).describe("The answer"),

@@ -34,6 +34,6 @@ export function countRepeat(device: Device, key: string, screen: Screen | undefi
   const again = signature !== "" && last.key === key && last.screen === signature;
   Object.assign(last, { key, screen: signature, count: again ? last.count + 1 : 1 });
   if (last.count < STUCK_AT) return;
-  const hint = "The same action keeps leaving the screen as it was. Try another target or way.";
+  const hint = "Repeating this action does not change the screen. Try something else.";
   return { repeat_count: last.count, hint };
 }

@@ -39,7 +39,9 @@ export const screenshot: Verb = defineVerb({
   args: z.strictObject({
     path: IMAGE_PATH.describe("Where to save it: .png, .jpg or .jpeg"),
     scale: z.number().gt(0).max(1).optional().describe("Shrink it by this factor"),
-    roi: z.string().optional().describe("Only this part, x,y,width,height, as tap takes them"),
+    roi: z.string().optional().describe(
+      "Only this part, x,y,width,height, in the units of tap --at",
+    ),
     max_side: z.int().min(16).optional().describe("Shrink it until no side is longer than this"),
     annotate: z.boolean().optional().describe("Draw each element's ref on it"),
   }),
@@ -53,7 +55,7 @@ export const screenshot: Verb = defineVerb({
     const shows = roi ? intersect(parseRegion(roi), whole) : whole;
     if (!shows) {
       const message =
-        `--roi ${roi} lies outside the screen, which is ${screen.width}x${screen.height}`;
+        `--roi ${roi} is outside the screen, which is ${screen.width}x${screen.height}`;
       throw new Failure("ACTION_REJECTED", message, { details: { field: "roi" } });
     }
     const full = pngSize(png);

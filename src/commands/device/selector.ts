@@ -26,7 +26,7 @@ export const QUERY = {
   text: words.describe("Visible text, else accessibility label, else hint"),
   label: words.describe("Accessibility label only"),
   id: words.describe("Resource id, accessibility identifier or test id"),
-  role: z.enum(ROLES).optional().describe("What it is"),
+  role: z.enum(ROLES).optional().describe("The kind of element"),
   within: words.describe("Only inside the element with this id, or the row with this text"),
   nth: z.int().min(0).optional().describe("The Nth match in reading order, from 0"),
   match: z.enum(MATCH_MODES).optional().describe("How texts compare (default: normalized)"),
@@ -51,7 +51,7 @@ export function checkSelector(verb: Named, selector: Selector, { required = fals
     throw rejected(verb, "text", "name a target with --text, --id, --label, --role or --ref");
   }
   if (ref !== undefined && [text, label, id, role, within, nth].some((it) => it !== undefined)) {
-    throw rejected(verb, "ref", "--ref names one element, and takes no other query flag");
+    throw rejected(verb, "ref", "--ref names one element, so leave out --text, --id and the like");
   }
   for (const source of match === "regex" ? [text, label] : []) {
     try {
@@ -66,7 +66,11 @@ export function checkSelector(verb: Named, selector: Selector, { required = fals
 export function parsePoint(verb: Named, field: string, text: string): Point {
   const parts = text.split(",").map((part) => part.trim() === "" ? NaN : Number(part));
   if (parts.length !== 2 || !parts.every((part) => Number.isFinite(part) && part >= 0)) {
-    throw rejected(verb, field, `--${field} must be x,y with two numbers from 0 up, not "${text}"`);
+    throw rejected(
+      verb,
+      field,
+      `--${field} must be x,y with two numbers of 0 or more, not "${text}"`,
+    );
   }
   return { x: Math.round(parts[0]), y: Math.round(parts[1]) };
 }

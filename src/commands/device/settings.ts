@@ -5,7 +5,7 @@ import { applyChange } from "./act.ts";
 
 export const orientation = defineVerb({
   name: "orientation",
-  summary: "Turn the screen",
+  summary: "Rotate the screen",
   examples: ["mauto orientation landscape"],
   args: z.strictObject({
     orientation: z.enum(["portrait", "landscape"]).describe("portrait or landscape"),

@@ -29,7 +29,7 @@ export const swipe: Verb = defineVerb({
     direction: z.enum(DIRECTIONS).optional().describe("The way the finger moves"),
     from: z.string().optional().describe("Where the finger lands, x,y"),
     to: z.string().optional().describe("Where it lifts, x,y"),
-    duration: z.int().min(1).max(10_000).optional().describe("In ms"),
+    duration: z.int().min(1).max(10_000).optional().describe("How long it takes, in ms"),
     ...SELECTOR_ARGS,
     ...VERIFY,
   }),
@@ -73,10 +73,10 @@ export const swipe: Verb = defineVerb({
 
 export const scroll: Verb = defineVerb({
   name: "scroll",
-  summary: "Scroll one page without momentum, and say when the end is reached",
+  summary: "Scroll one page, and say when the end is reached",
   examples: ["mauto scroll down", "mauto scroll right --within carousel"],
   args: z.strictObject({
-    direction: z.enum(DIRECTIONS).describe("Where the content lies: up, down, left or right"),
+    direction: z.enum(DIRECTIONS).describe("Where to look: up, down, left or right"),
     ...SELECTOR_ARGS,
   }),
   positionals: ["direction"],
@@ -101,7 +101,7 @@ export const scroll: Verb = defineVerb({
     const end_reached = status === "NO_EFFECT";
     return {
       data: { scrolled: direction, status, end_reached, ...screenDiff(device, before, after!) },
-      hint: end_reached ? `The end is reached: there is nothing further ${direction}.` : undefined,
+      hint: end_reached ? `Reached the end: there is nothing further ${direction}.` : undefined,
     };
   },
 });

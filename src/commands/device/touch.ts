@@ -19,10 +19,10 @@ import {
 const TOUCH = z.strictObject({
   ...SELECTOR_ARGS,
   ...SCROLL_ARGS,
-  at: z.string().optional().describe("A point, x,y, in place of a query"),
-  capture: z.string().optional().describe("Take --at in the pixels of this screenshot"),
+  at: z.string().optional().describe("A point on the screen, x,y"),
+  capture: z.string().optional().describe("A screenshot's capture_id: --at is then in its pixels"),
   stale_policy: z.enum(["strict", "dynamic"]).optional()
-    .describe("With --capture: dynamic touches although the screen has changed"),
+    .describe("With --capture: dynamic taps even if the screen has changed"),
   ...VERIFY,
 });
 
@@ -35,7 +35,7 @@ function checkTouch(verb: Verb, args: TouchArgs): void {
     throw rejected(
       verb,
       "at",
-      "give --at x,y, or name a target with --text, --id, --role or --ref",
+      "name a target with --text, --id, --role or --ref, or give --at x,y",
     );
   }
   if (args.at === undefined && args.capture !== undefined) {
@@ -43,8 +43,12 @@ function checkTouch(verb: Verb, args: TouchArgs): void {
   }
   checkSelector(verb, args);
   if (args.at === undefined) return;
-  if (hasSelector(args)) throw rejected(verb, "at", "give --at or a query, not both");
-  if (args.scroll) throw rejected(verb, "scroll", "--scroll needs a query in place of --at");
+  if (hasSelector(args)) {
+    throw rejected(verb, "at", "give either --at or a target such as --text, not both");
+  }
+  if (args.scroll) {
+    throw rejected(verb, "scroll", "--scroll needs a target such as --text, not --at");
+  }
   parsePoint(verb, "at", args.at);
 }
 
@@ -105,7 +109,9 @@ export const longPress: Verb = defineVerb({
     "mauto long-press --at 540,1200 --duration 1500",
   ],
   args: TOUCH.extend({
-    duration: z.int().min(1).max(10_000).optional().describe("In ms (default: 500)"),
+    duration: z.int().min(1).max(10_000).optional().describe(
+      "How long to hold, in ms (default: 500)",
+    ),
   }),
   aliases: SELECTOR_ALIASES,
   effect: "change",

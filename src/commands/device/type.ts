@@ -16,7 +16,7 @@ const TYPE = z.strictObject({
   submit: z.boolean().optional().describe("Press enter afterwards"),
   secret: z.boolean().optional().describe("Read the text from standard input, and never show it"),
   secret_env: z.string().min(1).optional().describe(
-    "Take it from this variable, and never show it",
+    "Read the text from this environment variable, and never show it",
   ),
   ...VERIFY,
 });
@@ -36,7 +36,7 @@ async function textOf({ value, secret, secret_env }: TypeArgs, context: Context)
 
 export const type: Verb = defineVerb({
   name: "type",
-  summary: "Type into the field that matches, or the focused one, and read the value back",
+  summary: "Type into a field, or the focused one, and check its value",
   examples: [
     "mauto type --id email --clear demo@example.com",
     "mauto type --id password --secret-env SHOP_PASSWORD --submit",
@@ -94,10 +94,10 @@ export const type: Verb = defineVerb({
 function hintFor({ status, reason, field, target, submitted }: TypeResult): string | undefined {
   if (status === "VERIFIED") {
     if (submitted?.status !== "NO_EFFECT") return;
-    return "The field holds the text. Enter was sent once, and changed nothing.";
+    return "The text was typed. Enter was sent once, but changed nothing.";
   }
   if (!reason) return;
   return field || target
     ? "The text was sent, but the field's value could not be read back."
-    : "No field reported the focus.";
+    : "No field seems to have the focus.";
 }

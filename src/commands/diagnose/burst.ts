@@ -32,14 +32,14 @@ const BURST = z.strictObject({
   duration: z.number().gt(0).optional().describe("For how many seconds, at most 60 (default: 2)"),
   interval: z.int().min(1).max(60_000).optional().describe("Ms between frames (default: 250)"),
   frame: z.string().regex(/^[^.]+\.\d+$/, "must be ID.N, as a burst lists it").optional()
-    .describe("Take nothing: save this frame of an earlier burst"),
+    .describe("Instead, save this frame of an earlier burst"),
   output: IMAGE_PATH.optional().describe("With --frame: where to save it"),
   ...DEVICE_ARGS,
 });
 
 export const burst: Verb = definePlainVerb({
   name: "burst",
-  summary: "Take a run of screenshots and say which of them changed, or save one of them",
+  summary: "Take a series of screenshots and say which changed, or save one",
   examples: ["mauto burst --duration 3 --interval 200", "mauto burst --frame b12.4 -o toast.png"],
   args: BURST,
   aliases: { output: "-o" },
@@ -77,7 +77,7 @@ function check({ duration, interval, frame, output }: z.output<typeof BURST>): v
     throw rejected(burst, "frame", "--frame takes no --duration or --interval");
   }
   if ((duration ?? 0) > MOST_SECONDS) {
-    const message = `Cannot film for ${duration} s: a burst lasts at most ${MOST_SECONDS} s`;
+    const message = `Cannot capture for ${duration} s: a burst lasts at most ${MOST_SECONDS} s`;
     throw new Failure("LIMIT_EXCEEDED", message, {
       details: { limit: "duration", max: MOST_SECONDS },
     });

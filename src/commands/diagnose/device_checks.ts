@@ -19,7 +19,10 @@ export async function checkDeviceSettings(context: Context): Promise<Finding> {
   if (outcomes.some(({ failed }) => failed)) {
     return { status: "warn", detail, next_step: "Reconnect the device, then run `mauto doctor`." };
   }
-  return { status: "ok", detail: detail || "No connected device has a setting left changed" };
+  return {
+    status: "ok",
+    detail: detail || "No connected device has a setting that mauto failed to restore",
+  };
 }
 
 /** The adb check reports a server that cannot be asked. */

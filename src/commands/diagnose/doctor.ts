@@ -23,7 +23,7 @@ const CHECKS: Record<string, Check> = {
 
 export const doctor: Verb = definePlainVerb({
   name: "doctor",
-  summary: "Check adb, the browser, Xcode's tools, the daemon, the workspace and installed skills",
+  summary: "Check this machine's setup: adb, browser, Xcode and project",
   examples: [
     "mauto doctor",
     "mauto doctor --fix",
@@ -65,7 +65,7 @@ export const doctor: Verb = definePlainVerb({
       repairs: fix ? repairs : undefined,
     };
     if (apply && repairs.some(({ applied }) => !applied)) {
-      throw new Failure("PARTIAL_FAILURE", "Cannot make every repair: `repairs` says why", {
+      throw new Failure("PARTIAL_FAILURE", "Some repairs failed: `data.repairs` says why", {
         data,
       });
     }

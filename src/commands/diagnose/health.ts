@@ -22,7 +22,7 @@ export const health = definePlainVerb({
   summary: "Say whether the device is ready, degraded or blocked, and what to do about it",
   examples: ["mauto health", "mauto health --preflight --device emulator-5554"],
   args: z.strictObject({
-    preflight: z.boolean().optional().describe("Also read the tree and take a screenshot"),
+    preflight: z.boolean().optional().describe("Also read the screen and take a screenshot"),
     ...DEVICE_ARGS,
   }),
   effect: "none",
@@ -75,7 +75,7 @@ async function examine(
   const busy = choice.state.queue.load.running > 0;
   const whenFree = ["Repeat the call when the device is free."];
   if (busy && choice.reopens) {
-    const notes = ["Another call holds the device under other settings than this one's."];
+    const notes = ["Another call is using the device with different settings."];
     return { status: "degraded", path: "unknown", notes, nextSteps: whenFree };
   }
   const access = preflight && !busy ? "read" : "none";
@@ -83,7 +83,7 @@ async function examine(
     if (access === "read") return await tryOut(device);
     const report = await device.ask("health");
     if (!preflight) return report;
-    const notes = [...report.notes, "Another call holds the device, so nothing was tried."];
+    const notes = [...report.notes, "Another call is using the device, so nothing was tried."];
     const skipped = { tree: "skipped", screenshot: "skipped" };
     return { ...report, notes, nextSteps: [...report.nextSteps, ...whenFree], preflight: skipped };
   });
@@ -105,7 +105,7 @@ async function tryOut(device: Device): Promise<Report> {
   return {
     status: working === 0 ? "blocked" : working === 1 && status === "ready" ? "degraded" : status,
     path,
-    notes: [...notes, ...faults.map((it) => it.message), ...blind ? ["No usable tree."] : []],
+    notes: [...notes, ...faults.map((it) => it.message), ...blind ? ["No readable elements."] : []],
     nextSteps: [
       ...nextSteps,
       ...faults.map((it) => it.hint),

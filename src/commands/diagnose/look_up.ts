@@ -51,9 +51,9 @@ export const trace = definePlainVerb({
   run({ id }, { host }) {
     const found = host.traces.get(id);
     if (!found) {
-      const message = `Cannot show trace ${quoted(id)}: it is not one of the daemon's latest`;
+      const message = `Cannot show trace ${quoted(id)}: the daemon has no recent call with that id`;
       throw new Failure("ACTION_REJECTED", message, {
-        hint: "Traces end with their daemon. --timing puts the time spent into a reply itself.",
+        hint: "Traces are lost when the daemon stops. Add --timing to a call to get its timings.",
         details: { field: "id" },
       });
     }
@@ -64,7 +64,7 @@ export const trace = definePlainVerb({
 
 export const operationStatus = definePlainVerb({
   name: "operation status",
-  summary: "Say whether a change was sent, and what came of it",
+  summary: "Say whether an action was sent, and what came of it",
   examples: ["mauto operation status pay-1"],
   args: z.strictObject({ id: z.string().min(1).describe("An operation_id") }),
   positionals: ["id"],
@@ -74,7 +74,7 @@ export const operationStatus = definePlainVerb({
     if (!operation) {
       return {
         data: { operation_id: id, found: false, status: "NOT_FOUND" },
-        hint: "This workspace's journal has no change under that id in the last 24 hours.",
+        hint: "This workspace has sent no action with that id in the last 24 hours.",
       };
     }
     const { verb, device, at, receipt } = operation;

@@ -51,10 +51,10 @@ export function checkWorkspace({ workspace }: Context): Finding {
 
 export function checkSkills({ workspace: { project } }: Context): Finding {
   const stale = staleSkills(project);
-  if (stale.length === 0) return { status: "ok", detail: "None is out of date" };
+  if (stale.length === 0) return { status: "ok", detail: "No installed skill is out of date" };
   // An edit cannot be told from an older version, so each is kept.
   const repairs = stale.map(({ agent, path }): Repair => ({
-    action: `Set ${relative(project, path)} aside and write this version's`,
+    action: `Back up ${relative(project, path)} and replace it with this version's`,
     async apply() {
       const { content } = ownFiles(agent, project).find((file) => file.path === path)!;
       const kept = setAside(path, "edited");

@@ -13,7 +13,7 @@ import { terminate } from "../device/apps.ts";
 import type { CommandContext, Reply } from "../verb.ts";
 import { type SelfTestContext, SETTINGS_APPS, STEPS, WORD } from "./self_test_steps.ts";
 
-const PRIVACY = "It holds text from the device's screen, which may name you or your accounts. " +
+const PRIVACY = "It contains text from the device's screen, which may name you or your accounts. " +
   "Read it before you attach it to a bug report.";
 
 interface StepResult {

@@ -66,7 +66,7 @@ export const STEPS: Record<string, Step> = {
     const count = textsOf(screen).length;
     check(
       !screen.blocked && !screen.partial,
-      `The read was not whole: ${screen.blocked ?? screen.partial}`,
+      `Only part of the screen could be read: ${screen.blocked ?? screen.partial}`,
     );
     check(count >= FEWEST_TEXTS, `The screen shows only ${count} texts`);
     return `${screen.nodes.length} elements, ${count} with text`;

@@ -6,8 +6,7 @@ import { definePlainVerb } from "../verb.ts";
 
 export const networkCa = definePlainVerb({
   name: "network ca",
-  summary:
-    "Write the certificate and the lines with which an Android debug build lets HTTPS be read",
+  summary: "Write the certificate and config that let mauto read an Android debug build's HTTPS",
   examples: ["mauto network ca"],
   args: z.strictObject({}),
   effect: "writes",

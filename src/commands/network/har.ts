@@ -42,7 +42,7 @@ export const networkRecord = defineVerb({
 export const networkReplay = defineVerb({
   ...WITH_GLOB,
   name: "network replay",
-  summary: "Answer from a HAR file. A request that it lacks fails, and is named",
+  summary: "Answer requests from a HAR file. One that is not in it fails",
   examples: ['mauto network replay shop.har --url "**/api/**"'],
   args: z.strictObject({
     file: z.string().min(1).describe("The HAR file"),
@@ -55,7 +55,7 @@ export const networkReplay = defineVerb({
     const entries = readHar(resolve(context.cwd, file), file);
     const rule = new Replay(file, new UrlGlob(url), entries);
     if (rule.entries.length === 0) {
-      const reason = `it holds no request${entries.length > 0 ? ` that matches ${url}` : ""}`;
+      const reason = `it has no request${entries.length > 0 ? ` that matches ${url}` : ""}`;
       throw invalidFile({ file }, reason, "Correct --url, or record the file again.");
     }
     const { via } = await context.session.perform({

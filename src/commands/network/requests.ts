@@ -24,9 +24,9 @@ export const networkExpect = defineVerb({
     url: GLOB.describe(GLOB_HELP),
     method: METHOD,
     body_contains: z.string().min(1).optional().describe(
-      "Only requests whose body holds this text",
+      "Only requests whose body contains this text",
     ),
-    count: z.int().min(0).optional().describe("Exactly so many (default: at least one)"),
+    count: z.int().min(0).optional().describe("Exactly this many (default: at least one)"),
     timeout_ms: milliseconds.describe("How long to wait (default: 5000)"),
   }),
   positionals: ["url"],

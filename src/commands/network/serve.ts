@@ -13,7 +13,7 @@ export const networkServe = defineVerb({
   examples: ["mauto network serve --upstream https://api.example.com --port 8080"],
   args: z.strictObject({
     upstream: z.string().refine(isBaseUrl, "must be an http or https URL with no query or user")
-      .describe("The real server, which gets what no rule answers"),
+      .describe("The real server, which gets the requests that no stub or replay answers"),
     port: z.int().min(1).max(65535).optional()
       .describe("The port that the app calls (default: a free one)"),
   }),

@@ -40,8 +40,8 @@ const ARGS = z.strictObject({
   delay_ms: milliseconds.describe(
     "Wait this long first. Alone, it delays the real server's answer",
   ),
-  abort: z.boolean().optional().describe("Break the connection in place of answering"),
-  times: z.int().min(1).optional().describe("Answer only so many requests"),
+  abort: z.boolean().optional().describe("Break the connection instead of answering"),
+  times: z.int().min(1).optional().describe("Answer only this many requests"),
 });
 type Args = z.output<typeof ARGS>;
 

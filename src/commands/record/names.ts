@@ -13,7 +13,7 @@ import { isDirectory } from "../../workspace/files.ts";
 const LONGEST_NAME = 100;
 
 export const name = z.string().max(LONGEST_NAME)
-  .regex(NAME, "may hold only letters, digits, _ and -").describe("The test's name");
+  .regex(NAME, "may contain only letters, digits, _ and -").describe("The test's name");
 
 export const sentence = z.string().regex(/\S/, "must not be blank");
 

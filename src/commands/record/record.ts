@@ -18,7 +18,7 @@ const KEEP_STORAGE = z.boolean().optional()
 
 export const recordStart = definePlainVerb({
   name: "record start",
-  summary: "Turn the verbs that follow into a test",
+  summary: "Start recording the verbs that follow as a test",
   examples: [
     "mauto record start login --format maestro",
     "mauto record start login",
@@ -30,7 +30,9 @@ export const recordStart = definePlainVerb({
     app: APP.app.optional().describe("The app that a replay starts, if no launch is recorded"),
     prerequisite: sentence.optional().describe("The state that it starts from, with no restart"),
     keep_storage: KEEP_STORAGE,
-    device: z.string().min(1).optional().describe("Record only this one (default: the first used)"),
+    device: z.string().min(1).optional().describe(
+      "Record only this device (default: the first used)",
+    ),
     force: z.boolean().optional().describe("Drop a recording in progress, and replace the test"),
   }),
   positionals: ["name"],
@@ -51,7 +53,8 @@ export const recordStart = definePlainVerb({
       : "";
     return {
       data: { recording: args.name, format, path: relative(cwd, path) },
-      hint: `Run the steps, from a launch with --restart; then \`mauto record finish\`.${clash}`,
+      hint:
+        `Begin with launch --restart or open-url, run the steps, then \`mauto record finish\`.${clash}`,
     };
   },
 });
@@ -71,7 +74,7 @@ export const recordStatus = definePlainVerb({
 
 export const recordFinish = definePlainVerb({
   name: "record finish",
-  summary: "Write the recording as a test",
+  summary: "Save the recording as a test",
   examples: ["mauto record finish", "mauto record finish --name login_2"],
   args: z.strictObject({
     name: name.optional().describe("Save it under another name"),
@@ -85,7 +88,10 @@ export const recordFinish = definePlainVerb({
     const { text: _text, ...data } = await finishRecording(context, { ...args, keepStorage });
     const needs = data.secrets ? `, with ${data.secrets.join(" and ")} set` : "";
     const device = data.device ? ["--device", data.device] : [];
-    return { data, hint: `Prove it${needs}: ${commandLine("run", data.path, ...device)}` };
+    return {
+      data,
+      hint: `Check that it replays${needs}: ${commandLine("run", data.path, ...device)}`,
+    };
   },
 });
 

@@ -9,7 +9,7 @@ const EXAMPLE = "login.json";
 
 export const demo = definePlainVerb({
   name: "demo",
-  summary: "Run an example test on the built-in virtual phone, showing each step",
+  summary: "Run an example test on the built-in virtual phone",
   examples: ["mauto demo"],
   args: z.strictObject({}),
   effect: "none",

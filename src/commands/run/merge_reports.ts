@@ -18,7 +18,7 @@ export const merge = definePlainVerb({
   summary: "Join the shards of a run into one report, and exit as that run would",
   examples: ["mauto report merge shard-1.json shard-2.json --junit report.xml --html report.html"],
   args: z.strictObject({
-    files: z.array(z.string().min(1)).min(1).describe("Records from run --json, or JUnit files"),
+    files: z.array(z.string().min(1)).min(1).describe("Reports from run --json, or JUnit files"),
     ...OUTPUT_ARGS,
   }),
   positionals: ["files"],
@@ -41,7 +41,7 @@ async function readPart(file: string, cwd: string): Promise<Part> {
   const info = unlessAbsent(() => Deno.statSync(path));
   if (!info?.isFile) {
     const reason = info ? "it is not a file" : "there is no such file";
-    throw invalidFile({ file }, reason, "Name each shard's record or JUnit file.");
+    throw invalidFile({ file }, reason, "Name each shard's JSON or JUnit report.");
   }
   if (info.size > MOST_BYTES) throw invalidFile({ file }, `it is larger than ${MOST_BYTES} bytes`);
   const text = decodeText(await Deno.readFile(path), file);

@@ -60,7 +60,7 @@ export async function requestsFor(
   if (workers) {
     const kinds = ids.filter((id) => id === "chromium" || id === "virtual");
     if (kinds.length === 0 && workers > 1) {
-      throw refusal("workers", "--workers is for --device chromium or virtual");
+      throw refusal("workers", "--workers needs --device chromium or --device virtual");
     }
     // One that is open has its own storage and its own user. Only a paused run goes back to it.
     const resumes = placement.resume || placement.resume_token !== undefined;
@@ -74,7 +74,7 @@ export async function requestsFor(
     ];
   }
   if (count && ids.length < count) {
-    throw refusal("device", `${count} shards need as many devices, and there are ${ids.length}`);
+    throw refusal("device", `${count} shards need ${count} devices, but there are ${ids.length}`);
   }
   return ids.slice(0, count).map((device) => ({
     ...requestOf({ ...placement, device }),

@@ -8,7 +8,7 @@ import type { SuiteEntry } from "../../runner/suite.ts";
 import { defineVerb } from "../verb.ts";
 
 function onlyInRun(): Failure {
-  return new Failure("ACTION_REJECTED", '"as" is a step of a test that `mauto run` runs', {
+  return new Failure("ACTION_REJECTED", '"as" works only as a step in a test', {
     hint: "For a single call, name the device with --device.",
   });
 }

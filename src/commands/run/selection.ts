@@ -46,9 +46,11 @@ export async function selectTests(
   // The hook may lie in the folder of the tests, and is not one of them.
   const tests = found.entries.filter((entry) => pathOf(entry) !== hook?.test.path);
   if (tests.length === 0) {
-    const message = `There is no test to run in ${paths.join(", ")} but the --on-failure file`;
+    const message = `There is no test to run in ${
+      paths.join(", ")
+    }, apart from the --on-failure file`;
     throw new Failure("INVALID_FILE", message, {
-      hint: "Name a test, and another file as the hook.",
+      hint: "Name a test other than the --on-failure file.",
     });
   }
   const wanted = tests.filter((it) => only(pathOf(it)) && (failed?.includes(pathOf(it)) ?? true));

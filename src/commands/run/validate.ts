@@ -10,15 +10,15 @@ import { definePlainVerb, type Reply } from "../verb.ts";
 const VALIDATE = z.strictObject({
   file: z.string().min(1).describe("A scenario, a flow or a plan, or a folder of them"),
   more: z.array(z.string().min(1)).optional().describe("More files or folders"),
-  recursive: z.boolean().optional().describe("Look in the folders below too"),
+  recursive: z.boolean().optional().describe("Include subfolders"),
   config: z.string().min(1).optional()
-    .describe("A Maestro workspace config, in place of the folder's own"),
+    .describe("A Maestro workspace config, instead of the folder's own"),
   strict: z.boolean().optional().describe("Fail on the warnings that would break a run"),
 });
 
 export const validate = definePlainVerb({
   name: "validate",
-  summary: "Check tests of any format, and all that they include, without a device",
+  summary: "Check test files for mistakes, without a device",
   examples: [
     "mauto validate mobile-automator/scenarios/login.json --strict",
     "mauto validate tests --recursive",

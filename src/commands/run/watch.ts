@@ -42,7 +42,7 @@ export async function watchTests(
     if (summary !== undefined) {
       // Without `--human` the summary has been shown as progress already.
       const lines = context.human || !hasRun ? summary.split("\n") : [];
-      for (const line of [...lines, "Waiting for a test's file to change. Ctrl-C ends."]) {
+      for (const line of [...lines, "Waiting for a test's file to change. Press Ctrl-C to stop."]) {
         context.progress(line.replace(/\p{Cc}/gu, "\ufffd"));
       }
     }

@@ -63,7 +63,7 @@ export const scenarioSave = definePlainVerb({
     `mauto scenario save open-cart --intent "Open the cart" --steps '[{"id":"cart","tap":{"text":"Cart"}}]'`,
   ],
   args: z.strictObject({
-    name: z.string().max(100).regex(/^[a-z0-9_-]+$/, "may hold only a-z, 0-9, - and _")
+    name: z.string().max(100).regex(/^[a-z0-9_-]+$/, "may contain only a-z, 0-9, - and _")
       .describe("Lowercase letters, digits, - and _"),
     intent: z.string().regex(/\S/, "must not be blank").describe("What it is for"),
     steps: z.string().describe("A JSON list of plan steps"),

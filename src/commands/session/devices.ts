@@ -25,7 +25,7 @@ export const devices = definePlainVerb({
 
 export const devicesUse = definePlainVerb({
   name: "devices use",
-  summary: "Save the device that calls go to when they name none",
+  summary: "Save the default device",
   examples: ["mauto devices use emulator-5554"],
   args: z.strictObject({ id: z.string().min(1).describe("An id from `mauto devices`"), driver }),
   positionals: ["id"],
@@ -57,7 +57,9 @@ export const devicesClear = definePlainVerb({
     const pinned = daemon ? daemon.device : savedPin(workspace);
     return {
       data: { cleared, daemon_still_pinned: pinned },
-      hint: pinned ? "`mauto session end` ends the daemon's pin too." : undefined,
+      hint: pinned
+        ? "The running session still has its own device. To clear that too: mauto session end"
+        : undefined,
     };
   },
 });

@@ -5,14 +5,14 @@ import { clearSessionDevices, savedDevice, savedPin } from "../../workspace/sele
 import { definePlainVerb } from "../verb.ts";
 
 const START = z.strictObject({
-  device: z.string().min(1).optional().describe("The device for calls that name none"),
+  device: z.string().min(1).optional().describe("The default device of this session"),
   idle: z.number().min(0).optional()
     .describe("Stop after this many ms without a call; 0 for never (default: 300000)"),
 });
 
 export const sessionStart = definePlainVerb({
   name: "session start",
-  summary: "Start the workspace's daemon, as the first device verb does by itself",
+  summary: "Start the daemon now; the first verb that needs it also starts it",
   examples: ["mauto session start --device emulator-5554 --idle 0"],
   args: START,
   effect: "writes",
@@ -36,7 +36,7 @@ export const sessionStart = definePlainVerb({
 
 export const sessionStatus = definePlainVerb({
   name: "session status",
-  summary: "Say whether the daemon runs, and what it is doing",
+  summary: "Say whether the daemon is running, and what it is doing",
   examples: ["mauto session status"],
   args: z.strictObject({}),
   effect: "none",

@@ -27,7 +27,7 @@ export const configSet = definePlainVerb({
   ],
   args: z.strictObject({
     key,
-    value: z.string().describe("Text, null, JSON, or a list's items with commas between them"),
+    value: z.string().describe("Text, null, JSON, or a comma-separated list"),
   }),
   positionals: ["key", "value"],
   effect: "writes",

@@ -15,7 +15,7 @@ export const guide = definePlainVerb({
 
 export const bootstrap = definePlainVerb({
   name: "bootstrap",
-  summary: "Print the verbs and standing rules in a page, for an agent's instructions",
+  summary: "Print a one-page summary for an agent's instructions",
   examples: ["mauto bootstrap"],
   args: z.strictObject({}),
   effect: "none",

@@ -11,7 +11,7 @@ const VARIABLE = z.string().regex(VARIABLE_NAME, "must be a variable's name, wit
 
 export const init = definePlainVerb({
   name: "init",
-  summary: "Install the skills, commands and MCP entry for a coding agent",
+  summary: "Set up a coding agent: its skills, commands and MCP server",
   examples: [
     "mauto init --agent claude",
     "mauto init --agent codex --env SHOP_PASSWORD",
@@ -19,9 +19,9 @@ export const init = definePlainVerb({
   ],
   args: z.strictObject({
     agent: z.enum([...AGENTS, "codex", "vscode", "all"])
-      .describe("Whose files to write; codex is agents, and vscode is copilot"),
+      .describe("The agent (codex is the same as agents, and vscode as copilot)"),
     env: z.array(VARIABLE).default([])
-      .describe("A variable that the host must pass to the MCP server, such as a password's"),
+      .describe("An environment variable for the agent to pass to the MCP server"),
   }),
   effect: "writes",
   step: false,
@@ -39,7 +39,7 @@ export const init = definePlainVerb({
     if (failed.length === 0) return { data: { agents } };
     throw new Failure("PARTIAL_FAILURE", `Cannot install for ${failed.join(", ")}`, {
       data: { agents },
-      hint: "`data.agents` gives each cause. Correct it and repeat the call; that is safe.",
+      hint: "`data.agents` gives each cause. Correct it and repeat the call.",
     });
   },
 });

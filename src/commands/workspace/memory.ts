@@ -34,7 +34,7 @@ export const memoryAdd = definePlainVerb({
 
 export const memoryForget = definePlainVerb({
   name: "memory forget",
-  summary: "Remove the facts that hold a text",
+  summary: "Remove the facts that contain a text",
   examples: ['mauto memory forget --kind app-knowledge --match "cart badge"'],
   args: z.strictObject({
     kind,

@@ -5,12 +5,12 @@ import { definePlainVerb } from "../verb.ts";
 
 export const setup = definePlainVerb({
   name: "setup",
-  summary: "Make the workspace's folders and config",
+  summary: "Create the workspace: the mobile-automator/ folder and its config",
   examples: ["mauto setup", "mauto setup --mode agnostic"],
   args: z.strictObject({
     mode: z.enum(["aware", "agnostic", "platform-aware", "platform-agnostic"]).optional()
       .describe(
-        "Whether guides speak of the platform. A project keeps its mode; a new one is aware",
+        "aware: guides are for one platform; agnostic: for all (default: as before, else aware)",
       ),
   }),
   effect: "writes",

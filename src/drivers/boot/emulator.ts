@@ -85,7 +85,7 @@ async function start(name: string, port: number, options: BootOptions, signal: A
       new Failure("DEVICE_REFUSED", `Cannot boot ${name}: ${why}`, { hint: `Read ${logPath}.` }),
     );
   child.on("error", (error) => fail(messageOf(error)));
-  child.on("exit", () => fail(`the emulator ended, saying "${lastWords(logPath)}"`));
+  child.on("exit", () => fail(`the emulator exited with "${lastWords(logPath)}"`));
   return { pid: child.pid, ended: ended.signal };
 }
 

@@ -138,7 +138,7 @@ export class Agent {
   /** The server and the agent both finish a call whose caller has gone, so both are ended. */
   #abandon(process: ServerProcess, goal: string): Promise<unknown> {
     this.notices.push(
-      `The request to ${goal} was given up, but the device may have it and act on it a moment ` +
+      `The request to ${goal} was abandoned, but the device may still act on it a moment ` +
         "from now. Observe the screen before repeating it.",
     );
     return this.#abandoning = Promise.all([process.kill(), this.#stopOnSimulator()]);

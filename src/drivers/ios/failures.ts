@@ -30,7 +30,7 @@ const MEANINGS: Meaning[] = [
   {
     code: "ACTION_UNSUPPORTED",
     words: /unknown (flag|command)|^method not found|^\S+ not found$/,
-    hint: "Update the helper with `npm install -g mobilecli`.",
+    hint: "Update it with `npm install -g mobilecli`.",
     unsent: true,
   },
   { code: "ACTION_UNSUPPORTED", words: /is not supported on [\w ]+ devices$/, unsent: true },
@@ -69,8 +69,8 @@ export function failureOf(
   const reason = reasonIn(complaint);
   const echoes = typed ? [typed, JSON.stringify(typed).slice(1, -1)] : [];
   const shown = echoes.some((echo) => complaint.includes(echo))
-    ? "the helper failed, in words that repeat the text"
-    : reason || "the helper ended without an answer";
+    ? "mobilecli failed; its error is hidden because it quotes the typed text"
+    : reason || "mobilecli exited without an answer";
   const meaning = MEANINGS.find(({ words }) => words.test(reason));
   return new Failure(meaning?.code ?? otherwise, `Cannot ${goal}: ${shown}`, {
     hint: meaning?.hint,

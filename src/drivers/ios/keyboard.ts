@@ -69,7 +69,7 @@ function candidates({ size, keyboard }: Screen): Point[] {
   );
 }
 
-/** So short a swipe would press a control that it starts on. A labelled view may be a control. */
+/** So short the swipe that hides it would press a control that it starts on. A labelled view may be a control. */
 function freePoint(screen: Screen): Point | undefined {
   const taken = visibleNodes(screen).filter((node) =>
     isControl(node) || node.children.length === 0 && node.label !== ""
@@ -82,8 +82,12 @@ function scrollingPoint(screen: Screen): Point {
   const scrollers = visibleNodes(screen).filter(({ scrollable }) => scrollable);
   const found = candidates(screen).find((at) => scrollers.some((it) => holdsPoint(it.bounds, at)));
   if (found) return found;
-  throw new Failure("ACTION_REJECTED", "Cannot hide the keyboard: a swipe would press a control", {
-    hint: "Tap what hides it in this app, or submit the field with `mauto press ENTER`.",
-    unsent: true,
-  });
+  throw new Failure(
+    "ACTION_REJECTED",
+    "Cannot hide the keyboard: the swipe that hides it would press a control",
+    {
+      hint: "Tap what hides it in this app, or submit the field with `mauto press ENTER`.",
+      unsent: true,
+    },
+  );
 }

@@ -31,7 +31,7 @@ export class IosOrientation {
 
   async set(orientation: Orientation, signal: AbortSignal): Promise<void> {
     if (orientation !== "portrait" && orientation !== "landscape") {
-      throw unsupported(`Cannot turn to ${orientation}`, "Use portrait or landscape.");
+      throw unsupported(`Cannot rotate to ${orientation}`, "Use portrait or landscape.");
     }
     this.screens.forget();
     const request = { method: "device.io.orientation.set", goal: "set the orientation" };
@@ -59,7 +59,7 @@ export class IosOrientation {
     if (!sideways) this.#turnedLeft = false;
     if (!sideways || await this.#mapsLandscape(signal)) return 0;
     if (this.#turnedLeft) return size.width - size.height;
-    throw misplaced("the agent does not say which way the device was turned", "landscape");
+    throw misplaced("mobilecli does not say which way the device was rotated", "landscape");
   }
 
   async #mapsLandscape(signal: AbortSignal): Promise<boolean> {

@@ -64,7 +64,7 @@ function tidyWindows(app: RawNode): string | undefined {
   if (given.some(({ type }) => type !== "Other")) return;
   app.children = tidyParts(given);
   if (app.children.length < given.length) {
-    return "the app is too deep for all its windows to be read";
+    return "the app's views are nested too deeply to read all its windows";
   }
 }
 
@@ -90,7 +90,7 @@ export function screenOf({ roots, partial }: RawTree, size: Size, app: string): 
 function elementOf(value: unknown): Element {
   const element = typeof value === "object" ? value as Element | null : null;
   if (typeof element?.elementType === "number") return element;
-  throw unreadable("the agent's tree is malformed");
+  throw unreadable("mobilecli's list of elements is malformed");
 }
 
 function typeOf({ elementType }: Element): string {

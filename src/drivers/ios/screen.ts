@@ -43,7 +43,9 @@ export class IosScreens {
   async foregroundApp(signal: AbortSignal): Promise<string> {
     const request = { method: "device.apps.foreground", goal: "tell the app in front" };
     const reply = Foreground.safeParse(await this.agent.ask(request, signal)).data;
-    if (!reply) throw new Failure("DEVICE_REFUSED", `Cannot ${request.goal}: none is named`);
+    if (!reply) {
+      throw new Failure("DEVICE_REFUSED", `Cannot ${request.goal}: mobilecli did not report it`);
+    }
     // With no app in front the agent names none, and reads the home screen's tree.
     return reply.packageName || SPRINGBOARD;
   }
@@ -51,7 +53,9 @@ export class IosScreens {
   async deviceIsSideways(signal: AbortSignal): Promise<boolean> {
     const request = { method: "device.io.orientation.get", goal: "read the orientation" };
     const reply = Turned.safeParse(await this.agent.ask(request, signal)).data;
-    if (!reply) throw new Failure("DEVICE_REFUSED", `Cannot ${request.goal}: none is named`);
+    if (!reply) {
+      throw new Failure("DEVICE_REFUSED", `Cannot ${request.goal}: mobilecli did not report it`);
+    }
     return reply.orientation === "landscape";
   }
 

@@ -23,7 +23,7 @@ export async function takeScreenshot(agent: Agent, signal: AbortSignal): Promise
 
 export function requireWholePng(bytes: Uint8Array): Uint8Array {
   if (isPng(bytes) && String.fromCharCode(...bytes.subarray(-8, -4)) === "IEND") return bytes;
-  throw new Failure("TRANSPORT_DEGRADED", "Cannot take a screenshot: no whole PNG arrived");
+  throw new Failure("TRANSPORT_DEGRADED", "Cannot take a screenshot: the PNG is incomplete");
 }
 
 export async function upright(png: Uint8Array): Promise<Uint8Array> {

@@ -111,7 +111,7 @@ export class ServerProcess {
 }
 
 function cannotStart({ path }: HostProgram, why: string): Failure {
-  return new Failure("HELPER_NOT_FOUND", `Cannot start ${path}: ${why || "it ended at once"}`, {
+  return new Failure("HELPER_NOT_FOUND", `Cannot start ${path}: ${why || "it exited at once"}`, {
     hint: "mauto needs mobilecli 1.0.9 or later: run `npm install -g mobilecli`.",
     unsent: true,
   });

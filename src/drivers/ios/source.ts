@@ -15,7 +15,7 @@ export interface IosSource extends IosWindows {
 export function parseIosSource(xml: string): IosSource {
   const top = parseXml(xml);
   const application = [top, ...top.children].find(({ name }) => shortType(name) === "Application");
-  if (!application) throw unreadable("the source holds no application");
+  if (!application) throw unreadable("the page source has no application");
   const app = application.attributes.bundleId ?? "";
   const root = nodeOf(application, app);
   const screen = root.bounds;

@@ -25,7 +25,9 @@ async function push(simctl: Simctl, ...[{ payload, app }, signal]: Parameters<Ch
     throw refuse(`iOS takes at most ${LARGEST_PUSH_BYTES} bytes`, "Shorten the payload.");
   }
   const target = app ?? message["Simulator Target Bundle"];
-  if (typeof target !== "string") throw refuse("no app is known to get it", "Name it with --app.");
+  if (typeof target !== "string") {
+    throw refuse("no app has been launched or named", "Name it with --app.");
+  }
   // simctl reports success for an app that is not there.
   await bundleOf(simctl, appId(target), signal);
   await simctl(["push", target, "-"], signal, { input });

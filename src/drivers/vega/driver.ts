@@ -104,7 +104,7 @@ async function readTree(adb: AdbDevice, signal: AbortSignal): Promise<Screen> {
   });
   const source = reply && resultIn(reply.body);
   if (source && source.length >= SHORTEST_SOURCE) return parseVegaSource(source);
-  const message = "Cannot read the screen: Vega's automation toolkit has no tree yet";
+  const message = "Cannot read the screen: Vega's automation toolkit lists no elements yet";
   throw new Failure("SCREEN_UNREADABLE", message, {
     hint: "Stop the app and start it with `mauto launch APP`, which turns the toolkit on.",
   });

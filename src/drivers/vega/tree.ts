@@ -53,7 +53,7 @@ function sizeOf(elements: XmlElement[]): Size {
   const width = frames.reduce((most, { right }) => Math.max(most, right), 0);
   const height = frames.reduce((most, { bottom }) => Math.max(most, bottom), 0);
   if (width > 0 && height > 0) return { width, height };
-  throw new Failure("SCREEN_UNREADABLE", "Cannot read the screen: the source holds no window");
+  throw new Failure("SCREEN_UNREADABLE", "Cannot read the screen: the page source has no window");
 }
 
 /** An element that is only layout gives way to its children. */

@@ -61,7 +61,7 @@ export function androidApps(session: Session): AppCommands {
       const requested = await permissionsOf(send, app, "requested");
       const names = membersOf(name).filter((member) => requested.includes(member));
       if (names.length === 0) {
-        throw refusedBy(`Cannot ${action} ${name}: ${app} does not ask for it`);
+        throw refusedBy(`Cannot ${action} ${name}: ${app} does not declare that permission`);
       }
       await change(names);
       const granted = await permissionsOf(send, app, "granted");

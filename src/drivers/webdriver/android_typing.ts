@@ -29,7 +29,7 @@ function asValue(send: Send, held: string | undefined, text: string): Step[] {
 function asKeys(send: Send, text: string): Step[] {
   if (!/^[ -~]*$/.test(text)) {
     throw unsupported(
-      "Cannot add text beyond ASCII to a password field that is not empty",
+      "Cannot add non-ASCII text to a password field that is not empty",
       "Type the whole password with --clear.",
     );
   }

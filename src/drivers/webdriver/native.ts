@@ -133,7 +133,7 @@ export function nativeMethods(session: Session) {
     async setOrientation({ orientation }, signal) {
       if (orientation !== "portrait" && orientation !== "landscape") {
         throw unsupported(
-          `Cannot turn to ${orientation} over WebDriver`,
+          `Cannot rotate to ${orientation} over WebDriver`,
           "Use portrait or landscape.",
         );
       }

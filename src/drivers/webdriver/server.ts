@@ -133,7 +133,7 @@ export class Server {
     );
     const unsent = NEVER_CONNECTED.test(said);
     if (unsent && DENIED.test(said)) return socketDenied(`the WebDriver server ${this.host}`);
-    const what = unsent ? "Cannot reach" : "Lost the link to";
+    const what = unsent ? "Cannot reach" : "Lost the connection to";
     return new Failure("TRANSPORT_DEGRADED", `${what} the WebDriver server ${this.host}: ${why}`, {
       hint: "Check that the server is running, and its address.",
       unsent,

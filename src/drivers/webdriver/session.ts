@@ -106,7 +106,9 @@ export class Session {
     const signal = AbortSignal.timeout(CLOSE_MS);
     const path = `/session/${id}/execute/sync`;
     await this.server.request("POST", path, { script, args: [] }, signal).catch((error) => {
-      this.notices.push(`The cloud was not told the verdict. ${messageOf(error)}`);
+      this.notices.push(
+        `The result could not be reported to the device cloud. ${messageOf(error)}`,
+      );
     });
   }
 
@@ -189,7 +191,7 @@ export class Session {
       this.#expired = true;
       // Not a code that is retried: what was on the screen has gone with the session.
       throw new Failure("DEVICE_OFFLINE", `The WebDriver session has ended: ${error.said}`, {
-        hint: "The next call starts a new session, with the app in its first state.",
+        hint: "The next call starts a new session, with the app reset.",
       });
     }
   }

@@ -47,7 +47,9 @@ function capabilitiesFrom(id: string, given: unknown, cwd: string): Capabilities
       });
     }
   }
-  if (!isJsonObject(value)) throw rejected(id, "it has no capabilities", `Give some: ${EXAMPLE}.`);
+  if (!isJsonObject(value)) {
+    throw rejected(id, "it has no capabilities", `For example: ${EXAMPLE}.`);
+  }
   const { alwaysMatch, firstMatch } = value;
   if (alwaysMatch === undefined && firstMatch === undefined) return value;
   if (Array.isArray(firstMatch) && firstMatch.length > 1) {

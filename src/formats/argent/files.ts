@@ -47,7 +47,10 @@ export function selectFlows(wanted: string, cwd: string, recursive = false): Sel
       : filesBelow(path).filter((it) => isFlowFile(it) && !files.includes(it));
     const notes = leftOutNote(below.map((file) => relative(cwd, file)));
     if (files.length > 0) return { files, folder: path, ignored, notes };
-    throw usage("it holds no flow", recursive ? "Check the path." : "Add -r to look below it.");
+    throw usage(
+      "it contains no flow",
+      recursive ? "Check the path." : "Add -r to include subfolders.",
+    );
   }
   if (recursive) throw usage("--recursive needs a folder", "Leave the flag out.");
   if (!isFlowFile(path)) {

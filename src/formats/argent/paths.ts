@@ -46,7 +46,7 @@ export function swipeLine(swipe: Pick<Swipe, "direction" | "by"> & Partial<Line>
   const travel = Math.hypot(to.x - from.x, to.y - from.y);
   if (travel >= SHORTEST_TRAVEL - ROUNDING) return { from, to };
   throw badSwipe(
-    `it would travel ${travel.toFixed(3)}, and under ${SHORTEST_TRAVEL} that is a tap`,
+    `it would travel ${travel.toFixed(3)}, and less than ${SHORTEST_TRAVEL} counts as a tap`,
   );
 }
 

@@ -119,7 +119,7 @@ class Loader {
     const steps = this.#place(flow.steps, nesting);
     if (this.fault || !flow.executionPrerequisite || !leadingLaunch(steps)) return steps;
     const reason = "a flow that starts by launching the app may not have an executionPrerequisite";
-    const hint = "Remove the prerequisite, or the launch to make it a fragment.";
+    const hint = "Remove either the prerequisite or the launch.";
     const { at } = steps.find((placed) => firstAction([placed]))!;
     throw coded("FLOW_E2E_HAS_PREREQUISITE", invalidFile(at, reason, hint));
   }
@@ -184,12 +184,12 @@ class Loader {
     const named = join(folder, path);
     const real = realPath(named);
     if (![this.#realRoot, folder].some((allowed) => isInside(allowed, real ?? named))) {
-      const reason = `the ${what} ${path} lies outside the project (${this.projectRoot})`;
-      const hint = "Move it into the project, or run from a folder that holds both files.";
+      const reason = `the ${what} ${path} is outside the project (${this.projectRoot})`;
+      const hint = "Move it into the project, or run from a folder that contains both files.";
       throw coded("FLOW_PATH_OUTSIDE_PROJECT", invalidFile(at, reason, hint));
     }
     if (real && !isDirectory(real)) return real;
-    const hint = `A path is relative to the file that holds the step. This one leads to ${named}.`;
+    const hint = `A path is relative to the file that names it, so this one is ${named}.`;
     throw coded("FLOW_FILE_INVALID", invalidFile(at, `there is no ${what} ${path}`, hint));
   }
 }

@@ -69,7 +69,7 @@ function matcherOf(globs: string[], { at }: YamlNode): (path: string) => boolean
   } catch (error) {
     throw invalidFile(
       at,
-      `flows holds a glob that is wrong: ${messageOf(error)}`,
+      `flows has an invalid glob: ${messageOf(error)}`,
       "Check its brackets and braces.",
     );
   }

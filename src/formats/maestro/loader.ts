@@ -175,8 +175,8 @@ export class Loader {
     const [real, shownAs] = [realFile(path), relative(this.context.cwd, path)];
     if (real) return { path, real, shownAs };
     const hint = name.includes("${")
-      ? "A path takes no ${...}: all files are loaded before the first step."
-      : `A path starts from the file that names it, so this one leads to ${shownAs}.`;
+      ? "A path cannot contain ${...}: all files are loaded before the first step."
+      : `A path is relative to the file that names it, so this one is ${shownAs}.`;
     throw invalidFile(node.at, `there is no such file: ${what} names ${quoted(name)}`, hint);
   }
 
@@ -195,8 +195,7 @@ export class Loader {
     const known = this.#flows.get(real);
     const flow = known ?? this.flow({ path, shownAs, text: readSource(path, shownAs) });
     if (!known && flow.onFailure) {
-      const message =
-        "onFlowFailure runs only in the flow that is the test, not in an included one";
+      const message = "onFlowFailure runs only in the top-level flow, not in an included one";
       this.warnings.push({ code: "UNUSED_HOOK", path: formatPosition(flow.onFailure.at), message });
     }
     return flow;

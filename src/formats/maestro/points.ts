@@ -24,8 +24,8 @@ export function asSpot(node: YamlNode, what: string): Spot {
 export function pointIn(frame: Rect, { x, y, percent }: Spot): Point {
   const [width, height] = [frame.right - frame.left, frame.bottom - frame.top];
   if (!percent && (x > width || y > height)) {
-    throw new Failure("TEST_FAILED", `Cannot touch ${x},${y}: it is outside ${width}x${height}`, {
-      hint: "Give the point in percent, which suits every size.",
+    throw new Failure("TEST_FAILED", `Cannot touch ${x},${y}: the screen is ${width}x${height}`, {
+      hint: "Give the point in percent, which suits every screen size.",
     });
   }
   const along = (offset: number, length: number) =>

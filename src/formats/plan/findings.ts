@@ -98,7 +98,7 @@ export class Findings {
           return { found: { screen, node, value } };
         }
         const reason = aspect === "text"
-          ? "it was lost with the daemon, and nothing on this screen shows it"
+          ? "it was lost when the daemon stopped, and is not on this screen"
           : "the element has changed or gone";
         return { code: "STALE_NODE_REF", reason };
       },

@@ -156,7 +156,7 @@ function verdictOf(
   if (!definition.changesDevice({}) || status === "VERIFIED") return "VERIFIED";
   if (args.verify === "none" || (verbStep && status !== "NO_EFFECT")) return "DISPATCHED";
   const what = status === "NO_EFFECT" ? "had no effect" : "its effect could not be seen";
-  throw new Failure("VERIFY_TIMEOUT", `Cannot verify ${title}: it was sent, and ${what}`, {
+  throw new Failure("VERIFY_TIMEOUT", `Cannot verify ${title}: it was sent, but ${what}`, {
     details: { status },
   });
 }

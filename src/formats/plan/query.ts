@@ -30,7 +30,7 @@ const TEXT_REFERENCE = /\$([\p{L}\p{N}_-]+)\.text\b/u;
 /** A number would lose its zeros, as in `007`. */
 export const quotedText: Reader<string> = (node, what) => {
   if (node.kind === "scalar" && node.quoted) return node.text;
-  throw invalidFile(node.at, `${what} must be a text in double quotes`);
+  throw invalidFile(node.at, `${what} must be a string in double quotes`);
 };
 
 /** What `table` has for the choice among its keys. Letter case and underscores do not count. */

@@ -17,8 +17,8 @@ export type Recheck = StepOutcome | { rest: StepArgs };
 export function sentBefore(what: string, state: string): Failure {
   return new Failure(
     "VERIFY_TIMEOUT",
-    `${what} was sent before the pause, or may have been, and is not sent again; but ${state}. ` +
-      "Do it with a single verb",
+    `${what} may have been sent before the pause, so it is not sent again; but ${state}. ` +
+      "Do it yourself, then resume",
   );
 }
 
@@ -88,7 +88,7 @@ function recheckText({ password, text: held }: ScreenNode, text: string, cleared
     ? !cleared || [0, text.length, [...text].length].includes(held.length)
     : !cleared && held.includes(text);
   if (mayHold) return "UNVERIFIED";
-  throw sentBefore("The text", "the field does not hold it");
+  throw sentBefore("The text", "the field does not contain it");
 }
 
 async function fieldNow(device: Device, args: StepArgs): Promise<ScreenNode | undefined> {

@@ -46,11 +46,11 @@ export async function checkpointToResume(
 
   const cannot = `Cannot run workflow ${quoted(workflowId)}`;
   if (checkpoint.planHash !== planHash) {
-    throw new Failure("WORKFLOW_PLAN_MISMATCH", `${cannot}: it started with other steps`);
+    throw new Failure("WORKFLOW_PLAN_MISMATCH", `${cannot}: the file has changed since it started`);
   }
   // A caller that lost the reply and repeats the call must not repeat the plan.
   if (checkpoint.finished) {
-    throw new Failure("RESUME_TOKEN_REQUIRED", `${cannot}: it has already run to its end`, {
+    throw new Failure("RESUME_TOKEN_REQUIRED", `${cannot}: it has already finished`, {
       hint: "To run the plan again, give a new --workflow-id or none.",
     });
   }

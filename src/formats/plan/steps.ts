@@ -58,7 +58,7 @@ const ACTIONS = {
 
 const waitMs = number({ min: 0, max: 3_600_000, integer: true });
 const pixels = number({ min: 0, max: 100_000 });
-const appId = checked(quotedText, (app) => !/^[^\s-]\S*$/.test(app) && "is no app id");
+const appId = checked(quotedText, (app) => !/^[^\s-]\S*$/.test(app) && "is not an app id");
 const stepId = checked(
   quotedText,
   (id) => !(/\S/.test(id) && id.length <= LONGEST_ID) && `must have 1 to ${LONGEST_ID} characters`,
@@ -106,7 +106,7 @@ const SHORT_FORMS: Record<string, (node: YamlNode, what: string, scope: Scope) =
     const { nodeExists, nodeGone } = read.condition;
     const more = { gone: !nodeExists, timeout_ms: read.timeoutMs };
     if (nodeExists) return { ...callOn("wait", "wait for", nodeExists, more), finds: true };
-    return callOn("wait", "wait for the end of", nodeGone!, more);
+    return callOn("wait", "wait for the absence of", nodeGone!, more);
   },
   scroll(node, what, scope) {
     const { query, direction } = record(

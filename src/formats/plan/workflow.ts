@@ -24,7 +24,7 @@ export interface BoundPlan {
 const NOTES: Record<StepOutcome, string | undefined> = {
   VERIFIED: undefined,
   DISPATCHED: "sent, and not checked",
-  UNVERIFIED: "sent before the pause, or may have been; not verified, and not sent again",
+  UNVERIFIED: "may have been sent before the pause; not verified, and not sent again",
 };
 
 /** These show nothing of whether the steps before them worked. */
@@ -147,7 +147,7 @@ class Workflow implements PreparedTest {
     const flags = ["--device", device, "--workflow-id", workflowId, "--resume-token", token];
     if (this.options.baseUrl) flags.push("--base-url", this.options.baseUrl);
     const resume = sh`mauto run ${this.plan.shownAs} ${flags}`;
-    const hint = `Put the screen right, then: ${resume}`;
+    const hint = `Bring the app to the expected screen, then: ${resume}`;
     const paused = new Failure("PLAN_PAUSED", message, {
       hint,
       details: { ...details, cause: code },

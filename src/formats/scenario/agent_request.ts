@@ -69,6 +69,24 @@ export interface AgentRequest {
   screenshot: string;
 }
 
+/** The one of the commands that can settle this question, and what to fill in. */
+function nextStep(commands: Record<string, string>, look: Decision["look"]): string {
+  const { bind, bind_check, bind_image, judge, resume } = commands;
+  const step = (words: string, command: string) => `${words}: ${command}, then ${resume}`;
+  if (bind?.includes(" --ref REF")) {
+    return step("Bind the element that is meant, with its REF from `mauto observe`", bind);
+  }
+  if (bind?.includes(" --text TEXT")) return step("Bind the TEXT that must be absent", bind);
+  if (bind) return step("If the first candidate is meant, bind it", bind);
+  if (!judge) {
+    return "Give the step a target, or a pattern that matches one element, and run it again.";
+  }
+  if (look === "no_screenshot") return step("Look at the device, and give your verdict", judge);
+  return look
+    ? step("If the screen looks right, keep it as the reference", bind_image)
+    : step("If the screen is right, name a TEXT on it that proves so", bind_check);
+}
+
 /** A crash explains a missing element better than any doubt about its description. */
 export async function needsAgent(
   replay: Replay,
@@ -78,7 +96,7 @@ export async function needsAgent(
   const { device, context } = run;
   const crash = await newCrash(device, replay.app);
   if (crash) return crash;
-  const { decision: { screen, seen, wants, message }, target, assertion } = request;
+  const { decision: { screen, seen, wants, message, look }, target, assertion } = request;
   const { snapshots } = device.state;
   const description = wants === "judgement" ? undefined : target?.description;
   const likely = description === undefined || seen ? [] : likelyFor(screen, description);
@@ -114,12 +132,9 @@ export async function needsAgent(
     commands.judge = commandLine("judge", file, assertion.id, "--pass", "true", "--reason", "WHY");
   }
   commands.resume = resumeCommand(replay, run);
-  const first = commands.bind ?? commands.bind_check;
-  const hint = first
-    ? `Look at the screen. If it is right, bind it: ${first}, then ${commands.resume}`
-    : "Give the step a target, or a pattern that matches one element, and run it again.";
-  return new Failure("NEEDS_AGENT", `Cannot decide: ${message}`, {
-    hint,
+  const about = target && seen?.ambiguity && !seen.partial ? ` on ${target.subject.name}` : "";
+  return new Failure("NEEDS_AGENT", `Cannot decide${about}: ${message}`, {
+    hint: nextStep(commands, look),
     details: {
       description,
       assertion: assertion?.id,

@@ -93,10 +93,10 @@ function withProof(device: Device, claim: Claim, proof?: Proof, image?: string):
 /** An image that has just been made the reference has proved nothing, so that is a skip. */
 function renew({ replay, run }: StepContext, path: string): void {
   if (!/\.png$/i.test(path)) {
-    throw new Failure("ACTION_REJECTED", `Cannot renew ${path}: it is not a PNG`);
+    throw new Failure("ACTION_REJECTED", `Cannot update ${path}: it is not a PNG`);
   }
   run.capture(confine(path, replay.folders));
-  Object.assign(run.result, { status: "skipped", message: "its reference was renewed" });
+  Object.assign(run.result, { status: "skipped", message: "its reference was updated" });
 }
 
 export async function runAssertion(
@@ -133,7 +133,8 @@ export async function runAssertion(
   note(run, { ...pass === false && { expected, actual }, similarity: facts?.similarity });
   replay.compared.set(run.result, { expected, actual });
   if (reference) run.result.artifacts = { reference };
-  await conclude(context, decision, { target, assertion, goal, code: "TEST_FAILED" });
+  const ifFalse = `Assertion ${id} is false: ${message}`;
+  await conclude(context, decision, { target, assertion, goal, ifFalse, code: "TEST_FAILED" });
 }
 
 /** Once a step's assertions have run, its screen is what `text_changed` compares with. */

@@ -85,7 +85,7 @@ export function readBindings(scenarioPath: string): Bindings {
 
 function faultIn(stored: unknown): [pointer: string, reason: string] | undefined {
   if (!isJsonObject(stored) || stored.version !== BINDINGS_VERSION) {
-    return ["", `this mauto reads bindings with "version": ${BINDINGS_VERSION}`];
+    return ["", `"version" must be ${BINDINGS_VERSION}`];
   }
   const { targets = {}, assertions = {} } = stored;
   if (!isJsonObject(targets) || !isJsonObject(assertions)) {

@@ -48,7 +48,7 @@ export const compileScenario: Compiler = async (source, context, options) => {
     async prepare(run) {
       const fault = findings.find(({ fatal }) => fatal);
       if (fault) {
-        const hint = "`mauto validate` lists every fault in the file.";
+        const hint = "`mauto validate` lists every error in the file.";
         throw invalidFile(file.at(fault.path), `${fault.path} ${fault.message}`, hint);
       }
       // `validate` has no use for these, and they are most of the format.

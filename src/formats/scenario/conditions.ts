@@ -41,7 +41,7 @@ async function propertyOf(device: Device, property: string | undefined): Promise
 
 async function isVisible(context: StepContext, id: string, description: string | undefined) {
   const target = context.replay.targetOf(id, description, undefined, "condition");
-  const goal = `tell whether ${target.subject.name} shows`;
+  const goal = `tell whether ${target.subject.name} is visible`;
   const either = (screen: Screen): Verdict => {
     const verdict = shows(screen, target.subject);
     if (verdict.pass || verdict.wants === "choice" || verdict.seen?.partial) return verdict;

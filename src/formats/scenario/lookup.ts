@@ -82,10 +82,10 @@ function reportDrift(
   if (renewed) replay.drift.set(key, renewed);
   const step = key === description ? [] : ["--step", id];
   const accept = bindCommand(replay.file.shownAs, description, "--accept", ...step);
-  const message = `drift in the binding of "${description}": ${seen.drift}`;
+  const message = `the binding of "${description}" has drifted: ${seen.drift}`;
   note(run, { drift: { description, accept } });
   if (replay.options.strict) {
-    throw new Failure("TEST_FAILED", `With --strict, ${message}`, {
+    throw new Failure("TEST_FAILED", `A strict run fails because ${message}`, {
       hint: `If that is right: ${accept}`,
     });
   }
@@ -96,6 +96,8 @@ export interface Outcome extends Pick<AgentRequest, "target" | "assertion"> {
   goal: string;
   /** For a false verdict. */
   code: Code;
+  /** The message of a false verdict, where "Cannot GOAL" would not say what happened. */
+  ifFalse?: string;
 }
 
 /** Throws unless it passed. */
@@ -106,7 +108,7 @@ export async function conclude(
 ): Promise<void> {
   const { replay, run, screenshot, optional, attempts = 1 } = context;
   const { pass, wants, screen, seen, expected, actual, negative } = decision;
-  const { target, goal, code } = outcome;
+  const { target, goal, code, ifFalse } = outcome;
   if (pass !== null) record(context, screen, seen, target);
   if (pass) {
     const { description, key } = target ?? {};
@@ -127,7 +129,9 @@ export async function conclude(
   const nearest = !seen && target?.description
     ? nearestTexts(screen, target.description)
     : undefined;
-  throw new Failure(code, message, { details: { expected, actual, nearest } });
+  throw new Failure(code, ifFalse ?? message, {
+    details: { expected, actual, nearest },
+  });
 }
 
 /** Passes on exactly one element. */
@@ -157,7 +161,7 @@ export async function resolveTarget(
     const ready = !node || (isEnabled(screen, node) && !("cover" in hitTest(screen, node)));
     return ready
       ? verdict
-      : { ...verdict, pass: false, message: `${verdict.message} takes no touch` };
+      : { ...verdict, pass: false, message: `${verdict.message} is disabled or covered` };
   }, { goal, live, ...timeouts });
   if (!decision.seen || decision.seen.partial || decision.wants === "choice") {
     await conclude(context, decision, { target, goal, code: "NODE_NOT_FOUND" });

@@ -114,7 +114,7 @@ async function checkpoints(replay: Replay, entries: RunEntry[], test: TestResult
     try {
       const [was, now] = await Promise.all([reference, after].map(readBaseline));
       const similarity = similarityTo(was!, { bitmap: now!, secrets: [] }, test.platform);
-      if (similarity === undefined) throw new Error("it is blank, or of another shape");
+      if (similarity === undefined) throw new Error("it is blank, or has another aspect ratio");
       if (similarity >= LEAST_SIMILARITY) continue;
       const message = `the screen differs from its reference (similarity ${similarity.toFixed(2)})`;
       observations.push({ type: "regression", step_id: id, message });

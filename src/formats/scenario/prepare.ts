@@ -244,7 +244,8 @@ function recallVariables({ variables, file }: Replay, earlier: Variables | undef
   if (earlier) return variables.inherit(earlier);
   const [lost] = [...variables.captured].find(([, value]) => value.includes(MASK)) ?? [];
   if (!lost) return;
-  const message = `Cannot resume ${file.shownAs}: ${lost} held a secret, and ended with the daemon`;
+  const message =
+    `Cannot resume ${file.shownAs}: ${lost} held a secret, which was lost when the daemon stopped`;
   throw new Failure("WORKFLOW_NOT_FOUND", message, { hint: "Run the scenario from its start." });
 }
 

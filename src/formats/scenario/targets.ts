@@ -26,7 +26,7 @@ import {
 } from "../../screen/visibility.ts";
 import { holdsWords } from "../../screen/words.ts";
 import type { Binding } from "./bindings.ts";
-import { findBound, possibleBoundMatches } from "./locators.ts";
+import { describeLocator, findBound, possibleBoundMatches } from "./locators.ts";
 import type { Use } from "./scenario.ts";
 
 /** How long a screen at rest is watched for a description that has matched nothing so far. */
@@ -134,7 +134,10 @@ export function boundSubject(text: string, binding: Binding, pattern?: string, u
   const says = (screen: Screen, node: ScreenNode) =>
     findAll(screen, { text }).some((it) => holds(node, it) || holds(it, node));
   return {
-    name: `${quote(text)} as it is bound`,
+    name: quote(text),
+    sought: isExpected
+      ? undefined
+      : `${describeLocator(binding.ways[0])}, to which ${quote(text)} is bound`,
     find(screen) {
       const seen = findBound(screen, binding);
       const nodes = seen.nodes.filter(patternFilter(screen, pattern))

@@ -72,7 +72,7 @@ export class Variables {
   require(name: string): string {
     const value = this.get(name);
     if (value !== undefined) return value;
-    throw new Failure("TEST_FAILED", `The variable ${name} has no value: nothing has captured it`);
+    throw new Failure("TEST_FAILED", `The variable ${name} has no value: no step has captured it`);
   }
 
   expand(text: string, escape = (value: string) => value): string {

@@ -2,7 +2,14 @@
 import type { Decision } from "../../assertions/decide.ts";
 import { ofTheOne, shows } from "../../assertions/element_checks.ts";
 import { type Subject, textOf } from "../../assertions/subject.ts";
-import { absent, tied, unreadable, type Verdict } from "../../assertions/verdict.ts";
+import {
+  absent,
+  nothingMatches,
+  tied,
+  unreadable,
+  type Verdict,
+} from "../../assertions/verdict.ts";
+import { clock } from "../../core/clock.ts";
 import { hasCode } from "../../core/failure.ts";
 import { type Direction, OPPOSITE } from "../../core/geometry.ts";
 import type { Screen } from "../../core/screen.ts";
@@ -17,14 +24,20 @@ import type { ScenarioStep } from "./scenario.ts";
 async function awaitVerdict(
   context: StepContext,
   step: ScenarioStep,
-  verb: string,
+  [verb, unmet]: [verb: string, unmet?: string],
   judge: (screen: Screen, subject: Subject) => Verdict,
 ): Promise<Decision> {
   const target = context.replay.targetOf(step.id, step.target, step.target_pattern);
   const goal = `${verb} ${target.subject.name}`;
   const how = { goal, ...context.replay.timeoutsOf(step) };
+  const began = clock.now();
   const decision = await check(context, (screen) => judge(screen, target.subject), how);
-  await conclude(context, decision, { target, goal, code: "VERIFY_TIMEOUT" });
+  // A wait on a screen at rest may end before its time-out.
+  const seconds = Math.round((clock.now() - began) / 100) / 10;
+  const { name } = target.subject;
+  const why = decision.message === nothingMatches({ name }) ? "" : `: ${decision.message}`;
+  const ifFalse = unmet && `${name} ${unmet} within ${seconds} s${why}`;
+  await conclude(context, decision, { target, goal, ifFalse, code: "VERIFY_TIMEOUT" });
   return decision;
 }
 
@@ -45,17 +58,17 @@ function hasText(screen: Screen, subject: Subject): Verdict {
 
 async function awaitLoaded(context: StepContext, step: ScenarioStep): Promise<void> {
   const { replay } = context;
-  const goal = "see the loading end";
+  const goal = "confirm that loading has finished";
   const decision = await check(context, (screen) => {
     const [loader] = loadersOf(screen, context.run.session.options.loadingLabels());
-    if (loader) return { pass: false, message: `${describe(screen, loader)} still shows` };
+    if (loader) return { pass: false, message: `${describe(screen, loader)} is still visible` };
     return unreadable(screen) ?? { pass: true, negative: true, message: "nothing is loading" };
   }, { goal, ...replay.timeoutsOf(step) });
   await conclude(context, decision, { goal, code: "VERIFY_TIMEOUT" });
   const { indicator } = step.wait_config ?? {};
   if (indicator === "shimmer" || indicator === "skeleton") {
     replay.unchecked.add(
-      `${step.id}: a ${indicator} is seen only if its id, class or label says so`,
+      `${step.id}: a ${indicator} is recognised only by its id, class or label`,
     );
   }
 }
@@ -89,7 +102,9 @@ async function scrollTo(context: StepContext, step: ScenarioStep): Promise<void>
       const { end_reached, pages } = hasCode(error, "NODE_NOT_FOUND") ? error.details : {};
       if (!end_reached || (direction === "down" && pages !== 1)) throw error;
       const found = await search(OPPOSITE[direction]);
-      run.result.warnings.push(`it lay ${OPPOSITE[direction]}, not ${direction}`);
+      run.result.warnings.push(
+        `it was found by scrolling ${OPPOSITE[direction]}, not ${direction}`,
+      );
       return found;
     });
     note(run, { pages });
@@ -101,19 +116,20 @@ async function scrollTo(context: StepContext, step: ScenarioStep): Promise<void>
 
 export const CHECKS: Record<string, StepHandler> = {
   wait_for_element: {
-    act: async (context, step) => void await awaitVerdict(context, step, "see", shows),
+    act: async (context, step) =>
+      void await awaitVerdict(context, step, ["find", "did not appear"], shows),
   },
   wait_for_element_gone: {
     async act(context, step) {
       const gone = (screen: Screen, subject: Subject) => absent(screen, subject, { inView: true });
-      await awaitVerdict(context, step, "see the end of", gone);
+      await awaitVerdict(context, step, ["confirm the absence of", "did not disappear"], gone);
     },
   },
   wait_for_loading_complete: { act: awaitLoaded },
   scroll_to_element: { act: scrollTo },
   capture_value: {
     async act(context, step) {
-      const { actual = "" } = await awaitVerdict(context, step, "capture", hasText);
+      const { actual = "" } = await awaitVerdict(context, step, ["capture"], hasText);
       context.replay.variables.capture(step.capture_to!, actual);
       note(context.run, { value: actual });
     },

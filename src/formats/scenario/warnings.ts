@@ -93,7 +93,11 @@ function* inStep({ scenario }: ScenarioFile, step: ScenarioStep, at: string): Ge
     );
   }
   if (action.startsWith("wait_for") && !wait_config) {
-    yield advice("missing_wait_config", at, "it has no wait_config, so the default time-out holds");
+    yield advice(
+      "missing_wait_config",
+      at,
+      "it has no wait_config, so the default time-out applies",
+    );
   }
   if (action === "launch_app" && step.cold === undefined) {
     yield advice("launch_cold_implicit", at, 'it restarts the app; "cold": false would not');
@@ -222,7 +226,11 @@ function* inAssertion(
   if (
     type === "visual_state" && expected_visual_state !== "loading" && !proofOf(bindings, assertion)
   ) {
-    yield advice("needs_judgement", at, `${assertion.id} needs a judge until it is bound`);
+    yield advice(
+      "needs_judgement",
+      at,
+      `${assertion.id} will pause the run for a verdict, until mauto bind gives it a check`,
+    );
   }
 }
 
@@ -259,7 +267,7 @@ function* unbound(file: ScenarioFile, bindings: Bindings): Generator<Finding> {
     yield advice(
       "needs_binding",
       pointer,
-      `${quoted(description)} may be no text or id, and is not bound`,
+      `${quoted(description)} does not look like a text or id, so the run may pause for mauto bind`,
     );
   }
 }

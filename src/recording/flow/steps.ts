@@ -28,7 +28,9 @@ const PAGE = 0.6;
 const tool = (call: ToolCall): Directive => ({ kind: "tool", ...call });
 
 function verbStep(words: string[], secret?: string): Directive {
-  if (words.some(namesSecret)) throw new Unwritable("a flow would take it for a secret");
+  if (words.some(namesSecret)) {
+    throw new Unwritable("a flow would read it as a secret's placeholder");
+  }
   return { kind: "mauto", words: secret ? words.toSpliced(1, 0, `{{secret:${secret}}}`) : words };
 }
 
@@ -70,7 +72,7 @@ function swipeStep(
 ): Directive {
   if (!line) return { kind: "swipe", from: on?.selector, direction, duration };
   if (Math.hypot(line.to.x - line.from.x, line.to.y - line.from.y) < SHORTEST_TRAVEL) {
-    throw new NoSuchStep("a flow takes so short a swipe for a tap");
+    throw new NoSuchStep("a flow treats so short a swipe as a tap");
   }
   return { kind: "swipe", ...line, duration };
 }
@@ -153,7 +155,7 @@ export function flowSteps(action: RecordedAction, recording: Recording): Directi
       ];
     }
     case "answer":
-      if (!action.on) throw new NoSuchStep("no selector gives just that button of the prompt");
+      if (!action.on) throw new NoSuchStep("no selector matches only that button of the prompt");
       return [{ kind: "tap", on: action.on.selector! }];
     case "type":
       return typeSteps(action, recording);
@@ -162,7 +164,7 @@ export function flowSteps(action: RecordedAction, recording: Recording): Directi
     case "back":
     case "dismiss":
       if (/back$/i.test(action.mechanism)) return [keyStep("BACK", recording)];
-      throw new NoSuchStep(`a flow has no step for ${action.mechanism}: tap a button in its place`);
+      throw new NoSuchStep(`a flow has no step for ${action.mechanism}: tap a button instead`);
     case "swipe":
       return [swipeStep(action)];
     case "scroll":

@@ -36,7 +36,8 @@ export function flowOf(recording: Recording): { flow: Flow; warnings: string[] }
   };
   const { steps, warnings } = stepsOf({ acts: recording.acts, warnings: [] });
   if (startsWithLaunch(steps, recording)) {
-    const warning = "The prerequisite is left out: a flow that starts with a launch may have none.";
+    const warning =
+      "The prerequisite is left out: a flow that starts with a launch cannot have one.";
     return { flow: { steps }, warnings: prerequisite ? [warning] : warnings };
   }
   if (prerequisite) return { flow: { executionPrerequisite: prerequisite, steps }, warnings: [] };
@@ -45,7 +46,7 @@ export function flowOf(recording: Recording): { flow: Flow; warnings: string[] }
     return { flow: { steps }, warnings };
   }
   const warning =
-    "It began with no launch, so it is a fragment: a replay starts on whatever shows.";
+    "It began with no launch, so it is a fragment: a replay starts on the current screen.";
   return { flow: { steps }, warnings: [warning] };
 }
 

@@ -40,7 +40,7 @@ function selectorValue({ text, id, childOf, containsChild }: MaestroSelector): V
 }
 
 function selectorOf(on: RecordedTarget | undefined): Value {
-  if (!on?.maestro) throw new NoSuchStep("no selector gives just that element");
+  if (!on?.maestro) throw new NoSuchStep("no selector matches only that element");
   return selectorValue(on.maestro);
 }
 

@@ -36,7 +36,7 @@ function clamp(value: number, { least, most }: { least: number; most: number }):
 
 function verbatim<T extends string | undefined>(text: T): T {
   const [name] = namesIn(text);
-  if (name) throw new Unwritable(`a scenario would take \${${name}} for a variable`);
+  if (name) throw new Unwritable(`a scenario would read \${${name}} as a variable`);
   return text;
 }
 
@@ -52,7 +52,7 @@ function step(
 function touchPart({ on, times, holdMs }: RecordedActionOf<"touch">): Part {
   if (!on) {
     throw new Unwritable(
-      "a scenario has no points, and no text, id or neighbour gives just that element. " +
+      "a scenario cannot tap a point, and no text, id or neighbour singles out that element. " +
         "Give it an id, or record a flow",
     );
   }
@@ -77,7 +77,7 @@ function waitPart({ on, gone, timeoutMs = WAIT_MS.usual }: RecordedActionOf<"wai
   const type = gone ? "element_gone" : "element_visible";
   const wait_config = { type, timeout_ms: clamp(timeoutMs, WAIT_MS) };
   return gone
-    ? step("wait_for_element_gone", "Wait for the end of", { on, wait_config })
+    ? step("wait_for_element_gone", "Wait for the absence of", { on, wait_config })
     : step("wait_for_element", "Wait for", { on, wait_config });
 }
 
@@ -177,7 +177,7 @@ export function partsOf(
         { app, begun },
       );
     case "seek":
-      if (action.within) throw new NoSuchStep("a scenario searches only the main scroller");
+      if (action.within) throw new NoSuchStep("a scenario searches only the main list");
       return [step("scroll_to_element", "Scroll to", { on: action.on, value: action.direction })];
     case "wait":
       return [waitPart(action)];
@@ -187,7 +187,7 @@ export function partsOf(
       throw new NoSuchStep(
         setUpOf(action)
           ? "a scenario can do that only before its first step"
-          : "it is a flow's step",
+          : "only a flow has that step",
       );
   }
 }

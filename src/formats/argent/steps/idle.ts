@@ -23,8 +23,12 @@ export function idle(
         stableForMs: stableFor,
         tolerance: toleranceOf(CARET),
       });
-      if (!settled) warnings.push(`the screen did not come to rest in ${Math.round(timeoutMs)} ms`);
-      if (!watchedPixels) warnings.push("no screenshot can be taken, so only the tree was watched");
+      if (!settled) warnings.push(`the screen did not settle within ${Math.round(timeoutMs)} ms`);
+      if (!watchedPixels) {
+        warnings.push(
+          "no screenshot can be taken, so only the elements were watched, not the pixels",
+        );
+      }
     },
   };
 }

@@ -53,7 +53,7 @@ export function prepareFlow(run: TestRun, play: Playback): PreparedTest {
     pinned = true;
     await pin(true).catch((error) => {
       if (!hasCode(error, "DEVICE_REFUSED", "ACTION_UNSUPPORTED")) throw error;
-      notes.push(`The status bar is not pinned. ${error.message}`);
+      notes.push(`The status bar could not be frozen for snapshots. ${error.message}`);
     });
   }
 
@@ -74,7 +74,7 @@ export function prepareFlow(run: TestRun, play: Playback): PreparedTest {
       }
       if (pinned) {
         await pin(false)
-          .catch(note("The status bar may still be pinned"));
+          .catch(note("The status bar may still be frozen"));
       }
     },
   };

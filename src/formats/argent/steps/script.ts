@@ -18,7 +18,7 @@ function nodeFor({ context }: TestRun, script: string): string {
   const path = findProgram("node", context.env);
   // Where there is none, Deno puts a link to itself on the PATH under that name.
   if (path && Deno.realPathSync(path) !== Deno.realPathSync(Deno.execPath())) return path;
-  throw new Failure("HELPER_NOT_FOUND", `Cannot run the script ${script}: there is no node`, {
+  throw new Failure("HELPER_NOT_FOUND", `Cannot run the script ${script}: node is not installed`, {
     hint: "Install Node.js, and put it on the PATH.",
   });
 }

@@ -20,7 +20,7 @@ export function scrollTo(step: DirectiveOf<"scroll-to">, play: Playback): StepHa
       return { ...notFound(screen, within), final: true };
     }
     const match = bestMatch(screen, target);
-    const hint = "Check the direction, and name the scroller with `within`.";
+    const hint = "Check the direction, and name the list to scroll with `within`.";
     return match
       ? { found: [match.node] }
       : { ...notFound(screen, target), more: () => ({ hint }) };

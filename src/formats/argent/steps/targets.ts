@@ -19,7 +19,7 @@ import { flowNodes } from "../nodes.ts";
 export function doubtAbout(screen: Screen): Retry | undefined {
   const doubt = unproven(screen);
   if (doubt || flowNodes(screen).length > 0) return doubt;
-  const reason = "could not tell, because only the system's own screen shows";
+  const reason = "could not tell, because only a system screen is visible";
   return { code: "VISION_REQUIRED", reason };
 }
 
@@ -32,7 +32,7 @@ export function notFound(screen: Screen, selector: FlowSelector): Retry {
     const ids = flowNodes(screen).map(({ node }) => shortId(node.id)).filter(Boolean);
     return {
       hint: unseen
-        ? `${describe(screen, unseen)} is hidden, or outside its scroller: add a scroll-to step.`
+        ? `${describe(screen, unseen)} is hidden or scrolled out of view: add a scroll-to step.`
         : "A selector never scrolls. If the element is further on, add a scroll-to step.",
       details: {
         nearest: words && nearestTexts(screen, words),

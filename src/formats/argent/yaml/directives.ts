@@ -112,7 +112,7 @@ const assertion = checked(record(CONDITIONS), (read) => exactlyOne(read, CONDITI
 const snapshot = shortFor(
   "name",
   record({
-    name: checked(asText, (name) => !NAME.test(name) && `may hold only ${NAME_RULE}`),
+    name: checked(asText, (name) => !NAME.test(name) && `may contain only ${NAME_RULE}`),
     maxMismatch: number({ min: 0, max: 100 }),
     cropOn: selector,
   }, "name"),
@@ -125,7 +125,7 @@ const relativePath = checked(words, (path) => {
 
 const flowPath = checked(relativePath, (path) => {
   const name = /^\.ya?ml$/.test(extname(path)) ? stem(path) : basename(path);
-  return !NAME.test(name) && `must name a .yaml file whose name holds only ${NAME_RULE}`;
+  return !NAME.test(name) && `must name a .yaml file whose name has only ${NAME_RULE}`;
 });
 
 const script = record({

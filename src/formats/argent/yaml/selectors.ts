@@ -47,7 +47,7 @@ export function selector(node: YamlNode, what: string): FlowSelector {
     throw refuse(`needs an id, a text or a role${scopes > 0 ? ", or `any: true`" : ""}`);
   }
   if (read.any && scopes === 0) throw refuse("has `any`, which needs within, after or next");
-  if (scopes > MOST_SCOPES) throw refuse(`has ${scopes} scopes, and ${MOST_SCOPES} is the most`);
+  if (scopes > MOST_SCOPES) throw refuse(`has ${scopes} scopes, and the limit is ${MOST_SCOPES}`);
   return read;
 }
 

@@ -86,7 +86,7 @@ export const CAPTURES: CommandSpecs = {
             ...await view(run),
           });
           const shownAs = relative(run.context.cwd, baseline);
-          if (renew) run.result.message = `renewed ${shownAs}, and compared nothing`;
+          if (renew) run.result.message = `updated ${shownAs}, and compared nothing`;
         },
       };
     },

@@ -41,7 +41,7 @@ function asPlace(node: YamlNode, what: string): Place {
   if (rest.length === 0 && Math.abs(latitude) <= 90 && Math.abs(longitude) <= 180) {
     return { latitude, longitude };
   }
-  throw invalidFile(node.at, `${what} must hold "latitude,longitude", but has ${quoted(text)}`);
+  throw invalidFile(node.at, `${what} must be "latitude,longitude", but is ${quoted(text)}`);
 }
 
 async function send({ session }: FlowRun, change: DeviceChange): Promise<void> {

@@ -49,7 +49,7 @@ function itemOf(node: YamlNode): Item {
   if (!first) throw invalidFile(node.at, "a command must be a name, or a map with one key");
   const [name, { key: at, value }] = first;
   if (second) {
-    const reason = `${quoted(second[0])} stands beside ${name}, and a command has one key`;
+    const reason = `${quoted(second[0])} is indented like ${name}, but a command has only one key`;
     throw invalidFile(
       second[1].key,
       reason,
@@ -64,7 +64,7 @@ function specOf({ name, at }: Item): CommandSpec {
   if (spec) return spec;
   if (NEED_A_MODEL.includes(name)) {
     const instead = "use assertVisible, assertScreenshot or copyTextFrom";
-    throw invalidFile(at, `${name} needs Maestro's cloud model, and mauto calls none: ${instead}`);
+    throw invalidFile(at, `${name} needs Maestro's cloud AI, which mauto does not use: ${instead}`);
   }
   const near = nearest(name, COMMANDS.keys());
   throw invalidFile(

@@ -49,7 +49,7 @@ function centreOf({ result }: FlowRun, { screen, node, at }: Target): Point {
   );
   if (hasControlThere && !isUnderKeyboard) return centre;
   result.warnings.push(
-    `the centre of ${describe(screen, node)} is covered, so a free part was touched`,
+    `the centre of ${describe(screen, node)} is covered, so an uncovered part was tapped`,
   );
   return at;
 }
@@ -67,7 +67,7 @@ async function tapWithRetry(run: FlowRun, tap: Action<"tap">, retries: boolean):
   const wasCovered = target && "cover" in hitTest(target.screen, target.node);
   if (status !== "NO_EFFECT" || !(retries || wasCovered)) return;
   if (!await looksSame(picture, await screenshotIfAllowed(device), SAME_PICTURE)) return;
-  run.result.warnings.push("nothing changed, so it was touched once more, as the flow asks");
+  run.result.warnings.push("nothing changed, so it was tapped again, as Maestro does");
   if (!wasCovered) return void await session.perform({ ...tap, on: at });
   await session.perform({ ...tap, findMs: UNCOVER_MS, covered: "fail" }).catch((error) => {
     if (!hasCode(error, "TARGET_COVERED")) throw error;

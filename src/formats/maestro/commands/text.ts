@@ -177,7 +177,7 @@ export const TEXT: CommandSpecs = {
       },
       async act(run) {
         const { mechanism } = await run.session.perform({ kind: "hideKeyboard" });
-        if (mechanism === "none") run.result.message = "no keyboard shows, so nothing was sent";
+        if (mechanism === "none") run.result.message = "no keyboard is open, so nothing was sent";
       },
     }),
   },
