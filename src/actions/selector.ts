@@ -69,10 +69,7 @@ export function finderFor(
     const all = findAll(screen, selector);
     if (all.length === 0) return notFound(screen, selector);
     if (selector.nth !== undefined) {
-      const reason =
-        `--nth ${selector.nth} is too high: it counts from 0, and only ${all.length} have ${
-          describeQuery(selector)
-        }`;
+      const reason = `--nth ${selector.nth} is too high: the last match is --nth ${all.length - 1}`;
       return all[selector.nth] ? { found: all[selector.nth] } : { code: "NODE_NOT_FOUND", reason };
     }
     const best = narrow(all, [

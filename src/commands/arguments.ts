@@ -91,7 +91,8 @@ export function rejected(
   reason: string,
   allowed?: readonly unknown[],
 ): Failure {
-  const [example] = verb.examples;
+  const example = verb.examples.find((line) => line.split(" ").includes(flagOf(field))) ??
+    verb.examples[0];
   return new Failure("ACTION_REJECTED", `mauto ${verb.name}: ${reason}`, {
     hint: `For example: ${example}`,
     details: { field, allowed, example },

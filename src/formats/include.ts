@@ -81,7 +81,7 @@ export class Include {
     const path = resolve(folder, file);
     const [real, shownAs] = [realPath(path), relative(cwd, path)];
     if (!real || isDirectory(real)) {
-      const hint = `A path is relative to the file that names it, so this one is ${shownAs}.`;
+      const hint = `A path is relative to the file that names it, so mauto looked for ${shownAs}.`;
       throw invalidFile(at, `there is no such file: run names ${quoted(file)}`, hint);
     }
     const holder = resolve(cwd, at.file);

@@ -126,7 +126,11 @@ export function parseRecord(json: string, file: string): Report {
   try {
     value = JSON.parse(json);
   } catch (error) {
-    throw invalidFile({ file }, `it is cut off, or neither JSON nor XML (${messageOf(error)})`);
+    throw invalidFile(
+      { file },
+      `it is cut off, or neither JSON nor XML (${messageOf(error)})`,
+      "Name a report from mauto run --json or --junit.",
+    );
   }
   if (value?.format !== FORMAT) {
     throw invalidFile(

@@ -60,6 +60,9 @@ Deno.test("messages", async (t) => {
     for (const [line, message] of Object.entries(cases)) {
       assert.equal((await box.mauto(...line.split(" "))).error.message, message);
     }
+    assert.match((await box.mauto("assert", "element_text", "--id", "a")).hint, / --expected /);
+    const unset = await box.mauto("type", "--secret-env", "PIN");
+    assert.equal(unset.hint, "Export PIN in this shell.");
     assert.equal(
       (await box.mauto("launch", "--human")).stdout,
       "error [invalid_input]: mauto launch: <app> is required\n" +

@@ -58,7 +58,12 @@ export const type: Verb = defineVerb({
     if (secret || secret_env !== undefined) {
       const text = await textOf(args, context);
       const source = secret_env ? `the variable ${secret_env}` : "standard input";
-      if (text === "") throw rejected(type, "secret", `${source} is empty or not set`);
+      if (text === "") {
+        const hint = secret_env
+          ? `Export ${secret_env} in this shell.`
+          : "Pipe the text into mauto.";
+        throw rejected(type, "secret", `${source} is empty or not set`).with({ hint });
+      }
       context.host.secrets.add(text);
     } else if (value === undefined && !clear) throw rejected(type, "value", "<value> is required");
   },

@@ -189,7 +189,7 @@ class Loader {
       throw coded("FLOW_PATH_OUTSIDE_PROJECT", invalidFile(at, reason, hint));
     }
     if (real && !isDirectory(real)) return real;
-    const hint = `A path is relative to the file that names it, so this one is ${named}.`;
+    const hint = `A path is relative to the file that names it, so mauto looked for ${named}.`;
     throw coded("FLOW_FILE_INVALID", invalidFile(at, `there is no ${what} ${path}`, hint));
   }
 }

@@ -176,7 +176,7 @@ export class Loader {
     if (real) return { path, real, shownAs };
     const hint = name.includes("${")
       ? "A path cannot contain ${...}: all files are loaded before the first step."
-      : `A path is relative to the file that names it, so this one is ${shownAs}.`;
+      : `A path is relative to the file that names it, so mauto looked for ${shownAs}.`;
     throw invalidFile(node.at, `there is no such file: ${what} names ${quoted(name)}`, hint);
   }
 
