@@ -71,7 +71,7 @@ export function presenceOf(device: Device, locator: Locator, verb = "find"): Con
 /** The condition that a locator finds nothing. */
 export function absenceOf(device: Device, locator: Locator): Condition {
   return {
-    goal: `see ${locator.name} gone`,
+    goal: `confirm that ${locator.name} is gone`,
     words: locator.words,
     live: locator.refresh !== undefined,
     async check(screen) {

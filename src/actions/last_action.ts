@@ -178,7 +178,7 @@ export function stillReacting(
   if (last.movingSince === undefined) return;
   const restless = clock.now() - last.movingSince > (last.settleMs ?? TIMEOUTS.restlessMs);
   if (!restless && !isAtRest(device, screen)) {
-    return doubt("the screen is not yet at rest", { unconfirmed: true, extend: true });
+    return doubt("the screen is still changing", { unconfirmed: true, extend: true });
   }
   last.movingSince = undefined;
 }

@@ -77,7 +77,7 @@ export async function locate(
     // Typing that was read back moves nothing, so the screen before it serves as a second read.
     const earlier = device.earlierRead(screen) ?? (typed ? before : undefined);
     if (!screen.atRest && !stoodStill(earlier, locator, target.node)) {
-      const reason = `${describe(screen, target.node)} is not yet at rest`;
+      const reason = `${describe(screen, target.node)} is still moving`;
       return { code: "TARGET_MOVING", reason, unconfirmed: true };
     }
     context.report.warnings.push(...doubts.map(({ reason }) => reason));
@@ -92,8 +92,11 @@ export async function locate(
     return await device.trace.time("resolve", () => poll(device, wait, check));
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    const known = DIAGNOSES[error.code];
-    const reason = known ? undefined : error.code.toLowerCase().replaceAll("_", " ");
+    // What is hidden or scrolled out of view has not gone.
+    const { exists } = error.details;
+    const known = exists ? undefined : DIAGNOSES[error.code];
+    const cause = exists ? "not visible" : error.code.toLowerCase().replaceAll("_", " ");
+    const reason = known ? undefined : cause;
     throw error.with({ details: { target_diagnosis: known ?? "unknown", reason } });
   }
 }

@@ -38,7 +38,7 @@ export async function scroll(context: ActionContext, action: Scroll): Promise<Sc
     await locate(context, within, { verb: "scroll", findMs, disabled: "ignore" });
   const { screen } = await waitForSettle(context.device, { timeoutMs: TIMEOUTS.restlessMs });
   if (!hasUsableTree(screen)) {
-    const message = "Cannot scroll: the screen has no usable tree to measure the move by";
+    const message = "Cannot scroll: the screen has no readable elements to measure the move by";
     throw new Failure("VISION_REQUIRED", message, { hint: "mauto swipe --direction up" });
   }
   const page = await scrollPage(context.device, screen, {

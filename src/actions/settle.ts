@@ -36,7 +36,7 @@ export function waitForSettle(
     const settled = !waiting && (!!screen.atRest || (!!earlier && same(earlier, screen)));
     const late = clock.now() >= deadline && (earlier || waiting);
     if (settled || late) return { found: { screen, settled } };
-    const reason = waiting ? "the screen is loading" : "the screen is not yet at rest";
+    const reason = waiting ? "the screen is loading" : "the screen is still changing";
     return { code: "TARGET_MOVING", reason, unconfirmed: !waiting, extend: waiting };
   });
 }

@@ -48,7 +48,7 @@ Deno.test("a Maestro flow passes only on evidence, and sends nothing twice", asy
         { kind: "button", text: "Send", onTap: () => failsAt = Date.now() + 400 },
         { text: Date.now() > failsAt ? "Error" : "Draft" },
       ]);
-      await fail(`tapOn: Send\n${check}`, /Cannot (find|see)/);
+      await fail(`tapOn: Send\n${check}`, /Cannot (find|confirm that)/);
     }
     reset(phone, failingLate());
     await fail("tapOn: Send\nassertNotVisible: Error", /"Error" is visible/);

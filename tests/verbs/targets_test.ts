@@ -110,6 +110,8 @@ Deno.test("a query reaches the one element that it names, or nothing", async (t)
     const reply = await tap("--text", "Size 8");
     assertCode(reply, "NODE_NOT_FOUND");
     assert.match(reply.error.message, /exists but is not visible/);
+    const { target_diagnosis, reason } = reply.error.details;
+    assert.deepEqual([target_diagnosis, reason], ["unknown", "not visible"]);
     assert.deepEqual((await tap("--text", "Size 7")).data.tapped, [540, 750]);
   });
 

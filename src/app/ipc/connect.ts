@@ -51,14 +51,17 @@ export async function reachDaemon(
     await sleep(pauseMs);
   }
   if (!isLockHeld(workspace)) return;
-  throw new Failure("BUSY", "The daemon is of another build or is stopping, and is still at work", {
+  throw new Failure("BUSY", "An older or stopping daemon is still busy with a call", {
     hint: "Nothing was sent. Repeat the call when its work is done.",
   });
 }
 
 export function unavailable(workspace: Workspace, what: string): Failure {
   const { log } = sessionPaths(workspace);
-  return new Failure("DAEMON_UNAVAILABLE", `The daemon ${what}`, { details: { log_path: log } });
+  return new Failure("DAEMON_UNAVAILABLE", `The daemon ${what}`, {
+    hint: `Read ${log}, then run: mauto session restart`,
+    details: { log_path: log },
+  });
 }
 
 export const SESSION: Daemon = {

@@ -37,38 +37,38 @@ const RUN = z.strictObject({
   ),
   driver: DEVICE_ARGS.driver,
   url: text("Open this before each test"),
-  base_url: text("Move each address of a test's own site to this one"),
+  base_url: text("Run the tests against this site instead of the one that they name"),
   ...BROWSER_ARGS,
   workers: count(32, "How many browsers, or virtual phones, to start"),
   env: list("A variable, KEY=VALUE"),
-  recursive: flag("Look in the folders below too"),
+  recursive: flag("Include subfolders"),
   include_tags: list("Only tests with one of these tags"),
   exclude_tags: list("No test with one of these tags"),
-  config: text("A Maestro workspace config, in place of the folder's own"),
+  config: text("A Maestro workspace config, instead of the folder's own"),
   shard: z.string().regex(/^[1-9]\d*\/[1-9]\d*$/, "must be I/N, such as 1/4").optional()
     .describe("Run only part I of N"),
   shard_split: count(64, "Share the tests among this many devices"),
   shard_all: count(64, "Run every test on each of this many devices"),
   retries: z.int().min(0).max(10).optional().describe(
-    "Try a failed test again; a late pass is flaky",
+    "Retry a failed test this many times; a pass on a retry counts as flaky",
   ),
   repeat_each: count(1000, "Run each test this many times"),
   last_failed: flag("Only the tests that did not pass in the last run. Paths are then optional"),
   fail_fast: flag("Start no test after one has failed"),
   fail_on_flaky: flag("Fail a test that passed only on a retry"),
   list: flag("Run nothing: list the tests that would run"),
-  watch: flag("Keep going: run a test again when its files change, until Ctrl-C"),
+  watch: flag("Run a test again when its files change, until Ctrl-C"),
   on_failure: text("A test of any format, to run on the device after a test has failed"),
   video: z.enum(VIDEO_MODES).optional().describe(
     "Record each test. Off by default, as a video shows secrets",
   ),
   timeout_ms: count(3_600_000, "The default wait for an element"),
   strict: flag("Fail a test that has a warning"),
-  update_references: flag("Renew reference screenshots and baselines"),
-  resume: flag("Go on with a paused scenario or plan"),
+  update_references: flag("Replace reference screenshots and baselines"),
+  resume: flag("Continue a paused scenario or plan"),
   run_id: text("The id of a scenario's result"),
-  workflow_id: text("A name for a plan's run, to ask after or resume it by"),
-  resume_token: text("Go on with a paused plan"),
+  workflow_id: text("A name for a plan's run, for --status and --resume-token"),
+  resume_token: text("Continue a paused plan"),
   return_state: flag("End a plan's reply with the screen"),
   status: flag("Run nothing: say where the plan with --workflow-id stands"),
   test_output_dir: text("Where evidence goes (default: a new folder in the workspace's runs/)"),
@@ -79,7 +79,7 @@ export type RunArgs = z.output<typeof RUN>;
 
 export const run: Verb = definePlainVerb({
   name: "run",
-  summary: "Run scenarios, Argent flows, Maestro flows and plans, with no model",
+  summary: "Run tests: Maestro and Argent flows, scenarios and plans",
   examples: [
     "mauto run mobile-automator/scenarios/login.json",
     "mauto run todo.yaml --device chromium --url http://localhost:3000",
@@ -146,13 +146,13 @@ function checkFlags(args: RunArgs, { watching }: Context): void {
   ] as const;
   for (const [key, others] of clashes) {
     const other = args[key] && others.find((it) => args[it]);
-    if (other) throw rejected(run, key, `give ${flagOf(key)} or ${flagOf(other)}`);
+    if (other) throw rejected(run, key, `give ${flagOf(key)} or ${flagOf(other)}, not both`);
   }
   if (args.watch && !watching) {
     throw rejected(
       run,
       "watch",
-      "--watch answers only at Ctrl-C, so it needs a terminal or --human",
+      "--watch runs until Ctrl-C, so it needs a terminal or --human",
     );
   }
 }
@@ -199,7 +199,7 @@ async function runOnce(
   if (round && entries.length === 0) return {};
   const single = (["workflow_id", "resume_token", "run_id"] as const).find((key) => args[key]);
   if (single && entries.length > 1) {
-    throw rejected(run, single, "that flag is for one test, not several");
+    throw rejected(run, single, `${flagOf(single)} needs exactly one test`);
   }
 
   const isNarrowed = shard || round || args.last_failed || args.include_tags || args.exclude_tags;

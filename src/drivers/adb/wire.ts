@@ -22,7 +22,7 @@ export function uint32At(bytes: Uint8Array, offset: number): number {
 }
 
 export function linkLost(why: string, cause?: unknown): Failure {
-  return new Failure("TRANSPORT_DEGRADED", `The link to the device broke: ${why}`, { cause });
+  return new Failure("TRANSPORT_DEGRADED", `The connection to the device broke: ${why}`, { cause });
 }
 
 export class Wire implements Disposable {

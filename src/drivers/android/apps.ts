@@ -1,6 +1,6 @@
 /** Listing, starting, stopping and installing apps. */
 import type { Changes } from "../../core/driver.ts";
-import { Failure, hasCode, messageOf } from "../../core/failure.ts";
+import { Failure, hasCode, toFailure } from "../../core/failure.ts";
 import { sh } from "../../core/shell.ts";
 import { decode, linkLost } from "../adb/wire.ts";
 import { type Call, excerpt, unlessRefused } from "./call.ts";
@@ -153,7 +153,9 @@ export async function openFile(goal: string, path: string | URL): Promise<Deno.F
   try {
     if ((await Deno.stat(path)).isFile) return await Deno.open(path);
   } catch (error) {
-    why = error instanceof Deno.errors.NotFound ? `there is no file ${path}` : messageOf(error);
+    why = error instanceof Deno.errors.NotFound
+      ? `there is no file ${path}`
+      : toFailure(error).message;
   }
   throw new Failure("INVALID_FILE", `Cannot ${goal}: ${why}`, { details: { file: String(path) } });
 }

@@ -1,6 +1,6 @@
 /** Reads the tree, by either path, together with the size, the keyboard and the app in front. */
 import { clock, sleep } from "../../core/clock.ts";
-import { hasCode } from "../../core/failure.ts";
+import { Failure, hasCode } from "../../core/failure.ts";
 import { holdsPoint, type Point, type Size } from "../../core/geometry.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { pngSize } from "../../image/png.ts";
@@ -72,7 +72,9 @@ export class ScreenReader {
 
   async keyboardShown(call: Call): Promise<boolean> {
     const { shown } = await this.#keyboard.atRest(call, this.#tap ? this.#tap.at + REQUEST_MS : 0);
-    if (shown === undefined) throw call.refused("nothing of a keyboard");
+    if (shown === undefined) {
+      throw new Failure("DEVICE_REFUSED", `Cannot ${call.goal}: the device does not report it`);
+    }
     return shown;
   }
 

@@ -128,8 +128,8 @@ function fitsRequest(text: string): boolean {
 }
 
 function cannotSet(call: Call, why: string): Failure {
-  return new Failure("ACTION_UNSUPPORTED", `Cannot ${call.goal} beyond ASCII: ${why}`, {
-    hint: "Name a text field with a query such as --id, and add --clear.",
+  return new Failure("ACTION_UNSUPPORTED", `Cannot ${call.goal} non-ASCII text: ${why}`, {
+    hint: "Name a text field with --id or --text, and add --clear.",
   });
 }
 

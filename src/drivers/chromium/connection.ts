@@ -29,7 +29,7 @@ export class CommandError extends Failure {
 }
 
 function linkLost(unsent: boolean): Failure {
-  return new Failure("TRANSPORT_DEGRADED", "The link to the browser broke", { unsent });
+  return new Failure("TRANSPORT_DEGRADED", "The connection to the browser broke", { unsent });
 }
 
 export class Connection {
