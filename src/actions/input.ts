@@ -98,9 +98,9 @@ export async function sendInput(
     Object.assign(last, { unanswered: undefined, movingSince: clock.now() });
   } else if (effect && hasUsableTree(effect.screen)) {
     Object.assign(result, { status: "NO_EFFECT", reason: effect.reason });
-  } else {result.reason = effect
-      ? "the screen has no readable elements"
-      : "the screen cannot be read";}
+  } else {
+    result.reason = `the screen ${effect ? "has no readable elements" : "cannot be read"}`;
+  }
 
   // A single call looks for a crash once the screen has settled, to put that screen into its reply.
   const crash = context.inTest && !isOptional && mayHaveCrashed(result) && await newCrash(device);

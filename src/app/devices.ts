@@ -90,6 +90,16 @@ export class DevicePool implements Devices {
     };
   }
 
+  async prepare(context: Context, { id = "", viewport, headed }: DeviceRequest) {
+    const source = sourceOfName(id);
+    if (!source || this.isOpen(id)) return;
+    return (await this.#sources.get(source)).prepare?.({
+      ...settingsOf(context),
+      viewport,
+      headed,
+    });
+  }
+
   async release(state: DeviceState): Promise<void> {
     const pooled = this.#devices.values().find((it) => it.state === state);
     await this.#default.noteClosed(state.info.id);

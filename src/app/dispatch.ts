@@ -14,7 +14,13 @@ const refuse = () =>
   Promise.reject(new Error("A verb that is registered for files asked for a device"));
 
 /** For the verbs that have given up the network, and so need none of the drivers' code loaded. */
-const NO_DEVICES: Devices = { list: refuse, choose: refuse, release: refuse, isOpen: () => false };
+const NO_DEVICES: Devices = {
+  list: refuse,
+  choose: refuse,
+  prepare: refuse,
+  release: refuse,
+  isOpen: () => false,
+};
 
 /** These tell what went wrong, so they must work where the daemon is out of reach. */
 const DIAGNOSING = ["doctor", "trace"];

@@ -299,6 +299,11 @@ export interface Provider {
   list(settings: DriverSettings, signal: AbortSignal): Promise<DeviceInfo[]>;
   /** Opens that device and no other. A driver reconnects by itself after a lost link. */
   open(device: DeviceInfo, settings: DriverSettings, signal: AbortSignal): Promise<Driver>;
+  /**
+   * Begins the slow part of an `open` that may follow with these settings. Disposing of the result
+   * undoes that, unless `open` has taken it over.
+   */
+  prepare?(settings: DriverSettings): AsyncDisposable;
   /** Where ids are unique, such as the adb server's address. One id in two scopes is two devices. */
   scope(settings: DriverSettings): string;
   /** The settings that a driver is built on, as text. When they change, it is opened anew. */

@@ -49,6 +49,8 @@ export interface Devices {
   /** `problems` are the sources that could not be asked. Throws if none could. */
   list(context: Context): Promise<{ devices: DeviceInfo[]; problems: Failure[] }>;
   choose(context: Context, request: DeviceRequest): Promise<DeviceChoice>;
+  /** Gives a browser that is about to be chosen a head start. See `Provider.prepare`. */
+  prepare(context: Context, request: DeviceRequest): Promise<AsyncDisposable | undefined>;
   /** Closes the device's driver and forgets its screens. Call it while holding the device, or after. */
   release(state: DeviceState): Promise<void>;
   /** Whether a driver for it is open, or is being opened. */

@@ -92,6 +92,19 @@ Deno.test("no browser or profile is left when the owner is killed", async () => 
   await assertNothingLeft(box);
 });
 
+Deno.test("a browser that was started ahead of the tests ends if none of them can run", async () => {
+  await using box = await sandbox();
+  const chromium = await script(box, "slow-browser", "sleep 600");
+  await box.write("broken.yaml", "appId: x\n---\n- tapOn: [");
+  await box.ok("session", "start");
+  const before = filesIn(box.tmp);
+  const run = ["run", "broken.yaml", "--device", "chromium"];
+  const { error } = await box.call(run, { env: { MAUTO_CHROMIUM: chromium } });
+  assert.equal(error.code, "INVALID_FILE");
+  assert.deepEqual(await processesIn(chromium), []);
+  assert.deepEqual(filesIn(box.tmp), before);
+});
+
 Deno.test("a browser that is missing, fails or hangs is named, and leaves nothing", async () => {
   await using box = await sandbox();
   const open = (id, env, signal = soon()) =>

@@ -106,6 +106,18 @@ Deno.test("a page is judged by what it has pending", async (t) => {
     assertVerdict(await run(paying("say(++n)", polling), { tap: "Pay" }, { tap: "Pay" }), "pass");
   });
 
+  await t.step("what a page saves as it is left is cleared too", async () => {
+    const html = page(`<script>say(localStorage.draft ?? "No draft");
+    onpagehide = () => localStorage.draft = "Draft"</script>`);
+    const url = show(html);
+    const restart = [{ launch: url }, { see: "Draft" }];
+    const reset = [{ clear: url }, { launch: url }, { see: "No draft" }];
+    assertVerdict(
+      await lab.run("maestro", url, [...restart, ...reset, ...reset, ...reset]),
+      "pass",
+    );
+  });
+
   await t.step("only the face of a card that is turned to the user shows", async () => {
     const before = [{ see: "Question" }, { see: "Mirrored" }, { absent: "Answer" }];
     const after = [{ see: "Answer" }, { absent: "Question" }];

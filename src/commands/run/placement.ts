@@ -37,11 +37,22 @@ function refusal(field: string, reason: string): Failure {
   return new Failure("ACTION_REJECTED", `Cannot run: ${reason}`, { details: { field } });
 }
 
+function impliedDevice({ platform, url, workers }: Placement): string | undefined {
+  return workers || platform === "web" || url?.match(/^(https?|file):/i) ? "chromium" : undefined;
+}
+
+/** If the flags alone say that the run needs a browser, it starts while the tests compile. */
+export async function prepareBrowser(context: Context, placement: Placement) {
+  const [device = impliedDevice(placement)] = listOf(placement.device);
+  if (device !== "chromium") return;
+  return await context.host.devices.prepare(context, requestOf({ ...placement, device }));
+}
+
 export async function requestsFor(
   context: Context,
   placement: Placement,
 ): Promise<DeviceRequest[]> {
-  const { url, workers, count } = placement;
+  const { workers, count } = placement;
   const platform = platformOf(placement);
   if (placement.device?.some((it) => it.split(",").some((id) => id.trim() === ""))) {
     throw refusal("device", "--device is empty. If it comes from a variable, that is not set");
@@ -55,8 +66,7 @@ export async function requestsFor(
     ids = [...new Set([...ids.filter((id) => id !== "all"), ...usable.map(({ id }) => id)])];
     if (ids.length === 0) throw new Failure("DEVICE_NOT_FOUND", "No device is connected");
   }
-  const isWeb = placement.platform === "web" || url?.match(/^(https?|file):/i);
-  if (ids.length === 0) ids = [workers || isWeb ? "chromium" : undefined];
+  if (ids.length === 0) ids = [impliedDevice(placement)];
   if (workers) {
     const kinds = ids.filter((id) => id === "chromium" || id === "virtual");
     if (kinds.length === 0 && workers > 1) {

@@ -12,7 +12,7 @@ import { isStrict } from "../../workspace/config.ts";
 import { BROWSER_ARGS, DEVICE_ARGS, flagOf, rejected, withDriverFlag } from "../arguments.ts";
 import { definePlainVerb, type Reply, type Verb } from "../verb.ts";
 import { keepLastFailed } from "./last_failed.ts";
-import { platformOf, requestsFor } from "./placement.ts";
+import { platformOf, prepareBrowser, requestsFor } from "./placement.ts";
 import { suiteReply } from "./reply.ts";
 import { discardRunReports, REPORT_ARGS, reporterFor } from "./reporting.ts";
 import { assignedRoles } from "./roles.ts";
@@ -193,6 +193,7 @@ async function runOnce(
 ): Promise<Reply> {
   const { shard, shard_split, shard_all, retries, url } = args;
   const options = optionsOf(args, context);
+  await using _browser = args.list || round ? undefined : await prepareBrowser(context, args);
   const found = await selectTests(args, context, options, round?.only);
   const { entries, dealtFrom, hook } = found;
   if (args.list) return listReply(found, context.cwd);

@@ -177,6 +177,8 @@ export class Browser {
       crashed: (url) => state.history.noteCrash(url),
       opensWindow: (url) => this.#announced = { url, at: clock.now() },
     });
+    // A browser that we started begins so.
+    tab.isLeftBlank = !!state.pretence.display && this.#pages.size === 1 && tab.url === BLANK;
     await tab.prepare(commandsFor(state.pretence), signal).catch((error) => {
       tab.dispose();
       throw error;

@@ -102,7 +102,7 @@ export async function openChromium(
     takeNotices: () => link.notices.splice(0),
     async close() {
       overrides.close();
-      await leavePages(link);
+      if (!pretence.display) await leavePages(link);
       await link.close();
     },
   };

@@ -11,12 +11,16 @@ import { DialogOpened, type Tab } from "./tab.ts";
 /** A page that is silent for this long is not waited for when it is to be left anyway. */
 const HUNG_MS = 2000;
 
+function ping(tab: Tab, signal: AbortSignal): Promise<void> {
+  return tab.send("Runtime.evaluate", { expression: "0" }, signal);
+}
+
 /** A script that never returns would keep the next page of its site from loading. */
 async function leaveIfHung(link: Link, signal: AbortSignal): Promise<void> {
   const tab = await link.tab(signal);
-  if (tab.dialog || tab.crashed) return;
+  if (tab.dialog || tab.crashed || tab.isLeftBlank) return;
   const silent = new Error("silent");
-  const probe = (signal: AbortSignal) => tab.send("Runtime.evaluate", { expression: "0" }, signal);
+  const probe = (signal: AbortSignal) => ping(tab, signal);
   if (await withDeadline(HUNG_MS, () => silent, probe, signal).catch((error) => error) !== silent) {
     return;
   }
@@ -26,8 +30,9 @@ async function leaveIfHung(link: Link, signal: AbortSignal): Promise<void> {
     tab.connection.send(method, params, tab.sessionId).catch(() => {});
   send("Emulation.setScriptExecutionDisabled", { value: true });
   send("Runtime.terminateExecution");
-  await navigate(link, BLANK, signal)
-    .finally(() => void send("Emulation.setScriptExecutionDisabled", { value: false }));
+  await navigate(link, BLANK, signal).finally(() =>
+    untilAborted(send("Emulation.setScriptExecutionDisabled", { value: false }), signal)
+  );
   link.notices.push("The page was not answering, and has been stopped.");
 }
 
@@ -69,7 +74,10 @@ async function navigate(link: Link, url: string, signal: AbortSignal): Promise<v
   } finally {
     tab.leaving = false;
   }
-  await loaded(link, signal);
+  if (url !== BLANK) return await loaded(link, signal);
+  // There is nothing to read, so the reader is not installed. Any answer comes from the new page.
+  await inPage(link, signal, (tab) => ping(tab, signal), () => {});
+  tab.isLeftBlank = tab.url === BLANK;
 }
 
 /** Dismisses a dialog; else goes back; else closes a tab that another one opened. */
@@ -94,8 +102,7 @@ export async function goBack(link: Link, signal: AbortSignal): Promise<string> {
 }
 
 async function terminate(link: Link, signal: AbortSignal): Promise<void> {
-  const { url, dialog, crashed, navigating } = await link.tab(signal);
-  if (url === BLANK && !dialog && !crashed && !navigating && !link.pageLost) return;
+  if ((await link.tab(signal)).isLeftBlank && !link.pageLost) return;
   await leaveIfHung(link, signal);
   await inPage(link, signal, (tab) => tab.top(signal).call("endSession"), () => "");
   await navigate(link, BLANK, signal);
@@ -116,7 +123,8 @@ export function navigationMethods(link: Link) {
     async launch({ app }, signal) {
       const { href } = pageAddress(app);
       await leaveIfHung(link, signal);
-      if (await liveUrl(link, signal) !== href) await navigate(link, href, signal);
+      const { isLeftBlank } = await link.tab(signal);
+      if (isLeftBlank || await liveUrl(link, signal) !== href) await navigate(link, href, signal);
       return { httpStatus: await statusOf(link, signal) };
     },
 

@@ -1,9 +1,11 @@
 /** Chromium over the DevTools protocol: started on demand, or attached to on loopback. */
-import type { DeviceInfo, Driver, DriverSettings, Provider } from "../../core/driver.ts";
+import type { DeviceInfo, Driver, DriverSettings, Env, Provider } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
 import { attachedId, browserAt, portOfId, portsToSearch } from "./discover.ts";
 import { displayFor } from "./emulation.ts";
+import { launchChromium } from "./launch.ts";
 import type { Source } from "./link.ts";
+import type { Debuggee } from "./process.ts";
 
 const LIST_MS = 1000;
 const ATTACH_MS = 10_000;
@@ -26,22 +28,56 @@ function attachedSource(port: number): Source {
   };
 }
 
-function launchedSource({ env, cwd, headed, viewport }: DriverSettings): Source {
+function launch({ env, cwd, headed, viewport }: DriverSettings, signal: AbortSignal) {
+  return launchChromium({ env, cwd, headed, window: displayFor(viewport) }, signal);
+}
+
+function launchedSource(settings: DriverSettings, started?: Promise<Debuggee>): Source {
   return {
     regained: "The browser had ended. A new one was started, with a blank page and no data.",
-    async reach(signal) {
-      const { launchChromium } = await import("./launch.ts");
-      return await launchChromium({ env, cwd, headed, window: displayFor(viewport) }, signal);
+    reach(signal) {
+      const first = started;
+      started = undefined;
+      return first ?? launch(settings, signal);
     },
   };
 }
 
+function variantOf({ viewport, headed }: DriverSettings): string {
+  return JSON.stringify([displayFor(viewport), headed ?? false]);
+}
+
 export function createChromiumProvider(): Provider {
+  /** Browsers that were started ahead, by the environment of the call that started each. */
+  const prepared = new Map<Env, { variant: string; started: Promise<Debuggee> }>();
+  function takePrepared(settings: DriverSettings): Promise<Debuggee> | undefined {
+    const spare = prepared.get(settings.env);
+    if (spare?.variant !== variantOf(settings)) return;
+    prepared.delete(settings.env);
+    return spare.started;
+  }
   const launched = new Set<Driver>();
 
   return {
     scope: () => "chromium",
-    variant: ({ viewport, headed }) => JSON.stringify([displayFor(viewport), headed ?? false]),
+    variant: variantOf,
+
+    prepare(settings) {
+      const unwanted = new AbortController();
+      if (!prepared.has(settings.env)) {
+        const started = launch(settings, unwanted.signal);
+        // A failure is reported by the `open` that needs the browser.
+        started.catch(() => {});
+        prepared.set(settings.env, { variant: variantOf(settings), started });
+      }
+      return {
+        async [Symbol.asyncDispose]() {
+          const unused = takePrepared(settings);
+          unwanted.abort();
+          await unused?.then(({ stop }) => stop(), () => {});
+        },
+      };
+    },
 
     async list({ env }, signal) {
       const attachable = await Promise.all(
@@ -64,7 +100,8 @@ export function createChromiumProvider(): Provider {
       const device = online(id, name || "Chromium");
       if (port) return await openChromium(device, attachedSource(port), {}, signal);
       const display = displayFor(settings.viewport);
-      const opened = await openChromium(device, launchedSource(settings), { display }, signal);
+      const source = launchedSource(settings, takePrepared(settings));
+      const opened = await openChromium(device, source, { display }, signal);
       const driver: Driver = {
         ...opened,
         close() {

@@ -40,6 +40,8 @@ export class Tab {
   navigating = false;
   /** While we leave the page ourselves, its "are you sure" is answered with yes. */
   leaving = false;
+  /** It shows a blank page of our making, in which no script runs. */
+  isLeftBlank = false;
   /** When the last touch or key was sent, in ms since 1970. */
   inputSentAt = 0;
   readonly requests: RequestsInFlight;
@@ -180,7 +182,7 @@ export class Tab {
       this.#frames.forget(session);
       this.connection.abandon(session, "the page crashed");
       if (session !== this.sessionId) return;
-      Object.assign(this, { crashed: true, dialog: undefined });
+      Object.assign(this, { crashed: true, dialog: undefined, isLeftBlank: false });
       this.events.crashed(this.url);
     });
     this.#on("Inspector.targetReloadedAfterCrash", (_, session) => {
@@ -190,7 +192,9 @@ export class Tab {
 
   #followNavigation(): void {
     const setNavigating = (on: boolean) => ({ frameId }: { frameId: string }) => {
-      if (frameId === this.targetId) this.navigating = on;
+      if (frameId !== this.targetId) return;
+      this.navigating = on;
+      if (on) this.isLeftBlank = false;
     };
     this.#on("Page.frameStartedLoading", setNavigating(true));
     this.#on("Page.frameStoppedLoading", setNavigating(false));

@@ -48,7 +48,7 @@ const ENDED_BY = {
 
 /** When each scheduled callback is due. @type {Map<string, number>} */
 const dueAt = new Map();
-/** Work with no known end. @type {Map<unknown, unknown>} */
+/** Work with no known end, with its timer or a count of its parts. @type {Map<unknown, number>} */
 const busy = new Map();
 /** When a repeating timer last fired, by its period. @type {Map<number, number>} */
 const beats = new Map();
@@ -128,17 +128,22 @@ function followScheduler(name, cancel) {
   });
 }
 
+/** @param {string} name @param {(made: unknown) => void} after */
+function afterNew(name, after) {
+  if (!(name in globalThis)) return;
+  const wrapper = new Proxy(Reflect.get(globalThis, name), {
+    construct(target, args, newTarget) {
+      const made = Reflect.construct(target, args, newTarget);
+      after(made);
+      return made;
+    },
+  });
+  replace(globalThis, name, wrapper);
+  replace(wrapper.prototype, "constructor", wrapper);
+}
+
 function followChannels() {
-  for (const name of CHANNELS.filter((it) => it in globalThis)) {
-    const channel = new Proxy(Reflect.get(globalThis, name), {
-      construct(target, args, newTarget) {
-        isOpenEnded = true;
-        return Reflect.construct(target, args, newTarget);
-      },
-    });
-    replace(globalThis, name, channel);
-    replace(channel.prototype, "constructor", channel);
-  }
+  for (const name of CHANNELS) afterNew(name, () => isOpenEnded = true);
   for (const method of CHANNEL_METHODS) {
     afterCall(method, (result) => (isOpenEnded = true, result));
   }
@@ -153,7 +158,7 @@ function followPromises() {
   for (const method of [...methods, ...PROMISING_METHODS]) {
     afterCall(method, (result) => {
       if (!(result instanceof Promise)) return result;
-      busy.set(result, method);
+      busy.set(result, 1);
       // A new promise, so that a rejection which nobody handles is still reported.
       return result.finally(() => busy.delete(result));
     });
@@ -164,17 +169,32 @@ function followEndEvents() {
   for (const [method, types] of Object.entries(ENDED_BY)) {
     afterCall(method, (result, self) => {
       const work = /** @type {EventTarget} */ (result ?? self);
-      busy.set(work, method);
+      busy.set(work, 1);
       for (const type of types.split(" ")) work.addEventListener(type, () => busy.delete(work));
       return result;
     });
   }
 }
 
-function followQueuedTasks() {
-  for (const method of ["MessagePort.postMessage", "Window.postMessage"]) {
-    afterCall(method, () => hold("message", 0));
+/** Frameworks queue their work by sending messages to themselves. */
+function followOwnMessages() {
+  /** @param {unknown} sender @param {number} change */
+  function count(sender, change) {
+    const underWay = (busy.get(sender) ?? 0) + change;
+    if (underWay > 0) busy.set(sender, underWay);
+    else busy.delete(sender);
   }
+  afterNew("MessageChannel", (made) => {
+    const { port1, port2 } = /** @type {MessageChannel} */ (made);
+    port2.addEventListener("message", () => count(port1, -1));
+    port1.addEventListener("message", () => count(port2, -1));
+  });
+  afterCall("MessagePort.postMessage", (_, port) => count(port, 1));
+  on("message", () => count(globalThis, -1));
+  afterCall("Window.postMessage", () => count(globalThis, 1));
+}
+
+function followNavigation() {
   for (const name of ["back", "forward", "go"]) {
     afterCall(`History.${name}`, () => hold("navigation", NAVIGATION_MS));
   }
@@ -192,7 +212,8 @@ export function followPending() {
   followChannels();
   followPromises();
   followEndEvents();
-  followQueuedTasks();
+  followOwnMessages();
+  followNavigation();
   for (const type of ["pointerdown", "pointerup"]) on(type, () => hold("click", CLICK_DELAY_MS));
   on("click", () => busy.delete("click"));
 }
