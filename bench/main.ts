@@ -7,7 +7,8 @@ import type { Bench, Row, Subject } from "./measure.ts";
 import { mobileAutomator } from "./peers.ts";
 import { describeMachine, tableOf, writeResults } from "./report.ts";
 import { bytes } from "./subjects/bytes.ts";
-import { daemon } from "./subjects/daemon.ts";
+import { daemon, uncached } from "./subjects/daemon.ts";
+import { longSuite } from "./subjects/long_suite.ts";
 import { memory } from "./subjects/memory.ts";
 import { network } from "./subjects/network.ts";
 import { scenario } from "./subjects/scenario.ts";
@@ -24,6 +25,7 @@ const SUBJECTS: Record<string, Subject> = {
   flows,
   startup,
   daemon,
+  uncached,
   verbs,
   todomvc,
   scenario,
@@ -33,6 +35,7 @@ const SUBJECTS: Record<string, Subject> = {
   snapshot,
   bytes,
   memory,
+  "long-suite": longSuite,
   network,
 };
 
@@ -71,8 +74,8 @@ for (const name of named.length > 0 ? named : Object.keys(SUBJECTS)) {
   }
 }
 
-const results = [tableOf(rows), machine, [...notes].map((note) => `- ${note}`).join("\n")]
-  .join("\n\n").trim();
-console.log(results);
+const resultsWith = (table: string) =>
+  [table, machine, [...notes].map((note) => `- ${note}`).join("\n")].join("\n\n").trim();
+console.log(resultsWith(tableOf(rows, { targets: true })));
 if (broken.length > 0) stop(`\nCould not measure: ${broken.join(", ")}. Nothing was written.`);
-if (write) await writeResults(results);
+if (write) await writeResults(resultsWith(tableOf(rows, { targets: false })));

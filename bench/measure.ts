@@ -26,7 +26,8 @@ export interface Row {
   other: number;
   /** What `other` measures. */
   against: string;
-  target: Target;
+  /** Without one, the row only says how many times as fast `mauto` is. */
+  target?: Target;
 }
 
 export function median(values: number[]): number {

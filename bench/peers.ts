@@ -78,8 +78,7 @@ export async function mobileAutomator(): Promise<Upstream> {
       GO_IOS_PATH: join(folder, "no-go-ios"),
     },
     caveat: version === ENGINE_VERSIONS.pinned ? undefined : (
-      `mobile-automator ran on mobile-mcp ${version}: ` +
-      `the registry lacks ${ENGINE_VERSIONS.pinned}, which it pins.`
+      `mobile-automator ran on mobile-mcp ${version}, in place of its ${ENGINE_VERSIONS.pinned}.`
     ),
   };
 }

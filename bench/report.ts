@@ -15,10 +15,11 @@ function amount(value: number, unit: Row["unit"]): string {
   return `${value.toLocaleString("en-US", options)} ${unit}`.trim();
 }
 
-function verdictOf({ ours, other, target }: Row): [ratio: string, target: string, met: boolean] {
-  if ("faster" in target) {
+function verdictOf({ ours, other, target }: Row): [ratio: string, target?: string, met?: boolean] {
+  if (!target || "faster" in target) {
     const ratio = other / ours;
-    return [`${ratio.toFixed(2)}x as fast`, `${target.faster}x`, ratio >= target.faster];
+    const shown = `${ratio.toFixed(2)}x as fast`;
+    return target ? [shown, `${target.faster}x`, ratio >= target.faster] : [shown];
   }
   const ratio = ours / other;
   const shown = (bound: number) => Number(bound.toFixed(3));
@@ -27,13 +28,20 @@ function verdictOf({ ours, other, target }: Row): [ratio: string, target: string
     : [ratio.toFixed(3), `at least ${shown(target.atLeast)}`, ratio >= target.atLeast];
 }
 
-export function tableOf(rows: Row[]): string {
-  const head = ["Work", "mauto", "Against", "Ratio", "Target", "Result"];
+/** Targets are for those who work on the code, and stay out of the manual. */
+export function tableOf(rows: Row[], { targets }: { targets: boolean }): string {
+  const head = ["Work", "mauto", "Against", "Ratio", ...targets ? ["Target", "Result"] : []];
   const body = rows.map((row) => {
     const { work, ours, other, against, unit } = row;
     const [ratio, target, met] = verdictOf(row);
-    const result = met ? "met" : "missed";
-    return [work, amount(ours, unit), `${amount(other, unit)} ${against}`, ratio, target, result];
+    const result = target ? [target, met ? "met" : "missed"] : ["", ""];
+    return [
+      work,
+      amount(ours, unit),
+      `${amount(other, unit)} ${against}`,
+      ratio,
+      ...targets ? result : [],
+    ];
   });
   const widths = head.map((_, at) => Math.max(...[head, ...body].map((row) => row[at].length)));
   return [head, widths.map((width) => "-".repeat(width)), ...body]

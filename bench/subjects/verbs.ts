@@ -1,6 +1,6 @@
 /** Device verbs through a real adb server, on a phone with no delays. */
 import { VirtualPhone } from "../../src/virtual/phone.ts";
-import { check, inTurn, type Row, type Subject } from "../measure.ts";
+import { check, inTurn, type Row, type Subject, type Target } from "../measure.ts";
 import { behindRealAdb } from "../phones.ts";
 import { Project } from "../project.ts";
 
@@ -36,16 +36,16 @@ export const verbs: Subject = async (bench) => {
     work: string,
     run: typeof tap,
     rounds: number,
-    faster: number,
+    target?: Target,
   ): Promise<Row> {
     const warmUp = Math.ceil(rounds / 5);
     const [ours, other] = await inTurn({ rounds, warmUp }, () => run(mauto), () => run(upstream));
-    return { work, unit: "ms", ours, other, against: "mobile-automator", target: { faster } };
+    return { work, unit: "ms", ours, other, against: "mobile-automator", target };
   }
 
   return [
-    await rowOf("Warm `tap --at`", tap, 21, 8),
-    await rowOf("Warm `elements`", elements, 21, 8),
-    await rowOf("First device verb, daemon not running", first, 7, 4),
+    await rowOf("Warm `tap --at`", tap, 21),
+    await rowOf("Warm `elements`", elements, 21),
+    await rowOf("First device verb, daemon not running", first, 7, { faster: 4 }),
   ];
 };

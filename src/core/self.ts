@@ -28,14 +28,13 @@ const V8_FLAGS = "--v8-flags=--optimize-for-size,--max-semi-space-size=1";
 export const BUNDLE_FLAGS = ["--no-config", "--no-lock", "--no-npm", "--no-remote", V8_FLAGS];
 
 const FROM_SOURCE = import.meta.url.endsWith(".ts");
-const ROOT = new URL(FROM_SOURCE ? "../../" : "./", import.meta.url);
 
 /**
  * A file shipped with the program, under `guides/`, `schemas/`, `examples/` or `assets/`.
  * In a compiled executable only this process can open it.
  */
 export function shippedFile(path: string): URL {
-  return new URL(path, ROOT);
+  return new URL(path, new URL(FROM_SOURCE ? "../../" : "./", import.meta.url));
 }
 
 /** The command line that starts this program again, whichever shape it has. */
