@@ -22,6 +22,8 @@ const UNWANTED_FEATURES = [
   "OverscrollHistoryNavigation",
   "PaintHolding",
   "PasswordLeakDetection",
+  // It builds the frame anew for each page of a site, which a page cannot tell and a load pays for.
+  "RenderDocument",
   // On a busy machine it guesses where a finger will be, and scrolls too far.
   "ResamplingScrollEvents",
   "Translate",
