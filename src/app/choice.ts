@@ -1,6 +1,7 @@
 /** Which device a call means. It never falls back to another one. */
 import type { DeviceInfo } from "../core/driver.ts";
 import { Failure } from "../core/failure.ts";
+import { nearest } from "../core/nearest.ts";
 import type { Platform } from "../core/screen.ts";
 import type { Listed, Listing } from "./sources.ts";
 
@@ -19,7 +20,9 @@ export function pickNamed({ found, problems, looked }: Listing, id: string, why?
   if (listed) return usable(listed);
   if (!looked && problems.length > 0) throw problems[0];
   const connected = found.map(({ info }) => info.id);
-  const hint = why?.hint ?? (/^[0-9A-F]{8}-[0-9A-F-]{16,}$/i.test(id) ? IOS_HINT : undefined);
+  const builtIn = nearest(id, ["chromium", "virtual"]);
+  const hint = why?.hint ?? (builtIn && `Did you mean --device ${builtIn}?`) ??
+    (/^[0-9A-F]{8}-[0-9A-F-]{16,}$/i.test(id) ? IOS_HINT : undefined);
   throw new Failure(
     "DEVICE_NOT_FOUND",
     `Device ${id}${why ? `, ${why.origin},` : ""} is not connected`,

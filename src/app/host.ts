@@ -23,9 +23,10 @@ export class App<D extends Devices = Devices> implements Host {
 
   constructor(readonly devices: D, readonly daemon: Daemon, readonly endsWithCall = false) {}
 
-  async call({ verb, args }: Call, caller: Caller): Promise<Outcome> {
+  async call({ verb, args, ignoredWords }: Call, caller: Caller): Promise<Outcome> {
     try {
-      return await this.run(await loadVerb(verb), args, caller);
+      const outcome = await this.run(await loadVerb(verb), args, caller);
+      return ignoredWords ? tellingOfIgnored(outcome, ignoredWords) : outcome;
     } catch (error) {
       return outcomeOfFailure(error);
     }
@@ -47,4 +48,12 @@ export class App<D extends Devices = Devices> implements Host {
     const { callOf } = await import("../commands/arguments.ts");
     return await recordPlainCall(callOf(verb, args), context, outcome);
   }
+}
+
+/** The words are not repeated, since they may be the rest of a password. */
+function tellingOfIgnored({ envelope, ...outcome }: Outcome, count: number): Outcome {
+  const notice = `${count === 1 ? "1 extra word was" : `${count} extra words were`} ignored. ` +
+    "Put text with spaces in quotes, and name an element with a flag such as --text.";
+  const hint = [notice, envelope.hint].filter(Boolean).join(" ");
+  return { ...outcome, envelope: { ...envelope, hint } };
 }

@@ -1,6 +1,7 @@
 /** An outcome as the text that a shell gets. */
 import type { Env } from "../core/driver.ts";
 import type { Envelope, Outcome } from "../core/envelope.ts";
+import { printable } from "../core/printable.ts";
 import type { Printout } from "./ipc/protocol.ts";
 
 export function colorIsOn(env: Env, isTerminal: boolean): boolean {
@@ -19,7 +20,7 @@ export function printoutOf(outcome: Outcome, human: boolean): ShellPrintout {
   const stdout = text === "" || text.endsWith("\n") ? text : `${text}\n`;
   // A paused run waits for an agent, which needs the JSON, and some agents use a terminal.
   const isTold = afterSummary && !human && !raw && envelope.error?.kind !== "incomplete";
-  const onTerminal = isTold ? `${forPeople({ ...outcome, human: undefined })}\n` : undefined;
+  const onTerminal = isTold ? `hint: ${printable(envelope.hint ?? "")}\n` : undefined;
   return { stdout, stderr: stack ? `${stack}\n` : "", exit, onTerminal };
 }
 
@@ -33,22 +34,24 @@ function forPeople({ envelope, human, afterSummary }: Outcome): string {
     ]
     : [`ok:${human === undefined ? show(data, "  ") : ` ${human}`}`];
   const isNew = hint && !error?.message.endsWith(hint);
-  const text = [...lines, isNew && `hint: ${hint}`].filter(Boolean).join("\n");
-  // A screen's text must not be able to drive the terminal.
-  return text.replace(/[^\P{Cc}\n\t]/gu, "\ufffd");
+  return printable([...lines, isNew && `hint: ${hint}`].filter(Boolean).join("\n"));
 }
 
 /** These repeat the message in a form that a program can test. */
 const FOR_PROGRAMS =
   /^(field|allowed|line|column|errno|capability|flow_code|target_diagnosis|reason|exists)$/;
 
+/** A shorter text may stand in a message by chance. */
+const SHORTEST_ECHO = 3;
+
 /** The details of a failure that its message and hint have not given. */
 function newDetails({ data, error, hint = "" }: Envelope): string | undefined {
   const said = `${error?.message}\n${hint}`;
-  const all = Object.entries({ ...(typeof data === "object" ? data : {}), ...error?.details });
+  const facts = { code: error?.code, ...(typeof data === "object" ? data : {}), ...error?.details };
+  const all = Object.entries(facts);
   const fresh = all.filter(([key, value]) =>
     value !== undefined && !FOR_PROGRAMS.test(key) &&
-    !(typeof value === "string" && said.includes(value))
+    !(typeof value === "string" && value.length >= SHORTEST_ECHO && said.includes(value))
   );
   return fresh.length > 0 ? show(Object.fromEntries(fresh), "  ").slice(1) : undefined;
 }

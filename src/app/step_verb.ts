@@ -7,10 +7,9 @@ import { changesDevice, takesDevice, type Verb } from "../commands/verb.ts";
 import { unwrap } from "../core/envelope.ts";
 import { Failure } from "../core/failure.ts";
 import { mapTexts } from "../formats/verb_step.ts";
-import { quoted } from "../parsing/position.ts";
 import type { Context, StepVerb } from "../runner/context.ts";
 import { unknownVerb } from "./command_line/parse.ts";
-import { convert, positionalsOf } from "./command_line/words.ts";
+import { convert, extraArgument, positionalsOf, surplusOf } from "./command_line/words.ts";
 import { invoke } from "./invoke.ts";
 import { invokeHeld } from "./invoke_on_device.ts";
 
@@ -48,15 +47,9 @@ async function argumentsIn(verb: Verb, words: string[]): Promise<Record<string, 
   if (refusal && !help) throw refusal;
   const misplaced = help ? "help" : NOT_IN_A_STEP.find((key) => key in args);
   if (misplaced) throw rejected(verb, misplaced, `a step takes no ${flagOf(misplaced)}`);
-  const all = { ...args, ...positionalsOf(verb, bare) };
-  // A shell ignores them for mobile-automator's sake. Here they are most likely missing quotes.
-  const surplus = bare.length - (verb.positionals ?? []).flatMap((key) => all[key] ?? []).length;
-  if (surplus <= 0) return all;
-  throw rejected(
-    verb,
-    "",
-    `${quoted(bare.at(-surplus)!)} is an extra argument. Put text with spaces in quotes`,
-  );
+  const [extra] = surplusOf(verb, bare);
+  if (extra !== undefined) throw extraArgument(verb, extra);
+  return { ...args, ...positionalsOf(verb, bare) };
 }
 
 /** A variable is filled in as text, also where the verb takes a number. */

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { Failure } from "../core/failure.ts";
 import { VIEWPORT, viewportIn } from "../core/geometry.ts";
+import { nearest } from "../core/nearest.ts";
 import { flagOf } from "../core/shell.ts";
 import type { DeviceRequest } from "../device/lease.ts";
 import type { VerbCall } from "../recording/model.ts";
@@ -128,10 +129,11 @@ export function parseArgs(
   const field = String(issue.path[0] ?? "");
   const name = verb.positionals?.includes(field) ? `<${field}>` : flagOf(field);
   const allowed = properties[field]?.enum;
+  const guess = allowed && nearest(String(input[field]), allowed);
   const problem = input[field] === undefined && issue.code !== "custom"
     ? "is required"
     : allowed
-    ? `must be one of ${allowed.join(", ")}`
+    ? `must be one of ${allowed.join(", ")}${guess ? `. Did you mean ${guess}?` : ""}`
     : requirementOf(issue);
   throw rejected(verb, field, field ? `${name} ${problem}` : issue.message, allowed);
 }

@@ -8,6 +8,8 @@ import type { Context, DeviceContext, Host } from "../runner/context.ts";
 
 /** A verb by name with its arguments by key, however it came in. */
 export interface Call {
+  /** How many words of its command line were left over. */
+  ignoredWords?: number;
   verb: string;
   args: Record<string, unknown>;
 }

@@ -103,7 +103,9 @@ export function unwritable(path: string, error: unknown): Failure {
   const failure = toFailure(error);
   const reason = SYSTEM_MESSAGE.exec(messageOf(failure.cause))?.[1];
   if (failure.code !== "FILE_SYSTEM" || !reason) return failure;
-  return failure.with({ details: { file: path } }, `Cannot write ${path}: ${reason}`);
+  const isUnderFile = /^E(EXIST|NOTDIR)$/.test(errnoOf(failure.cause) ?? "");
+  const why = isUnderFile ? "a folder in that path is a file" : reason;
+  return failure.with({ details: { file: path } }, `Cannot write ${path}: ${why}`);
 }
 
 /** Gives anything thrown a code. */
@@ -112,6 +114,16 @@ export function toFailure(error: unknown): Failure {
   const errno = errnoOf(error);
   const message = messageOf(error);
   if (FILE_FAULTS.test(errno ?? "") || UNNAMED_FILE_FAULTS.test(message)) return fileFailure(error);
+  // Deno keeps a program out of /proc, /sys and /dev unless it has every permission.
+  const [, special] = /^Requires all access to "(.*?)"/.exec(message) ?? [];
+  if (special) {
+    const options = { hint: "Use an ordinary file.", details: { file: special }, cause: error };
+    return new Failure(
+      "FILE_SYSTEM",
+      `Cannot access ${special}: it belongs to the system`,
+      options,
+    );
+  }
   if (error instanceof DOMException && error.name === "AbortError") {
     return new Failure("CANCELLED", "The call was cancelled", { cause: error });
   }

@@ -59,6 +59,10 @@ const PLAIN_CAUSES: Partial<Record<YAMLError["code"], [reason: string, hint: str
     "a second `key:` starts inside this value",
     "Quote text that contains `: `, and indent the keys of one map equally.",
   ],
+  MULTILINE_IMPLICIT_KEY: [
+    "this line does not belong to the map above it",
+    "Check its indentation and its colon. In a Maestro flow, put a line `---` before the commands.",
+  ],
   TAG_RESOLVE_FAILED: [
     "a value that starts with ! is a YAML tag, and this one is unknown",
     QUOTE_IT,

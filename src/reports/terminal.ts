@@ -1,4 +1,5 @@
 /** Live progress and the summary, as lines that read the same in a terminal and in a CI log. */
+import { printable } from "../core/printable.ts";
 import {
   isFlaky,
   type StepResult,
@@ -36,8 +37,6 @@ const STYLES = {
 };
 const CRASH_LINES = 4;
 const MOST_LISTED = 10;
-/** Control characters, and those that break or reverse a line. */
-const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 /** A test goes on after a false assertion, and an earlier attempt may have failed in another way. */
 function otherFailures(test: TestResult): string[] {
@@ -93,8 +92,8 @@ export class Terminal {
           ? this.#notRun(group.filter(({ problem }) => problem))
           : group.flatMap((it) => this.#trouble(it));
       }),
-      ...this.#warnings(tests),
       this.#show(total, status),
+      ...this.#warnings(tests.filter((it) => verdictOf(it) === "flaky" || !it.problem)),
       ...notes.map((note) => this.#show(note, "flaky")),
       ...written.map((path) => this.#show(`report: ${path}`)),
     ];
@@ -158,7 +157,7 @@ export class Terminal {
 
   /** All text passes through here, so none of it can drive the terminal or forge a line. */
   #show(text: string, style?: keyof typeof STYLES): string {
-    const plain = this.mask(text).replace(/[\t\r\n]+/g, " ").replace(UNSAFE, "\ufffd");
+    const plain = printable(this.mask(text).replace(/[\t\r\n]+/g, " "));
     return this.color && style ? `\x1b[${STYLES[style]}m${plain}\x1b[0m` : plain;
   }
 }

@@ -4,6 +4,7 @@ import {
   isFlaky,
   type StepResult,
   type TestResult,
+  warningLine,
   warningsIn,
 } from "../runner/result.ts";
 import { filesOf } from "./report.ts";
@@ -68,6 +69,9 @@ export function explanation(test: TestResult): string[] {
     ...(step ? [`step ${step.id} (${step.at.file}:${step.at.line}): ${step.title}`] : []),
     ...(step?.role ? [`as ${actorOf(step)}`] : []),
     ...(test.problem ? [test.problem.message] : []),
+    // A doubt about an earlier step is often the cause.
+    ...warningsIn(test).filter(({ text }) => !test.problem?.message.includes(text))
+      .map((it) => `warning: ${warningLine(it)}`),
     ...(step ? diagnosisOf(step) : []),
     ...(step ? filesOf(step) : []).map(([role, path]) =>
       `${role === "after" ? "screen" : role}: ${path}`

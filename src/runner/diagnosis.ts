@@ -36,7 +36,12 @@ export function screenDiagnosis(screen: Screen, { title }: StepResult, failure: 
   const page = platform === "android" && window?.includes("/") ? window : app;
   const { nearest: given } = failure.details;
   const sought = /"([^"]+)"/.exec(`${title} ${failure.message}`)?.[1] ?? title;
-  const nearest = Array.isArray(given) ? given.map(String) : nearestTexts(screen, sought);
+  const seeksNothing = ["invalid_input", "device", "environment"].includes(failure.kind);
+  const nearest = Array.isArray(given)
+    ? given.map(String)
+    : seeksNothing
+    ? []
+    : nearestTexts(screen, sought);
   const errors = [
     ...complaintsOn(screen).filter((text) => !failure.message.includes(text))
       .slice(0, MOST_COMPLAINTS).map((text) => `on screen: ${text}`),

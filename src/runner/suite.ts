@@ -315,10 +315,8 @@ class SuiteRun {
     if (lost) return skipped(lost.lost!, `${lost.id} was lost (${lost.lost!.message})`);
     const message = `Cannot run ${result.file}: it is for ${test.platforms?.join(" or ")}, and ` +
       `no such device was given`;
-    return {
-      ...result,
-      status: "error",
-      problem: problemOf(new Failure("DEVICE_NOT_FOUND", message)),
-    };
+    const hint = test.platforms?.includes("chromium") ? "Add --device chromium." : undefined;
+    const problem = problemOf(new Failure("DEVICE_NOT_FOUND", message, { hint }));
+    return { ...result, status: "error", problem };
   }
 }

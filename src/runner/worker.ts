@@ -68,6 +68,9 @@ export class Worker {
     try {
       outcome = await this.hold(test, context, trace, async (device) => {
         const result = await runTest(test, { ...attempt, device, prepare, url: prepare && url });
+        if (result.status === "failed") {
+          result.warnings.push(...await this.#otherSize(test, device));
+        }
         return { result, touched: device.sent > 0 };
       });
     } catch (error) {
@@ -119,6 +122,17 @@ export class Worker {
     return resizes
       ? await context.host.devices.choose(context, { ...request, viewport })
       : this.choice;
+  }
+
+  /** A page laid out at another size is a likely cause of a failure. */
+  async #otherSize({ viewport }: Test, device: Device): Promise<string[]> {
+    if (!viewport || this.request.viewport || this.isOwn || !this.choice.onDemand) return [];
+    const size = (await device.ask("properties").catch(() => undefined))?.viewport;
+    if (!size || (size.width === viewport.width && size.height === viewport.height)) return [];
+    const [used, wanted] = [size, viewport].map(({ width, height }) => `${width}x${height}`);
+    return [
+      `the browser was already open at ${used}. For the test's ${wanted}, run \`mauto session end\` first`,
+    ];
   }
 
   async #start(session: DeviceSession, url: string | undefined): Promise<void> {

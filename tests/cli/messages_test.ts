@@ -5,6 +5,7 @@ import { sh } from "../../src/core/shell.ts";
 import { SHOP } from "../../src/virtual/phone.ts";
 import { succeeds } from "../faults/samples.ts";
 import { claim, scenario, step } from "../scenario/scenarios.ts";
+import { label, page } from "../support/dumps.ts";
 import { phoneLab } from "../support/phone.ts";
 import { mautoCommand, replyOf } from "../support/sandbox.ts";
 import { assertCode } from "../support/until.ts";
@@ -55,6 +56,10 @@ Deno.test("messages", async (t) => {
       "tap --text": "mauto tap: a value for --text is required",
       "tap --text a --nth x": "mauto tap: --nth must be a number",
       "long-press --text a --duration 0": "mauto long-press: --duration must be at least 1",
+      "run a.yaml --json --strict":
+        "mauto run: --json needs a value, but the flag --strict follows it",
+      "assert element_exists --text Hello planet --strict":
+        'mauto assert: "planet" is an extra argument. Put text with spaces in quotes',
       "--token=hunter2 tap": "Expected a verb before the flag --token",
     };
     for (const [line, message] of Object.entries(cases)) {
@@ -65,7 +70,7 @@ Deno.test("messages", async (t) => {
     assert.equal(unset.hint, "Export PIN in this shell.");
     assert.equal(
       (await box.mauto("launch", "--human")).stdout,
-      "error [invalid_input]: mauto launch: <app> is required\n" +
+      "error [invalid_input]: mauto launch: <app> is required\n  code: ACTION_REJECTED\n" +
         "hint: For example: mauto launch com.example.shop\n",
     );
   });
@@ -92,7 +97,8 @@ Deno.test("messages", async (t) => {
           'should read "One"',
           'should read "Two"',
         ]);
-        assert.match(stdout, /error \[test_failed\]: twice.json did not pass\s+hint: See .*png/);
+        assert.match(stdout, /hint: See .*png\s*$/);
+        assert.equal(/error \[test_failed\]: twice.json did not pass/.test(stdout), rest !== "");
         assert.doesNotMatch(stdout, /"ok"|error\.details/);
         assert.equal(exit, 6);
       }
@@ -100,6 +106,66 @@ Deno.test("messages", async (t) => {
       assert.equal((await box.readJson("reply.txt")).error.code, "TEST_FAILED");
     },
   });
+
+  await t.step("a word that is ignored is owned up to, and not repeated", async () => {
+    phone.showScreen([{ text: "Hello" }]);
+    const { hint, exit } = await box.mauto(
+      "assert",
+      "element_exists",
+      "--text",
+      "Hello",
+      "hunter2",
+    );
+    assert.equal(exit, 0);
+    assert.match(hint, /^1 extra word was ignored\./);
+    assert.doesNotMatch(hint, /hunter2/);
+    const { stdout } = await box.mauto("assert", "element_exists", "--text", "Bye", "--human");
+    assert.match(stdout, /^ok: the check is FALSE: .*\n.*--strict/);
+  });
+
+  await t.step("a near miss gets the right guess", async () => {
+    assert.equal(
+      (await box.mauto("observe", "--device", "chrome")).hint,
+      "Did you mean --device chromium?",
+    );
+    assert.match((await box.mauto("assert", "visible")).error.message, /mean element_visible\?$/);
+    await box.write("plain.txt", "");
+    const flow = await box.write("empty.yaml", `appId: ${SHOP}\n---\n- back`);
+    const { error } = await box.mauto("run", flow, "--junit", "plain.txt/report.xml");
+    assert.match(error.message, /a folder in that path is a file$/);
+  });
+
+  await t.step("validate lists every wrong command of a flow", async () => {
+    const commands = ["inputText hello", "tapon: Pay", "assertVisible: { text: Paid, timeout: 9 }"];
+    const text = `appId: ${SHOP}\n---\n${commands.map((it) => `- ${it}\n`).join("")}`;
+    const { error, hint } = await box.mauto("validate", await box.write("wrong/a.yaml", text));
+    assert.equal(error.message, "wrong/a.yaml:3:3: a colon is missing after inputText");
+    assert.deepEqual(error.details.more_errors, [
+      'wrong/a.yaml:4:3: there is no command "tapon"; did you mean "tapOn"?',
+      'wrong/a.yaml:5:32: assertVisible has no key "timeout"',
+    ]);
+    const folder = await box.mauto("validate", "wrong");
+    assert.deepEqual([folder.hint, folder.data.tests[0].errors.length], [hint, 3]);
+  });
+
+  await t.step(
+    "a flow's failure says what would find the element, and what went before",
+    async () => {
+      const run = async (commands, ...flags) => {
+        const file = await box.write("find.yaml", `appId: ${SHOP}\n---\n${commands}`);
+        return await box.mauto("run", file, "--timeout-ms", 100, ...flags);
+      };
+      phone.showDump(page(label(200, "Sign in") + label(9000, "Terms")));
+      const below = await run("- tapOn: Terms");
+      assert.match(below.error.message, /"Terms".* is scrolled out of view$/);
+      assert.match(below.hint, /scrollUntilVisible/);
+      assert.equal(below.error.details.reason, "not visible");
+      assert.match((await run("- assertVisible: Sign")).hint, /must match as a whole/);
+      const { stdout } = await run("- tapOn: Sign in\n- assertVisible: Welcome", "--human");
+      assert.match(stdout, /Cannot find "Welcome".*\n {4}warning: step 1: no effect was seen/);
+      assert.equal(stdout.match(/no effect was seen/g).length, 1);
+    },
+  );
 
   await t.step("a missing reference image is settled by an image", async () => {
     phone.showScreen([{ text: "Cart" }, button("Pay")]);

@@ -1,14 +1,8 @@
 import assert from "node:assert/strict";
 import { SHOP } from "../../src/virtual/phone.ts";
+import { button, label, node, page } from "../support/dumps.ts";
 import { phoneLab } from "../support/phone.ts";
 import { assertCode } from "../support/until.ts";
-
-const node = (type, top, bottom, more = "", inside = "") =>
-  `<node class="android.widget.${type}" package="${SHOP}" bounds="[0,${top}][1080,${bottom}]" ${more}>${inside}</node>`;
-const page = (...nodes) =>
-  `<hierarchy rotation="0">${node("FrameLayout", 0, 2400, "", nodes.join(""))}</hierarchy>`;
-const button = (top, text) => node("Button", top, top + 100, `text="${text}" clickable="true"`);
-const label = (top, text) => node("TextView", top, top + 100, `text="${text}"`);
 
 Deno.test("a verdict rests on evidence, on screens of other makes", async (t) => {
   await using lab = await phoneLab({ screen: "home" });

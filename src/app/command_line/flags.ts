@@ -9,7 +9,7 @@ import { convert } from "./words.ts";
 
 export interface Flags {
   args: Record<string, unknown>;
-  human: boolean;
+
   help: boolean;
   /** The words that belong to no flag. */
   bare: string[];
@@ -21,7 +21,7 @@ export interface Flags {
 const GIVEN_ONCE = ["device", "platform"];
 
 export function parseFlags(verb: Verb, argv: string[]): Flags {
-  const flags: Flags = { args: {}, human: false, help: false, bare: [] };
+  const flags: Flags = { args: {}, help: false, bare: [] };
   const command = new Command().exitOverride().helpOption(false).allowExcessArguments()
     .showSuggestionAfterError(false).configureOutput({ outputError: () => {} });
 
@@ -29,7 +29,8 @@ export function parseFlags(verb: Verb, argv: string[]): Flags {
     const option = new Option(spelling);
     command.addOption(option).on(`option:${option.name()}`, take);
   };
-  listen("--human", () => flags.human = true);
+  // The caller has seen it already.
+  listen("--human", () => {});
   listen("-h, --help", () => flags.help = true);
   for (const { key, spellings, schema } of flagsOf(verb)) {
     for (const spelling of spellings) {
@@ -40,6 +41,13 @@ export function parseFlags(verb: Verb, argv: string[]): Flags {
         ) {
           const both = `${flags.args[key]} and ${value}`;
           flags.refusal ??= refusal(verb, `${flagOf(key)} is given twice: ${both}`);
+        }
+        const isNextWord = argv.some((it, at) => it === spelling && argv[at + 1] === value);
+        if (isNextWord && command.options.some(({ long }) => long && long === value)) {
+          flags.refusal ??= refusal(
+            verb,
+            `${spelling} needs a value, but the flag ${value} follows it`,
+          );
         }
         const earlier = (flags.args[key] ?? []) as unknown[];
         flags.args[key] = schema.type === "array"

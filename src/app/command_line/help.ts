@@ -83,7 +83,7 @@ export function verbHelp(verb: Verb): string {
   const groups = inGroups(flagsOf(verb));
   return [
     `Usage: ${usageOf(verb)}`,
-    `${verb.summary}.`,
+    `${verb.summary}. Add --human for text in place of JSON.`,
     ...tables([
       ["Arguments", positionalRows(verb)],
       ...groups.map(([title, flags]): [string, Row[]] => [title, flags.map(flagRow)]),

@@ -8,7 +8,7 @@ import { nearest } from "../../core/nearest.ts";
 import { VERSION } from "../../core/self.ts";
 import type { Flags } from "./flags.ts";
 import { overview, type VerbGroup, verbHelp, verbList } from "./help.ts";
-import { positionalsOf } from "./words.ts";
+import { extraArgument, positionalsOf, surplusOf } from "./words.ts";
 
 export type Parsed = { human: boolean } & ({ call: Call } | { outcome: Outcome });
 
@@ -47,13 +47,16 @@ export async function parseCommandLine(argv: string[], cwd?: string): Promise<Pa
     // Loading commander is a fifth of the time that `guide` or `validate` takes.
     const flags: Flags = rest.some((it) => it.startsWith("-"))
       ? (await import("./flags.ts")).parseFlags(verb, rest)
-      : { args: {}, human: false, help: false, bare: rest };
+      : { args: {}, help: false, bare: rest };
     if (flags.help) return { human, outcome: textOutcome(await helpFor([name])) };
     const args = { ...flags.args, ...positionalsOf(verb, flags.bare) };
     if (cwd !== undefined) await verb.discardStale?.(args, cwd);
     if (flags.refusal) throw flags.refusal;
+    // They are ignored as mobile-automator ignores them, unless a verdict hangs on the call.
+    const surplus = surplusOf(verb, flags.bare);
+    if (surplus.length > 0 && args.strict) throw extraArgument(verb, surplus[0]);
     parseArgs(verb, args);
-    return { human: flags.human, call: { verb: name, args } };
+    return { human, call: { verb: name, args, ignoredWords: surplus.length || undefined } };
   } catch (error) {
     const outcome = outcomeOfFailure(error);
     return { human, outcome: { ...outcome, exit: verb?.usageExit ?? outcome.exit } };
@@ -69,7 +72,7 @@ function load(names: string[]) {
 }
 
 async function withoutVerb(words: string[]): Promise<string> {
-  if (words[0] === "--version" || words[0] === "-V") return VERSION;
+  if (["--version", "-V", "version"].includes(words[0])) return VERSION;
   if (words.length === 0 || words.some((word) => HELP.includes(word))) {
     return await helpFor(words.filter((word) => !HELP.includes(word)));
   }
@@ -102,7 +105,9 @@ export function unknownVerb([first, second]: string[]): Failure {
   if (first.startsWith("-")) {
     // What follows "=" may be a secret.
     const message = `Expected a verb before the flag ${first.split("=")[0]}`;
-    return new Failure("METHOD_NOT_FOUND", message, { hint: "Usage: mauto <verb> [flags]" });
+    return new Failure("METHOD_NOT_FOUND", message, {
+      hint: "Put the verb first, as in: mauto run flows --device emulator-5554",
+    });
   }
   const subVerbs = subVerbsOf(first);
   const isGroup = subVerbs.length > 0;

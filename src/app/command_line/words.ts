@@ -1,6 +1,8 @@
 /** Words of a command line as the values that a verb's schema takes. */
-import { type ArgSchema, schemaOf } from "../../commands/arguments.ts";
+import { type ArgSchema, rejected, schemaOf } from "../../commands/arguments.ts";
 import type { Verb } from "../../commands/verb.ts";
+import type { Failure } from "../../core/failure.ts";
+import { quoted } from "../../parsing/position.ts";
 
 /** What is no number stays text, for the verb's schema to refuse by name. */
 export function convert(schema: ArgSchema | undefined, value: string): unknown {
@@ -9,7 +11,14 @@ export function convert(schema: ArgSchema | undefined, value: string): unknown {
   return numeric && value.trim() !== "" && Number.isFinite(Number(value)) ? Number(value) : value;
 }
 
-/** Surplus words are ignored, as mobile-automator ignores them. */
+/** The words for which the verb has no argument. They most likely lack quotes. */
+export function surplusOf(verb: Verb, words: string[]): string[] {
+  return words.slice(Object.values(positionalsOf(verb, words)).flat().length);
+}
+
+export function extraArgument(verb: Verb, word: string): Failure {
+  return rejected(verb, "", `${quoted(word)} is an extra argument. Put text with spaces in quotes`);
+}
 export function positionalsOf(verb: Verb, [...words]: string[]): Record<string, unknown> {
   const args: Record<string, unknown> = {};
   for (const key of verb.positionals ?? []) {

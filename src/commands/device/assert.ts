@@ -125,7 +125,12 @@ export const assert: Verb = defineVerb({
       pass === null && (!inTest || decision.look === "no_reference") && howToSettle(args, decision),
       !inTest && howToAddToResult(args, decision, context.workspace),
     ].filter(Boolean).join(" ") || undefined;
-    if (pass || !(strict || inTest || isStrict(context.workspace))) return { data, hint };
+    if (pass || !(strict || inTest || isStrict(context.workspace))) {
+      const human = pass === false
+        ? `the check is FALSE: ${message}\nWith --strict, a false check exits 6.`
+        : `the check is ${pass ? "true" : "undecided"}: ${message}`;
+      return { data, hint, human };
+    }
     // A test has no agent to ask.
     const [code, outcome] = pass === null
       ? [inTest ? "VISION_REQUIRED" : "NEEDS_AGENT", "cannot be decided"] as const

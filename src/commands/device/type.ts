@@ -62,7 +62,10 @@ export const type: Verb = defineVerb({
         const hint = secret_env
           ? `Export ${secret_env} in this shell.`
           : "Pipe the text into mauto.";
-        throw rejected(type, "secret", `${source} is empty or not set`).with({ hint });
+        throw rejected(type, "secret", `${source} is empty or not set`).with({
+          hint,
+          details: { example: undefined },
+        });
       }
       context.host.secrets.add(text);
     } else if (value === undefined && !clear) throw rejected(type, "value", "<value> is required");

@@ -26,7 +26,9 @@ export const recordStart = definePlainVerb({
   ],
   args: z.strictObject({
     name,
-    format: z.enum(FORMATS).optional().describe("What to write (default: scenario)"),
+    format: z.enum(FORMATS).optional().describe(
+      "What to write: a Maestro flow, an Argent flow (flow), or JSON (scenario, the default)",
+    ),
     app: APP.app.optional().describe("The app that a replay starts, if no launch is recorded"),
     prerequisite: sentence.optional().describe("The state that it starts from, with no restart"),
     keep_storage: KEEP_STORAGE,

@@ -90,13 +90,15 @@ function testData(test: TestResult, cwd: string, isAlone: boolean) {
 interface ReplyOptions extends Published {
   ignored?: string[];
   brief?: boolean;
+  /** The reader gets the summary, which has the warnings and the notes. */
+  readsSummary?: boolean;
 }
 
 /** Throws when the suite has not passed. A lone test's own data also stands at the top. */
 export function suiteReply(
   suite: SuiteResult,
   cwd: string,
-  { human, more, isWatched, ignored = [], brief }: ReplyOptions,
+  { human, more, isWatched, ignored = [], brief, readsSummary }: ReplyOptions,
 ): Reply {
   const { status, tests } = suite;
   const count = (status: string) => tests.filter((test) => test.status === status).length;
@@ -120,13 +122,16 @@ export function suiteReply(
     tests: tests.map((test) => (brief ? briefData : testData)(test, cwd, tests.length === 1)),
   };
   if (status === "passed" || status === "skipped") {
-    return { data, human, hint: doubtsOf(suite, ignored) };
+    return { data, human, hint: doubtsOf(readsSummary ? { tests: [] } : suite, ignored) };
   }
   throw failureOf(suite, cwd, isWatched).with({ data, human });
 }
 
 /** What a reader of "passed" would be wrong to assume. */
-function doubtsOf({ tests, notes = [] }: SuiteResult, ignored: string[]): string | undefined {
+function doubtsOf(
+  { tests, notes = [] }: Pick<SuiteResult, "tests" | "notes">,
+  ignored: string[],
+): string | undefined {
   const flaky = tests.filter(isFlaky).length;
   const [first, ...others] = tests.flatMap((test) =>
     warningsIn(test).map((it) => `${test.file}: ${warningLine(it)}`)

@@ -81,6 +81,7 @@ export const run: Verb = definePlainVerb({
   name: "run",
   summary: "Run tests: Maestro and Argent flows, scenarios and plans",
   examples: [
+    "mauto run .maestro/login.yaml --human",
     "mauto run mobile-automator/scenarios/login.json",
     "mauto run todo.yaml --device chromium --url http://localhost:3000",
     "mauto run .maestro --device all --junit report.xml --html report.html",
@@ -262,5 +263,6 @@ async function runOnce(
     ...await reporter.finish(suite),
     ignored: found.ignored,
     brief: args.brief,
+    readsSummary: context.human,
   });
 }

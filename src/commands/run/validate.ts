@@ -49,6 +49,10 @@ function verdictOn(test: Test, strict = false) {
     : { valid: false, errors, warnings };
 }
 
+function errorsIn({ message, details: { more_errors } }: Failure): string[] {
+  return [message, ...Array.isArray(more_errors) ? more_errors : []];
+}
+
 /** Finds the tests as `run` does. */
 async function validateMany(
   { file, more = [], recursive, config, strict }: z.output<typeof VALIDATE>,
@@ -61,13 +65,19 @@ async function validateMany(
   const tests = entries.map((entry) =>
     "test" in entry
       ? { file: relative(context.cwd, entry.test.path), ...verdictOn(entry.test, strict) }
-      : { file: relative(context.cwd, entry.path), valid: false, errors: [entry.refused.message] }
+      : {
+        file: relative(context.cwd, entry.path),
+        valid: false,
+        errors: errorsIn(entry.refused),
+        hint: entry.refused.options.hint,
+      }
   );
   const [first, ...others] = tests.filter(({ valid }) => !valid);
   const data = { valid: !first, tests, ignored: ignored.length > 0 ? ignored : undefined };
   if (!first) return { data, hint: leftOutNote(leftOut)[0] };
-  const reason = first.errors!.join("; ");
+  const [reason] = first.errors!;
+  const hint = "hint" in first ? first.hint : undefined;
   const message = (reason.includes(first.file) ? reason : `${first.file}: ${reason}`) +
     (others.length > 0 ? ` (${others.length} more are not valid)` : "");
-  throw new Failure("INVALID_FILE", message, { details: { file: first.file }, data });
+  throw new Failure("INVALID_FILE", message, { hint, details: { file: first.file }, data });
 }

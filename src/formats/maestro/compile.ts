@@ -30,7 +30,7 @@ export const WINDOW = { width: 1024, height: 768 };
 
 export const compileMaestro: Compiler = async (source, context, options) => {
   const loader = new Loader(context);
-  const flow = loader.flow(source);
+  const flow = loader.load(source);
   for (const step of loader.verbSteps) await step.compile(context, options, hasExpression);
   const { tags, properties } = flow;
   const shell = Object.entries(context.env)

@@ -1,4 +1,5 @@
 /** Reading a flow and all that it names, each file once. */
+import { type Failure, hasCode } from "../../core/failure.ts";
 import { type Size, viewportIn } from "../../core/geometry.ts";
 import { checkLimit } from "../../core/limits.ts";
 import { nearest } from "../../core/nearest.ts";
@@ -16,6 +17,7 @@ import { templateOf, type Value, valueOf } from "./value.ts";
 
 const SHAPE = "A flow is a header with `appId`, then a line `---`, then a list of commands.";
 
+const MOST_FAULTS = 20;
 const HEADER_KEYS = [
   ...["appId", "url", "name", "tags", "env", "properties", "onFlowStart", "onFlowComplete"],
   ...["onFlowFailure", "jsEngine", "androidWebViewHierarchy", "viewport"],
@@ -77,16 +79,27 @@ export class Loader {
   #scripts = new Map<string, string>();
   /** The flows being read, outermost first, by their real paths. */
   #open = new Map<string, string>();
+  /** The wrong commands so far. Reading goes on past them, so that one try finds them all. */
+  #faults: Failure[] = [];
   #depth = 0;
   #commands = 0;
 
   constructor(readonly context: Pick<Context, "cwd" | "host">) {}
 
-  flow(source: Source): Flow {
+  /** Throws the first fault, with the others as `more_errors`. */
+  load(source: Source): Flow {
+    const flow = this.#flow(source);
+    const [first, ...others] = new Map(this.#faults.map((it) => [it.message, it])).values();
+    if (!first) return flow;
+    const more_errors = others.slice(0, MOST_FAULTS).map(({ message }) => message);
+    throw others.length > 0 ? first.with({ details: { more_errors } }) : first;
+  }
+
+  #flow(source: Source): Flow {
     const real = realFile(source.path) ?? source.path;
     this.#open.set(real, source.shownAs);
+    using _reading = { [Symbol.dispose]: () => void this.#open.delete(real) };
     const flow = this.#read(source);
-    this.#open.delete(real);
     this.#flows.set(real, flow);
     checkLimit("steps", sizeOf(flow.commands), source.shownAs);
     return flow;
@@ -96,7 +109,11 @@ export class Loader {
     const [top, body] = documentsOf(source);
     const header = presentKeys(top, "the header");
     const { url, appId, name, jsEngine, properties, onFlowFailure } = header;
-    if (!url && !appId) throw invalidFile(top.at, "the header needs `appId` or `url`", SHAPE);
+    if (!url && !appId) {
+      const slip = nearest("appId", Object.keys(header));
+      const found = slip ? `, and has ${quoted(slip)}` : "";
+      throw invalidFile(top.at, `the header needs \`appId\` or \`url\`${found}`, SHAPE);
+    }
     if (jsEngine && asText(jsEngine, "jsEngine").toLowerCase() === "rhino") {
       throw invalidFile(jsEngine.at, "jsEngine: rhino is not supported", "Remove the line.");
     }
@@ -164,7 +181,15 @@ export class Loader {
     const items = asList(node, what);
     checkLimit("steps", this.#commands += items.length, node.at.file);
     checkLimit("nesting", ++this.#depth, node.at.file);
-    const commands = items.map((item) => commandOf(item, file));
+    const commands = items.flatMap((item) => {
+      try {
+        return commandOf(item, file);
+      } catch (error) {
+        if (!hasCode(error, "INVALID_FILE")) throw error;
+        this.#faults.push(error);
+        return [];
+      }
+    });
     this.#depth--;
     return commands;
   }
@@ -193,7 +218,7 @@ export class Loader {
       );
     }
     const known = this.#flows.get(real);
-    const flow = known ?? this.flow({ path, shownAs, text: readSource(path, shownAs) });
+    const flow = known ?? this.#flow({ path, shownAs, text: readSource(path, shownAs) });
     if (!known && flow.onFailure) {
       const message = "onFlowFailure runs only in the top-level flow, not in an included one";
       this.warnings.push({ code: "UNUSED_HOOK", path: formatPosition(flow.onFailure.at), message });

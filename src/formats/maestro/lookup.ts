@@ -8,9 +8,10 @@ import { type Rect, sameRect } from "../../core/geometry.ts";
 import type { Element, Screen, ScreenNode } from "../../core/screen.ts";
 import type { Device } from "../../device/device.ts";
 import { nearestTexts } from "../../screen/query.ts";
-import { whyUnproven } from "../../screen/tree.ts";
+import { describe, whyUnproven } from "../../screen/tree.ts";
+import { holdsWords } from "../../screen/words.ts";
 import { doubtAbout, type Use } from "./doubts.ts";
-import { allMatches, bestMatch } from "./matching.ts";
+import { allMatches, bestMatch, type CssMatches, matchOutOfView } from "./matching.ts";
 import { type Criteria, cssIn, type ElementSelector } from "./selector.ts";
 import type { FlowRun } from "./state.ts";
 
@@ -62,23 +63,39 @@ export async function locatorOf(run: FlowRun, selector: ElementSelector): Promis
     refresh: selector.usesCss ? refresh : undefined,
     find(screen) {
       const found = bestMatch(screen, criteria, css);
-      return found ? { found } : noMatch(screen, selector, criteria);
+      return found ? { found } : noMatch(screen, selector, criteria, css);
     },
   };
 }
 
-function noMatch(screen: Screen, { title }: ElementSelector, { text, id }: Criteria): Retry {
+function noMatch(
+  screen: Screen,
+  { title }: ElementSelector,
+  criteria: Criteria,
+  css: CssMatches,
+): Retry {
+  const { text, id } = criteria;
   const doubt = whyUnproven(screen);
   if (screen.partial) {
     return { code: "SCREEN_UNREADABLE", reason: `could not tell, because ${doubt}` };
   }
   const wanted = (text ?? id)?.written;
   const filled = wanted !== undefined && title.includes("${") ? ` (as "${wanted}")` : "";
-  return {
-    code: "NODE_NOT_FOUND",
-    reason: `no visible element matches${filled}${doubt ? `, and ${doubt}` : ""}`,
-    more: () => ({ details: { nearest: nearestTexts(screen, wanted ?? ""), doubt } }),
-  };
+  const unseen = matchOutOfView(screen, criteria, css);
+  const aside = doubt ?? (unseen && `${describe(screen, unseen)} is scrolled out of view`);
+  function more() {
+    const nearest = nearestTexts(screen, wanted ?? "");
+    const isPart = text &&
+      nearest.some((it) => holdsWords(it, text.written) && it.length > text.written.length);
+    const hint = unseen
+      ? "Put a scrollUntilVisible step before it."
+      : isPart
+      ? 'A text must match as a whole. For a part of one, write ".*" around it.'
+      : undefined;
+    return { hint, details: { nearest, doubt, exists: unseen && true } };
+  }
+  const reason = `no visible element matches${filled}${aside ? `, and ${aside}` : ""}`;
+  return { code: "NODE_NOT_FOUND", reason, more };
 }
 
 /** For a check, which any match satisfies. */

@@ -45,6 +45,12 @@ export function allMatches(
   return withFlat.length > shown.length ? matchesIn({ screen, css }, withFlat, criteria) : [];
 }
 
+/** A match that scrolling would bring into view. */
+export function matchOutOfView(screen: Screen, criteria: Criteria, css: CssMatches) {
+  const drawn = screen.nodes.filter((node) => !node.hidden && areaOf(node.bounds) > 0);
+  return matchesIn({ screen, css }, drawn, criteria).find((node) => !node.visible);
+}
+
 /**
  * Maestro takes an element with no height, or no width, for visible. A row that its list has cut
  * down to nothing is left out here.

@@ -49,7 +49,10 @@ export async function setPermissions(
       const input = { app, name, state: STATES[setting] };
       await session.perform({ kind: "change", name: "setPermission", input });
     } catch (error) {
-      if (permissions === ALLOW_ALL && hasCode(error, "POLICY_BLOCKED")) return;
+      // The launch that follows reports these in its own words.
+      if (permissions === ALLOW_ALL && hasCode(error, "POLICY_BLOCKED", "APP_NOT_INSTALLED")) {
+        return;
+      }
       if (!hasCode(error, "DEVICE_REFUSED", "ACTION_UNSUPPORTED")) throw error;
       if (!isDefault(permissions)) result.warnings.push(`${key} was not set: ${error.message}`);
     }

@@ -66,11 +66,15 @@ function specOf({ name, at }: Item): CommandSpec {
     const instead = "use assertVisible, assertScreenshot or copyTextFrom";
     throw invalidFile(at, `${name} needs Maestro's cloud AI, which mauto does not use: ${instead}`);
   }
+  const [word] = name.split(" ");
+  if (COMMANDS.has(word)) {
+    throw invalidFile(at, `a colon is missing after ${word}`, `Write \`- ${word}: VALUE\`.`);
+  }
   const near = nearest(name, COMMANDS.keys());
   throw invalidFile(
     at,
     `there is no command ${quoted(name)}${near ? `; did you mean "${near}"?` : ""}`,
-    `The commands are ${[...COMMANDS.keys()].join(", ")}.`,
+    near ? "Correct the command's name." : `The commands are ${[...COMMANDS.keys()].join(", ")}.`,
   );
 }
 
@@ -86,6 +90,11 @@ function optionsOf({ name, at, value }: Item, { keys = [], bare, short }: Comman
     throw invalidFile(at, `${name} has an empty value`, hint);
   }
   if (short && value.kind !== "map") return new Options(name, at, { [keys[0]]: value });
+  const timeout = value.kind === "map" && !keys.includes("timeout") && value.entries.get("timeout");
+  if (timeout) {
+    const hint = "To wait longer, put an extendedWaitUntil with `visible` and `timeout` before it.";
+    throw invalidFile(timeout.key, `${name} has no key "timeout"`, hint);
+  }
   return new Options(name, at, asMap(value, name, [...keys, "label", "optional"]));
 }
 
