@@ -129,7 +129,10 @@ export function parseArgs(
   const field = String(issue.path[0] ?? "");
   const name = verb.positionals?.includes(field) ? `<${field}>` : flagOf(field);
   const allowed = properties[field]?.enum;
-  const guess = allowed && nearest(String(input[field]), allowed);
+  // The commonest choices come first.
+  const word = String(input[field]);
+  const guess = allowed?.find((it) => String(it).split("_").includes(word)) ??
+    nearest(word, allowed?.map(String) ?? []);
   const problem = input[field] === undefined && issue.code !== "custom"
     ? "is required"
     : allowed

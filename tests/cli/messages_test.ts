@@ -5,7 +5,7 @@ import { sh } from "../../src/core/shell.ts";
 import { SHOP } from "../../src/virtual/phone.ts";
 import { succeeds } from "../faults/samples.ts";
 import { claim, scenario, step } from "../scenario/scenarios.ts";
-import { label, page } from "../support/dumps.ts";
+import { label, node, page } from "../support/dumps.ts";
 import { phoneLab } from "../support/phone.ts";
 import { mautoCommand, replyOf } from "../support/sandbox.ts";
 import { assertCode } from "../support/until.ts";
@@ -97,7 +97,7 @@ Deno.test("messages", async (t) => {
           'should read "One"',
           'should read "Two"',
         ]);
-        assert.match(stdout, /hint: See .*png\s*$/);
+        assert.match(stdout, /hint: See .*png\.\s*$/);
         assert.equal(/error \[test_failed\]: twice.json did not pass/.test(stdout), rest !== "");
         assert.doesNotMatch(stdout, /"ok"|error\.details/);
         assert.equal(exit, 6);
@@ -155,7 +155,9 @@ Deno.test("messages", async (t) => {
         const file = await box.write("find.yaml", `appId: ${SHOP}\n---\n${commands}`);
         return await box.mauto("run", file, "--timeout-ms", 100, ...flags);
       };
-      phone.showDump(page(label(200, "Sign in") + label(9000, "Terms")));
+      const rows = label(200, "Sign in") + label(1500, "Terms");
+      phone.showDump(page(node("ScrollView", 100, 1000, 'scrollable="true"', rows)));
+      using _dump = { [Symbol.dispose]: () => phone.capture = undefined };
       const below = await run("- tapOn: Terms");
       assert.match(below.error.message, /"Terms".* is scrolled out of view$/);
       assert.match(below.hint, /scrollUntilVisible/);
