@@ -24,15 +24,24 @@ export interface KeyboardAtRest {
   state: WindowState;
 }
 
+/** The window manager's state, and whether the keyboard is asked for, if that has been read. */
+export interface KeyboardLook {
+  state: WindowState;
+  requested?: boolean;
+}
+
 export class KeyboardWatch {
   #drawMs = DRAW_MS;
 
   /** Waits until it is up or down. Until `requestBy`, one that has not been asked for may yet be. */
-  async atRest(call: Call, requestBy: number, known?: WindowState): Promise<KeyboardAtRest> {
+  async atRest(call: Call, requestBy: number, known?: KeyboardLook): Promise<KeyboardAtRest> {
     const deadline = Math.max(clock.now(), requestBy) + this.#drawMs;
     for (;; known = undefined) {
       const now = clock.now();
-      const [state, requested] = await Promise.all([known ?? windowState(call), inputShown(call)]);
+      const [state, requested] = await Promise.all([
+        known?.state ?? windowState(call),
+        known?.requested ?? inputShown(call),
+      ]);
       const { keyboardDrawn: drawn = requested } = state;
       const isMoving = requested !== undefined && requested !== drawn;
       if (isMoving && now >= deadline) this.#drawMs = DOUBTFUL_DRAW_MS;

@@ -18,20 +18,19 @@ export async function setOrientation(call: Call, orientation: Orientation): Prom
 const ROTATION_KEYS = ["accelerometer_rotation", "user_rotation"];
 
 /**
- * For work that ends a UiAutomation connection. Android then puts the display back as it was at the
- * start: unlocked, or locked to the rotation that an app was holding it in.
+ * When a UiAutomation connection ends, Android puts the display back as it was at the start:
+ * unlocked, or locked to the rotation that an app was holding it in. Call this before such an end,
+ * and the function that it gives afterwards.
  */
-export async function keepingRotation<T>(call: Call, work: () => Promise<T>): Promise<T> {
+export async function noteRotation(call: Call): Promise<() => Promise<void>> {
   const read = () =>
     Promise.all(ROTATION_KEYS.map((key) => unlessRefused(call.read(`settings get system ${key}`))));
   const before = await read();
-  try {
-    return await work();
-  } finally {
+  return async () => {
     for (const [at, now] of (await read()).entries()) {
       const chosen = before[at]?.trim() ?? "";
       if (!/^[0-3]$/.test(chosen) || now?.trim() === chosen) continue;
       await unlessRefused(call.send(`settings put system ${ROTATION_KEYS[at]} ${chosen}`));
     }
-  }
+  };
 }

@@ -10,7 +10,7 @@ import { type KeyboardAtRest, KeyboardWatch, REQUEST_MS } from "./keyboard.ts";
 import { whyBlocked } from "./readiness.ts";
 import type { ServerManager } from "./server/manager.ts";
 import { SharedRead } from "./shared_read.ts";
-import { screenOf, type Snapshot, SnapshotReader } from "./snapshot.ts";
+import { screenOf, type Snapshot, type SnapshotOptions, SnapshotReader } from "./snapshot.ts";
 import type { WebViews } from "./webviews.ts";
 import * as display from "./display.ts";
 
@@ -52,7 +52,7 @@ export class ScreenReader {
     this.#shared.invalidate();
   }
 
-  /** No read begins before that much time has passed. */
+  /** No tree is read before that much time has passed. */
   holdFor(ms: number): void {
     this.#heldUntil = clock.now() + ms;
   }
@@ -98,23 +98,25 @@ export class ScreenReader {
     const call = new Call(this.adb, "read the screen", signal);
     const changes = this.#changes;
     const tap = this.#tap;
-    const heldMs = this.#heldUntil - clock.now();
-    if (heldMs > 0) await sleep(heldMs, signal);
-    // Waiting first saves reading a tree that the keyboard is about to change.
-    if (tap?.onField) await this.#keyboard.atRest(call, tap.at + REQUEST_MS);
+    const last = this.#last;
+    const askedBy = tap?.onField ? tap.at + REQUEST_MS : 0;
+    const mayBeLeaving = !(last?.changes === changes && last.screen.keyboard);
+    const awaitApp = async (call: Call) => {
+      const heldMs = this.#heldUntil - clock.now();
+      if (heldMs > 0) await sleep(heldMs, call.signal);
+      // Waiting first saves reading a tree that the keyboard is about to change.
+      if (askedBy && !last?.screen.keyboard) await this.#keyboard.atRest(call, askedBy);
+    };
 
-    const began = clock.now();
-    let snapshot = await this.#snapshot(call);
+    let snapshot = await this.#snapshot(call, { awaitApp, mayBeLeaving });
     const { keyboardDrawn: drawn } = snapshot.state;
     let keyboard: KeyboardAtRest = { shown: drawn, state: snapshot.state };
     let screen = screenOf(snapshot, keyboard);
-    const last = this.#last;
     const focus = focusOf(screen);
     const isNewFocus = !!last && focus !== undefined && focus !== focusOf(last.screen);
-    const mayBeLeaving = drawn && !(last?.changes === changes && last.screen.keyboard);
-    if (drawn === undefined || isNewFocus || mayBeLeaving) {
-      const requestBy = isNewFocus ? began + REQUEST_MS : 0;
-      keyboard = await this.#keyboard.atRest(call, requestBy, snapshot.state);
+    if (drawn === undefined || isNewFocus || askedBy || (drawn && mayBeLeaving)) {
+      const requestBy = isNewFocus ? snapshot.began + REQUEST_MS : askedBy;
+      keyboard = await this.#keyboard.atRest(call, requestBy, snapshot);
       if (keyboard.state.keyboardDrawn !== drawn) snapshot = await this.#snapshot(call);
       screen = screenOf(snapshot, keyboard);
     }
@@ -123,8 +125,8 @@ export class ScreenReader {
     return screen;
   }
 
-  async #snapshot(call: Call): Promise<Snapshot> {
-    const snapshot = await this.#snapshots.read(call).catch(async (error) => {
+  async #snapshot(call: Call, options?: SnapshotOptions): Promise<Snapshot> {
+    const snapshot = await this.#snapshots.read(call, options).catch(async (error) => {
       if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
       // A dark screen often has no window at all.
       const why = whyBlocked(await display.windowState(call));

@@ -4,26 +4,33 @@ import type { Size } from "../../core/geometry.ts";
 import type { Screen } from "../../core/screen.ts";
 import { buildScreen } from "../../screen/build.ts";
 import { Call } from "./call.ts";
-import { naturalSize, upright, windowState } from "./display.ts";
-import { type KeyboardAtRest, keyboardPlace } from "./keyboard.ts";
+import { inputShown, naturalSize, upright, windowState } from "./display.ts";
+import { type KeyboardAtRest, type KeyboardLook, keyboardPlace } from "./keyboard.ts";
 import { whyBlocked } from "./readiness.ts";
 import type { ServerManager } from "./server/manager.ts";
 import type { Session } from "./server/session.ts";
 import { arrange, type ListedWindow } from "./server/windows.ts";
+import { noteRotation } from "./rotation.ts";
 import { stockDump } from "./stock_dump.ts";
 import type { AndroidTree } from "./tree.ts";
 import type { WindowState } from "./window_state.ts";
 
-/** A stock dump shows the screen as it is at its end. A side read older than this is repeated. */
-const SIDE_READ_AGE_MS = 400;
 export const SYSTEM_UI = /^android$|\.(systemui|permissioncontroller|packageinstaller)$/;
 const NO_ROOT = "the app's window gave no tree";
 
-export interface Snapshot {
+export interface Snapshot extends KeyboardLook {
   tree: AndroidTree;
   natural: Size;
-  state: WindowState;
   partial?: string;
+  /** When the device was first asked, on the clock of `clock.now()`. */
+  began: number;
+}
+
+export interface SnapshotOptions {
+  /** Awaited before the server is asked. A stock dump itself waits for a second with no events. */
+  awaitApp?(call: Call): Promise<void>;
+  /** If a keyboard is drawn, also reads whether it is still asked for. */
+  mayBeLeaving?: boolean;
 }
 
 export class SnapshotReader {
@@ -32,27 +39,31 @@ export class SnapshotReader {
 
   constructor(private readonly server: ServerManager) {}
 
-  async read(call: Call): Promise<Snapshot> {
+  async read(call: Call, options: SnapshotOptions = {}): Promise<Snapshot> {
     return await this.server.read(
       call.signal,
-      (session, signal) => this.#fromServer(new Call(call.adb, call.goal, signal), session),
-      () => fromStock(call),
+      (session, signal) =>
+        this.#fromServer(new Call(call.adb, call.goal, signal), session, options),
+      () => fromStock(call, options),
     );
   }
 
-  async #fromServer(call: Call, session: Session): Promise<Snapshot> {
-    const [tree, state] = await Promise.all([
+  async #fromServer(call: Call, session: Session, options: SnapshotOptions): Promise<Snapshot> {
+    await options.awaitApp?.(call);
+    const began = clock.now();
+    const [tree, look] = await Promise.all([
       parsed(session.source(call.signal)),
-      windowState(call),
+      lookAtWindows(call, options),
     ]);
     const [natural, listed] = await Promise.all([
       this.#naturalSize(call, tree),
-      this.#windowList(call, session, tree, state),
+      this.#windowList(call, session, tree, look.state),
     ]);
-    if (!listed) return { tree, natural, state };
+    const snapshot = { ...look, tree, natural, began };
+    if (!listed) return snapshot;
     const { windows, lacksApp } = arrange(tree.windows, listed);
     if (lacksApp) this.#listed = undefined;
-    return { tree: { ...tree, windows }, natural, state, partial: lacksApp ? NO_ROOT : undefined };
+    return { ...snapshot, tree: { ...tree, windows }, partial: lacksApp ? NO_ROOT : undefined };
   }
 
   /** A fold, a turn or a new resolution shows in the tree's own size. */
@@ -88,19 +99,32 @@ async function parsed(xml: Promise<string>): Promise<AndroidTree> {
   return parseAndroidTree(text);
 }
 
-async function fromStock(call: Call): Promise<Snapshot> {
+async function lookAtWindows(call: Call, { mayBeLeaving }: SnapshotOptions): Promise<KeyboardLook> {
+  const state = await windowState(call);
+  return mayBeLeaving && state.keyboardDrawn
+    ? { state, requested: await inputShown(call) }
+    : { state };
+}
+
+async function fromStock(call: Call, options: SnapshotOptions): Promise<Snapshot> {
   const began = clock.now();
-  // The turn lasts until the dump has ended, even if a side read fails first.
-  const dump = parsed(stockDump(call));
-  const sides = Promise.all([naturalSize(call), windowState(call)]);
-  await Promise.allSettled([dump, sides]);
-  const [tree, [natural, early]] = [await dump, await sides];
-  const isOld = clock.now() - began > SIDE_READ_AGE_MS;
-  return { tree, natural, state: isOld ? await windowState(call) : early };
+  const restoreRotation = await noteRotation(call);
+  const dump = stockDump(call);
+  const reads = [
+    parsed(dump),
+    naturalSize(call),
+    // A dump shows the screen as it is at its end, so the windows are read after it.
+    dump.then(() => lookAtWindows(call, options)),
+    dump.finally(restoreRotation),
+  ] as const;
+  // The turn lasts until the dump has ended, even if another read fails first.
+  await Promise.allSettled(reads);
+  const [tree, natural, look] = await Promise.all(reads);
+  return { ...look, tree, natural, began };
 }
 
 export function screenOf(
-  { tree, natural, state, partial }: Snapshot,
+  { tree, natural, state, partial }: Omit<Snapshot, "began">,
   keyboard: KeyboardAtRest,
 ): Screen {
   const { windows } = tree;

@@ -4,18 +4,14 @@ import { sh } from "../../core/shell.ts";
 import { pull } from "../adb/sync.ts";
 import { decode } from "../adb/wire.ts";
 import { type Call, excerpt, unlessRefused } from "./call.ts";
-import { keepingRotation } from "./rotation.ts";
 import { heldByAnother, stopOrphan } from "./server/ownership.ts";
 import { TURN_ON } from "./config.ts";
 
 const DUMP_FILE = "/data/local/tmp/mauto-dump.xml";
 const TAKEN = /^Killed|already registered/m;
 
-export function stockDump(call: Call): Promise<string> {
-  return keepingRotation(call, () => dumpedXml(call));
-}
-
-async function dumpedXml(call: Call): Promise<string> {
+/** It ends a UiAutomation connection: call `noteRotation` first. */
+export async function stockDump(call: Call): Promise<string> {
   let output = await dump(call);
   const died = !output.includes("<hierarchy") && (output.trim() === "" || TAKEN.test(output));
   if (died && await stopOrphan(call)) output = await dump(call);

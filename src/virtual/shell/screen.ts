@@ -13,6 +13,7 @@ import {
 } from "./command.ts";
 
 const LONGEST_VIDEO_S = 180;
+const IDLE_MS = 1000;
 
 function dump({ phone, args }: Call): Result {
   const [path = "/sdcard/window_dump.xml"] = operandsOf(args);
@@ -20,8 +21,9 @@ function dump({ phone, args }: Call): Result {
   if (phone.server.running) return failed("Killed ", 137);
   phone.treeReads++;
   const disconnect = phone.connectAutomation();
-  // It waits until the screen is idle.
-  phone.clock.advance(phone.keyboard.msUntilDrawn);
+  // It waits for a second with no accessibility event, in which the keyboard and an edit arrive.
+  phone.clock.advance(Math.min(phone.front.msUntilFieldIsReady, IDLE_MS));
+  phone.clock.advance(Math.min(phone.keyboard.msUntilDrawn, IDLE_MS));
   const window = display.activeWindow();
   const xml = display.xml("stock", [window]);
   disconnect();

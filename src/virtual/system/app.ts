@@ -15,6 +15,7 @@ export abstract class App extends TextFields {
   extras: Record<string, string> = {};
   #scrollers = new Map<string, Scroller>();
   #slide = { start: 0, ms: 0 };
+  #asksForKeyboardAt = 0;
 
   constructor(
     phone: PhoneState,
@@ -79,9 +80,16 @@ export abstract class App extends TextFields {
     this.caret = caret;
     this.allSelected = false;
     const { phone } = this;
-    this.later(phone.delayFor(phone.delays.keyboardRequest), () => {
+    const ms = phone.delayFor(phone.delays.keyboardRequest);
+    this.#asksForKeyboardAt = phone.clock.now() + ms;
+    this.later(ms, () => {
       if (this.focus === key) phone.slideKeyboard(true);
     });
+  }
+
+  /** Until it has asked for the keyboard, and its tree shows what it has made of the last edit. */
+  get msUntilFieldIsReady(): number {
+    return Math.max(this.#asksForKeyboardAt - this.phone.clock.now(), this.msUntilEditShows);
   }
 
   /** Whether the app dealt with Back itself. If not, it leaves the front. */

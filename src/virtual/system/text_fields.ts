@@ -31,6 +31,11 @@ export class TextFields {
     });
   }
 
+  /** Until the tree shows what the app has made of the last edit. */
+  protected get msUntilEditShows(): number {
+    return Math.max(0, (this.#interim?.until ?? 0) - this.phone.clock.now());
+  }
+
   /** Types at the caret. */
   insert(text: string): void {
     this.#splice(this.caret, this.caret, text);

@@ -4,7 +4,7 @@ import type { DriverHealth } from "../../../core/driver.ts";
 import { Failure, hasCode } from "../../../core/failure.ts";
 import type { AdbDevice } from "../../adb/device.ts";
 import { Call, unlessRefused, UNREACHABLE } from "../call.ts";
-import { keepingRotation } from "../rotation.ts";
+import { noteRotation } from "../rotation.ts";
 import { install, launch, notReady, type Running } from "./launch.ts";
 import { claim, forceStop, heldByAnother, ownerOfServer } from "./ownership.ts";
 import { Session, SessionGone } from "./session.ts";
@@ -180,7 +180,10 @@ export class ServerManager {
     if (!running?.ended) return;
     // Its UiAutomation connection ends a moment after its reply.
     const end = (call: Call) => running.session.end(call.signal).then(() => running.ended);
-    await this.#cleanUp((call) => keepingRotation(call, () => end(call)));
+    await this.#cleanUp(async (call) => {
+      const restoreRotation = await noteRotation(call);
+      await end(call).finally(restoreRotation);
+    });
     await this.#cleanUp((call) => Promise.all([forceStop(call), claim(call, null)]));
   }
 
