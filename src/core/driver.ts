@@ -131,8 +131,11 @@ export type Opened = { httpStatus?: number } | void;
 export interface Reads {
   /** An empty or cut-off tree is `SCREEN_UNREADABLE`, never an empty screen. */
   readScreen: Call<void, Screen>;
-  /** A PNG at full resolution, upright. Its pixels may be a multiple of the touch units. */
-  screenshot: Call<void, Uint8Array>;
+  /**
+   * A PNG at full resolution, upright. Its pixels may be a multiple of the touch units. A driver
+   * that knows when the picture has been taken, before it has arrived, calls `onTaken` then.
+   */
+  screenshot: Call<{ onTaken(): void } | void, Uint8Array>;
   /** As `Screen.size`, for now: never kept from before a rotation. Works without a tree. */
   screenSize: Call<void, Size>;
   properties: Call<void, DeviceProperties>;

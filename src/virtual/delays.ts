@@ -18,6 +18,8 @@ export interface Delays {
   fieldUpdate?: number;
   /** From `am instrument` until the on-device server answers. */
   serverStart?: number;
+  /** After its command's delay `screencap` has its picture. It then compresses it for this long. */
+  compression?: number;
   /** The spinner while signing in. */
   loading?: number;
   /** A new screen slides in from the side. */

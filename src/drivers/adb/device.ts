@@ -14,6 +14,12 @@ export interface ShellResult {
 
 type Input = AsyncIterable<Uint8Array>;
 
+interface ExecStreams {
+  input?: Input;
+  /** Called with each part of the output as it arrives. */
+  onOutput?(part: Uint8Array): void;
+}
+
 const [STDOUT, STDERR, EXIT] = [1, 2, 3];
 const END_MARKER = "mauto-exit:";
 
@@ -61,18 +67,22 @@ export class AdbDevice {
   }
 
   /** Raw output, with no exit code: the caller must check that it is whole. */
-  exec(command: string, signal: AbortSignal, input?: Input): Promise<Uint8Array> {
+  exec(command: string, signal: AbortSignal, streams?: ExecStreams): Promise<Uint8Array> {
     const describe = (bytes: Uint8Array) =>
       bytes.includes(0) ? `[${bytes.length} bytes]` : decode(bytes);
-    return this.transcribed(command, this.#exec(command, signal, input), describe);
+    return this.transcribed(command, this.#exec(command, signal, streams), describe);
   }
 
-  async #exec(command: string, signal: AbortSignal, input?: Input): Promise<Uint8Array> {
+  async #exec(
+    command: string,
+    signal: AbortSignal,
+    { input, onOutput }: ExecStreams = {},
+  ): Promise<Uint8Array> {
     using wire = await this.open(`exec:${command}`, signal);
     return await wire.during(signal, async () => {
       // A command that refuses its input stops reading it, and its output says why.
       const fed = input && feed(wire, input).catch(() => {});
-      const output = await wire.readToEnd();
+      const output = await wire.readToEnd(onOutput);
       wire.close();
       await fed;
       return output;

@@ -90,12 +90,13 @@ export class Wire implements Disposable {
     return concat(parts);
   }
 
-  async readToEnd(): Promise<Uint8Array> {
+  async readToEnd(onPart?: (part: Uint8Array) => void): Promise<Uint8Array> {
     const parts: Uint8Array[] = [];
     let total = 0;
     for (let part; (part = await this.readSome());) {
       checkLimit("replyBytes", total += part.length, REPLY);
       parts.push(part);
+      onPart?.(part);
     }
     return concat(parts);
   }

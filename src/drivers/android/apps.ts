@@ -128,7 +128,8 @@ async function expectSuccess(call: Call, command: string): Promise<void> {
 export async function installFile(call: Call, path: string | URL): Promise<void> {
   using file = await openFile(call.goal, path);
   const command = `cmd package install -r -t -S ${(await file.stat()).size}`;
-  const output = decode(await call.track(call.adb.exec(command, call.signal, chunksOf(file))));
+  const input = chunksOf(file);
+  const output = decode(await call.track(call.adb.exec(command, call.signal, { input })));
   if (/^Success/m.test(output)) return;
   if (!/[\]\n]$/.test(output)) throw linkLost("the install ended without a whole answer");
   const hint = /UPDATE_INCOMPATIBLE|VERSION_DOWNGRADE/.test(output)

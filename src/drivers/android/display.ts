@@ -47,12 +47,15 @@ export function likelyKeyboard({ width, height }: Size, windows: RawWindow[] = [
   return { left: 0, top, right: width, bottom: height };
 }
 
-export async function screenshot(call: Call): Promise<Uint8Array> {
+/** `onTaken` is called once the screen may change, while the phone still compresses the picture. */
+export async function screenshot(call: Call, onTaken?: () => void): Promise<Uint8Array> {
+  // Whether the window forbids it must be known of the moment of the picture.
+  const state = windowState(call);
+  const taken = () => void state.then(onTaken, () => {});
   // No output is either a secure window or a lost link; only the first happens twice.
-  const png = await screencap(call) ?? await screencap(call);
-  if (png && !looksBlank(png)) return png;
-  const { secure } = await windowState(call);
-  if (png && !secure) return png;
+  const capture = async () => await screencap(call, taken) ?? await screencap(call, taken);
+  const [png, { secure }] = await Promise.all([capture(), state]);
+  if (png && !(secure && looksBlank(png))) return png;
   throw new Failure("SECURE_WINDOW", `Cannot ${call.goal}: the window in front forbids it`);
 }
 
@@ -61,8 +64,15 @@ function looksBlank(png: Uint8Array): boolean {
   return png.length * BLANK_PIXELS_PER_BYTE < width * height;
 }
 
-async function screencap(call: Call): Promise<Uint8Array | undefined> {
-  const output = await call.adb.exec("screencap -p", call.signal);
+/** `screencap` copies the screen first, and then writes the PNG as it compresses that copy. */
+async function screencap(call: Call, onTaken: () => void): Promise<Uint8Array | undefined> {
+  let hasBegun = false;
+  const onOutput = (part: Uint8Array) => {
+    if (hasBegun || !part.includes(PNG_START[0])) return;
+    hasBegun = true;
+    onTaken();
+  };
+  const output = await call.adb.exec("screencap -p", call.signal, { onOutput });
   if (output.length === 0) return undefined;
   const holds = (bytes: number[], at: number) => bytes.every((byte, i) => output[at + i] === byte);
   // A phone with two displays prints a warning first.

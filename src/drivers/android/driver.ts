@@ -135,7 +135,10 @@ export function createAndroidDriver(
     },
 
     readScreen: read("read the screen", (call) => screen.read(call.signal)),
-    screenshot: read("take a screenshot", display.screenshot),
+    screenshot: read(
+      "take a screenshot",
+      (call, input) => display.screenshot(call, input?.onTaken),
+    ),
     screenSize: read("read the screen's size", (call) => screen.size(call)),
     properties: read("read the device's properties", settings.properties),
     health: (_, signal) => health(adb, server, signal),

@@ -1,5 +1,6 @@
 /** Reading the display: its tree, its picture, a video of it, its size. */
 import { bytesOf, concat } from "../../core/bytes.ts";
+import { sleep } from "../../core/clock.ts";
 import { isWritable } from "../system/storage.ts";
 import {
   type Call,
@@ -14,6 +15,7 @@ import {
 
 const LONGEST_VIDEO_S = 180;
 const IDLE_MS = 1000;
+const PNG_SIGNATURE_LENGTH = 8;
 
 function dump({ phone, args }: Call): Result {
   const [path = "/sdcard/window_dump.xml"] = operandsOf(args);
@@ -35,7 +37,7 @@ function dump({ phone, args }: Call): Result {
   return path === "/dev/tty" || path === "/dev/stdout" ? xml + note : note;
 }
 
-async function screencap({ phone, args }: Call): Promise<Result> {
+async function screencap({ phone, args, out, signal }: Call): Promise<Result> {
   const [path] = operandsOf(args, "-d");
   if (!args.includes("-p") && !path?.endsWith(".png")) {
     return failed("screencap: only PNG is supported");
@@ -44,7 +46,12 @@ async function screencap({ phone, args }: Call): Promise<Result> {
     return failed(`Error opening file: ${path} (Read-only file system)`);
   }
   const png = await phone.display.screenshot();
-  if (!path) return { out: png };
+  const ms = phone.delayFor(phone.delays.compression);
+  // The encoder writes as it goes, and the file's signature comes before any of its work.
+  const isStreamed = ms > 0 && !path;
+  if (isStreamed) out(png.subarray(0, PNG_SIGNATURE_LENGTH));
+  if (ms > 0) await sleep(ms, signal).catch(() => {});
+  if (!path) return { out: isStreamed ? png.subarray(PNG_SIGNATURE_LENGTH) : png };
   phone.files.set(path, png);
 }
 
