@@ -1,6 +1,6 @@
 /** Screenshots and outlines for reports, taken and written off the critical path. */
 import { withoutSecrets } from "../actions/screenshot.ts";
-import { type Failure, toFailure } from "../core/failure.ts";
+import { Failure, toFailure } from "../core/failure.ts";
 import { join } from "../core/path.ts";
 import type { Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
@@ -13,6 +13,29 @@ import type { Evidence } from "./result.ts";
 /** `failures` keeps it for the step that did not pass; `all` for every step that used the device. */
 export type EvidenceLevel = "failures" | "all";
 
+interface Picture {
+  png: Promise<Uint8Array>;
+  /** Settles when the screen may change, which may be before the picture has arrived. */
+  taken: Promise<unknown>;
+}
+
+/** A change also waits for `earlier`, so that a slow device is never at work on many pictures. */
+function takePicture(device: Device, earlier?: Picture): Picture {
+  const { sent } = device;
+  const { promise: told, resolve } = Promise.withResolvers<void>();
+  let isLate = false;
+  const onTaken = () => {
+    isLate = device.sent !== sent;
+    resolve();
+  };
+  const png = device.ask("screenshot", { onTaken }).then((png) => {
+    // A picture that a broken link has cut off is taken again, and the next change may have left.
+    if (isLate) throw new Failure("TRANSPORT_DEGRADED", "The screenshot was cut off");
+    return png;
+  });
+  return { png, taken: Promise.allSettled([earlier?.png, Promise.race([told, png])]) };
+}
+
 export class ScreenshotQueue {
   /** Paths that were promised and could not be written. */
   readonly missing = new Set<string>();
@@ -21,8 +44,7 @@ export class ScreenshotQueue {
   #capturing: Promise<unknown> = Promise.resolve();
   #writing: Promise<unknown>[] = [];
   #count = 0;
-  #last?: {
-    png: Promise<Uint8Array>;
+  #last?: Picture & {
     device: string;
     generation: number;
     screen?: Screen;
@@ -32,7 +54,7 @@ export class ScreenshotQueue {
   /** Without a store, its pictures are not evidence of a run. */
   constructor(readonly folder: string, readonly store?: EvidenceStore) {}
 
-  /** Resolves when the device has given every picture asked for, so that a change may leave. */
+  /** Resolves when the device has taken every picture asked for, so that a change may leave. */
   async captured(): Promise<void> {
     await this.#capturing;
   }
@@ -52,11 +74,11 @@ export class ScreenshotQueue {
       sameScreen(last.screen, screen);
     const shot = this.#last = current
       ? last
-      : { png: device.ask("screenshot"), device: device.info.id, generation, screen };
+      : { ...takePicture(device, last), device: device.info.id, generation, screen };
     if (!path && shot.path) return shot.path;
     const file = path ?? join(this.folder, `screen-${++this.#count}.png`);
     shot.path ??= file;
-    this.#capturing = Promise.allSettled([this.#capturing, shot.png]).then(() => {});
+    this.#capturing = Promise.allSettled([this.#capturing, shot.taken]).then(() => {});
     const written = shot.png.then((png) => withoutSecrets(device, png, screen))
       .then((png) => this.#write(file, png));
     this.#writing.push(written.catch(() => this.missing.add(file)));
