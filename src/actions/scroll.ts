@@ -74,6 +74,11 @@ export async function scrollTo(
     ...await waitForSettle(device, { timeoutMs: TIMEOUTS.scrollMs }),
     moved: true,
   };
+  async function passesOver(screen: Screen): Promise<boolean> {
+    if (condition.live) return false;
+    const seen = await condition.check(screen, true);
+    return !("found" in seen) && !seen.final;
+  }
   let hasMoved = false;
   let hasGoneBack = false;
   for (let pages = 0;; pages++) {
@@ -103,7 +108,7 @@ export async function scrollTo(
       }
       : seen;
     if (!atEnd && !retry.final) {
-      page = await scrollPage(device, screen, action);
+      page = await scrollPage(device, screen, { ...action, passesOver });
       hasMoved ||= page.moved;
       continue;
     }

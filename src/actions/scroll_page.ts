@@ -20,7 +20,8 @@ import { nameOf } from "../screen/text.ts";
 import { geometryOf, staysPut, travelOf } from "../screen/travel.ts";
 import { descendantsOf, isControl, visibleNodes } from "../screen/tree.ts";
 import { lastAction, noteAction } from "./last_action.ts";
-import { waitForSettle } from "./settle.ts";
+import { readSoon } from "./poll.ts";
+import { readsSlowly, waitForSettle } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
 export interface Scrolling {
@@ -34,9 +35,13 @@ export interface Scrolling {
   durationMs?: number;
   /** The most that is spent on letting the list stop. */
   settleMs?: number;
+  /** Whether the caller would scroll on from this read. Where reads are slow, it gets no second. */
+  passesOver?(screen: Screen): Promise<boolean>;
 }
 
 const DRAG_MS = 600;
+/** Android judges a fling by the last 100 ms of a drag, in which its drivers creep. */
+const ANDROID_DRAG_MS = 300;
 const MOST_GAIN = 4;
 
 /** How much further than the finger the list that was last scrolled moves. */
@@ -91,7 +96,7 @@ function showsLoader(screen: Screen): boolean {
 }
 
 export interface Page {
-  /** At rest after the move. */
+  /** After the move. It is at rest, unless `passesOver` held for it. */
   screen: Screen;
   /** False at the end of the content. */
   moved: boolean;
@@ -111,7 +116,11 @@ export async function scrollPage(device: Device, screen: Screen, how: Scrolling)
   const list = [screen.app, scroller?.type, scroller?.id, vertical].join();
   if (fling.list !== list) Object.assign(fling, { list, gain: 1 });
 
-  let after = await drag(device, region, how, length / fling.gain);
+  await drag(device, region, how, length / fling.gain);
+  let after = await readSoon(device, how.settleMs ?? TIMEOUTS.scrollMs);
+  const isOnTheWay = readsSlowly(device) && !after.partial && !showsLoader(after) &&
+    !staysPut(was, contentIn(after), vertical) && await how.passesOver?.(after);
+  if (!isOnTheWay) after = await listAtRest(device, how);
   if (staysPut(was, contentIn(after), vertical)) {
     if (!showsLoader(after)) return { screen: after, moved: false };
     // The end of what has loaded so far is not the end of the list.
@@ -132,19 +141,15 @@ export async function scrollPage(device: Device, screen: Screen, how: Scrolling)
   // Rows went by unseen: come back half of the way, until the two reads overlap.
   while (travel() === Infinity && fling.gain < MOST_GAIN) {
     fling.gain *= 2;
-    after = await drag(
-      device,
-      region,
-      { ...how, direction: OPPOSITE[direction] },
-      length / fling.gain,
-    );
+    await drag(device, region, { ...how, direction: OPPOSITE[direction] }, length / fling.gain);
+    after = await listAtRest(device, how);
   }
   return { screen: after, moved: true };
 }
 
-/** Gives the screen at rest afterwards. */
 async function drag(device: Device, region: Rect, how: Scrolling, length: number) {
-  const { direction, durationMs = DRAG_MS, settleMs = TIMEOUTS.scrollMs } = how;
+  const usualMs = device.info.platform === "android" ? ANDROID_DRAG_MS : DRAG_MS;
+  const { direction, durationMs = usualMs } = how;
   const { x, y } = centerOf(region);
   const dx = Math.round(UNIT[direction].x * length);
   const dy = Math.round(UNIT[direction].y * length);
@@ -155,6 +160,9 @@ async function drag(device: Device, region: Rect, how: Scrolling, length: number
     await device.send("swipe", { from, to, durationMs, momentum: false });
   }
   noteAction(device, { app: lastAction(device).app });
+}
+
+async function listAtRest(device: Device, { settleMs = TIMEOUTS.scrollMs }: Scrolling) {
   // Rows of one height that differ only in a number are content, not ticking.
   const same = (a: Screen, b: Screen) =>
     geometryOf(visibleNodes(a)) === geometryOf(visibleNodes(b));

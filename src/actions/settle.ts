@@ -46,6 +46,10 @@ export function isLoading(context: ActionContext, screen: Screen): boolean {
   return !!unfinishedWork(context, screen) || !hasUsableTree(screen);
 }
 
+export function readsSlowly(device: Device): boolean {
+  return device.state.lastReadMs > TIMEOUTS.slowReadMs;
+}
+
 const motion = () => ({ neverRests: false });
 
 export interface Settle {
@@ -62,7 +66,7 @@ export function settle(context: ActionContext, { loaded }: Settle = {}): Promise
   return device.trace.time("verify", async () => {
     let screen = await readSoon(device);
     noticeLateEffect(device, screen);
-    const slow = device.state.lastReadMs > TIMEOUTS.slowReadMs;
+    const slow = readsSlowly(device);
     if (last.movingSince !== undefined && !slow) {
       const usualMs = seen.neverRests ? TIMEOUTS.restlessMs : profile.settleMs;
       const timeoutMs = Math.max(0, last.movingSince + (last.settleMs ?? usualMs) - clock.now());
