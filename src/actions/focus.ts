@@ -75,7 +75,11 @@ export async function waitForFocus(
       const node = focusedField(screen)?.node;
       const mayType = node || (noFocus === "fail" ? hidesFocus(screen) : screen.keyboard);
       if (mayType) return { found: { screen, node, chosen: false } };
-      return { code: "VERIFY_TIMEOUT", reason: "no field has the focus" };
+      return {
+        code: "VERIFY_TIMEOUT",
+        reason: "no field has the focus, so nothing was typed",
+        more: () => ({ hint: "Name the field, or tap it first." }),
+      };
     });
   } catch (error) {
     // Keys may also be meant for a screen with no field, or with no tree.
@@ -113,7 +117,7 @@ async function waitForTappedField(
     else if (hidesFocus(screen) || (isLate && field && screen.keyboard)) {
       return focus(field && meant);
     }
-    const reason = "it did not take the focus, so nothing was typed";
+    const reason = "it did not take the focus when it was tapped, so nothing was typed";
     return { code: "VERIFY_TIMEOUT", reason, extend: !isLate };
   });
 }

@@ -89,7 +89,7 @@ async function readOrRetry(device: Device): Promise<Screen | Retry> {
     if (!hasCode(error, "SCREEN_UNREADABLE")) throw error;
     return {
       code: error.code,
-      reason: `could not tell, as ${error.message.replace(/^Cannot read the screen: /, "")}`,
+      reason: `could not tell, because ${error.message.replace(/^Cannot read the screen: /, "")}`,
       more: () => error.options,
     };
   }

@@ -67,7 +67,7 @@ export async function readBack(context: ActionContext, typed: Typed): Promise<Re
   const shows = field && !field.now.password && actual !== field.was.text;
   if (typed.secret && shows && actual.length >= SHORTEST_SECRET) device.secrets.add(actual);
   const reason = !field
-    ? "no field has the focus, and none took it"
+    ? "no field has the focus, and the keys changed nothing"
     : hidden
     ? `it holds ${actual.length} characters, not ${expected.length}`
     : `it holds ${quote(actual)}, not ${quote(expected)}`;
@@ -107,7 +107,7 @@ function changedLater(typed: Typed, screen: Screen): string | undefined {
   if (!isEmptied && !isNumber) return;
   if (isEmptied && textBesideFields(typed.screen) !== textBesideFields(screen)) return;
   const name = describe(typed.screen, { ...field.was, text: "" });
-  return `${name} held the text, and has ${isEmptied ? "lost" : "changed"} it since`;
+  return `${name} took the typed text, but the app then ${isEmptied ? "removed" : "changed"} it`;
 }
 
 export function notReadBack(context: ActionContext): ReadBack {

@@ -39,7 +39,8 @@ export async function scroll(context: ActionContext, action: Scroll): Promise<Sc
   const { screen } = await waitForSettle(context.device, { timeoutMs: TIMEOUTS.restlessMs });
   if (!hasUsableTree(screen)) {
     const message = "Cannot scroll: the screen has no readable elements to measure the move by";
-    throw new Failure("VISION_REQUIRED", message, { hint: "mauto swipe --direction up" });
+    const hint = `mauto swipe --direction ${OPPOSITE[direction]}`;
+    throw new Failure("VISION_REQUIRED", message, { hint });
   }
   const page = await scrollPage(context.device, screen, {
     direction,

@@ -98,7 +98,7 @@ Deno.test("a Maestro flow passes only on evidence, and sends nothing twice", asy
     phone.bugs.add("lost_characters");
     await fail("tapOn: {id: query}\ninputText: Blue mug", /holds "lue mug", not "Blue mug"/);
     reset(phone, "form");
-    await fail("inputText: Ada", /no field has the focus, and none took it/);
+    await fail("inputText: Ada", /no field has the focus, and the keys changed nothing/);
   });
 
   await t.step("a crash is named, also in an optional step", async () => {

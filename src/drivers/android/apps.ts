@@ -122,7 +122,7 @@ export function uninstall(call: Call, app: string): Promise<void> {
 
 async function expectSuccess(call: Call, command: string): Promise<void> {
   const output = await call.send(command);
-  if (!/^Success/m.test(output)) throw call.refused(excerpt(output) || "nothing");
+  if (!/^Success/m.test(output)) throw call.refused(excerpt(output));
 }
 
 export async function installFile(call: Call, path: string | URL): Promise<void> {

@@ -60,7 +60,8 @@ export class Call {
   }
 
   refused(said: string): Failure {
-    return new Failure("DEVICE_REFUSED", `Cannot ${this.goal}: the device says "${said}"`);
+    const why = said === "" ? "the device's answer was empty" : `the device says "${said}"`;
+    return new Failure("DEVICE_REFUSED", `Cannot ${this.goal}: ${why}`);
   }
 
   /** A change's failure is `unsent` only if none of its commands can have arrived. */
@@ -68,7 +69,8 @@ export class Call {
     if (!(error instanceof Failure) || error === this.signal.reason) return error;
     if (!this.#sent) return error.with({ unsent: true });
     if (!UNREACHABLE.includes(error.code)) return error.with({ unsent: false });
-    const message = `The link broke part of the way through: ${error.message}`;
+    const message =
+      `The link to the device broke after a part of the action was sent: ${error.message}`;
     return new Failure("TRANSPORT_DEGRADED", message, { cause: error });
   }
 }

@@ -30,7 +30,7 @@ async function readSwitch(call: Call, ...ways: [string, RegExp, RegExp][]): Prom
     if (on.test(output)) return true;
     if (off.test(output)) return false;
   }
-  throw call.refused(excerpt(output) || "nothing");
+  throw call.refused(excerpt(output));
 }
 
 export function darkMode(call: Call): Promise<boolean> {
@@ -70,7 +70,8 @@ export function locationServices(call: Call): Promise<boolean> {
 /** With wireless debugging, nothing could reach the device to switch its Wi-Fi on again. */
 export async function checkNotOverWifi(call: Call): Promise<void> {
   if (!await isOverWifi(call)) return;
-  const message = `Cannot ${call.goal}: adb reaches the device over its Wi-Fi`;
+  const message =
+    `Cannot ${call.goal}: adb reaches the device over its Wi-Fi, and could not switch that back on`;
   throw new Failure("ACTION_UNSUPPORTED", message, { hint: "Connect it by USB." });
 }
 

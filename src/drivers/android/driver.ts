@@ -278,7 +278,7 @@ async function health(
   signal: AbortSignal,
 ): Promise<DriverHealth> {
   const late = () =>
-    new Failure("DEVICE_TIMEOUT", "The device does not answer", {
+    new Failure("DEVICE_TIMEOUT", `The device did not answer within ${HEALTH_MS / 1000} s`, {
       hint: "Reconnect or restart the device.",
     });
   try {

@@ -19,7 +19,7 @@ export function hasConsole({ serial, server }: AdbDevice): boolean {
 export async function sensorState(call: Call): Promise<Biometrics> {
   const [dump, user] = await Promise.all([call.read("dumpsys fingerprint"), currentUser(call)]);
   const entry = new RegExp(`\\{"id":${user},[^}]*\\}`).exec(dump)?.[0];
-  if (!entry) throw call.refused(excerpt(dump) || "nothing");
+  if (!entry) throw call.refused(excerpt(dump));
   const { count, accept, reject, acceptCrypto = 0, rejectCrypto = 0 } = JSON.parse(entry);
   // Only from Android 12 does the dump say what the sensor is doing. State 2 is "started".
   const operation = /Current operation: (.*)/.exec(dump)?.[1];
@@ -41,5 +41,5 @@ export async function touchSensor(call: Call, match: boolean): Promise<void> {
   const { success, stdout, stderr } = await call.track(
     runProgram({ path, env }, words, call.signal),
   );
-  if (!success || /^KO/m.test(stdout)) throw call.refused(excerpt(stderr + stdout) || "nothing");
+  if (!success || /^KO/m.test(stdout)) throw call.refused(excerpt(stderr + stdout));
 }

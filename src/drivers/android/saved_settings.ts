@@ -142,7 +142,7 @@ const SETTINGS = {
     async read(call) {
       const output = await call.read("cmd uimode night");
       const mode = /mode: (\w+)/.exec(output)?.[1];
-      if (!mode) throw call.refused(excerpt(output) || "nothing");
+      if (!mode) throw call.refused(excerpt(output));
       return mode;
     },
     write: async (call, mode) => void await call.send(sh`cmd uimode night ${mode}`),

@@ -9,7 +9,7 @@ export async function clockAheadMs(call: Call): Promise<number> {
   const output = await call.read("date +%s.%N");
   // An old `date` has no %N, and prints it as it stands.
   const ms = parseFloat(output) * 1000;
-  if (Number.isNaN(ms)) throw call.refused(excerpt(output) || "nothing");
+  if (Number.isNaN(ms)) throw call.refused(excerpt(output));
   return Math.round(ms - (asked + Date.now()) / 2);
 }
 
@@ -38,7 +38,7 @@ export async function appLocales(call: Call, app: string): Promise<string> {
   const output = await call.read(sh`cmd locale get-app-locales ${app}`);
   refuseUnknown(output, app);
   const tags = / are \[(.*)\]/.exec(output)?.[1];
-  if (tags === undefined) throw call.refused(excerpt(output) || "nothing");
+  if (tags === undefined) throw call.refused(excerpt(output));
   return tags;
 }
 

@@ -59,8 +59,14 @@ export class PhoneTraffic {
     await this.#startGuard(call, before, sink);
     await call.send(putProxy(`localhost:${port}`));
     const now = (await call.read("settings get global http_proxy")).trim();
-    if (now !== `localhost:${port}`) throw call.refused(`the proxy is ${now}`);
-    if (before !== NO_PROXY) this.notify(`The phone's own proxy, ${before}, is not used for now.`);
+    if (now !== `localhost:${port}`) {
+      const why = `the phone did not keep the setting, and its proxy is "${now}"`;
+      throw new Failure("DEVICE_REFUSED", `Cannot ${call.goal}: ${why}`);
+    }
+    if (before === NO_PROXY) return;
+    this.notify(
+      `mauto's proxy replaces the phone's own, ${before}, and puts it back when it stops.`,
+    );
   }
 
   /** If the setting cannot be put back, the proxy keeps running. */

@@ -47,7 +47,7 @@ export class Typing {
   async checkText(call: Call, text: string): Promise<void> {
     if (ASCII.test(text)) return;
     if (!await this.server.session(call.signal)) throw this.#asciiOnly(call);
-    if (!fitsRequest(text)) throw cannotSet(call, "the text is longer than the server takes");
+    if (!fitsRequest(text)) throw tooLong(call);
   }
 
   async typeText(call: Call, text: string, focus: Focus): Promise<void> {
@@ -103,7 +103,7 @@ export class Typing {
       throw cannotSet(call, "the password field must be cleared first");
     }
     const whole = field.text + text;
-    if (!fitsRequest(whole)) throw cannotSet(call, "the text is longer than the server takes");
+    if (!fitsRequest(whole)) throw tooLong(call);
     // The server reads a final backslash and n as the enter key, so that n is typed apart.
     const last = whole.endsWith("\\n") ? "n" : "";
     if (!await this.#setText(call, whole.slice(0, whole.length - last.length))) {
@@ -127,10 +127,17 @@ function fitsRequest(text: string): boolean {
   return encode(JSON.stringify(text)).length <= LONGEST_BODY;
 }
 
-function cannotSet(call: Call, why: string): Failure {
-  return new Failure("ACTION_UNSUPPORTED", `Cannot ${call.goal} non-ASCII text: ${why}`, {
-    hint: "Name a text field with --id or --text, and add --clear.",
-  });
+function cannotSet(
+  call: Call,
+  why: string,
+  hint = "Name a text field with --id or --text, and add --clear.",
+): Failure {
+  return new Failure("ACTION_UNSUPPORTED", `Cannot ${call.goal} non-ASCII text: ${why}`, { hint });
+}
+
+function tooLong(call: Call): Failure {
+  const why = `the on-device server sets a field to at most ${LONGEST_BODY} bytes`;
+  return cannotSet(call, why, "Use a shorter text.");
 }
 
 /** `input text` turns `%s` into a space and has no escape for it, so a chunk ends between the two. */

@@ -77,7 +77,7 @@ export class Session implements Disposable {
   async source(signal: AbortSignal): Promise<string> {
     const { value, error, message } = await this.#inSession("GET", "/source", undefined, signal);
     if (!error && typeof value === "string") return value;
-    const why = `the on-device server says "${message || error || "nothing"}"`;
+    const why = `the on-device server ${error ? `says "${message || error}"` : "sent no tree"}`;
     throw new Failure("SCREEN_UNREADABLE", `Cannot read the screen: ${why}`);
   }
 
@@ -171,6 +171,6 @@ function checkChange(
   const denied = injectionDenied(message);
   if (denied) throw denied;
   const isClean = refusalIsClean && status < 500;
-  const why = `The on-device server ${isClean ? "refused" : "failed during"} it: ${said}`;
+  const why = `The on-device server ${isClean ? "refused" : "failed during"} the action: ${said}`;
   throw new Failure(isClean ? "DEVICE_REFUSED" : "TRANSPORT_DEGRADED", why);
 }
