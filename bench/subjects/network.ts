@@ -1,8 +1,9 @@
 /** What passing through `mauto` costs a request, and what the network verbs cost a run without them. */
 import { REPO } from "../../scripts/shell.ts";
 import { sleep } from "../../src/core/clock.ts";
-import { join, resolve } from "../../src/core/path.ts";
+import { join } from "../../src/core/path.ts";
 import { VirtualPhone } from "../../src/virtual/phone.ts";
+import { baselineBuild } from "../baseline.ts";
 import { type Bench, check, inTurn, median, type Row, type Subject, timeOf } from "../measure.ts";
 import { behindBuiltInAdb, behindRealAdb } from "../phones.ts";
 import { Project } from "../project.ts";
@@ -114,13 +115,13 @@ async function inChromium({ mauto }: Bench, server: Server): Promise<Row> {
 }
 
 async function unused(bench: Bench): Promise<Row[]> {
-  const baseline = Deno.env.get("MAUTO_BASELINE");
+  const baseline = baselineBuild();
   if (!baseline) {
     bench.note("A run without network verbs is compared only if `MAUTO_BASELINE` names a build.");
     return [];
   }
   await using stack = new AsyncDisposableStack();
-  const programs = [bench.mauto, { command: resolve(Deno.cwd(), baseline), args: [] }];
+  const programs = [bench.mauto, baseline];
   const runs = programs.map((program) => {
     const adb = stack.use(behindBuiltInAdb([new VirtualPhone({ serial: "phone" })]));
     const project = stack.use(new Project(program, adb.env));
