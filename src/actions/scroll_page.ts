@@ -35,12 +35,12 @@ export interface Scrolling {
   durationMs?: number;
   /** The most that is spent on letting the list stop. */
   settleMs?: number;
-  /** Whether the caller would scroll on from this read. Where reads are slow, it gets no second. */
+  /** Whether the caller would scroll on from this read. If so, a slow read is not repeated. */
   passesOver?(screen: Screen): Promise<boolean>;
 }
 
 const DRAG_MS = 600;
-/** Android judges a fling by the last 100 ms of a drag, in which its drivers creep. */
+/** Android judges a fling by the last 100 ms of a drag, which its drivers make slow at any speed. */
 const ANDROID_DRAG_MS = 300;
 const MOST_GAIN = 4;
 
