@@ -17,15 +17,26 @@ const LONGEST_VIDEO_S = 180;
 const IDLE_MS = 1000;
 const PNG_SIGNATURE_LENGTH = 8;
 
-function dump({ phone, args }: Call): Result {
+/** A dump waits for a second with no accessibility event. Here it ends once nothing is on its way. */
+async function waitForIdle({ phone, signal }: Call): Promise<void> {
+  const deadline = phone.clock.now() + IDLE_MS;
+  while (!signal.aborted) {
+    phone.clock.catchUp();
+    const dueMs = Math.max(phone.front.msUntilFieldIsReady, phone.keyboard.msUntilDrawn);
+    const ms = Math.min(dueMs, deadline - phone.clock.now());
+    if (ms <= 0) return;
+    await sleep(ms, signal).catch(() => {});
+  }
+}
+
+async function dump(call: Call): Promise<Result> {
+  const { phone, args } = call;
   const [path = "/sdcard/window_dump.xml"] = operandsOf(args);
   const { display } = phone;
   if (phone.server.running) return failed("Killed ", 137);
   phone.treeReads++;
   const disconnect = phone.connectAutomation();
-  // It waits for a second with no accessibility event, in which the keyboard and an edit arrive.
-  phone.clock.advance(Math.min(phone.front.msUntilFieldIsReady, IDLE_MS));
-  phone.clock.advance(Math.min(phone.keyboard.msUntilDrawn, IDLE_MS));
+  await waitForIdle(call);
   const window = display.activeWindow();
   const xml = display.xml("stock", [window]);
   disconnect();
