@@ -40,7 +40,7 @@ Deno.test("warnings and skipped tests in every view", async (t) => {
     }
     assert.match(
       (await box.mauto("run", file, "--human")).stdout,
-      /expected_visible is ignored[^]*1 passed, 3 warnings/,
+      /1 passed, 3 warnings[^]*expected_visible is ignored/,
     );
 
     await box.ok("config", "set", "strict", "true");

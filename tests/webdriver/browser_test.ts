@@ -30,6 +30,8 @@ Deno.test("a browser is driven through the real chromedriver", async (t) => {
     await using own = servePages({ "/": page });
     const { call, until } = drive(driver);
     const shows = (text) => until(({ nodes }) => nodes.some((it) => it.text.includes(text)));
+    // An earlier step may have left the mouse where the menu will be.
+    await call("hover", { at: { x: 400, y: 400 } });
     await call("openUrl", { url: own.url("/") });
     await shows("Menu");
     await call("hover", { at: { x: 20, y: 20 } });
