@@ -185,6 +185,10 @@ const STEPS = [
     await it.call("touchPath", { events: [{ type: "down", at: to, delayMs: 0 }] });
     await it.call("touchPath", { events: [{ type: "up", at: from, delayMs: 0 }] });
     await ends("-200( held)?");
+    // The fling that this has begun does not swallow the next tap.
+    const clicks = parseInt((await it.node("out")).text);
+    await it.tap("pad");
+    await it.until((_, find) => parseInt(find("out").text) === clicks + 1);
   }],
 
   ["a dialog is a screen, and a tap answers it", "/dialogs", async (it, site) => {

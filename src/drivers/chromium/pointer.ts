@@ -18,6 +18,9 @@ type Step = TouchEvent["type"];
 const TOUCH_TYPES = { down: "touchStart", move: "touchMove", up: "touchEnd" };
 const MOUSE_TYPES = { down: "mousePressed", move: "mouseMoved", up: "mouseReleased" };
 
+/** Chromium's longest fling. It runs unseen on an element that does not scroll, and after a load. */
+const FLING_MS = 2100;
+
 export function hover(at: Point): Command {
   return ["Input.dispatchMouseEvent", { type: "mouseMoved", ...at }];
 }
@@ -26,15 +29,16 @@ export class Pointer {
   /** Where it is pressed, if it is. */
   #down?: Point;
   #lastTap?: { at: Point; time: number };
+  #flungAt = -Infinity;
 
   constructor(readonly touch: boolean) {}
 
-  /** For how much longer a tap there would join the last one into a double tap. */
-  doubleTapMs(at: Point): number {
-    if (!this.touch || !this.#lastTap) return 0;
-    const { at: last, time } = this.#lastTap;
-    const near = Math.hypot(at.x - last.x, at.y - last.y) < DOUBLE_TAP.distance;
-    return near ? time + DOUBLE_TAP.ms - clock.now() : 0;
+  /** For how much longer a tap there would only stop a fling, or join the last into a double tap. */
+  msUntilTapCounts(at: Point): number {
+    if (!this.touch) return 0;
+    const last = this.#lastTap;
+    const isNear = last && Math.hypot(at.x - last.at.x, at.y - last.at.y) < DOUBLE_TAP.distance;
+    return Math.max(this.#flungAt + FLING_MS, isNear ? last.time + DOUBLE_TAP.ms : 0) - clock.now();
   }
 
   async tap(tab: Tab, at: Point, count: number, signal: AbortSignal): Promise<void> {
@@ -86,6 +90,7 @@ export class Pointer {
         await tab.sendAll(this.#step("move", { x: to.x + nudge, y: to.y }), signal);
       }
     });
+    this.#flungAt = momentum ? clock.now() : -Infinity;
   }
 
   async follow(tab: Tab, events: TouchEvent[], signal: AbortSignal): Promise<void> {
@@ -96,6 +101,7 @@ export class Pointer {
         (this.#down.x !== at.x || this.#down.y !== at.y);
       if (strayed) before.push(...this.#step("move", at));
       await tab.sendAll([...before, ...this.#step(type, at)], signal);
+      if (type === "move" || strayed) this.#flungAt = clock.now();
     }
   }
 
