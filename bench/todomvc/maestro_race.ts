@@ -11,7 +11,8 @@ export interface MaestroRace {
   site: string;
 }
 
-const WINDOW = "800x800";
+/** The size that `mauto` gives a Maestro flow by itself. */
+const WINDOW = "1024x768";
 
 async function rowFor(race: MaestroRace, flows: number, faster: number): Promise<Row> {
   await using site = serveTodoMvc(race.site);
@@ -31,7 +32,7 @@ async function rowFor(race: MaestroRace, flows: number, faster: number): Promise
     return ms;
   }
 
-  const ourArgs = ["run", "flows", "--device", "chromium", "--viewport", WINDOW, "--strict"];
+  const ourArgs = ["run", "flows", "--device", "chromium", "--strict"];
   const theirArgs = ["--platform", "web", "--browser", race.chromium, "--window-size", WINDOW];
   const [ours, other] = await inTurn(
     { rounds: 5, warmUp: 1 },

@@ -146,7 +146,6 @@ export function tapWorked(device: Device, before: Baseline, target: Element): Ef
 
 const LONGEST_PAUSE_MS = 500;
 
-/** With `inFull`, it waits the whole time even on a screen that the driver knows will not change. */
 export function waitForEffect(
   device: Device,
   check: EffectCheck,

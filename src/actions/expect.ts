@@ -191,7 +191,7 @@ async function tooBrief(
   const until = since + neededMs;
   if (device.timeOf(screen) >= until || staysUntil(device, screen, until)) return;
   const reason = `could not tell: it has not been gone for ${neededMs} ms`;
-  // A page that is at work may come to rest sooner, and says so.
+  // A driver that reports pending work may end this wait early, so read again and do not sleep.
   if (screen.quietForMs !== undefined) return { code: "SCREEN_UNREADABLE", reason, extend: true };
   await device.sleep(Math.max(0, Math.ceil(until - clock.now())));
   return { code: "SCREEN_UNREADABLE", reason, unconfirmed: true };

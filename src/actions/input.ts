@@ -23,6 +23,8 @@ export interface InputOptions {
   verify?: "auto" | "none";
   /** In place of the profile's. */
   reactMs?: number;
+  /** It waits all of `reactMs`, even on a screen that the driver knows will not change. */
+  inFull?: boolean;
   settleMs?: number;
   /** What the caller will wait for next. If that did not hold before, it is the effect to see. */
   expecting?(screen: Screen): boolean;
@@ -66,7 +68,7 @@ export async function sendInput(
   input: Input,
 ): Promise<InputResult> {
   const { device, profile, report } = context;
-  const { verify = "auto", settleMs } = options;
+  const { verify = "auto", settleMs, inFull } = options;
   const screen = input.screen ?? device.state.reads.at(-1)?.screen;
   const before = screen && baselineOf(device, screen);
   const app = input.mayLeaveApp ? undefined : appActedOn(context, screen);
@@ -89,7 +91,6 @@ export async function sendInput(
   const isOptional = input.mayChangeNothing && profile.noEffect !== "ignore";
   const usualMs = context.strict ? TIMEOUTS.responseMs : profile.reactMs;
   const reactMs = options.reactMs ?? (isBlind || isOptional ? 0 : usualMs);
-  const inFull = options.reactMs !== undefined;
   const effect = check && await ifReadable(waitForEffect(device, check, reactMs, { inFull }));
   result.after = effect?.screen;
   if (effect) last.review?.(effect.screen);

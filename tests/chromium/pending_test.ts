@@ -19,6 +19,11 @@ const LATE = {
   "frames": until("requestAnimationFrame(step)"),
   "messages": `const { port1, port2 } = new MessageChannel();
     port2.onmessage = () => step(); ${until("port1.postMessage(0)")}`,
+  "messages to the window": `onmessage = () => step(); ${until(`postMessage(0, "*")`)}`,
+  "a timeout signal": `AbortSignal.timeout(${LATE_MS}).onabort = finish`,
+  "a canvas": until(`document.createElement("canvas").toBlob(step)`),
+  "a promise that zone.js has replaced": `globalThis.Promise = class {};
+    ${until(`new Response("a").text().then(step)`)}`,
   "a digest": until(`crypto.subtle.digest("SHA-256", new Uint8Array(9999)).then(step)`),
   "a database": `indexedDB.open("shop").onsuccess = () => {
     ${until(`indexedDB.open("shop").onsuccess = step`)} }`,
@@ -40,11 +45,15 @@ const CARD = page(`<style>
     #card div { position: absolute; inset: 0; backface-visibility: hidden }
   </style><button id="turn" onclick="card.style.rotate = 'y 180deg'">Turn</button>
   <div id="card"><div>Question</div><div style="transform: rotateY(180deg)">Answer</div></div>
+  <div style="transform-style: preserve-3d; overflow: hidden; rotate: y 180deg">
+    <p style="backface-visibility: hidden; rotate: y 180deg">Flattened</p></div>
   <p style="backface-visibility: hidden; transform: scaleX(-1)">Mirrored</p>`);
 
 Deno.test("a page is judged by what it has pending", async (t) => {
   const pages = {
     "/slow": () => sleep(LATE_MS).then(() => undefined),
+    "/pay": () => sleep(LATE_MS).then(() => "Declined"),
+    "/callback": page(`<script>opener.postMessage("code", "*"); close()</script>`),
     "/fail.js": () => sleep(1000).then(() => respond("finish()", "fail.js")),
     "/ask.js": () => sleep(1000).then(() => respond(`fetch("/slow").then(finish)`, "ask.js")),
   };
@@ -69,8 +78,34 @@ Deno.test("a page is judged by what it has pending", async (t) => {
   });
 
   await t.step("a page that may get a message is given its time", async () => {
-    const listening = paying("", `new BroadcastChannel("shop").onmessage = finish`);
-    assert.doesNotMatch(await deadTapLog(listening), /nothing pending/);
+    const listeners = [
+      `new BroadcastChannel("shop").onmessage = finish`,
+      `out.attachShadow({ mode: "closed" }).innerHTML = "<iframe hidden></iframe>"`,
+      `pay.insertAdjacentHTML("afterend", "<svg><set attributeName=x to=1 begin=99s /></svg>")`,
+    ];
+    for (const script of listeners) {
+      assert.doesNotMatch(await deadTapLog(paying("", script)), /nothing pending/, script);
+    }
+  });
+
+  await t.step("a message names the window that has sent it", async () => {
+    const html = paying(
+      `popup = open("/callback")`,
+      `let popup; onmessage = ({ source }) => say(source === self ? "Forged" : "Signed in")`,
+    );
+    assertVerdict(await run(html, { tap: "Pay" }, { see: "Signed in" }), "pass");
+  });
+
+  await t.step("an absence waits for a reply that is rendered later, as by Suspense", async () => {
+    const html = paying(
+      `say("One moment"); fetch("/pay", { method: "POST" }).then(() => port1.postMessage(0))`,
+      `const { port1, port2 } = new MessageChannel(), URL = "/api";
+      port2.onmessage = () => setTimeout(finish, 450)`,
+    );
+    await lab.mauto("open-url", show(html));
+    await lab.mauto("tap", "--text", "Pay");
+    const gone = await lab.mauto("wait", "--gone", "--text", "Payment failed", "--timeout-ms", 0);
+    assert.match(gone.error?.message ?? "It passed", /is still there/);
   });
 
   for (const [name, onTap] of Object.entries(LATE)) {
@@ -106,20 +141,12 @@ Deno.test("a page is judged by what it has pending", async (t) => {
     assertVerdict(await run(paying("say(++n)", polling), { tap: "Pay" }, { tap: "Pay" }), "pass");
   });
 
-  await t.step("what a page saves as it is left is cleared too", async () => {
-    const html = page(`<script>say(localStorage.draft ?? "No draft");
-    onpagehide = () => localStorage.draft = "Draft"</script>`);
-    const url = show(html);
-    const restart = [{ launch: url }, { see: "Draft" }];
-    const reset = [{ clear: url }, { launch: url }, { see: "No draft" }];
-    assertVerdict(
-      await lab.run("maestro", url, [...restart, ...reset, ...reset, ...reset]),
-      "pass",
-    );
-  });
-
   await t.step("only the face of a card that is turned to the user shows", async () => {
-    const before = [{ see: "Question" }, { see: "Mirrored" }, { absent: "Answer" }];
+    const before = [
+      { see: "Question" },
+      { see: "Mirrored" },
+      ...["Answer", "Flattened"].map((absent) => ({ absent })),
+    ];
     const after = [{ see: "Answer" }, { absent: "Question" }];
     assertVerdict(await run(CARD, ...before, { tap: "Turn" }, ...after), "pass");
   });

@@ -60,6 +60,7 @@ export async function act<Result extends InputResult>(
   const result = await action.perform({
     verify: checked ? "auto" : "none",
     reactMs: hasExpectation ? undefined : timeout_ms ?? (asked ? ASKED_MS : undefined),
+    inFull: !hasExpectation && timeout_ms !== undefined,
     expecting: hasExpectation ? heldOn : undefined,
   });
   const before = result.before ?? known;

@@ -2,8 +2,9 @@
 import { clock, sleep, untilAborted, withDeadline } from "../../core/clock.ts";
 import { Failure } from "../../core/failure.ts";
 import { BLANK } from "../web/address.ts";
+import type { AppOrigins } from "./app_origins.ts";
 import { CommandError, type Connection } from "./connection.ts";
-import { commandsFor, type Pretence } from "./emulation.ts";
+import { commandsFor, isLaunched, type Pretence } from "./emulation.ts";
 import type { PageHistory } from "./history.ts";
 import { Tab } from "./tab.ts";
 
@@ -24,6 +25,7 @@ interface TargetInfo {
 export interface BrowserState {
   pretence: Pretence;
   history: PageHistory;
+  origins: AppOrigins;
   /** The tab being driven comes last, after those from which it was opened. */
   trail: string[];
   changed(): void;
@@ -43,6 +45,7 @@ export class Browser {
 
   constructor(readonly connection: Connection, readonly state: BrowserState) {
     state.history.listenTo(connection);
+    state.origins.listenTo(connection);
     connection.on<{ targetInfo: TargetInfo }>("Target.targetCreated", ({ targetInfo }) => {
       this.#notePage(targetInfo);
     });
@@ -177,8 +180,8 @@ export class Browser {
       crashed: (url) => state.history.noteCrash(url),
       opensWindow: (url) => this.#announced = { url, at: clock.now() },
     });
-    // A browser that we started begins so.
-    tab.isLeftBlank = !!state.pretence.display && this.#pages.size === 1 && tab.url === BLANK;
+    // A browser that we launch opens with one blank page.
+    tab.isLeftBlank = isLaunched(state.pretence) && this.#pages.size === 1 && tab.url === BLANK;
     await tab.prepare(commandsFor(state.pretence), signal).catch((error) => {
       tab.dispose();
       throw error;

@@ -1,7 +1,7 @@
 import { withDeadline } from "../../core/clock.ts";
 import type { Changes, DeviceInfo, Driver, DriverHealth } from "../../core/driver.ts";
 import { BROWSER_KEYS } from "../web/keys.ts";
-import type { Pretence } from "./emulation.ts";
+import { isLaunched, type Pretence } from "./emulation.ts";
 import { inputMethods } from "./input.ts";
 import { Link, type Source } from "./link.ts";
 import { navigationMethods } from "./navigation.ts";
@@ -10,6 +10,7 @@ import { PageReads } from "./reads.ts";
 import { recordingMethods } from "./recording.ts";
 import { settingMethods } from "./settings.ts";
 import { surroundingMethods } from "./surroundings.ts";
+import type { Tab } from "./tab.ts";
 import type { BrowserTraffic } from "./traffic.ts";
 
 const HEALTH_MS = 3000;
@@ -59,6 +60,18 @@ async function leavePages(link: Link): Promise<void> {
   }).catch(() => {});
 }
 
+/** A browser that was started ahead of its test did not know the test's size. */
+async function fitWindow(tab: Tab, { display }: Pretence, signal: AbortSignal): Promise<void> {
+  if (!display) return;
+  const { windowId } = await tab.send<{ windowId: number }>(
+    "Browser.getWindowForTarget",
+    {},
+    signal,
+  );
+  const bounds = { width: display.width, height: display.height };
+  await tab.send("Browser.setWindowBounds", { windowId, bounds }, signal);
+}
+
 function trafficRouter(link: Link): Changes["routeTraffic"] {
   let current: BrowserTraffic | undefined;
   return async ({ sink }, signal) => {
@@ -81,7 +94,7 @@ export async function openChromium(
   signal: AbortSignal,
 ): Promise<Driver> {
   const link = new Link(source, pretence);
-  await link.tab(signal).catch(async (error) => {
+  await link.tab(signal).then((tab) => fitWindow(tab, pretence, signal)).catch(async (error) => {
     await link.close();
     throw error;
   });
@@ -98,11 +111,11 @@ export async function openChromium(
     ...recordingMethods(link),
     ...surroundingMethods(device.id, link, overrides),
     routeTraffic: trafficRouter(link),
-    health: (_, signal) => healthOf(link, pretence.display ? "launched" : "attached", signal),
+    health: (_, signal) => healthOf(link, isLaunched(pretence) ? "launched" : "attached", signal),
     takeNotices: () => link.notices.splice(0),
     async close() {
       overrides.close();
-      if (!pretence.display) await leavePages(link);
+      if (!isLaunched(pretence)) await leavePages(link);
       await link.close();
     },
   };

@@ -25,6 +25,11 @@ export interface Pretence {
   keepsBodies?: boolean;
 }
 
+/** Whether the browser is our own, and not a user's that was attached to. */
+export function isLaunched({ display }: Pretence): boolean {
+  return display !== undefined;
+}
+
 export type Command = [method: string, params: Params];
 
 export const KEEP_BODIES: Command = ["Network.enable", { maxTotalBufferSize: LIMITS.logBytes.max }];

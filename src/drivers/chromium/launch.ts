@@ -22,7 +22,7 @@ const UNWANTED_FEATURES = [
   "OverscrollHistoryNavigation",
   "PaintHolding",
   "PasswordLeakDetection",
-  // It builds the frame anew for each page of a site, which a page cannot tell and a load pays for.
+  // It makes a new frame for each load within a site. That slows loads, and pages see no difference.
   "RenderDocument",
   // On a busy machine it guesses where a finger will be, and scrolls too far.
   "ResamplingScrollEvents",

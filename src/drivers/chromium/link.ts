@@ -1,6 +1,7 @@
 /** Keeps a browser within reach: connects on demand, and again after the link was lost. */
 import { untilAborted } from "../../core/clock.ts";
 import { Failure } from "../../core/failure.ts";
+import { AppOrigins } from "./app_origins.ts";
 import { Browser, type BrowserState } from "./browser.ts";
 import { Connection } from "./connection.ts";
 import type { Pretence } from "./emulation.ts";
@@ -35,7 +36,13 @@ export class Link {
       this.#changed = true;
       for (const wake of this.#waiting) wake();
     };
-    this.state = { pretence, history: new PageHistory(), trail: [], changed };
+    this.state = {
+      pretence,
+      history: new PageHistory(),
+      origins: new AppOrigins(),
+      trail: [],
+      changed,
+    };
   }
 
   /** The browser, if the link stands. Never connects. */

@@ -4,6 +4,7 @@ import type { Changes } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
 import { BLANK, pageAddress, sameOrigin } from "../web/address.ts";
 import { ask } from "../web/read_page.ts";
+import { type Command, isLaunched } from "./emulation.ts";
 import type { Link } from "./link.ts";
 import { inPage } from "./reads.ts";
 import { DialogOpened, type Tab } from "./tab.ts";
@@ -54,6 +55,7 @@ async function navigate(link: Link, url: string, signal: AbortSignal): Promise<v
   const tab = await link.tab(signal);
   if (tab.dialog) await tab.answerDialog(false, signal);
   link.pageLost = false;
+  if (url !== BLANK) link.state.origins.noteOpened(new URL(url));
   tab.leaving = true;
   try {
     // Not through the tab: a page that opens dialog after dialog must still be left.
@@ -108,6 +110,22 @@ async function terminate(link: Link, signal: AbortSignal): Promise<void> {
   await navigate(link, BLANK, signal);
 }
 
+/** In a user's own browser, other sites and the cache are not ours to clear. */
+async function clearData(link: Link, address: URL, signal: AbortSignal): Promise<void> {
+  const isOurs = isLaunched(link.state.pretence);
+  const others = isOurs ? link.state.origins.othersOf(address) : [];
+  const { url } = await link.tab(signal);
+  // A running page would write its state back.
+  if ([address.href, ...others].some((it) => sameOrigin(url, it))) await terminate(link, signal);
+  const own = address.origin === "null" ? `${address.protocol}//` : address.origin;
+  const commands = [own, ...others].map((origin): Command => [
+    "Storage.clearDataForOrigin",
+    { origin, storageTypes: "all" },
+  ]);
+  if (isOurs) commands.push(["Network.clearBrowserCache", {}]);
+  await (await link.tab(signal)).sendAll(commands, signal);
+}
+
 export function navigationMethods(link: Link) {
   return {
     back: (_, signal) => goBack(link, signal),
@@ -128,12 +146,6 @@ export function navigationMethods(link: Link) {
       return { httpStatus: await statusOf(link, signal) };
     },
 
-    async clearData({ app }, signal) {
-      const { origin, protocol } = pageAddress(app);
-      // A running page would write its state back.
-      if (sameOrigin((await link.tab(signal)).url, app)) await terminate(link, signal);
-      const params = { origin: origin === "null" ? `${protocol}//` : origin, storageTypes: "all" };
-      await (await link.tab(signal)).send("Storage.clearDataForOrigin", params, signal);
-    },
+    clearData: ({ app }, signal) => clearData(link, pageAddress(app), signal),
   } satisfies Partial<Changes>;
 }

@@ -9,6 +9,7 @@ import { sameOrigin } from "../web/address.ts";
 import { shiftClock } from "../web/script.ts";
 import type { Browser } from "./browser.ts";
 import { Connection, type Params } from "./connection.ts";
+import { isLaunched } from "./emulation.ts";
 import type { Link } from "./link.ts";
 
 export type Overridden = Partial<Pick<Emulated, "clock" | "timezone" | "locale" | "fontScale">>;
@@ -84,7 +85,7 @@ export class Overrides {
   /** The other tabs of a user's own browser keep their time. */
   async #isDriven({ targetInfo: { type, targetId, openerId = "", url } }: Attached) {
     const { trail, pretence } = this.link.state;
-    if (pretence.display) return true;
+    if (isLaunched(pretence)) return true;
     if (type === "page") return trail.includes(targetId) || trail.includes(openerId);
     const tabs = await this.link.current?.tabs() ?? [];
     return tabs.some((tab) => sameOrigin(tab.url, url));

@@ -49,10 +49,10 @@ function variantOf({ viewport, headed }: DriverSettings): string {
 
 export function createChromiumProvider(): Provider {
   /** Browsers that were started ahead, by the environment of the call that started each. */
-  const prepared = new Map<Env, { variant: string; started: Promise<Debuggee> }>();
+  const prepared = new Map<Env, Pick<DriverSettings, "headed"> & { started: Promise<Debuggee> }>();
   function takePrepared(settings: DriverSettings): Promise<Debuggee> | undefined {
     const spare = prepared.get(settings.env);
-    if (spare?.variant !== variantOf(settings)) return;
+    if (!spare || !spare.headed !== !settings.headed) return;
     prepared.delete(settings.env);
     return spare.started;
   }
@@ -68,7 +68,7 @@ export function createChromiumProvider(): Provider {
         const started = launch(settings, unwanted.signal);
         // A failure is reported by the `open` that needs the browser.
         started.catch(() => {});
-        prepared.set(settings.env, { variant: variantOf(settings), started });
+        prepared.set(settings.env, { headed: settings.headed, started });
       }
       return {
         async [Symbol.asyncDispose]() {

@@ -92,7 +92,11 @@ export class PageReads {
     this.#last = screen;
     this.picker.see(screen);
     if (tab.navigating) screen.atRest = false;
-    if (!screen.atRest || !tab.requests.wasIdle(readAt)) screen.quietForMs &&= 0;
+    // A frame may send the page a message at any time.
+    if (tab.hasHadFrames) screen.quietForMs = undefined;
+    if (screen.quietForMs && !(screen.atRest && tab.requests.wasIdle(readAt))) {
+      screen.quietForMs = 0;
+    }
     if (tab.requests.wasLoadingCode(readAt, tab.inputSentAt)) {
       screen.sequel ??= "a script is loading";
     }

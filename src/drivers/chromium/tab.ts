@@ -42,6 +42,8 @@ export class Tab {
   leaving = false;
   /** It shows a blank page of our making, in which no script runs. */
   isLeftBlank = false;
+  /** Also true of frames that the page cannot list, as in a shadow root. */
+  hasHadFrames = false;
   /** When the last touch or key was sent, in ms since 1970. */
   inputSentAt = 0;
   readonly requests: RequestsInFlight;
@@ -199,8 +201,11 @@ export class Tab {
     this.#on("Page.frameStartedLoading", setNavigating(true));
     this.#on("Page.frameStoppedLoading", setNavigating(false));
     this.#on<{ frame: { id: string; url: string } }>("Page.frameNavigated", ({ frame }) => {
-      if (frame.id === this.targetId) this.url = frame.url;
+      if (frame.id !== this.targetId) return;
+      this.url = frame.url;
+      this.hasHadFrames = false;
     });
+    this.#listen("Page.frameAttached", () => this.hasHadFrames = true);
     this.#on<{ url: string }>("Page.windowOpen", ({ url }) => this.events.opensWindow(url));
   }
 

@@ -86,7 +86,7 @@ export async function readPage(top: PageFrame, inputSentAt = 0): Promise<Screen>
   const pending = request && `${request} has had no reply`;
   // An input that the page has not yet heard of is pending too.
   const hasHeard = Math.max(work.inputAt, response?.at ?? 0) >= inputSentAt;
-  const quietForMs = hasHeard ? work.quietForMs : work.quietForMs && 0;
+  const quietForMs = work.quietForMs && !hasHeard ? 0 : work.quietForMs;
   const activity = { atRest, pending, sequel, quietForMs, beatMs: work.beatMs };
   return pageScreen(root, { size, url, partial, cutOff, response, ...activity });
 }

@@ -10,6 +10,7 @@ import hooks from "./page/hooks.js" with { type: "text" };
 import motion from "./page/motion.js" with { type: "text" };
 import pending from "./page/pending.js" with { type: "text" };
 import picker from "./page/picker.js" with { type: "text" };
+import ports from "./page/ports.js" with { type: "text" };
 import reader from "./page/reader.js" with { type: "text" };
 import requests from "./page/requests.js" with { type: "text" };
 import sealed from "./page/sealed.js" with { type: "text" };
@@ -39,7 +40,7 @@ export function installReader(): string {
 
 /** A statement for the page's own world. */
 export function followWork(): string {
-  return joined([hooks, requests, causes, sequels, pending, work], "followWork()");
+  return joined([hooks, causes, requests, sequels, ports, pending, work], "followWork()");
 }
 
 /** A statement for the page's own world, or for a worker. */

@@ -158,17 +158,35 @@ function turnOf({ rotate, transform }) {
   return rotation.multiply(new DOMMatrix(transform));
 }
 
+/** CSS flattens an element that has any other value for one of these. */
+const KEEPS_DEPTH = {
+  "transform-style": /^preserve-3d$/,
+  "overflow": /^(visible|clip)\b/,
+  "opacity": /^1$/,
+  "filter": /^none$/,
+  "backdrop-filter": /^(none)?$/,
+  "clip-path": /^none$/,
+  "mask-image": /^(none)?$/,
+  "mix-blend-mode": /^normal$/,
+  "isolation": /^auto$/,
+};
+
+/** @param {Style} style */
+function keepsDepth(style) {
+  return Object.entries(KEEPS_DEPTH).every(([name, it]) => it.test(style.getPropertyValue(name)));
+}
+
 /**
  * Whether it shows its back and that is not drawn, as with one face of a card that flips.
  * @param {Element} element @param {Style} style
  */
 export function isTurnedAway(element, style) {
   // The children of an element that keeps its depth are turned, and hidden, each by itself.
-  if (style.backfaceVisibility !== "hidden" || style.transformStyle === "preserve-3d") return false;
+  if (style.backfaceVisibility !== "hidden" || keepsDepth(style)) return false;
   let turn = turnOf(style);
   for (let parent = element.parentElement; parent; parent = parent.parentElement) {
     const outer = getComputedStyle(parent);
-    if (outer.transformStyle !== "preserve-3d") break;
+    if (!keepsDepth(outer)) break;
     turn = turnOf(outer).multiply(turn);
   }
   return turn.inverse().m33 < 0;

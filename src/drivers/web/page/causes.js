@@ -4,6 +4,7 @@
  * own queue, what follows an input closely is taken to be its doing.
  */
 /** @import { PageRequest } from "./requests.js" */
+import { onUnhook } from "./hooks.js";
 
 /**
  * @typedef {object} Cause
@@ -105,6 +106,7 @@ function noteLoadedCode(/** @type {PerformanceEntry[]} */ entries) {
 
 const loads = new PerformanceObserver((list) => noteLoadedCode(list.getEntries()));
 loads.observe({ type: "resource" });
+onUnhook(() => loads.disconnect());
 
 /** @returns {Cause | null} */
 export function currentCause() {

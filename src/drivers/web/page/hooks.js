@@ -13,10 +13,10 @@ export function on(type, react, target = globalThis) {
 }
 
 /** @param {object} owner @param {string} name @param {unknown} value */
-export function replace(owner, name, value) {
+function replace(owner, name, value) {
   const original = Reflect.get(owner, name);
   Reflect.set(owner, name, value);
-  unwraps.push(() => Reflect.get(owner, name) === value && Reflect.set(owner, name, original));
+  onUnhook(() => Reflect.get(owner, name) === value && Reflect.set(owner, name, original));
 }
 
 /**
@@ -30,6 +30,30 @@ export function wrap(owner, name, around) {
     apply: (_, self, args) => around((args) => Reflect.apply(original, self, args), args, self),
   });
   replace(owner, name, wrapper);
+}
+
+/** @param {string} name @param {(made: unknown) => void} after */
+export function afterNew(name, after) {
+  if (!(name in globalThis)) return;
+  const wrapper = new Proxy(Reflect.get(globalThis, name), {
+    construct(target, args, newTarget) {
+      const made = Reflect.construct(target, args, newTarget);
+      after(made);
+      return made;
+    },
+  });
+  replace(globalThis, name, wrapper);
+  replace(wrapper.prototype, "constructor", wrapper);
+}
+
+/** The milliseconds that a timer makes of its second argument. @param {unknown} given */
+export function delayOf(given) {
+  return Math.max(0, Number(given) || 0);
+}
+
+/** @param {() => void} undo */
+export function onUnhook(undo) {
+  unwraps.push(undo);
 }
 
 export function unhook() {

@@ -3,7 +3,8 @@
  * need not be waited for. Requests are left to the driver, which sees all kinds of them.
  */
 import { now } from "./causes.js";
-import { later, on, replace, wrap } from "./hooks.js";
+import { afterNew, delayOf, later, on, wrap } from "./hooks.js";
+import { messagesUnderWay } from "./ports.js";
 
 /** JSON has no infinity. */
 const LONGEST_QUIET_MS = 60_000;
@@ -11,7 +12,9 @@ const LONGEST_QUIET_MS = 60_000;
 const CLICK_DELAY_MS = 400;
 /** For the browser to begin a navigation that the page has asked for. */
 const NAVIGATION_MS = 1000;
-/** A timer that repeats more slowly is no cause of a number that runs. */
+/** A page that has had a message from itself may have sent the next. */
+const NEXT_MESSAGE_MS = 20;
+/** A slower timer does not make a counter look as if it ran by itself. */
 const LONGEST_BEAT_MS = 1000;
 /** The screen on which an input is aimed was read up to this long before it. */
 const READ_BEFORE_INPUT_MS = 300;
@@ -25,15 +28,18 @@ const SCHEDULERS = {
 };
 /** Once the page has made or called one of these, a message may come at any time. */
 const CHANNELS = `WebSocket WebTransport Worker SharedWorker BroadcastChannel RTCPeerConnection
-  AudioContext`.split(/\s+/);
-const CHANNEL_METHODS = `Window.open ServiceWorker.postMessage HTMLMediaElement.play
-  Geolocation.getCurrentPosition Geolocation.watchPosition HTMLCanvasElement.toBlob
+  EventSource AudioContext OfflineAudioContext CompressionStream DecompressionStream`.split(/\s+/);
+const CHANNEL_METHODS = `Window.open ServiceWorker.postMessage ServiceWorkerContainer.register
+  HTMLMediaElement.play Geolocation.getCurrentPosition Geolocation.watchPosition
   SpeechSynthesis.speak`.split(/\s+/);
+/** These run on a clock that cannot be read. */
+const SVG_ANIMATIONS = "animate, animateMotion, animateTransform, set";
 /** Their methods give promises that the browser settles. */
 const PROMISING = `SubtleCrypto Blob Cache CacheStorage Clipboard CookieStore CredentialsContainer
   FileSystemDirectoryHandle FileSystemFileHandle FileSystemWritableFileStream FontFace FontFaceSet
-  HTMLImageElement LockManager MediaDevices PaymentRequest Permissions ReadableStreamDefaultReader
-  Scheduler ServiceWorkerContainer StorageManager WebAssembly`.split(/\s+/);
+  HTMLImageElement LockManager MediaDevices OffscreenCanvas PaymentRequest Permissions
+  ReadableStreamDefaultReader Request Response Scheduler ServiceWorkerContainer StorageManager
+  WebAssembly`.split(/\s+/);
 const PROMISING_METHODS = ["Window.createImageBitmap", "Notification.requestPermission"];
 /** The events that end the work of these interfaces' methods. */
 const ENDED_BY = {
@@ -46,9 +52,12 @@ const ENDED_BY = {
   "FileReader.readAsBinaryString": "loadend",
 };
 
-/** When each scheduled callback is due. @type {Map<string, number>} */
+/** Angular's zone.js replaces both of these later. */
+const [NativePromise, nativeThen] = [Promise, Promise.prototype.then];
+
+/** When each scheduled callback is due. @type {Map<unknown, number>} */
 const dueAt = new Map();
-/** Work with no known end, with its timer or a count of its parts. @type {Map<unknown, number>} */
+/** Work with no known end, and the timer that limits it, if any. @type {Map<unknown, number | null>} */
 const busy = new Map();
 /** When a repeating timer last fired, by its period. @type {Map<number, number>} */
 const beats = new Map();
@@ -58,11 +67,22 @@ let isInTimer = false;
 
 /** For how long nothing will run in the page: 0 while it is at work, undefined if that is unknown. */
 export function quietForMs() {
-  if (isOpenEnded || globalThis.length > 0 || globalThis.opener) return undefined;
-  if (busy.size > 0 || document.querySelector("meta[http-equiv=refresh i]")) return 0;
+  if (isOpenEnded || hasOtherWindow() || hasServiceWorker()) return undefined;
+  if (document.querySelector(SVG_ANIMATIONS)) return undefined;
+  if (busy.size > 0 || messagesUnderWay.size > 0) return 0;
+  if (document.querySelector("meta[http-equiv=refresh i]")) return 0;
   let leastMs = LONGEST_QUIET_MS;
   for (const due of dueAt.values()) leastMs = Math.min(leastMs, due - now());
   return Math.max(0, Math.floor(leastMs));
+}
+
+function hasOtherWindow() {
+  return globalThis.length > 0 || globalThis.top !== globalThis.self || !!globalThis.opener;
+}
+
+function hasServiceWorker() {
+  // A sandboxed page may not ask.
+  return globalThis.origin !== "null" && !!navigator.serviceWorker?.controller;
 }
 
 /**
@@ -103,7 +123,7 @@ function followScheduler(name, cancel) {
   const isTimer = name.startsWith("set");
   const keyOf = (/** @type {unknown} */ id) => `${isTimer || name} ${id}`;
   wrap(globalThis, name, (call, [callback, ...rest]) => {
-    const delay = isTimer ? Math.max(0, Number(rest[0]) || 0) : 0;
+    const delay = isTimer ? delayOf(rest[0]) : 0;
     const isBeat = isTimer && (name === "setInterval" || isInTimer) && delay <= LONGEST_BEAT_MS;
     const run = typeof callback !== "function" ? callback : new Proxy(callback, {
       apply(callback, self, args) {
@@ -128,18 +148,13 @@ function followScheduler(name, cancel) {
   });
 }
 
-/** @param {string} name @param {(made: unknown) => void} after */
-function afterNew(name, after) {
-  if (!(name in globalThis)) return;
-  const wrapper = new Proxy(Reflect.get(globalThis, name), {
-    construct(target, args, newTarget) {
-      const made = Reflect.construct(target, args, newTarget);
-      after(made);
-      return made;
-    },
+function followTimeoutSignals() {
+  wrap(globalThis.AbortSignal, "timeout", (call, args) => {
+    const signal = /** @type {AbortSignal} */ (call(args));
+    dueAt.set(signal, now() + delayOf(args[0]));
+    signal.addEventListener("abort", () => dueAt.delete(signal));
+    return signal;
   });
-  replace(globalThis, name, wrapper);
-  replace(wrapper.prototype, "constructor", wrapper);
 }
 
 function followChannels() {
@@ -157,41 +172,35 @@ function followPromises() {
   );
   for (const method of [...methods, ...PROMISING_METHODS]) {
     afterCall(method, (result) => {
-      if (!(result instanceof Promise)) return result;
-      busy.set(result, 1);
+      if (!(result instanceof NativePromise)) return result;
+      busy.set(result, null);
       // A new promise, so that a rejection which nobody handles is still reported.
-      return result.finally(() => busy.delete(result));
+      return nativeThen.call(result, (value) => (busy.delete(result), value), (error) => {
+        busy.delete(result);
+        throw error;
+      });
     });
   }
+}
+
+function followCanvasEncoding() {
+  wrap(globalThis.HTMLCanvasElement.prototype, "toBlob", (call, [callback, ...rest]) => {
+    if (typeof callback !== "function") return call([callback, ...rest]);
+    const done = (/** @type {unknown} */ blob) => (busy.delete(done), callback(blob));
+    call([done, ...rest]);
+    busy.set(done, null);
+  });
 }
 
 function followEndEvents() {
   for (const [method, types] of Object.entries(ENDED_BY)) {
     afterCall(method, (result, self) => {
       const work = /** @type {EventTarget} */ (result ?? self);
-      busy.set(work, 1);
+      busy.set(work, null);
       for (const type of types.split(" ")) work.addEventListener(type, () => busy.delete(work));
       return result;
     });
   }
-}
-
-/** Frameworks queue their work by sending messages to themselves. */
-function followOwnMessages() {
-  /** @param {unknown} sender @param {number} change */
-  function count(sender, change) {
-    const underWay = (busy.get(sender) ?? 0) + change;
-    if (underWay > 0) busy.set(sender, underWay);
-    else busy.delete(sender);
-  }
-  afterNew("MessageChannel", (made) => {
-    const { port1, port2 } = /** @type {MessageChannel} */ (made);
-    port2.addEventListener("message", () => count(port1, -1));
-    port1.addEventListener("message", () => count(port2, -1));
-  });
-  afterCall("MessagePort.postMessage", (_, port) => count(port, 1));
-  on("message", () => count(globalThis, -1));
-  afterCall("Window.postMessage", () => count(globalThis, 1));
 }
 
 function followNavigation() {
@@ -209,11 +218,14 @@ function followNavigation() {
 export function followPending() {
   if (isOpenEnded) return;
   for (const [name, cancel] of Object.entries(SCHEDULERS)) followScheduler(name, cancel);
+  followTimeoutSignals();
   followChannels();
   followPromises();
   followEndEvents();
-  followOwnMessages();
+  followCanvasEncoding();
   followNavigation();
+  // `postMessage` itself is left alone: wrapped, it would name the wrong window as its sender.
+  on("message", () => hold("message", NEXT_MESSAGE_MS));
   for (const type of ["pointerdown", "pointerup"]) on(type, () => hold("click", CLICK_DELAY_MS));
   on("click", () => busy.delete("click"));
 }

@@ -91,9 +91,7 @@ async function read({ selector, top }) {
   const moving = isMoving(lastWalk.roots);
   const work = currentWork();
   const atRest = quiet && !moving && !work.rendering && document.readyState === "complete";
-  // A frame may send this document a message at any time.
-  if (walked.frames.length > 0) work.quietForMs = undefined;
-  else if (!atRest || isAnimating(walked.roots)) work.quietForMs &&= 0;
+  if (work.quietForMs && (!atRest || isAnimating(walked.roots))) work.quietForMs = 0;
   wake = () => {};
   onNextChange(announce);
   if (moving || (top && !quiet)) nextFrame().then((drawn) => drawn && announce());
@@ -194,6 +192,7 @@ export const reader = {
   /** As a process loses its memory when it ends. Some documents have no storage. */
   endSession() {
     if (globalThis.origin !== "null") sessionStorage.clear();
+    Reflect.set(globalThis, "name", "");
   },
 
   stop() {

@@ -13,6 +13,8 @@
 
 const PLAIN_SEGMENT = /^(([a-z_.-]|[A-Z][a-z]{2}){0,24}|v\d+)$/;
 const COMPARED_LENGTH = 500;
+/** A page may have a variable of its own by this name. */
+const { URL } = globalThis;
 
 /**
  * @param {unknown} method @param {unknown} address @param {unknown} body

@@ -19,8 +19,9 @@ import {
   renderingMs,
   runAs,
 } from "./causes.js";
-import { later, on, unhook, wrap } from "./hooks.js";
+import { delayOf, later, on, unhook, wrap } from "./hooks.js";
 import { beatSince, followPending, quietForMs } from "./pending.js";
+import { followPorts } from "./ports.js";
 import { describeRequest } from "./requests.js";
 import {
   end,
@@ -206,8 +207,6 @@ function followTimers() {
       },
     });
 
-  const delayOf = (/** @type {unknown} */ given) => Math.max(0, Number(given) || 0);
-
   wrap(globalThis, "setTimeout", (call, [callback, ...rest]) => {
     const timer = call([runningAs(callback, { cause: currentCause() }), ...rest]);
     const delay = delayOf(rest[0]);
@@ -266,6 +265,7 @@ export function followWork() {
   followXhr();
   followTimers();
   followMessages();
+  followPorts();
   // Nothing else tells the reader that an element which it knows has gained a closed root.
   wrap(globalThis.Element.prototype, "attachShadow", (call, args, host) => {
     const root = call(args);

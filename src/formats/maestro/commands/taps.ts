@@ -63,7 +63,7 @@ async function tapWithRetry(run: FlowRun, tap: Action<"tap">, retries: boolean):
   let picture: Uint8Array | undefined;
   const beforeChange = async () => void (picture ??= await screenshotIfAllowed(device));
   const { status, at, target } = await session.with({ device: device.with({ beforeChange }) })
-    .perform({ ...tap, reactMs: tap.settleMs ?? MAESTRO_PROFILE.settleMs });
+    .perform({ ...tap, reactMs: tap.settleMs ?? MAESTRO_PROFILE.settleMs, inFull: true });
   const wasCovered = target && "cover" in hitTest(target.screen, target.node);
   if (status !== "NO_EFFECT" || !(retries || wasCovered)) return;
   if (!await looksSame(picture, await screenshotIfAllowed(device), SAME_PICTURE)) return;
