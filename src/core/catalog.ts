@@ -39,9 +39,10 @@ const entries = {
   },
   DEVICE_UNAUTHORIZED: {
     kind: "device",
-    cause: "The phone has not allowed this computer to debug it.",
+    cause: "The phone has not allowed this computer to debug it, or a server refused the login.",
     recovery: ["Accept the USB debugging prompt on the phone.", "mauto devices"],
-    userAction: "Unlock the phone and accept the USB debugging prompt.",
+    userAction:
+      "Unlock the phone and accept the USB debugging prompt. For a WebDriver server, correct the user name and key.",
   },
   DEVICE_BLOCKED: {
     kind: "device",

@@ -12,23 +12,25 @@ function group(title: string, marker: string, keys: string): FlagGroup {
   return { title, marker, keys: keys.split(" ") };
 }
 
+/** An argument that only `run` has. */
+const OF_RUN = "retries";
+
 export const FLAG_GROUPS: FlagGroup[] = [
   group("Target", "ref", "text id label role ref within nth match scroll wait_ms"),
   group("Tap a point instead", "at", "at capture stale_policy"),
   group("Check the effect", "verify", "expect_text expect_gone verify timeout_ms"),
   group("Device", "timing", "device viewport headed driver operation_id timing"),
-  // The rest are for `run`.
-  group("Common", "retries", "device url base_url env junit html brief strict watch"),
-  group("Which tests", "retries", "recursive include_tags exclude_tags last_failed list config"),
-  group("Devices", "retries", "platform boot viewport headed role driver"),
-  group("In parallel", "retries", "workers shard shard_split shard_all"),
+  group("Common", OF_RUN, "device url base_url env junit html brief strict watch"),
+  group("Which tests", OF_RUN, "recursive include_tags exclude_tags last_failed list config"),
+  group("Devices", OF_RUN, "platform boot viewport headed role driver"),
+  group("In parallel", OF_RUN, "workers shard shard_split shard_all"),
   group(
     "Failures and retries",
-    "retries",
+    OF_RUN,
     "timeout_ms retries fail_fast fail_on_flaky repeat_each on_failure update_references",
   ),
-  group("More reports", "retries", "json video test_output_dir format output test_suite_name"),
-  group("Paused runs", "retries", "resume run_id workflow_id resume_token status return_state"),
+  group("More reports", OF_RUN, "json video test_output_dir format output test_suite_name"),
+  group("Paused runs", OF_RUN, "resume run_id workflow_id resume_token status return_state"),
 ];
 
 /** The flags that are in no group are the verb's own, and come first. */
