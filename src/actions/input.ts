@@ -13,7 +13,7 @@ import {
   waitForEffect,
 } from "./effect.ts";
 import { newErrorPage } from "./error_page.ts";
-import { lastAction, noteAction, warnWhile } from "./last_action.ts";
+import { lastAction, noteAction, review, warnWhile } from "./last_action.ts";
 import { ifReadable } from "./poll.ts";
 import { settle } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
@@ -75,7 +75,9 @@ export async function sendInput(
   if (verify !== "none") await noteCrashes(device);
 
   await input.send();
-  const last = noteAction(device, { before: screen, app, tapped: input.tapped, settleMs });
+  const { tapped } = input;
+  const watchField = tapped && lastAction(device).watchField;
+  const last = noteAction(device, { before: screen, app, tapped, settleMs, watchField });
   if (screen && !input.tellsStatus) warnWhile(context, (now) => newErrorPage(screen, now));
   const result: InputResult = { status: "DISPATCHED", before: input.screen };
   const check = before && (input.effect?.(before) ?? treeChanged(device, before));
@@ -93,7 +95,7 @@ export async function sendInput(
   const reactMs = options.reactMs ?? (isBlind || isOptional ? 0 : usualMs);
   const effect = check && await ifReadable(waitForEffect(device, check, reactMs, { inFull }));
   result.after = effect?.screen;
-  if (effect) last.review?.(effect.screen);
+  if (effect) review(device, effect.screen);
   if (effect?.seen) {
     onEffect();
     Object.assign(last, { unanswered: undefined, movingSince: clock.now() });

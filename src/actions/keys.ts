@@ -1,4 +1,5 @@
 /** Keys, the way back, and closing the keyboard. */
+import { clock } from "../core/clock.ts";
 import type { Key } from "../core/driver.ts";
 import { Failure } from "../core/failure.ts";
 import type { Device } from "../device/device.ts";
@@ -7,7 +8,7 @@ import { waitForFocus } from "./focus.ts";
 import { type InputOptions, type InputResult, screenFor, sendInput } from "./input.ts";
 import { lastAction, noteAction } from "./last_action.ts";
 import { pollDevice } from "./poll.ts";
-import { settleInput } from "./settle.ts";
+import { readsSlowly, settleInput } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
 /** What these change is not on the screen. */
@@ -73,16 +74,18 @@ export async function hideKeyboard(context: ActionContext, _: object): Promise<S
   if (!lastAction(device).typed) await settleInput(context);
   const shown = await keyboardShown(device);
   if (shown === false) return { status: "NO_EFFECT", mechanism: "none" };
-  const { app, before: earlier } = lastAction(device);
+  const { app, before: earlier, watchField } = lastAction(device);
   const before = device.state.reads.at(-1)?.screen ?? earlier;
   const mechanism = await device.send("hideKeyboard");
-  noteAction(device, { app, before });
+  const last = noteAction(device, { app, before, watchField });
   if (shown === undefined) {
     const message = "this device does not say whether the keyboard closed";
     raise(context, context.profile.noEffect, new Failure("VERIFY_TIMEOUT", message));
     return { status: "DISPATCHED", mechanism };
   }
   if (await pollDevice(device, TIMEOUTS.keyboardMs, async () => !await keyboardShown(device))) {
+    if (!readsSlowly(device)) await device.sleep(TIMEOUTS.relayoutMs);
+    last.movingSince = clock.now();
     return { status: "VERIFIED", mechanism };
   }
   throw new Failure(

@@ -25,8 +25,12 @@ export interface LastAction {
   opened?: boolean;
   /** Set until a read has shown an effect. */
   unanswered?: { check: EffectCheck; onEffect(): void };
+  /** The names of what checks have found since. */
+  confirmed?: Set<string>;
   /** Looks at each later read. */
   review?(screen: Screen): void;
+  /** The same for a field that was typed into. A tap, or closing the keyboard, hands it on. */
+  watchField?(screen: Screen): void;
   /** When the screen was last seen to react. Absent once it has been seen at rest since. */
   movingSince?: number;
   /** The author's bound on the wait for rest. */
@@ -103,10 +107,17 @@ export function noteActionElsewhere(device: Device, other: Device): void {
   };
 }
 
+/** Shows a read to those who may still warn of the last action. */
+export function review(device: Device, screen: Screen): void {
+  const last = lastAction(device);
+  last.review?.(screen);
+  last.watchField?.(screen);
+}
+
 /** Call it with each read: an effect may come after its own step has stopped waiting for it. */
 export function noticeLateEffect(device: Device, screen: Screen): void {
   const last = lastAction(device);
-  last.review?.(screen);
+  review(device, screen);
   if (!last.unanswered || !("found" in last.unanswered.check(screen))) return;
   last.unanswered.onEffect();
   last.unanswered = undefined;

@@ -1,15 +1,16 @@
 /** Reading typed text back from its field. */
+import { clock } from "../core/clock.ts";
 import { Failure, hasCode } from "../core/failure.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { sameScreen } from "../screen/change.ts";
 import { compareTyped } from "../screen/formatting.ts";
 import { follow } from "../screen/identity.ts";
-import { digitless, normalize, quote } from "../screen/text.ts";
+import { digitless, normalize, quote, wordsIn } from "../screen/text.ts";
 import { describe, isField, visibleNodes, whyUnproven } from "../screen/tree.ts";
 import { type ActionContext, raise, type Severity, type Status } from "./context.ts";
 import type { Focus } from "./focus.ts";
-import { warnWhile } from "./last_action.ts";
+import { lastAction, warnWhile } from "./last_action.ts";
 import { poll, type PollResult } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
@@ -31,11 +32,14 @@ interface Reading {
   /**
    * - `moved_on`: the field has left the screen, as a code field does at its last digit.
    * - `cut`: it holds as much as it declares that it takes.
+   * - `spread`: it shows beside the field, in the next box of a phone number or as a tag.
    * - `unsure`: the app may have meant it so.
    * - `hidden`: the tree does not show what it holds.
    */
-  outcome: "arrived" | "moved_on" | "cut" | "unsure" | "hidden" | "lost";
+  outcome: "arrived" | "moved_on" | "cut" | "spread" | "unsure" | "hidden" | "lost";
   field?: FieldChange;
+  /** The field that has taken the rest of the text. */
+  next?: ScreenNode;
 }
 
 export interface ReadBack {
@@ -53,11 +57,12 @@ export const SHORTEST_SECRET = 4;
 export async function readBack(context: ActionContext, typed: Typed): Promise<ReadBack> {
   const { device, profile } = context;
   const reading = await device.trace.time("verify", () => waitForText(device, typed));
-  const { outcome, field } = reading;
+  const { outcome, field, next } = reading;
   const hidden = typed.secret || !!field?.now.password;
   const [expected, actual] = [textBefore(typed, field?.was) + typed.text, field?.now.text ?? ""];
   if (outcome === "arrived") {
     warnWhile(context, (screen) => changedLater(typed, screen));
+    watchForLateFilter(context, typed);
     return { status: "VERIFIED", held: hidden || actual === expected ? undefined : actual };
   }
   if (outcome === "moved_on") return { status: "DISPATCHED", reason: "the field has gone" };
@@ -73,9 +78,12 @@ export async function readBack(context: ActionContext, typed: Typed): Promise<Re
     : `it holds ${quote(actual)}, not ${quote(expected)}`;
   const place = field ? ` in ${describe(typed.screen, { ...field.was, text: "" })}` : "";
   const limit = outcome === "cut" ? `, as it takes at most ${field?.now.maxLength}` : "";
+  const rest = next
+    ? `, and the rest went to ${describe(typed.screen, { ...next, text: "" })}`
+    : "";
   const failure = new Failure(
     "VERIFY_TIMEOUT",
-    `Cannot confirm the text${place}: ${reason}${limit}`,
+    `Cannot confirm the text${place}: ${reason}${limit}${rest}`,
     {
       details: hidden
         ? { expected_length: expected.length, actual_length: actual.length }
@@ -84,11 +92,11 @@ export async function readBack(context: ActionContext, typed: Typed): Promise<Re
   );
   raise(
     context,
-    { cut: "warn", unsure: profile.unsureText, lost: "fail" }[outcome] as Severity,
+    { cut: "warn", spread: "warn", unsure: profile.unsureText, lost: "fail" }[outcome] as Severity,
     failure,
   );
   return {
-    status: outcome === "cut" ? "VERIFIED" : "DISPATCHED",
+    status: outcome === "cut" || outcome === "spread" ? "VERIFIED" : "DISPATCHED",
     held: hidden ? undefined : actual,
     reason,
   };
@@ -102,12 +110,43 @@ function changedLater(typed: Typed, screen: Screen): string | undefined {
   const { outcome, field } = readingOf(typed, screen);
   if (outcome !== "lost" || !field) return;
   const isEmptied = field.now.text === "" || field.now.text === field.was.text;
-  const isNumber = /\p{Nd}/u.test(typed.text) && !/\p{L}/u.test(typed.text + field.now.text);
   // Other words may be a completion of the text.
-  if (!isEmptied && !isNumber) return;
+  if (!isEmptied && !isNumber(typed, field)) return;
   if (isEmptied && textBesideFields(typed.screen) !== textBesideFields(screen)) return;
-  const name = describe(typed.screen, { ...field.was, text: "" });
-  return `${name} took the typed text, but the app then ${isEmptied ? "removed" : "changed"} it`;
+  return changeMessage(typed, field, isEmptied ? "removed" : "changed");
+}
+
+function isNumber({ text }: Typed, { now }: FieldChange): boolean {
+  return /\p{Nd}/u.test(text) && !/\p{L}/u.test(text + now.text);
+}
+
+function changeMessage({ screen }: Typed, { was }: FieldChange, done: string): string {
+  return `${
+    describe(screen, { ...was, text: "" })
+  } took the typed text, but the app then ${done} it`;
+}
+
+/**
+ * React Native shows the keys before the app has filtered them, which may be after the next tap. A
+ * tap may rightly change a number too, as a stepper's does, so only a loss of characters counts.
+ */
+function watchForLateFilter({ device, report }: ActionContext, typed: Typed): void {
+  const until = clock.now() + TIMEOUTS.readBackMs;
+  lastAction(device).watchField = (screen) => {
+    if (clock.now() > until) return;
+    const { outcome, field } = readingOf(typed, screen);
+    if (outcome !== "lost" || !field || !isNumber(typed, field)) return;
+    if (field.now.text === field.was.text || !isRemnant(field.now.text, typed.text)) return;
+    const warning = changeMessage(typed, field, "changed");
+    if (!report.warnings.includes(warning)) report.warnings.push(warning);
+  };
+}
+
+/** Whether it is what is left of `text` once some characters, and not all, are taken out. */
+function isRemnant(value: string, text: string): boolean {
+  let kept = 0;
+  for (const character of text) if (value.startsWith(character, kept)) kept += character.length;
+  return value !== "" && kept === value.length;
 }
 
 export function notReadBack(context: ActionContext): ReadBack {
@@ -122,7 +161,7 @@ async function waitForText(device: Device, typed: Typed): Promise<Reading> {
   try {
     return await poll(device, wait, (screen): PollResult<Reading> => {
       last = readingOf(typed, screen);
-      if (["arrived", "moved_on", "cut"].includes(last.outcome)) return { found: last };
+      if (["arrived", "moved_on", "cut", "spread"].includes(last.outcome)) return { found: last };
       return { code: "VERIFY_TIMEOUT", reason: "the field does not hold the text" };
     });
   } catch (error) {
@@ -153,11 +192,13 @@ function readingOf(typed: Typed, screen: Screen): Reading {
   if (own === "arrived") return { outcome: own, field };
   const others = changed.filter(({ was }) => was !== field.was);
   if (others.length > 0) {
-    // One box for each digit, with the focus moving on.
     const now = { ...field.now, text: changed.map(({ now }) => now.text).join("") };
     const boxes = { was: field.was, now };
     if (changed[0].was === field.was && outcomeIn(typed, boxes) === "arrived") {
-      return { outcome: "arrived", field: boxes };
+      const outcome = outcomeOfSplit(changed.map(({ now }) => now));
+      return outcome === "arrived"
+        ? { outcome, field: boxes }
+        : { outcome, field, next: others[0].was };
     }
     const focusMoved = !typed.chosen && changed.length === 1 && changed[0] === focused;
     if (focusMoved && outcomeIn(typed, focused) === "arrived") {
@@ -168,7 +209,26 @@ function readingOf(typed: Typed, screen: Screen): Reading {
   // A field for tags or messages takes the text out again, and one that selects all replaces it.
   const consumed = own === "lost" && changed.length === 0 && text !== "" &&
     (field.now.text === text || textBesideFields(before) !== textBesideFields(screen));
-  return { outcome: consumed ? "unsure" : own, field };
+  if (!consumed) return { outcome: own, field };
+  return { outcome: becameTags(typed, screen) ? "spread" : "unsure", field };
+}
+
+function becameTags({ screen: before, text }: Typed, screen: Screen): boolean {
+  const [had, has] = [before, screen].map((it) => new Set(wordsIn(textBesideFields(it))));
+  const words = wordsIn(digitless(text));
+  return words.length > 0 && words.every((word) => has.has(word) && !had.has(word));
+}
+
+/** All of the text is in these fields. That is by design for the boxes of a code or a card number. */
+function outcomeOfSplit(parts: ScreenNode[]): Reading["outcome"] {
+  const [first] = parts;
+  const inOneRow = parts.every(({ bounds }) =>
+    bounds.top < first.bounds.bottom && bounds.bottom > first.bounds.top
+  );
+  const areEven = parts.every(({ text }) => text.length === first.text.length);
+  const areFull = parts.every(({ text, maxLength }) => text.length === maxLength);
+  if (areFull || (areEven && (inOneRow || first.text.length === 1))) return "arrived";
+  return inOneRow ? "spread" : "unsure";
 }
 
 function outcomeIn(typed: Typed, { was, now }: FieldChange): Reading["outcome"] {

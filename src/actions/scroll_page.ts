@@ -4,8 +4,10 @@ import {
   areaOf,
   centerOf,
   type Direction,
+  holdsPoint,
   intersect,
   OPPOSITE,
+  type Point,
   type Rect,
   subtract,
   UNIT,
@@ -13,14 +15,17 @@ import {
 } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
+import type { PixelTolerance } from "../image/compare.ts";
 import { isScroller } from "../screen/build.ts";
+import { uncoveredArea } from "../screen/hit_test.ts";
 import { follow } from "../screen/identity.ts";
 import { loadersOf } from "../screen/loading.ts";
 import { nameOf } from "../screen/text.ts";
 import { geometryOf, staysPut, travelOf } from "../screen/travel.ts";
-import { descendantsOf, isControl, visibleNodes } from "../screen/tree.ts";
+import { descendantsOf, holds, isControl, visibleNodes } from "../screen/tree.ts";
 import { lastAction, noteAction } from "./last_action.ts";
 import { readSoon } from "./poll.ts";
+import { looksSame, screenshotIfAllowed } from "./screenshot.ts";
 import { readsSlowly, waitForSettle } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
@@ -43,17 +48,22 @@ const DRAG_MS = 600;
 /** Android judges a fling by the last 100 ms of a drag, which its drivers make slow at any speed. */
 const ANDROID_DRAG_MS = 300;
 const MOST_GAIN = 4;
+/** A scroll bar that comes and goes is no movement. */
+const UNMOVED: PixelTolerance = { maxDistanceSquared: 300, ignoreTop: 0.04, maxPercent: 1 };
 
 /** How much further than the finger the list that was last scrolled moves. */
 const flingState = () => ({ list: "", gain: 1 });
 
-/** The largest scroller that has more to show along that axis, as far as the tree tells. */
+/** The largest uncovered scroller that has more to show along that axis, as far as the tree tells. */
 export function mainScroller(screen: Screen, direction: Direction): ScreenNode | undefined {
   const vertical = UNIT[direction].y !== 0;
-  const score = (node: ScreenNode) =>
-    areaOf(node.visible!) * (node.scrollable ? 1 : 0.01) * (runsAlong(node, vertical) ? 1 : 0.05);
-  return visibleNodes(screen).filter(isScroller)
-    .reduce<ScreenNode | undefined>((a, b) => a && score(a) > score(b) ? a : b, undefined);
+  const scrollers = visibleNodes(screen).filter(isScroller);
+  if (scrollers.length < 2) return scrollers[0];
+  const scores = scrollers.map((node) =>
+    Math.max(uncoveredArea(screen, node), areaOf(node.visible!) * 0.0001) *
+    (node.scrollable ? 1 : 0.01) * (runsAlong(node, vertical) ? 1 : 0.05)
+  );
+  return scrollers[scores.lastIndexOf(Math.max(...scores))];
 }
 
 function runsAlong(scroller: ScreenNode, vertical: boolean): boolean {
@@ -91,6 +101,22 @@ function contentOf(screen: Screen, scroller: ScreenNode | undefined): ScreenNode
   return scroller ? descendantsOf(screen, scroller) : visibleNodes(screen);
 }
 
+/** Android clips bounds, so a long text that fills its scroller reads the same wherever it is. */
+function hidesMovement(content: ScreenNode[], region: Rect): boolean {
+  const shown = content.flatMap(({ visible }) => visible && intersect(visible, region) || []);
+  return shown.length > 0 &&
+    shown.every((it) => it.top === region.top && it.bottom === region.bottom);
+}
+
+/** A tree need not say that one list lies over another, and then that one takes the drag. */
+function movedInItsPlace(before: Screen, after: Screen, meant: ScreenNode, at: Point): boolean {
+  return visibleNodes(before).some((node) => {
+    if (!isScroller(node) || holds(node, meant) || !holdsPoint(node.visible!, at)) return false;
+    const now = follow({ screen: before, node }, after);
+    return now && !staysPut(contentOf(before, node), contentOf(after, now), true);
+  });
+}
+
 function showsLoader(screen: Screen): boolean {
   return loadersOf(screen).length > 0;
 }
@@ -105,7 +131,8 @@ export interface Page {
 /** One page from `screen`, which should be at rest. Where the list flings, drags get shorter. */
 export async function scrollPage(device: Device, screen: Screen, how: Scrolling): Promise<Page> {
   const { direction, within, share = 0.6 } = how;
-  const scroller = within?.(screen) ?? mainScroller(screen, direction);
+  const named = within?.(screen);
+  const scroller = named ?? mainScroller(screen, direction);
   const region = regionOf(screen, scroller);
   const was = contentOf(screen, scroller);
   const contentIn = (later: Screen) =>
@@ -116,12 +143,19 @@ export async function scrollPage(device: Device, screen: Screen, how: Scrolling)
   const list = [screen.app, scroller?.type, scroller?.id, vertical].join();
   if (fling.list !== list) Object.assign(fling, { list, gain: 1 });
 
+  const picture = vertical && !device.can("wheel") && hidesMovement(was, region) &&
+    await screenshotIfAllowed(device);
+
   await drag(device, region, how, length / fling.gain);
   let after = await readSoon(device, how.settleMs ?? TIMEOUTS.scrollMs);
   const isOnTheWay = readsSlowly(device) && !after.partial && !showsLoader(after) &&
     !staysPut(was, contentIn(after), vertical) && await how.passesOver?.(after);
   if (!isOnTheWay) after = await listAtRest(device, how);
   if (staysPut(was, contentIn(after), vertical)) {
+    const movedUnseen =
+      (scroller && !named && movedInItsPlace(screen, after, scroller, centerOf(region))) ||
+      (picture && !await looksSame(picture, await screenshotIfAllowed(device), UNMOVED));
+    if (movedUnseen) return { screen: after, moved: true };
     if (!showsLoader(after)) return { screen: after, moved: false };
     // The end of what has loaded so far is not the end of the list.
     after =

@@ -26,6 +26,8 @@ export const TIMEOUTS = {
   readBackMs: 1500,
   /** For the keyboard to slide away. */
   keyboardMs: 2000,
+  /** An app that lays itself out around the keyboard may do so this long after it has gone. */
+  relayoutMs: 300,
   /** For a setting, or the end of an app, to show when the device is asked. */
   takeEffectMs: 3000,
   /** For undoing one thing that a test set up. It has its own time, since it follows Ctrl-C too. */
@@ -44,6 +46,8 @@ export const TIMEOUTS = {
   scrollMs: 2000,
   /** For a list that has reached its end to load more, when no spinner says that it will. */
   moreRowsMs: 1000,
+  /** A text that stays this long was meant to be read. Android's short toast lasts 2 s. */
+  toastMs: 1500,
   /** Long enough for a timer that counts seconds to change again. */
   tickMs: 1150,
   /** A number that changes this soon after an action is its effect, unless it reads as a timer. */

@@ -180,11 +180,15 @@ function isTouchFace(screen: Screen, other: ScreenNode, node: ScreenNode): boole
     other.role === "textfield";
 }
 
+export function uncoveredArea(screen: Screen, node: ScreenNode): number {
+  if (!node.visible || "cover" in (pageHitOf(screen, node) ?? {})) return 0;
+  const free = freePartsOf(screen, node, node.visible);
+  return "cover" in free ? 0 : free.reduce((sum, part) => sum + areaOf(part), 0);
+}
+
 /** Enough of it shows, uncovered, to be read and touched: where a search by scrolling may stop. */
 export function isWellInView(screen: Screen, node: ScreenNode): boolean {
-  if (!node.visible || "cover" in (pageHitOf(screen, node) ?? {})) return false;
-  const free = freePartsOf(screen, node, node.visible);
-  if ("cover" in free) return false;
-  const area = free.reduce((sum, part) => sum + areaOf(part), 0);
+  const area = uncoveredArea(screen, node);
+  if (area === 0) return false;
   return area >= areaOf(node.bounds) / 2 || shareOf(screen, node) > 0.3;
 }

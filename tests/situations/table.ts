@@ -22,8 +22,8 @@ function expectedIn(format, expected) {
 }
 
 /**
- * A row has `app(phone)`, which gives the views and may set faults, `steps`, the `verdict`, the ids
- * that are `touched`, and optionally `formats`, `waitMs`, `flags` and
+ * A row has `app(phone)`, which gives the views and may set faults, `steps`, the `verdict`, and
+ * optionally the ids that are `touched`, `formats`, `waitMs`, `flags` and
  * `check(phone, replies, format, box)`.
  */
 export async function checkSituations(t, rows) {
@@ -57,7 +57,7 @@ export async function checkSituations(t, rows) {
       {
         format,
         verdict: expectedIn(format, row.verdict),
-        touched: expectedIn(format, row.touched),
+        touched: expectedIn(format, row.touched) ?? touched,
       },
       `${format}: ${verdict}, touched [${touched}]\n${JSON.stringify(replies.at(-1))}`,
     );

@@ -14,7 +14,8 @@ import {
 import type { Screen, ScreenNode } from "../../../core/screen.ts";
 import { choice } from "../../../parsing/readers.ts";
 import { isScroller } from "../../../screen/build.ts";
-import { closest, visibleNodes } from "../../../screen/tree.ts";
+import { uncoveredArea } from "../../../screen/hit_test.ts";
+import { closest, holds, visibleNodes } from "../../../screen/tree.ts";
 import type { CommandSpec } from "../command.ts";
 import { locatorOf } from "../lookup.ts";
 import type { FlowRun } from "../state.ts";
@@ -30,7 +31,11 @@ const CENTRING = { drags: 5, margin: 0.2 };
 /** Maestro drags from the centre of the screen. */
 function scrollerAtCentre(screen: Screen): ScreenNode | undefined {
   const centre = centerOf(wholeOf(screen.size));
-  return visibleNodes(screen).find((it) => isScroller(it) && holdsPoint(it.visible!, centre));
+  const there = visibleNodes(screen).filter((it) =>
+    isScroller(it) && holdsPoint(it.visible!, centre) && uncoveredArea(screen, it) > 0
+  );
+  // Of lists that lie one over another, the last is on top.
+  return there.findLast((it) => !there.some((outer) => outer !== it && holds(outer, it)));
 }
 
 /** Maestro asks only the screen's edges, which must do where the scroller cannot show more. */

@@ -1,0 +1,40 @@
+import assert from "node:assert/strict";
+import { checkSituations } from "./table.ts";
+
+const rows = (name, count) =>
+  Array.from({ length: count }, (_, at) => ({ text: `${name} ${at + 1}`, height: 180 }));
+const list = (id, at, children) => ({ kind: "list", id, at, children });
+const ORDERS = list("orders", [0, 150, 1080, 2090], rows("Order", 40));
+
+const TERMS = rows("Clause", 90).map(({ text }, at) => `${text} ${"applies ".repeat(at % 5)}`)
+  .join("\n");
+
+function reaching(text, id, views) {
+  return {
+    app: (phone) => (phone.app.scroller(id).offset = 0, views),
+    steps: [{ scrollTo: text }],
+    verdict: "pass",
+    check: (phone) => assert.ok(phone.app.scroller(id).offset > 1000),
+  };
+}
+
+Deno.test("a search by scrolling has one outcome in every format", (t) =>
+  checkSituations(t, {
+    "a sheet's list lies over a longer one": reaching("Option 22", "options", [
+      ORDERS,
+      { kind: "group", id: "scrim", at: [0, 0, 1080, 2304], onTap() {} },
+      list("options", [0, 1400, 1080, 840], rows("Option", 30)),
+    ]),
+
+    "a drawer lies over a list, and the tree does not say so": reaching("Folder 30", "folders", [
+      ORDERS,
+      list("folders", [0, 150, 800, 2090], rows("Folder", 40)),
+    ]),
+
+    "one text is taller than the screen": reaching("I agree", "terms", [
+      list("terms", [0, 150, 1080, 2090], [
+        { kind: "field", multiline: true, text: TERMS, height: 5000 },
+        { kind: "button", text: "I agree" },
+      ]),
+    ]),
+  }));
