@@ -69,6 +69,7 @@ export function treeChanged(
     sameScreen(before.screen, screen, { ...ignoring, ticking });
   return (screen) => {
     if (hasNewToast(before.screen, screen)) return { found: screen };
+    if ((screen.downloads ?? 0) > (before.screen.downloads ?? 0)) return { found: screen };
     const earlier = device.earlierRead(screen);
     const earlierDiffered = earlier && !isAsBefore(earlier, ticking);
     // A number that changes a second time was ticking anyway.

@@ -18,6 +18,7 @@ import type { ActionContext } from "./context.ts";
 import { staysUntil } from "./effect.ts";
 import { lastAction, noticeLateEffect, stillReacting, unfinishedWork } from "./last_action.ts";
 import type { Locator } from "./locate.ts";
+import { noteConfirmed, PassingText } from "./passing_text.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
 import { type InSight, SightCheck } from "./sight.ts";
 
@@ -48,6 +49,8 @@ export interface Condition {
 export interface Expect {
   condition: Condition;
   timeoutMs?: number;
+  /** For an absence: the test says that it does not show, and not that it will go. */
+  neverShows?: boolean;
 }
 
 export interface ExpectResult {
@@ -93,6 +96,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
   let mayBeStale = !!before && !condition.live && "found" in await condition.check(before, true);
   let absentSince: number | undefined;
   const sight = new SightCheck(context, condition);
+  const passing = action.neverShows && mayBeStale ? new PassingText(context, condition) : undefined;
 
   return await poll(
     device,
@@ -103,6 +107,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       const seen = await condition.check(screen);
       if (!("found" in seen)) {
         [mayBeStale, absentSince] = [false, undefined];
+        passing?.noteShown(screen);
         const covered = sight.earlierMatch();
         if (covered) return covered;
         return await condition.giveUp?.(screen) ? { ...seen, final: true } : seen;
@@ -111,7 +116,9 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       if (!seen.absence) {
         const result = (mayBeStale || seen.weak) && stillReacting(context, screen) ||
           await sight.confirm(found);
-        if ("found" in result) warnOfSign(context, found);
+        if (!("found" in result)) return result;
+        warnOfSign(context, found);
+        noteConfirmed(device, seen.found);
         return result;
       }
 
@@ -130,6 +137,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       if (lookalike) {
         context.report.warnings.push(`nothing matches, but ${lookalike.element} shows`);
       }
+      passing?.warnIfItStayed();
       warnOfDoubts(context, screen);
       return { found };
     },

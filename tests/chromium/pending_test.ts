@@ -33,6 +33,22 @@ const LATE = {
     pay.style.transition = "color ${LATE_MS}ms"; pay.style.color = "red"`,
 };
 
+const ASK = `fetch("/slow").then(finish)`;
+/** What a tap runs that ends in an error by several steps, each of which hands on to the next. */
+const CHAINS = {
+  "a retry a second after a failure": `fetch("/missing").then(() => setTimeout(() =>
+    cookieStore.get("token").then(() => ${ASK}), 1000))`,
+  "a timer that is set again, as lodash's is":
+    `setTimeout(() => setTimeout(() => ${ASK}, 600), 600)`,
+  "the end of an animation": `pay.animate({ opacity: [0.9, 1] }, 600).finished.then(() => ${ASK})`,
+  "a reply that is rendered later, as by Suspense": `const { port1, port2 } = new MessageChannel();
+    port2.onmessage = () => setTimeout(finish, 450);
+    fetch("/pay", { method: "POST" }).then(() => port1.postMessage(0))`,
+  "a module": `import("/fail.js")`,
+  "a script, and its request":
+    `document.head.append(Object.assign(document.createElement("script"), { src: "/ask.js" }))`,
+};
+
 const paying = (onTap, script = "") =>
   page(`<button id="pay">Pay</button><script>
     const finish = () => say("Payment failed");
@@ -96,17 +112,51 @@ Deno.test("a page is judged by what it has pending", async (t) => {
     assertVerdict(await run(html, { tap: "Pay" }, { see: "Signed in" }), "pass");
   });
 
-  await t.step("an absence waits for a reply that is rendered later, as by Suspense", async () => {
-    const html = paying(
-      `say("One moment"); fetch("/pay", { method: "POST" }).then(() => port1.postMessage(0))`,
-      `const { port1, port2 } = new MessageChannel(), URL = "/api";
-      port2.onmessage = () => setTimeout(finish, 450)`,
-    );
+  async function assertErrorIsSeen(html, ...action) {
     await lab.mauto("open-url", show(html));
-    await lab.mauto("tap", "--text", "Pay");
+    await lab.mauto(...action);
     const gone = await lab.mauto("wait", "--gone", "--text", "Payment failed", "--timeout-ms", 0);
     assert.match(gone.error?.message ?? "It passed", /is still there/);
+  }
+
+  for (const [name, onTap] of Object.entries(CHAINS)) {
+    await t.step(`an absence waits for ${name}`, async () => {
+      const html = paying(`say("One moment"); ${onTap}`, `var URL = "a name of the page's own"`);
+      await assertErrorIsSeen(html, "tap", "--text", "Pay");
+    });
+  }
+
+  await t.step(
+    "an absence waits for a debounce that the first of several keys has set",
+    async () => {
+      const timers = [
+        `setTimeout(() => ${ASK}, 700)`,
+        `setInterval(() => (clearInterval(timer), ${ASK}), 950)`,
+      ];
+      for (const timer of timers) {
+        const html = paying("", `let timer; code.oninput = () => timer ??= ${timer}`);
+        await assertErrorIsSeen(`<input id="code">${html}`, "type", "--id", "code", "ada");
+      }
+    },
+  );
+
+  await t.step("a download is an effect", async () => {
+    const html = page(`<a href="data:text/csv,a" download="orders.csv">Export</a>`);
+    assertVerdict(await run(html, { tap: "Export" }), "pass");
   });
+
+  await t.step(
+    "a card's stretched link takes the taps on its title, and a shield does not",
+    async () => {
+      const card = (position) =>
+        page(`<style>a::after { content: ""; position: absolute; inset: 0 }</style>
+      <div style="position: ${position}"><h2>Blue mug</h2><a href="#" onclick="say('Opened')">View</a></div>`);
+      assertVerdict(await run(card("relative"), { tap: "Blue mug" }, { see: "Opened" }), "pass");
+      await lab.mauto("open-url", show(`<h1>Orders</h1>${card("static")}`));
+      const { error } = await lab.mauto("tap", "--text", "Orders", "--wait-ms", 0);
+      assert.equal(error?.code, "TARGET_COVERED");
+    },
+  );
 
   for (const [name, onTap] of Object.entries(LATE)) {
     await t.step(`an effect that comes by ${name} is seen`, async () => {
@@ -118,19 +168,6 @@ Deno.test("a page is judged by what it has pending", async (t) => {
   await t.step("an absence does not end before a timer that the page set earlier", async () => {
     const html = paying(`say("One moment"); paid = performance.now()`, WATCHER);
     assertVerdict(await run(html, { tap: "Pay" }, { absent: "Payment failed" }), "TEST_FAILED");
-  });
-
-  await t.step("an absence waits for code that the tap loads, and for what that asks", async () => {
-    const loaders = [
-      `import("/fail.js")`,
-      `document.head.append(Object.assign(document.createElement("script"), { src: "/ask.js" }))`,
-    ];
-    for (const load of loaders) {
-      await lab.mauto("open-url", show(paying(`say("One moment"); ${load}`)));
-      await lab.mauto("tap", "--text", "Pay");
-      const gone = await lab.mauto("wait", "--gone", "--text", "Payment failed", "--timeout-ms", 0);
-      assert.match(gone.error?.message ?? "It passed", /is still there/, load);
-    }
   });
 
   await t.step("a number that runs by itself is no effect, and one that is tapped is", async () => {

@@ -14,6 +14,17 @@ function failsAfter(afterMs, meanwhile) {
   };
 }
 
+/** After Pay, a toast shows the error for 2 s. */
+function toast() {
+  const clock = stopwatch();
+  const pay = { kind: "button", id: "pay", text: "Pay", onTap: clock.start };
+  return () => [
+    { text: "Checkout" },
+    pay,
+    ...clock.ms >= 0 && clock.ms < 2000 ? [{ text: "Payment failed" }] : [],
+  ];
+}
+
 const payWithoutError = [{ tap: "Pay" }, { absent: "Payment failed" }];
 const STILL_THERE = { all: "VERIFY_TIMEOUT", maestro: "TEST_FAILED", argent: "TEST_FAILED" };
 
@@ -22,6 +33,24 @@ Deno.test("an absence has one outcome in every format", (t) =>
     "no error comes": {
       app: () => failsAfter(Infinity, [{ text: "Thank you" }]),
       steps: payWithoutError,
+      verdict: "pass",
+      touched: ["pay"],
+    },
+
+    "an error comes and goes by itself": {
+      app: toast,
+      formats: ["maestro"],
+      waitMs: 5000,
+      steps: payWithoutError,
+      verdict: "warn",
+      touched: ["pay"],
+    },
+
+    "a toast that the test has expected goes": {
+      app: toast,
+      formats: ["maestro"],
+      waitMs: 5000,
+      steps: [{ tap: "Pay" }, { see: "Payment failed" }, { absent: "Payment failed" }],
       verdict: "pass",
       touched: ["pay"],
     },

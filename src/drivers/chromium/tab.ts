@@ -44,6 +44,7 @@ export class Tab {
   isLeftBlank = false;
   /** Also true of frames that the page cannot list, as in a shadow root. */
   hasHadFrames = false;
+  downloads = 0;
   /** When the last touch or key was sent, in ms since 1970. */
   inputSentAt = 0;
   readonly requests: RequestsInFlight;
@@ -206,6 +207,7 @@ export class Tab {
       this.hasHadFrames = false;
     });
     this.#listen("Page.frameAttached", () => this.hasHadFrames = true);
+    this.#on("Page.downloadWillBegin", () => this.downloads++);
     this.#on<{ url: string }>("Page.windowOpen", ({ url }) => this.events.opensWindow(url));
   }
 

@@ -140,9 +140,11 @@ export async function waitForGone(
   run: FlowRun,
   selector: ElementSelector,
   limitMs: number,
+  { neverShows = false } = {},
 ): Promise<void> {
   const condition = absenceOf(run.device, await locatorOf(run, selector));
-  await run.session.perform({ kind: "expect", condition, timeoutMs: timeLeft(run, limitMs) });
+  const timeoutMs = timeLeft(run, limitMs);
+  await run.session.perform({ kind: "expect", condition, timeoutMs, neverShows });
 }
 
 /** The fields of an action on an element, if the command names one. */

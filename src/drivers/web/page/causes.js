@@ -15,7 +15,10 @@ import { onUnhook } from "./hooks.js";
  * @typedef {object} Origin What runs the current code.
  * @property {Cause | null} cause Null for the page's own routine.
  * @property {boolean} [isReply]
- * @property {boolean} [leadsOn] It answers what the input wrote, or a round of that job's polling.
+ * @property {boolean} [leadsOn] It answers what the input wrote or a round of that job's polling,
+ * or it tells of a failure, which may be retried.
+ * @property {{ since: number, length: number }} [chain] The followed timers that have set one
+ * another, up to this one, since the input of that time.
  * @property {unknown} [interval] The interval whose tick it is.
  */
 
@@ -53,8 +56,12 @@ export const originOfEvents = new WeakMap();
 /** The keys of the requests that the page has made by itself. @type {Set<string>} */
 const routine = new Set();
 
-export function beginInput() {
-  lastCause = newCause(true);
+/**
+ * The keys of one text are one cause, since a debounce acts on the last with the first one's timer.
+ * @param {boolean} continues
+ */
+export function beginInput(continues) {
+  lastCause = continues ? Object.assign(lastCause, newCause(true)) : newCause(true);
 }
 
 /**
@@ -125,6 +132,10 @@ export function isReacting() {
   const origin = currentOrigin();
   if (origin?.isReply) return origin.cause === lastCause && lastCause.isInput;
   return origin?.cause !== null && now() - lastEventAt < TIMER_CAUSE_MS;
+}
+
+export function isTyping() {
+  return lastEvent instanceof InputEvent;
 }
 
 /** @param {PageRequest} request */

@@ -64,17 +64,37 @@ function reaches(target, { element, node, owner }) {
   return above.includes(target) && !passed.some(isControl) ? "yes" : "no";
 }
 
+/**
+ * Whether a clear part of a control lies over plain words in order to take their touches, as a
+ * card's stretched link or a select's input does. A layer over the whole page is a cover.
+ * @param {Element} target @param {Entry} entry @param {Point} point @param {Box} view
+ */
+function isTouchFace(target, { element, node, owner }, point, view) {
+  if (owner || node.native.interactive || !(isControl(target) || target.querySelector("input"))) {
+    return false;
+  }
+  const around = ancestry(target);
+  const shared = ancestry(element).find((at) => around.includes(at));
+  if (!shared || matches(shared, "html, body, main")) return false;
+  if (getComputedStyle(target).position === "fixed") return false;
+  return !takesPlaceOf(overlap(shared.getBoundingClientRect(), view), view) &&
+    showsThroughAt(element, point);
+}
+
 /** @param {Entry} entry @param {Box} view */
 export function hitTest(entry, view) {
-  let cover, nested;
+  let cover, nested, face;
   for (const point of pointsOn(entry.standIn ?? entry.element, entry.node.clip, view)) {
     const target = elementAt(point);
     const verdict = target ? reaches(target, entry) : "no";
     if (verdict === "yes") return point;
     if (verdict === "nested") nested ??= point;
-    else cover ??= target;
+    else if (!cover && target) {
+      cover = target;
+      if (isTouchFace(target, entry, point, view)) face = point;
+    }
   }
-  return nested ?? { cover: summarize(cover) };
+  return nested ?? face ?? { cover: summarize(cover) };
 }
 
 /**
@@ -120,19 +140,38 @@ export async function newcomerAt(at, waitMs) {
   return same ? null : summarize(now);
 }
 
+/** @param {Element} element @param {Point} point */
+function isBeside(element, { x, y }) {
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  return x < left || x > right || y < top || y > bottom;
+}
+
+/** @param {CSSStyleDeclaration} style */
+function hasFill({ backgroundColor, backgroundImage, backdropFilter }) {
+  return backgroundColor !== "rgba(0, 0, 0, 0)" || backgroundImage !== "none" ||
+    (backdropFilter || "none") !== "none";
+}
+
 /**
  * Errs towards yes: whatever may draw something of its own is taken to hide what is under it.
- * @param {Element} element
+ * @param {Element} element @param {Point} point
  */
-function paints(element) {
+function paints(element, point) {
   const style = getComputedStyle(element);
   if (style.opacity === "0") return false;
+  const hasGeneratedPaint = ["::before", "::after"].some((part) => {
+    const generated = getComputedStyle(element, part);
+    if (generated.content === "none" || generated.visibility === "hidden") return false;
+    return generated.content !== '""' || hasFill(generated) || generated.maskImage !== "none";
+  });
+  if (hasGeneratedPaint) return true;
+  if (element.localName === "a" && isBeside(element, point)) return false;
+  if (element instanceof HTMLInputElement && /^(text|search)$/.test(element.type)) {
+    return hasFill(style) || element.value + element.placeholder !== "";
+  }
   const plain = /^(div|span|ul|ol|li|a|p|label|section|nav|header|footer|main|aside)$/;
-  return !plain.test(element.localName) || shadowOf(element) !== undefined ||
-    style.backgroundColor !== "rgba(0, 0, 0, 0)" || style.backgroundImage !== "none" ||
-    (style.backdropFilter || "none") !== "none" ||
-    [...element.childNodes].some((child) => child instanceof Text && /\S/.test(child.data)) ||
-    ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none");
+  return !plain.test(element.localName) || shadowOf(element) !== undefined || hasFill(style) ||
+    [...element.childNodes].some((child) => child instanceof Text && /\S/.test(child.data));
 }
 
 /**
@@ -141,11 +180,15 @@ function paints(element) {
  */
 export function showsThrough({ element, standIn, node }, view) {
   const [point] = pointsOn(standIn ?? element, node.clip, view);
-  if (!point) return false;
+  return !!point && showsThroughAt(element, point);
+}
+
+/** @param {Element} element @param {Point} point */
+function showsThroughAt(element, point) {
   const own = ancestry(element);
   for (const over of document.elementsFromPoint(point.x, point.y)) {
     if (own.includes(over)) return true;
-    if (!element.contains(over) && paints(over)) return false;
+    if (!element.contains(over) && paints(over, point)) return false;
   }
   return false;
 }
@@ -164,14 +207,14 @@ function isSolidAt(element, point) {
   const inner = shadow?.elementsFromPoint(point.x, point.y) ?? [];
   if (inner.some((it) => it.getRootNode() === shadow && isSolidAt(it, point))) return true;
   // Beside its own box, it is a generated box or a dialog's backdrop that took the touch.
-  const { left, top, right, bottom } = element.getBoundingClientRect();
-  const isBeside = point.x < left || point.x > right || point.y < top || point.y > bottom;
-  return (isBeside ? ["::before", "::after", "::backdrop"] : [null]).some((part) => {
-    const style = getComputedStyle(element, part);
-    const alpha = /(?:^rgba.*,|\/) ([\d.]+)\)$/.exec(style.backgroundColor)?.[1] ?? 1;
-    return Number(alpha) * Number(style.opacity) >= SOLID || style.backgroundImage !== "none" ||
-      (style.backdropFilter || "none") !== "none";
-  });
+  return (isBeside(element, point) ? ["::before", "::after", "::backdrop"] : [null]).some(
+    (part) => {
+      const style = getComputedStyle(element, part);
+      const alpha = /(?:^rgba.*,|\/) ([\d.]+)\)$/.exec(style.backgroundColor)?.[1] ?? 1;
+      return Number(alpha) * Number(style.opacity) >= SOLID || style.backgroundImage !== "none" ||
+        (style.backdropFilter || "none") !== "none";
+    },
+  );
 }
 
 /**

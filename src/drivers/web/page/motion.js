@@ -255,6 +255,16 @@ export function isMoving(roots) {
     roots.some((root) => root.getAnimations().some(moves));
 }
 
+/** A longer one is most often the bar that counts down a toast. */
+const LONGEST_TRANSITION_MS = 1500;
+
+/** A page may go on with an input's work when a transition ends. @param {Root[]} roots */
+export function endsSoon(roots) {
+  const isShort = (/** @type {Animation} */ { effect }) =>
+    Number(effect?.getComputedTiming().endTime) <= LONGEST_TRANSITION_MS;
+  return roots.some((root) => root.getAnimations().some((it) => moves(it) && isShort(it)));
+}
+
 /** An animation of any kind ends in an event, on which the page may act. @param {Root[]} roots */
 export function isAnimating(roots) {
   return roots.some((root) => root.getAnimations().some((it) => it.playState === "running"));

@@ -5,6 +5,7 @@
 import { now } from "./causes.js";
 import { afterNew, delayOf, later, on, wrap } from "./hooks.js";
 import { messagesUnderWay } from "./ports.js";
+import { followCall } from "./sequels.js";
 
 /** JSON has no infinity. */
 const LONGEST_QUIET_MS = 60_000;
@@ -41,6 +42,8 @@ const PROMISING = `SubtleCrypto Blob Cache CacheStorage Clipboard CookieStore Cr
   ReadableStreamDefaultReader Request Response Scheduler ServiceWorkerContainer StorageManager
   WebAssembly`.split(/\s+/);
 const PROMISING_METHODS = ["Window.createImageBitmap", "Notification.requestPermission"];
+/** Their promises may stay open for as long as the page does. */
+const LASTING = /^(LockManager|ReadableStreamDefaultReader|Request|Response)\./;
 /** The events that end the work of these interfaces' methods. */
 const ENDED_BY = {
   "IDBFactory.open": "success error",
@@ -165,6 +168,16 @@ function followChannels() {
   on("play", () => isOpenEnded = true);
 }
 
+/** Gives the function to call at its end. @param {unknown} work @param {string} method */
+function beginWork(work, method) {
+  busy.set(work, null);
+  const endCall = LASTING.test(method) ? undefined : followCall(work);
+  return () => {
+    busy.delete(work);
+    endCall?.();
+  };
+}
+
 function followPromises() {
   const methods = PROMISING.flatMap((type) =>
     Object.keys(methodsOf(type) ?? {}).filter((name) => /^[a-z]/.test(name))
@@ -173,10 +186,10 @@ function followPromises() {
   for (const method of [...methods, ...PROMISING_METHODS]) {
     afterCall(method, (result) => {
       if (!(result instanceof NativePromise)) return result;
-      busy.set(result, null);
+      const done = beginWork(result, method);
       // A new promise, so that a rejection which nobody handles is still reported.
-      return nativeThen.call(result, (value) => (busy.delete(result), value), (error) => {
-        busy.delete(result);
+      return nativeThen.call(result, (value) => (done(), value), (error) => {
+        done();
         throw error;
       });
     });
@@ -186,9 +199,8 @@ function followPromises() {
 function followCanvasEncoding() {
   wrap(globalThis.HTMLCanvasElement.prototype, "toBlob", (call, [callback, ...rest]) => {
     if (typeof callback !== "function") return call([callback, ...rest]);
-    const done = (/** @type {unknown} */ blob) => (busy.delete(done), callback(blob));
-    call([done, ...rest]);
-    busy.set(done, null);
+    call([(/** @type {unknown} */ blob) => (done(), callback(blob)), ...rest]);
+    const done = beginWork(rest, "HTMLCanvasElement.toBlob");
   });
 }
 
@@ -196,8 +208,8 @@ function followEndEvents() {
   for (const [method, types] of Object.entries(ENDED_BY)) {
     afterCall(method, (result, self) => {
       const work = /** @type {EventTarget} */ (result ?? self);
-      busy.set(work, null);
-      for (const type of types.split(" ")) work.addEventListener(type, () => busy.delete(work));
+      const done = beginWork(work, method);
+      for (const type of types.split(" ")) work.addEventListener(type, done);
       return result;
     });
   }

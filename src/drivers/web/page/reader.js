@@ -14,6 +14,7 @@ import {
   after,
   announceInput,
   currentWork,
+  endsSoon,
   isAnimating,
   isMoving,
   isRecolouring,
@@ -82,6 +83,8 @@ async function read({ selector, top }) {
   watch(document);
   onNextChange(undefined);
   if (top) await nextStep();
+  // An animation that ends during this read has not yet told the page so.
+  const wasEnding = endsSoon(lastWalk.roots);
   // A frame that is out of sight draws nothing, so only the top document waits for a frame.
   const quiet = top ? await quietFrame() : longQuiet();
   const view = viewportBox();
@@ -92,6 +95,9 @@ async function read({ selector, top }) {
   const work = currentWork();
   const atRest = quiet && !moving && !work.rendering && document.readyState === "complete";
   if (work.quietForMs && (!atRest || isAnimating(walked.roots))) work.quietForMs = 0;
+  if (wasEnding || endsSoon(walked.roots)) {
+    work.sequels.push({ name: "an animation is running", causedAt: Date.now() });
+  }
   wake = () => {};
   onNextChange(announce);
   if (moving || (top && !quiet)) nextFrame().then((drawn) => drawn && announce());

@@ -2,14 +2,25 @@
  * What an input has set going that may yet change the page, and may as well come to nothing: a
  * timer, a message to a socket or a worker, the polling of a job. Only an absence waits for these.
  */
+/** @import { Origin } from "./causes.js" */
 /** @import { PageRequest } from "./requests.js" */
-import { currentCause, currentOrigin, isReacting, lastCause, noteReply } from "./causes.js";
+import {
+  currentCause,
+  currentOrigin,
+  isReacting,
+  isTyping,
+  lastCause,
+  noteReply,
+  runAs,
+} from "./causes.js";
 import { later } from "./hooks.js";
 
 /** @typedef {WebSocket | Worker} Channel */
 
 /** A timer this long is most often the one that hides a toast. */
 const TOAST_MS = 3000;
+/** A debounce may be an interval, or may set its timer again. A slower or longer chain is a clock. */
+const DEBOUNCE = { ms: 1000, timers: 3 };
 /** A channel that has never spoken, and leaves a message unanswered this long, only listens. */
 const SILENCE_MS = 5000;
 
@@ -43,14 +54,30 @@ export function end(work, from) {
 }
 
 /**
- * Follows a timer that the input sets, or the reply to what it wrote or to a round of its job. An
- * interval is followed to its first tick, and further if that turns out to poll the job.
- * @param {unknown} timer @param {number} delay @param {boolean} repeats
+ * The chain that a timer which is set now would end, if it is one to follow: set by the input, by a
+ * reply that leads on, or by such a timer.
+ * @param {number} delay @param {boolean} repeats
+ * @returns {Origin["chain"]}
  */
-export function noteTimer(timer, delay, repeats) {
+export function chainOfTimer(delay, repeats) {
   const origin = currentOrigin();
-  const follows = origin?.isReply ? origin.leadsOn : !repeats && isReacting();
-  if (!follows || delay >= TOAST_MS) return;
+  const begun = { since: lastCause.at, length: 1 };
+  if (delay >= TOAST_MS) return;
+  if (origin?.isReply) return origin.leadsOn ? begun : undefined;
+  // After a tap, an interval is most often a poll or a heartbeat.
+  if (repeats && !(isTyping() && delay <= DEBOUNCE.ms)) return;
+  if (isReacting()) return begun;
+  const chain = origin?.cause === lastCause && origin.chain;
+  if (!chain || delay > DEBOUNCE.ms) return;
+  if (chain.since !== lastCause.at) return begun;
+  return chain.length < DEBOUNCE.timers ? { ...chain, length: chain.length + 1 } : undefined;
+}
+
+/**
+ * An interval is followed to its first tick, and further if that turns out to poll the job.
+ * @param {unknown} timer @param {number} delay
+ */
+export function followTimer(timer, delay) {
   const name = `a timer of ${delay} ms is running`;
   sequels.set(timer, name);
   // The page's own timer was set first, so it has fired by then.
@@ -71,6 +98,21 @@ export function noteRequest({ name, key, path, writes, hasId }, { caused, isNew 
   const interval = currentOrigin()?.interval;
   if (interval !== undefined) sequels.set(interval, `${name} is being polled`);
   return true;
+}
+
+/**
+ * Follows a call of the browser, such as hashing a password or reading a cookie. Gives the function
+ * to call at its end, which hands the origin on.
+ * @param {unknown} call
+ */
+export function followCall(call) {
+  const origin = currentOrigin();
+  if (currentCause()) sequels.set(call, "a call of the browser is running");
+  return () => {
+    if (origin) runAs(origin);
+    if (sequels.has(call)) noteReply();
+    end(call, sequels);
+  };
 }
 
 /** Analytics hosts answer 202 as well. @param {PageRequest} request @param {number} status */

@@ -11,6 +11,7 @@ import {
   isCaused,
   isReacting,
   isRoutine,
+  isTyping,
   lastCause,
   noteEvent,
   noteReply,
@@ -24,18 +25,19 @@ import { beatSince, followPending, quietForMs } from "./pending.js";
 import { followPorts } from "./ports.js";
 import { describeRequest } from "./requests.js";
 import {
+  chainOfTimer,
   end,
+  followTimer,
   forgetSequels,
   noteMessage,
   noteRequest,
   noteStatus,
-  noteTimer,
   sequels,
 } from "./sequels.js";
 
 /**
  * `roundOf` is the input whose job it polls.
- * @typedef {PageRequest & { cause: Cause | null, roundOf?: Cause, sentAt: number, until: number }} Sent
+ * @typedef {PageRequest & { cause: Cause | null, roundOf?: Cause, sentAt: number, until: number, failed?: boolean }} Sent
  */
 
 const LONGEST_TIMER_MS = 500;
@@ -50,6 +52,7 @@ const rendering = new Set();
 const unanswered = new Map();
 /** @type {EventTarget | undefined} */
 let lastTarget;
+let wasKey = false;
 let lastInputAt = -Infinity;
 /** Chromium's log names a request that failed, but not its method. Other browsers lack this. */
 const tellOfFailure = Reflect.get(globalThis, "mautoRequestFailed");
@@ -78,13 +81,15 @@ function awaitReply(waiter, sent) {
 }
 
 /** @param {Sent} sent @returns {Origin} */
-function originOf({ cause, roundOf, writes }) {
-  const leadsOn = roundOf === lastCause || (cause === lastCause && cause.isInput && writes);
+function originOf({ cause, roundOf, writes, failed }) {
+  const leadsOn = roundOf === lastCause ||
+    (cause === lastCause && (failed || (cause.isInput && writes)));
   return { cause: cause === lastCause ? cause : null, isReply: true, leadsOn };
 }
 
 /** @param {unknown} waiter @param {Sent} sent @param {boolean} failed */
 function noteAnswer(waiter, sent, failed) {
+  sent.failed ||= failed;
   if (sent.cause === lastCause) noteReply();
   // What is asked again after a failure is a retry, not a poll.
   if (failed) sent.cause?.asked.delete(sent.key);
@@ -100,8 +105,11 @@ function noteAnswer(waiter, sent, failed) {
 function startInput(event) {
   const [target] = event.composedPath();
   const wasInput = lastCause.isInput;
-  beginInput();
-  forgetSequels();
+  const isKey = event.type === "keydown";
+  const continues = isKey && wasKey && target === lastTarget;
+  beginInput(continues);
+  if (!continues) forgetSequels();
+  wasKey = isKey;
   for (const [waiter, sent] of unanswered) {
     sent.until = sent.sentAt + CARRIED_MS;
     const kept = wasInput && (sent.writes || target === lastTarget) && now() < sent.until;
@@ -198,28 +206,33 @@ function followXhr() {
 }
 
 function followTimers() {
-  /** @param {unknown} callback @param {Origin} origin */
-  const runningAs = (callback, origin) =>
+  /** @param {unknown} callback @param {() => Origin} originOfCall */
+  const runningAs = (callback, originOfCall) =>
     typeof callback !== "function" ? callback : new Proxy(callback, {
       apply(callback, self, args) {
-        runAs(origin);
+        runAs(originOfCall());
         return Reflect.apply(callback, self, args);
       },
     });
 
   wrap(globalThis, "setTimeout", (call, [callback, ...rest]) => {
-    const timer = call([runningAs(callback, { cause: currentCause() }), ...rest]);
     const delay = delayOf(rest[0]);
+    const origin = { cause: currentCause(), chain: chainOfTimer(delay, false) };
+    const timer = call([runningAs(callback, () => origin), ...rest]);
     if (delay <= LONGEST_TIMER_MS && isReacting()) begin(timer, delay);
-    else noteTimer(timer, delay, false);
+    else if (origin.chain) followTimer(timer, delay);
     return timer;
   });
   wrap(globalThis, "setInterval", (call, [callback, ...rest]) => {
-    /** @type {Origin} */
-    const origin = { cause: null };
-    origin.interval = call([runningAs(callback, origin), ...rest]);
-    noteTimer(origin.interval, delayOf(rest[0]), true);
-    return origin.interval;
+    const delay = delayOf(rest[0]);
+    const chain = chainOfTimer(delay, true);
+    // RxJS debounces with an interval, which it clears at the first tick.
+    const firstTick = chain && isTyping() ? [{ cause: currentCause(), chain }] : [];
+    const originOfTick = () => ({ cause: null, ...firstTick.pop(), interval });
+    /** @type {unknown} */
+    const interval = call([runningAs(callback, originOfTick), ...rest]);
+    if (chain) followTimer(interval, delay);
+    return interval;
   });
   for (const name of ["clearTimeout", "clearInterval"]) {
     wrap(globalThis, name, (call, args) => {

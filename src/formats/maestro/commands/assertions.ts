@@ -30,7 +30,7 @@ export const ASSERTIONS: CommandSpecs = {
     short: true,
     build(options) {
       const selector = options.asSelector();
-      return { act: (run) => waitForGone(run, selector, limitOf(run)) };
+      return { act: (run) => waitForGone(run, selector, limitOf(run), { neverShows: true }) };
     },
   },
 

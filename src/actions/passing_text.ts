@@ -1,0 +1,39 @@
+/** The warning for an absence that holds only because a toast has been waited out. */
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import type { Device } from "../device/device.ts";
+import { loadersOf, trailingTexts } from "../screen/loading.ts";
+import { nameOf, quote } from "../screen/text.ts";
+import { holdsWords } from "../screen/words.ts";
+import type { ActionContext } from "./context.ts";
+import { lastAction } from "./last_action.ts";
+import { TIMEOUTS } from "./timeouts.ts";
+
+/** A test that has checked for a text expects it, and may then wait for it to go. */
+export function noteConfirmed(device: Device, nodes: ScreenNode[]): void {
+  const last = lastAction(device);
+  last.confirmed = (last.confirmed ?? new Set()).union(new Set(nodes.map(nameOf)));
+}
+
+/** Lives for one wait, for words that did not show before the last action. */
+export class PassingText {
+  readonly #times: number[] = [];
+
+  constructor(readonly context: ActionContext, readonly condition: { words?: string }) {}
+
+  /** While the app is busy, the words may be what says so. */
+  noteShown(screen: Screen): void {
+    const { device, loadingLabels } = this.context;
+    const signs = [...loadersOf(screen, loadingLabels()), ...trailingTexts(screen)];
+    if (signs.length === 0 && !screen.pending) this.#times.push(device.timeOf(screen));
+  }
+
+  warnIfItStayed(): void {
+    const { context: { device, report }, condition: { words } } = this;
+    if (!words || (this.#times.at(-1) ?? 0) - (this.#times[0] ?? 0) < TIMEOUTS.toastMs) return;
+    if (lastAction(device).confirmed?.values().some((name) => holdsWords(name, words))) return;
+    report.warnings.push(
+      `${quote(words)} showed after the last action, and then went by itself. ` +
+        "If it should, check first that it shows",
+    );
+  }
+}
