@@ -1,28 +1,27 @@
 /** Scrolling without momentum, with progress measured from the tree. */
-import { Failure } from "../core/failure.ts";
 import {
-  areaOf,
   centerOf,
   type Direction,
-  holdsPoint,
-  intersect,
   OPPOSITE,
   type Point,
   type Rect,
-  subtract,
   UNIT,
-  wholeOf,
 } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import type { PixelTolerance } from "../image/compare.ts";
-import { isScroller } from "../screen/build.ts";
-import { uncoveredArea } from "../screen/hit_test.ts";
 import { follow } from "../screen/identity.ts";
 import { loadersOf } from "../screen/loading.ts";
-import { nameOf } from "../screen/text.ts";
+import {
+  besideInnerView,
+  contentOf,
+  hidesMovement,
+  mainScroller,
+  movedInItsPlace,
+  regionOf,
+} from "../screen/scrollers.ts";
 import { geometryOf, staysPut, travelOf } from "../screen/travel.ts";
-import { descendantsOf, holds, isControl, visibleNodes } from "../screen/tree.ts";
+import { visibleNodes } from "../screen/tree.ts";
 import { lastAction, noteAction } from "./last_action.ts";
 import { readSoon } from "./poll.ts";
 import { looksSame, screenshotIfAllowed } from "./screenshot.ts";
@@ -54,69 +53,6 @@ const UNMOVED: PixelTolerance = { maxDistanceSquared: 300, ignoreTop: 0.04, maxP
 /** How much further than the finger the list that was last scrolled moves. */
 const flingState = () => ({ list: "", gain: 1 });
 
-/** The largest uncovered scroller that has more to show along that axis, as far as the tree tells. */
-export function mainScroller(screen: Screen, direction: Direction): ScreenNode | undefined {
-  const vertical = UNIT[direction].y !== 0;
-  const scrollers = visibleNodes(screen).filter(isScroller);
-  if (scrollers.length < 2) return scrollers[0];
-  const scores = scrollers.map((node) =>
-    Math.max(uncoveredArea(screen, node), areaOf(node.visible!) * 0.0001) *
-    (node.scrollable ? 1 : 0.01) * (runsAlong(node, vertical) ? 1 : 0.05)
-  );
-  return scrollers[scores.lastIndexOf(Math.max(...scores))];
-}
-
-function runsAlong(scroller: ScreenNode, vertical: boolean): boolean {
-  if (/horizontal|pager/i.test(scroller.type)) return !vertical;
-  let box = scroller;
-  while (box.children.length === 1) box = box.children[0];
-  const distinct = (edge: "top" | "left") =>
-    new Set(box.children.map((it) => it.bounds[edge])).size;
-  return vertical ? distinct("top") >= distinct("left") : distinct("left") >= distinct("top");
-}
-
-/** Where the content can be seen and dragged: clear of the keyboard and of bars laid over it. */
-function regionOf(screen: Screen, scroller: ScreenNode | undefined): Rect {
-  const whole = scroller?.visible ?? wholeOf(screen.size);
-  const largest = (parts: Rect[]) => parts.reduce((a, b) => areaOf(b) > areaOf(a) ? b : a);
-  const free = screen.keyboard ? subtract(whole, screen.keyboard) : [whole];
-  if (free.length === 0) {
-    throw new Failure("TARGET_COVERED", "Cannot scroll: the keyboard covers the scrollable area", {
-      hint: "mauto press dismiss_keyboard",
-    });
-  }
-  let region = largest(free);
-  if (!scroller) return region;
-  for (const node of visibleNodes(screen)) {
-    if (node.index < scroller.end || !(isControl(node) || nameOf(node))) continue;
-    const bar = intersect(node.visible!, region);
-    if (!bar || (bar.right - bar.left) * 2 < region.right - region.left) continue;
-    const rest = subtract(region, { ...bar, left: region.left, right: region.right });
-    if (rest.length > 0 && areaOf(largest(rest)) * 2 > areaOf(whole)) region = largest(rest);
-  }
-  return region;
-}
-
-function contentOf(screen: Screen, scroller: ScreenNode | undefined): ScreenNode[] {
-  return scroller ? descendantsOf(screen, scroller) : visibleNodes(screen);
-}
-
-/** Android clips bounds, so a long text that fills its scroller reads the same wherever it is. */
-function hidesMovement(content: ScreenNode[], region: Rect): boolean {
-  const shown = content.flatMap(({ visible }) => visible && intersect(visible, region) || []);
-  return shown.length > 0 &&
-    shown.every((it) => it.top === region.top && it.bottom === region.bottom);
-}
-
-/** A tree need not say that one list lies over another, and then that one takes the drag. */
-function movedInItsPlace(before: Screen, after: Screen, meant: ScreenNode, at: Point): boolean {
-  return visibleNodes(before).some((node) => {
-    if (!isScroller(node) || holds(node, meant) || !holdsPoint(node.visible!, at)) return false;
-    const now = follow({ screen: before, node }, after);
-    return now && !staysPut(contentOf(before, node), contentOf(after, now), true);
-  });
-}
-
 function showsLoader(screen: Screen): boolean {
   return loadersOf(screen).length > 0;
 }
@@ -129,11 +65,16 @@ export interface Page {
 }
 
 /** One page from `screen`, which should be at rest. Where the list flings, drags get shorter. */
-export async function scrollPage(device: Device, screen: Screen, how: Scrolling): Promise<Page> {
+export async function scrollPage(
+  device: Device,
+  screen: Screen,
+  how: Scrolling,
+  strip?: Rect,
+): Promise<Page> {
   const { direction, within, share = 0.6 } = how;
   const named = within?.(screen);
   const scroller = named ?? mainScroller(screen, direction);
-  const region = regionOf(screen, scroller);
+  const region = strip ?? regionOf(screen, scroller);
   const was = contentOf(screen, scroller);
   const contentIn = (later: Screen) =>
     contentOf(later, scroller && follow({ screen, node: scroller }, later));
@@ -146,7 +87,7 @@ export async function scrollPage(device: Device, screen: Screen, how: Scrolling)
   const picture = vertical && !device.can("wheel") && hidesMovement(was, region) &&
     await screenshotIfAllowed(device);
 
-  await drag(device, region, how, length / fling.gain);
+  const from = await drag(device, region, how, length / fling.gain);
   let after = await readSoon(device, how.settleMs ?? TIMEOUTS.scrollMs);
   const isOnTheWay = readsSlowly(device) && !after.partial && !showsLoader(after) &&
     !staysPut(was, contentIn(after), vertical) && await how.passesOver?.(after);
@@ -156,14 +97,16 @@ export async function scrollPage(device: Device, screen: Screen, how: Scrolling)
       (scroller && !named && movedInItsPlace(screen, after, scroller, centerOf(region))) ||
       (picture && !await looksSame(picture, await screenshotIfAllowed(device), UNMOVED));
     if (movedUnseen) return { screen: after, moved: true };
+    const beside = vertical && !strip && besideInnerView(was, region, from);
+    if (beside) return await scrollPage(device, after, how, beside);
     if (!showsLoader(after)) return { screen: after, moved: false };
     // The end of what has loaded so far is not the end of the list.
     after =
       (await waitForSettle(device, { timeoutMs: TIMEOUTS.loadingMs, busy: showsLoader })).screen;
     return { screen: after, moved: !showsLoader(after) };
   }
-  // A wheel is exact, and a pager moves by whole pages however it is dragged.
-  if (device.can("wheel") || !vertical || /pager/i.test(scroller?.type ?? "")) {
+  // A wheel is exact, a strip is too short to measure by, and a pager moves by whole pages however it is dragged.
+  if (strip || device.can("wheel") || !vertical || /pager/i.test(scroller?.type ?? "")) {
     return { screen: after, moved: true };
   }
   const shift = { x: 0, y: -UNIT[direction].y * length };
@@ -181,19 +124,23 @@ export async function scrollPage(device: Device, screen: Screen, how: Scrolling)
   return { screen: after, moved: true };
 }
 
-async function drag(device: Device, region: Rect, how: Scrolling, length: number) {
+/** Gives the point at which it began. */
+async function drag(device: Device, region: Rect, how: Scrolling, length: number): Promise<Point> {
   const usualMs = device.info.platform === "android" ? ANDROID_DRAG_MS : DRAG_MS;
   const { direction, durationMs = usualMs } = how;
   const { x, y } = centerOf(region);
   const dx = Math.round(UNIT[direction].x * length);
   const dy = Math.round(UNIT[direction].y * length);
-  if (device.can("wheel")) await device.send("wheel", { at: { x, y }, dx, dy });
+  const from = device.can("wheel")
+    ? { x, y }
+    : { x: x + Math.round(dx / 2), y: y + Math.round(dy / 2) };
+  if (device.can("wheel")) await device.send("wheel", { at: from, dx, dy });
   else {
-    const from = { x: x + Math.round(dx / 2), y: y + Math.round(dy / 2) };
     const to = { x: from.x - dx, y: from.y - dy };
     await device.send("swipe", { from, to, durationMs, momentum: false });
   }
   noteAction(device, { app: lastAction(device).app });
+  return from;
 }
 
 async function listAtRest(device: Device, { settleMs = TIMEOUTS.scrollMs }: Scrolling) {

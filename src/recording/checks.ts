@@ -1,5 +1,5 @@
 /** Recording `wait`, `find`, `assert` and `--expect-*`. */
-import { mainScroller } from "../actions/scroll_page.ts";
+import { mainScroller } from "../screen/scrollers.ts";
 import { hasSelector, type Selector, selectorOf } from "../actions/selector.ts";
 import type { WrittenAssertion } from "../assertions/decide.ts";
 import { takesSubject, TYPE_RULES } from "../assertions/types.ts";

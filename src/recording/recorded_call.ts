@@ -1,7 +1,7 @@
 /** One call as it is recorded: what it saw, and what is added to the recording for it. */
 import { treeChanged, waitForEffect } from "../actions/effect.ts";
 import { ifReadable } from "../actions/poll.ts";
-import { mainScroller } from "../actions/scroll_page.ts";
+import { mainScroller } from "../screen/scrollers.ts";
 import type { Action, DeviceSession, Performed } from "../actions/session.ts";
 import { isLoading, waitForSettle } from "../actions/settle.ts";
 import { TIMEOUTS } from "../actions/timeouts.ts";

@@ -31,6 +31,15 @@ Deno.test("a search by scrolling has one outcome in every format", (t) =>
       list("folders", [0, 150, 800, 2090], rows("Folder", 40)),
     ]),
 
+    "a map keeps the drags on it": reaching("Book now", "hotel", [
+      list("hotel", [0, 150, 1080, 2090], [
+        ...rows("Fact", 5),
+        { kind: "surface", desc: "Map", height: 1300, onGesture() {} },
+        ...rows("Review", 15),
+        { kind: "button", text: "Book now" },
+      ]),
+    ]),
+
     "one text is taller than the screen": reaching("I agree", "terms", [
       list("terms", [0, 150, 1080, 2090], [
         { kind: "field", multiline: true, text: TERMS, height: 5000 },
