@@ -108,8 +108,9 @@ export function windowChanged({ screen: was }: Baseline): EffectCheck {
 
 /** Whatever is touched takes the focus, handler or not. So the focus is an effect only in a field. */
 export function touchWorked(device: Device, before: Baseline, hovered?: ScreenNode): EffectCheck {
-  const changed = treeChanged(device, before, { ignoreFocus: true, hovered });
   const had = focusedField(before.screen);
+  const ignoreLayout = !!had && !!hovered;
+  const changed = treeChanged(device, before, { ignoreFocus: true, ignoreLayout, hovered });
   return (screen) => {
     const field = focusedField(screen)?.node;
     return field && (!had || follow(had, screen) !== field) ? { found: screen } : changed(screen);

@@ -4,23 +4,17 @@ import { Failure } from "../core/failure.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { newCrash, watchApp, watchedApp } from "../device/crashes.ts";
 import { type Device, STILL_GAP_MS } from "../device/device.ts";
-import { quote } from "../screen/text.ts";
-import {
-  closest,
-  describe,
-  isField,
-  isHomeScreen,
-  visibleNodes,
-  whyUnproven,
-} from "../screen/tree.ts";
-import { holdsWords, lookalikeOf, losesSign } from "../screen/words.ts";
+import { describe, isHomeScreen, whyUnproven } from "../screen/tree.ts";
+import { showsOnlyDialog } from "../screen/visibility.ts";
 import type { ActionContext } from "./context.ts";
+import { lookalikeOn, missingApp, unsentField, warnOfAbsence, warnOfPresence } from "./doubts.ts";
 import { staysUntil } from "./effect.ts";
-import { lastAction, noticeLateEffect, stillReacting, unfinishedWork } from "./last_action.ts";
+import { lastAction, noticeLateEffect, stillReacting } from "./last_action.ts";
 import type { Locator } from "./locate.ts";
 import { noteConfirmed, PassingText } from "./passing_text.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
 import { type InSight, SightCheck } from "./sight.ts";
+import { TIMEOUTS } from "./timeouts.ts";
 
 export interface Holds {
   /** The elements that it rests on. */
@@ -36,7 +30,7 @@ export interface Condition {
   goal: string;
   /** It is also put to reads from before the wait, and `isPast` says so. */
   check(screen: Screen, isPast?: boolean): Holds | Retry | Promise<Holds | Retry>;
-  /** For an absence: the text that must not show, if nothing else is asked of the element. */
+  /** The text that must show or must not, if nothing else is asked of the element. */
   words?: string;
   /** It asks the device, and so cannot be put to an earlier read. */
   live?: boolean;
@@ -63,6 +57,7 @@ export function presenceOf(device: Device, locator: Locator, verb = "find"): Con
   const live = locator.refresh !== undefined;
   return {
     goal: `${verb} ${locator.name}`,
+    words: locator.words,
     live,
     async check(screen) {
       const seen = await locator.refresh?.(device, screen) ?? locator.find(screen);
@@ -117,7 +112,9 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         const result = (mayBeStale || seen.weak) && stillReacting(context, screen) ||
           await sight.confirm(found);
         if (!("found" in result)) return result;
-        warnOfSign(context, found);
+        const unsent = awaitSubmission(context, screen, seen.found, condition.words);
+        if (unsent) return unsent;
+        warnOfPresence(context, seen.found);
         noteConfirmed(device, seen.found);
         return result;
       }
@@ -138,40 +135,45 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         context.report.warnings.push(`nothing matches, but ${lookalike.element} shows`);
       }
       passing?.warnIfItStayed();
-      warnOfDoubts(context, screen);
+      warnOfAbsence(context, screen);
+      await warnIfBehindDialog(context, condition, screen);
+      // A test looks for crashes by itself. An app that restarts at once shows no sign of one.
+      const crash = !context.inTest && before && await newCrash(device);
+      if (crash) throw crash;
       return { found };
     },
   );
 }
 
-/**
- * What shows the words that should be absent: in another spelling, as one of its clauses, or inside
- * a sentence. The last counts only if the action has brought the words, since "Blue mug was removed"
- * rightly follows the removal of "Blue mug".
- */
-function lookalikeOn(screen: Screen, words: string | undefined, before: Screen | undefined) {
-  if (!words) return;
-  const shown = visibleNodes(screen).filter((node) => !isField(node));
-  for (const kind of ["whole", "clause"]) {
-    const node = shown.find(({ text, label }) =>
-      [text, label].some((it) => lookalikeOf(it, words) === kind)
-    );
-    if (node) return { element: describe(screen, node), isWhole: kind === "whole" };
+/** Gives the app its time to show typed words outside their field, and then warns. */
+function awaitSubmission(
+  { device, report }: ActionContext,
+  screen: Screen,
+  nodes: ScreenNode[],
+  words: string | undefined,
+): Retry | undefined {
+  const field = unsentField(device, screen, nodes, words);
+  if (!field) return;
+  const reason = `only ${
+    describe(screen, field)
+  } matches, which held that text before the last action`;
+  const answerBy = lastAction(device).at + TIMEOUTS.responseMs;
+  if (clock.now() < answerBy && !staysUntil(device, screen, answerBy)) {
+    return { code: "VERIFY_TIMEOUT", reason, extend: true };
   }
-  const says = ({ text, label }: ScreenNode) => [text, label].some((it) => holdsWords(it, words));
-  const node = before && shown.find(says);
-  if (node && !before.nodes.some(says)) return { element: describe(screen, node), isWhole: false };
+  report.warnings.push(reason);
 }
 
-/** A page may give an amount an element of its own and leave its minus outside. An id says so. */
-function warnOfSign({ report }: ActionContext, { nodes }: ExpectResult): void {
-  const lines = nodes.map((node) => {
-    const line = closest(node, (it) => it.text.length > node.text.length);
-    return node.id === "" && line && losesSign(line.text, node.text) ? line : undefined;
-  });
-  if (lines[0] && lines.every(Boolean)) {
-    report.warnings.push(`${quote(nodes[0].text)} is only a part of ${quote(lines[0].text)}`);
-  }
+/** Android lists nothing of the window under a dialog, so all that was there seems to have gone. */
+async function warnIfBehindDialog(
+  { device, report }: ActionContext,
+  condition: Condition,
+  screen: Screen,
+): Promise<void> {
+  const { page } = lastAction(device);
+  if (!page || condition.live || !showsOnlyDialog(screen)) return;
+  if ("found" in await condition.check(page, true)) return;
+  report.warnings.push("a dialog is open, and it may still be on the screen behind that");
 }
 
 /** The reads of the steps before count too, so that several checks share one wait. */
@@ -205,14 +207,6 @@ async function tooBrief(
   return { code: "SCREEN_UNREADABLE", reason, unconfirmed: true };
 }
 
-/** The app that should be in front, if it is not. A browser may show any address. */
-function missingApp(device: Device, screen: Screen): string | undefined {
-  const { app } = lastAction(device);
-  return screen.platform !== "chromium" && screen.app !== "" && screen.app !== app
-    ? app
-    : undefined;
-}
-
 /** Nothing is absent from an app that has died, or has closed and left the home screen. */
 async function appIsAway(device: Device, screen: Screen): Promise<Retry | undefined> {
   const app = missingApp(device, screen);
@@ -229,13 +223,4 @@ async function appIsAway(device: Device, screen: Screen): Promise<Retry | undefi
     code: "SCREEN_UNREADABLE",
     reason: `could not tell, because ${app} is no longer in front`,
   };
-}
-
-/** A valid test may rely on these, so they do not stop it. */
-function warnOfDoubts(context: ActionContext, screen: Screen): void {
-  const { warnings } = context.report;
-  const app = missingApp(context.device, screen);
-  if (app) warnings.push(`${screen.app} is in front, so this says nothing of ${app}`);
-  const work = unfinishedWork(context, screen, { absence: true });
-  if (work) warnings.push(`the app may not have finished, so it may yet appear: ${work}`);
 }

@@ -3,7 +3,7 @@ import { clock } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import type { Element, Screen } from "../core/screen.ts";
 import { launchedApp, newCrash, noteCrashes, watchApp, watchedApp } from "../device/crashes.ts";
-import { hasUsableTree, isHomeScreen } from "../screen/tree.ts";
+import { closest, hasUsableTree, isField, isHomeScreen } from "../screen/tree.ts";
 import { type ActionContext, raise, type Status } from "./context.ts";
 import {
   type Baseline,
@@ -53,6 +53,7 @@ export interface Input {
   /** Its caller reports the server's status for the page that it opens. */
   tellsStatus?: boolean;
   tapped?: Element;
+  isEnter?: boolean;
   /** Completes "Cannot ". With it, an input that has no effect fails in any profile. */
   requiredEffect?: string;
 }
@@ -77,7 +78,8 @@ export async function sendInput(
   await input.send();
   const { tapped } = input;
   const watchField = tapped && lastAction(device).watchField;
-  const last = noteAction(device, { before: screen, app, tapped, settleMs, watchField });
+  const maySubmit = input.isEnter || (tapped && !closest(tapped.node, isField));
+  const last = noteAction(device, { before: screen, app, tapped, maySubmit, settleMs, watchField });
   if (screen && !input.tellsStatus) warnWhile(context, (now) => newErrorPage(screen, now));
   const result: InputResult = { status: "DISPATCHED", before: input.screen };
   const check = before && (input.effect?.(before) ?? treeChanged(device, before));

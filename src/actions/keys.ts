@@ -39,6 +39,7 @@ export async function pressKey(context: ActionContext, action: PressKey): Promis
     screen: focus?.screen ?? await screenFor(context, options),
     send: () => device.send("pressKey", { key, times }),
     mayChangeNothing: INVISIBLE.test(key) || focus?.node?.text === "",
+    isEnter: key === "ENTER",
     mayLeaveApp: MAY_LEAVE_APP.test(key),
   });
 }

@@ -6,6 +6,7 @@ import { isStill } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
 import { isBare, loadersOf, trailingTexts } from "../screen/loading.ts";
 import { describe } from "../screen/tree.ts";
+import { showsOnlyDialog } from "../screen/visibility.ts";
 import type { ActionContext } from "./context.ts";
 import { type EffectCheck, staysUntil } from "./effect.ts";
 import type { Retry } from "./poll.ts";
@@ -15,6 +16,10 @@ export interface LastAction {
   at: number;
   /** The screen that it was sent to. Absent if that was not read, or if it brings a new one. */
   before?: Screen;
+  /** The last such screen that no dialog hid. */
+  page?: Screen;
+  /** It may have sent a form off: it was Enter, or a tap on anything but a field. */
+  maySubmit?: boolean;
   /** The app that should still be in front. Absent if the action may have left it on purpose. */
   app?: string;
   /** What it tapped, if it was a tap. */
@@ -54,9 +59,14 @@ export function noteLaunch(device: Device, app: string): void {
   noteAction(device, { app, opened: true });
 }
 
-export function noteAction(device: Device, action: Omit<LastAction, "at"> = {}): LastAction {
+export function noteAction(
+  device: Device,
+  action: Omit<LastAction, "at" | "page"> = {},
+): LastAction {
   const at = clock.now();
-  return device.state.get(history).last = { at, movingSince: at, ...action };
+  const { before } = action;
+  const page = before && showsOnlyDialog(before) ? lastAction(device).page : before;
+  return device.state.get(history).last = { at, movingSince: at, page, ...action };
 }
 
 /**

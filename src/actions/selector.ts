@@ -177,6 +177,14 @@ export function distinguishingKey(
   });
 }
 
+/** The text that it looks for, if it asks nothing else of an element. */
+export function wordsOf(selector: Selector): string | undefined {
+  const { text, match = "normalized", ...more } = selectorOf(selector);
+  const isPlain = ["normalized", "contains"].includes(match) &&
+    Object.values(more).every((it) => it === undefined);
+  return isPlain ? text : undefined;
+}
+
 /** The condition that a selector matches something, or with `gone`, nothing. */
 export class SelectorCondition implements Condition {
   readonly goal: string;
@@ -190,10 +198,7 @@ export class SelectorCondition implements Condition {
     /** The time-out that the caller gave, which a recording keeps. */
     readonly askedMs?: number,
   ) {
-    const { text, match = "normalized", ...more } = selectorOf(selector);
-    const isPlain = ["normalized", "contains"].includes(match) &&
-      Object.values(more).every((it) => it === undefined);
-    this.words = isPlain ? text : undefined;
+    this.words = wordsOf(selector);
     const name = describeSelector(selector);
     this.goal = purpose === "gone" ? `confirm that ${name} is gone` : `find ${name}`;
   }

@@ -135,7 +135,11 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
     lastAction(device).typed = result.status === "VERIFIED";
   }
   if (rest !== "") {
-    const sent = await sendInput(context, action, { screen: latest(), send: () => sendKeys(rest) });
+    const sent = await sendInput(context, action, {
+      screen: latest(),
+      send: () => sendKeys(rest),
+      isEnter: rest === "\n",
+    });
     const now = field && sent.after && follow(field, sent.after);
     if (now?.text.includes("\n") && !now.password) Object.assign(result, await confirm(text));
     else if (first === "") result.status = sent.status;
@@ -147,6 +151,7 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
     result.submitted = await sendInput(context, action, {
       screen: latest(),
       send,
+      isEnter: true,
       mayChangeNothing: true,
     });
   }

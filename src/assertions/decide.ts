@@ -7,7 +7,7 @@ import type { Selector } from "../actions/selector.ts";
 import type { DeviceSession } from "../actions/session.ts";
 import { TIMEOUTS } from "../actions/timeouts.ts";
 import { clock } from "../core/clock.ts";
-import { hasCode } from "../core/failure.ts";
+import { type Failure, hasCode } from "../core/failure.ts";
 import type { Screen } from "../core/screen.ts";
 import { isStill } from "../screen/change.ts";
 import { isBare, loadersOf } from "../screen/loading.ts";
@@ -41,6 +41,7 @@ export interface DecideOptions extends Timeouts {
   goal: string;
   /** The check asks the device, and so cannot be put to an earlier screen. */
   live?: boolean;
+  words?: Condition["words"];
   /** For the recorder. */
   written?: WrittenAssertion;
 }
@@ -55,6 +56,7 @@ const IDLE_PAUSE_MS = 800;
 export class AssertionCondition implements Condition {
   readonly goal: string;
   readonly live?: boolean;
+  readonly words?: string;
   /** On the screen that was read last. */
   latest?: Decision;
   #stillSince = clock.now();
@@ -66,6 +68,7 @@ export class AssertionCondition implements Condition {
   ) {
     this.goal = options.goal;
     this.live = options.live;
+    this.words = options.words;
   }
 
   async check(screen: Screen, isPast = false): Promise<Holds | Retry> {
@@ -118,10 +121,13 @@ export async function decide(
     return condition.latest!;
   } catch (error) {
     const { latest } = condition;
-    if (latest && hasCode(error, "VERIFY_TIMEOUT")) return latest;
+    const why = (failure: Failure) => failure.message.slice(`Cannot ${options.goal}: `.length);
+    if (latest && hasCode(error, "VERIFY_TIMEOUT")) {
+      // The wait refuses an absence if the same words show in another way.
+      return latest.pass ? { ...latest, pass: false, message: why(error) } : latest;
+    }
     const isCurrent = latest?.pass && latest.screen === session.device.recent;
     if (!isCurrent || !hasCode(error, "SCREEN_UNREADABLE", "VISION_REQUIRED")) throw error;
-    const message = error.message.slice(`Cannot ${options.goal}: `.length);
-    return { ...latest, pass: null, wants: "tree", message };
+    return { ...latest, pass: null, wants: "tree", message: why(error) };
   }
 }

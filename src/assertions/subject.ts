@@ -1,6 +1,6 @@
 /** What an assertion is about, however it was named. */
 import type { Screen, ScreenNode } from "../core/screen.ts";
-import { describeQuery, findAll, type Query } from "../screen/query.ts";
+import { describeQuery, findAll, findToasts, type Query } from "../screen/query.ts";
 import { nameOf, normalize, quote, tidy } from "../screen/text.ts";
 import { descendantsOf } from "../screen/tree.ts";
 import { isHiddenBehind, isInTree, isSystemToast } from "../screen/visibility.ts";
@@ -55,7 +55,7 @@ export function uncoveredMatches(screen: Screen, subject: Subject, wanted?: Pref
 
 export function querySubject(query: Query): Subject {
   const find = (screen: Screen) => {
-    const all = findAll(screen, query);
+    const all = [...findAll(screen, query), ...findToasts(screen, query)];
     return query.nth === undefined ? all : all.slice(query.nth, query.nth + 1);
   };
   const unseen = (screen: Screen) =>

@@ -27,13 +27,15 @@ function addressOf({ app, window }: Screen): string {
 export interface Ignoring {
   ticking?: Ticking;
   ignoreFocus?: boolean;
+  /** A field that loses the focus may change its border or its label, and move all that follows. */
+  ignoreLayout?: boolean;
   /** A control that may change its size or place under the pointer, with all that is in it. */
   hovered?: Pick<ScreenNode, "index" | "end">;
 }
 
 /** Equal for screens that look the same. */
 export function signatureOf(screen: Screen, ignoring: Ignoring = {}): string {
-  const { ticking, ignoreFocus, hovered } = ignoring;
+  const { ticking, ignoreFocus, ignoreLayout, hovered } = ignoring;
   const parts = [addressOf(screen), !!screen.keyboard, screen.size.width];
   for (const node of screen.nodes) {
     if (!isAppNode(node)) continue;
@@ -42,7 +44,8 @@ export function signatureOf(screen: Screen, ignoring: Ignoring = {}): string {
     const { enabled, selected, focused, hidden } = node;
     const flags = [enabled, toggleState(node), selected, focused && !ignoreFocus, hidden].join();
     const mayMove = hovered && node.index >= hovered.index && node.index < hovered.end;
-    parts.push(node.type, node.id, words, flags, mayMove ? "" : edgesOf(node.bounds).join());
+    const place = ignoreLayout ? String(!!node.visible) : edgesOf(node.bounds).join();
+    parts.push(node.type, node.id, words, flags, mayMove ? "" : place);
   }
   return parts.join("\n");
 }

@@ -87,6 +87,8 @@ const SEPARATOR = /[ ()/.:-]/;
  * beside a digit of a code, a date or a phone number. A mask stands for any one character.
  */
 function isSameText(typed: string, held: string): boolean {
+  // A space that autocorrect puts after a point breaks an address.
+  if (/\S@\S|:\/\//.test(typed) && !MASK.test(held)) return false;
   const isCode = (typed.match(DIGIT)?.length ?? 0) >= 4 && !typed.includes("@");
   const kept = isCode
     ? typed.replace(/(?<=\d)[ ()/-]+|(?<=.)[ ()/-]+(?=\d)|^\((?=\d)/g, "")

@@ -38,3 +38,10 @@ export function isBehindOverlay(screen: Screen, node: ScreenNode): boolean {
 export function isHiddenBehind(screen: Screen, node: ScreenNode): boolean {
   return !!node.visible && !node.native?.showsThrough && isBehindOverlay(screen, node);
 }
+
+/** On Android the tree then holds nothing of the app's own window. */
+export function showsOnlyDialog({ platform, roots, size }: Screen): boolean {
+  const windows = roots.filter((it) => it.windowKind === "app" && !isSystemToast(it));
+  const floats = ({ bounds }: ScreenNode) => bounds.top > 0 && bounds.bottom < size.height * 0.9;
+  return platform === "android" && windows.length > 0 && windows.every(floats);
+}

@@ -12,6 +12,15 @@ const SIGN = /(?<![\p{L}\p{N}])[-−]\p{Sc}?$/u;
 const SEPARATORS =
   /[\r\n;|•·()!?…，、：；。！？（）،؛؟।]|(?<!\d)[,:]|[,:](?!\d)|\.(?!\d)|(?<=[\p{L}\p{N}]) [-–—] /u;
 
+/** In accounts, brackets around a whole amount are its minus. */
+function withSign(text: string): string {
+  return text.replace(/^\((\p{Sc}? ?\d[\d.,]*[.,]\d\d ?\p{Sc}?)\)$/u, "-$1");
+}
+
+function clausesOf(text: string): string[] {
+  return withSign(text).split(SEPARATORS);
+}
+
 /** Where `part` stands in `text` without cutting a word or a number. */
 function placesOf(text: string, part: string): number[] {
   const places: number[] = [];
@@ -45,8 +54,8 @@ export function holdsWords(text: string, words: string): boolean {
 
 /** As one whole line or clause: "Total" in "Total: $4.50", "More" in "More\nTab 3 of 3". */
 export function holdsClause(text: string, words: string): boolean {
-  const part = normalize(words);
-  return part !== "" && text.split(SEPARATORS).some((clause) => normalize(clause) === part);
+  const part = normalize(withSign(words));
+  return part !== "" && clausesOf(text).some((clause) => normalize(clause) === part);
 }
 
 /**
@@ -54,7 +63,7 @@ export function holdsClause(text: string, words: string): boolean {
  * a name such as "C++" or "A+" its ending.
  */
 function lettersOf(text: string): string {
-  const plain = normalize(text).normalize("NFKD").replace(
+  const plain = normalize(withSign(text)).normalize("NFKD").replace(
     /(?<=[\p{sc=Latn}\p{sc=Grek}])\p{M}+/gu,
     "",
   );
@@ -70,7 +79,5 @@ export function lookalikeOf(text: string, words: string): "whole" | "clause" | u
   const all = wanted && lettersOf(text);
   if (!wanted || !all.includes(wanted)) return;
   if (all === wanted) return "whole";
-  return text.split(SEPARATORS).some((clause) => lettersOf(clause) === wanted)
-    ? "clause"
-    : undefined;
+  return clausesOf(text).some((clause) => lettersOf(clause) === wanted) ? "clause" : undefined;
 }

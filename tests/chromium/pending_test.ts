@@ -44,6 +44,10 @@ const CHAINS = {
   "a reply that is rendered later, as by Suspense": `const { port1, port2 } = new MessageChannel();
     port2.onmessage = () => setTimeout(finish, 450);
     fetch("/pay", { method: "POST" }).then(() => port1.postMessage(0))`,
+  "writes that differ only in a number": `(async () => {
+    for (const body of "123456") await fetch("/pay", { method: "POST", body });
+    finish() })()`,
+  "a frame that is asked to pay": `frames[0].postMessage("pay", "*"); onmessage = finish`,
   "a module": `import("/fail.js")`,
   "a script, and its request":
     `document.head.append(Object.assign(document.createElement("script"), { src: "/ask.js" }))`,
@@ -69,6 +73,9 @@ Deno.test("a page is judged by what it has pending", async (t) => {
   const pages = {
     "/slow": () => sleep(LATE_MS).then(() => undefined),
     "/pay": () => sleep(LATE_MS).then(() => "Declined"),
+    "/charge": () => sleep(1200).then(() => "Declined"),
+    "/card": `<script>onmessage = () =>
+      fetch("/charge", { method: "POST" }).then(() => parent.postMessage("failed", "*"))</script>`,
     "/callback": page(`<script>opener.postMessage("code", "*"); close()</script>`),
     "/fail.js": () => sleep(1000).then(() => respond("finish()", "fail.js")),
     "/ask.js": () => sleep(1000).then(() => respond(`fetch("/slow").then(finish)`, "ask.js")),
@@ -122,7 +129,8 @@ Deno.test("a page is judged by what it has pending", async (t) => {
   for (const [name, onTap] of Object.entries(CHAINS)) {
     await t.step(`an absence waits for ${name}`, async () => {
       const html = paying(`say("One moment"); ${onTap}`, `var URL = "a name of the page's own"`);
-      await assertErrorIsSeen(html, "tap", "--text", "Pay");
+      const frame = onTap.startsWith("frames") ? `<iframe hidden src="/card"></iframe>` : "";
+      await assertErrorIsSeen(html + frame, "tap", "--text", "Pay");
     });
   }
 
@@ -139,6 +147,14 @@ Deno.test("a page is judged by what it has pending", async (t) => {
       }
     },
   );
+
+  await t.step("a field's border that thins as it loses the focus is no effect", async () => {
+    const field = `<style>input { border: 1px solid } input:focus { border-width: 3px }</style>
+      <input id="name">`;
+    await lab.mauto("open-url", show(paying("") + field));
+    await lab.mauto("type", "--id", "name", "Ada");
+    assert.equal((await lab.mauto("tap", "--text", "Pay")).data.status, "NO_EFFECT");
+  });
 
   await t.step("a download is an effect", async () => {
     const html = page(`<a href="data:text/csv,a" download="orders.csv">Export</a>`);

@@ -14,6 +14,8 @@ function part(words, text) {
 
 Deno.test("presence needs the whole text", (t) =>
   checkSituations(t, {
+    "an amount in brackets": part("$4.50", "($4.50)"),
+
     "a word of a sentence": {
       ...part("Accounts", "Sign in to see your accounts"),
       check(_, [reply], format) {

@@ -62,6 +62,7 @@ Deno.test("typed text has one outcome in every format", (t) =>
     },
 
     "31.25 is kept as 3.125": held("31.25", "3.125", "VERIFY_TIMEOUT"),
+    "an address gains a space": held("ada@example.com", "ada@example. com", "VERIFY_TIMEOUT"),
     "25 is shown as $25": {
       ...held("25", "$25", "pass"),
       check: (_, [reply], format) => format === "verb" && assert.equal(reply.data.held, "$25"),

@@ -98,9 +98,7 @@ export class PageReads {
     if (screen.quietForMs && !(screen.atRest && tab.requests.wasIdle(readAt))) {
       screen.quietForMs = 0;
     }
-    if (tab.requests.wasLoadingCode(readAt, tab.inputSentAt)) {
-      screen.sequel ??= "a script is loading";
-    }
+    screen.sequel ??= tab.requests.sequelAt(readAt, tab.inputSentAt);
     if (screen.app === BLANK && this.link.current?.awaitsPage(tab.targetId)) {
       Object.assign(screen, { atRest: false, partial: "the new tab is still loading" });
     }

@@ -10,32 +10,49 @@ export const REPORT_REQUESTS: Command = ["Network.enable", {
 
 /** After its last byte, a script is still to be compiled and run, and a body to be parsed. */
 const AFTERMATH_MS = 50;
+/** A page hands an input on to a frame, such as a card form's, within this time. */
+const RELAY_MS = 1000;
 
 interface RequestEvent {
   requestId: string;
   loaderId: string;
+  frameId?: string;
   type?: string;
+  request: { method: string };
 }
 
 interface Request {
   loaderId: string;
-  isScript: boolean;
+  /** For those whose cause the page cannot follow. */
+  kind?: "script" | "frame";
   /** In ms since 1970. */
   sentAt: number;
+  endedAt?: number;
 }
+
+const SEQUELS = { script: "a script is loading", frame: "a frame's request has had no reply" };
 
 export class RequestsInFlight {
   readonly #open = new Map<string, Request>();
   #lastEnd = -Infinity;
-  #lastScript = { sentAt: 0, endedAt: -Infinity };
+  #lastOfAKind?: Request;
 
   /** `on` listens to the tab's events. */
-  constructor(on: <T>(event: string, react: (params: T) => void) => void) {
-    on<RequestEvent>("Network.requestWillBeSent", ({ requestId, loaderId, type }) => {
-      // A worker's script has no loader, and its end is reported to the worker alone.
-      if (loaderId === "") return;
-      this.#open.set(requestId, { loaderId, isScript: type === "Script", sentAt: Date.now() });
-    });
+  constructor(topFrameId: string, on: <T>(event: string, react: (params: T) => void) => void) {
+    on<RequestEvent>(
+      "Network.requestWillBeSent",
+      ({ requestId, loaderId, frameId, type, request }) => {
+        // A worker's script has no loader, and its end is reported to the worker alone.
+        if (loaderId === "") return;
+        const writes = request.method !== "GET" && (type === "Fetch" || type === "XHR");
+        const kind = type === "Script"
+          ? "script"
+          : writes && frameId !== topFrameId
+          ? "frame"
+          : undefined;
+        this.#open.set(requestId, { loaderId, kind, sentAt: Date.now() });
+      },
+    );
     for (const event of ["Network.loadingFinished", "Network.loadingFailed"]) {
       on<RequestEvent>(event, ({ requestId }) => this.#end(requestId));
     }
@@ -52,18 +69,21 @@ export class RequestsInFlight {
     return this.#open.size === 0 && readAt - this.#lastEnd > AFTERMATH_MS;
   }
 
-  /** Whether code that the page asked for after an input may not have run by that read. */
-  wasLoadingCode(readAt: number, inputSentAt: number): boolean {
-    const { sentAt, endedAt } = this.#lastScript;
-    return (sentAt >= inputSentAt && readAt - endedAt <= AFTERMATH_MS) ||
-      this.#open.values().some((it) => it.isScript && it.sentAt >= inputSentAt);
+  /** What was asked for after an input and may not have had its effect by that read, in words. */
+  sequelAt(readAt: number, inputSentAt: number): string | undefined {
+    const { kind } = [...this.#open.values(), ...this.#lastOfAKind ? [this.#lastOfAKind] : []]
+      .find(({ kind, sentAt, endedAt = Infinity }) =>
+        kind && sentAt >= inputSentAt && readAt - endedAt <= AFTERMATH_MS &&
+        (kind === "script" || sentAt - inputSentAt < RELAY_MS)
+      ) ?? {};
+    return kind && SEQUELS[kind];
   }
 
   #end(requestId: string): void {
     const request = this.#open.get(requestId);
     if (!request) return;
     this.#open.delete(requestId);
-    this.#lastEnd = clock.now();
-    if (request.isScript) this.#lastScript = { sentAt: request.sentAt, endedAt: this.#lastEnd };
+    this.#lastEnd = request.endedAt = clock.now();
+    if (request.kind) this.#lastOfAKind = request;
   }
 }

@@ -61,7 +61,7 @@ export class Tab {
     readonly events: TabEvents,
   ) {
     this.#sessions = new Set([sessionId]);
-    this.requests = new RequestsInFlight((event, react) => this.#listen(event, react));
+    this.requests = new RequestsInFlight(targetId, (event, react) => this.#listen(event, react));
     this.#followFrames();
     this.#followNavigation();
     this.#followDialogs();

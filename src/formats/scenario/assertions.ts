@@ -3,7 +3,7 @@ import { lastAction } from "../../actions/last_action.ts";
 import { checkFor, needsOnlyTree } from "../../assertions/claims.ts";
 import { shows } from "../../assertions/element_checks.ts";
 import { querySubject, textOf, uncoveredMatches } from "../../assertions/subject.ts";
-import { takesSubject, TYPE_RULES } from "../../assertions/types.ts";
+import { isAboutPresence, takesSubject, TYPE_RULES } from "../../assertions/types.ts";
 import type { Check, Claim } from "../../assertions/verdict.ts";
 import { Failure } from "../../core/failure.ts";
 import { dirname, isInside, resolve } from "../../core/path.ts";
@@ -127,7 +127,8 @@ export async function runAssertion(
 
   const goal = `confirm ${id}`;
   const judge = withProof(run.device, claim, proof, image);
-  const decision = await check(context, judge, { goal, live, ...replay.assertionTimeouts });
+  const words = isAboutPresence(type) ? target?.description : undefined;
+  const decision = await check(context, judge, { goal, live, words, ...replay.assertionTimeouts });
   const { pass, message, expected, actual, facts } = decision;
   run.result.message = message;
   note(run, { ...pass === false && { expected, actual }, similarity: facts?.similarity });

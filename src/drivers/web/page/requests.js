@@ -18,14 +18,16 @@ const { URL } = globalThis;
 
 /**
  * @param {unknown} method @param {unknown} address @param {unknown} body
+ * @param {boolean} followsReply Writes that follow one another at once are a batch, and no poll.
  * @returns {PageRequest}
  */
-export function describeRequest(method, address, body) {
+export function describeRequest(method, address, body, followsReply) {
   const verb = String(method ?? "GET").toUpperCase();
   const { origin, host, pathname, search } = urlOf(String(address));
   const path = pathname.split("/").map((part) => PLAIN_SEGMENT.test(part) ? part : "*").join("/");
   // A poll counts its rounds, or says what time it is.
   const rest = (search + (typeof body === "string" ? body : "")).slice(0, COMPARED_LENGTH);
+  const isBatch = followsReply && verb !== "GET";
   const site = origin === location.origin ? "" : host;
   return {
     name: `${verb} ${site}${path}`,
@@ -33,7 +35,7 @@ export function describeRequest(method, address, body) {
     address: origin + pathname,
     path: site + pathname.replace(/\/$/, ""),
     hasId: path !== pathname,
-    key: `${verb} ${host}${pathname} ${rest.replace(/\d+/g, "#")}`,
+    key: `${verb} ${host}${pathname} ${isBatch ? rest : rest.replace(/\d+/g, "#")}`,
     writes: verb !== "GET",
   };
 }

@@ -8,6 +8,7 @@
 import {
   beginInput,
   currentCause,
+  currentOrigin,
   isCaused,
   isReacting,
   isRoutine,
@@ -64,8 +65,9 @@ function begin(work, atMostMs) {
   later(() => end(work, rendering), atMostMs);
 }
 
-/** @param {PageRequest} request @returns {Sent} */
-function send(request) {
+/** @param {unknown} method @param {unknown} address @param {unknown} body @returns {Sent} */
+function send(method, address, body) {
+  const request = describeRequest(method, address, body, !!currentOrigin()?.isReply);
   const isNew = !isRoutine(request);
   const caused = isCaused(request);
   const roundOf = noteRequest(request, { caused, isNew }) ? lastCause : undefined;
@@ -154,8 +156,7 @@ function followFetch() {
     const promise = call(args);
     // The page cannot read the reply to such a request, as it is with most analytics.
     if ((init?.mode ?? given?.mode) === "no-cors") return promise;
-    const request = describeRequest(init?.method ?? given?.method, given?.url ?? given, init?.body);
-    return awaited(promise, send(request));
+    return awaited(promise, send(init?.method ?? given?.method, given?.url ?? given, init?.body));
   });
   // A body that is read as a stream may never end, and is not waited for.
   const { prototype } = globalThis.Response;
@@ -185,7 +186,7 @@ function followXhr() {
     const result = call(args);
     if (xhr.readyState === xhr.DONE) return result;
     const [method, address] = opened.get(xhr) ?? [];
-    const sent = send(describeRequest(method, address, args[0]));
+    const sent = send(method, address, args[0]);
     originOfEvents.set(xhr, () => originOf(sent));
     awaitReply(sent, sent);
     const done = new AbortController();

@@ -1,0 +1,91 @@
+/** Reasons to doubt a check that holds. A valid test may rely on each, so they only warn. */
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import type { Device } from "../device/device.ts";
+import { follow } from "../screen/identity.ts";
+import { normalize, quote } from "../screen/text.ts";
+import { closest, describe, isField, visibleNodes } from "../screen/tree.ts";
+import { isSystemToast } from "../screen/visibility.ts";
+import { holdsWords, lookalikeOf, losesSign } from "../screen/words.ts";
+import type { ActionContext } from "./context.ts";
+import { lastAction, unfinishedWork } from "./last_action.ts";
+
+/**
+ * What shows the words that should be absent: in another spelling, as one of its clauses, or inside
+ * a sentence. The last counts only if the action has brought the words, since "Blue mug was removed"
+ * rightly follows the removal of "Blue mug".
+ */
+export function lookalikeOn(screen: Screen, words: string | undefined, before: Screen | undefined) {
+  if (!words) return;
+  const shown = [...visibleNodes(screen), ...screen.roots.filter(isSystemToast)];
+  // Android draws a field's error in a bubble that its tree does not list.
+  const textsOf = (node: ScreenNode) =>
+    isField(node) ? [node.native?.error ?? ""] : [node.text, node.label];
+  for (const kind of ["whole", "clause"]) {
+    const node = shown.find((node) => textsOf(node).some((it) => lookalikeOf(it, words) === kind));
+    if (node) return { element: describe(screen, node), isWhole: kind === "whole" };
+  }
+  const says = (node: ScreenNode) => textsOf(node).some((it) => holdsWords(it, words));
+  const node = before && shown.find(says);
+  if (node && !before.nodes.some(says)) return { element: describe(screen, node), isWhole: false };
+}
+
+/**
+ * The field that alone shows the words, if it held them before they were sent off. A test that adds
+ * a note and then looks for it means the new note, and a failed one leaves its text in the field.
+ */
+export function unsentField(
+  device: Device,
+  screen: Screen,
+  nodes: ScreenNode[],
+  words: string | undefined,
+): ScreenNode | undefined {
+  const { before, maySubmit, confirmed } = lastAction(device);
+  // After another check, the test may well be asking whether the field has kept its text.
+  if (!words || !before || !maySubmit || confirmed || nodes.length === 0) return;
+  const [node] = nodes;
+  if (!isField(node) || normalize(node.text) !== normalize(words)) return;
+  if (follow({ screen, node }, before)?.text !== node.text) return;
+  const showsIt = (it: ScreenNode) =>
+    !closest(it, isField) && it.children.length === 0 &&
+    [it.text, it.label].some((name) => holdsWords(name, words));
+  return visibleNodes(screen).some(showsIt) ? undefined : node;
+}
+
+export function warnOfPresence(context: ActionContext, nodes: ScreenNode[]): void {
+  warnOfSign(context, nodes);
+  const earlier = lastAction(context.device).before?.roots.filter(isSystemToast) ?? [];
+  const isOld = (node: ScreenNode) =>
+    isSystemToast(node) && earlier.some(({ text }) => text === node.text);
+  if (nodes.length > 0 && nodes.every(isOld)) {
+    context.report.warnings.push(
+      `the toast ${quote(nodes[0].text)} showed before the last action too`,
+    );
+  }
+}
+
+/** A page may give an amount an element of its own and leave its minus outside. An id says so. */
+function warnOfSign({ report }: ActionContext, nodes: ScreenNode[]): void {
+  const lines = nodes.map((node) => {
+    const line = closest(node, (it) => it.text.length > node.text.length);
+    return node.id === "" && line && losesSign(line.text, node.text) ? line : undefined;
+  });
+  if (lines[0] && lines.every(Boolean)) {
+    report.warnings.push(`${quote(nodes[0].text)} is only a part of ${quote(lines[0].text)}`);
+  }
+}
+
+/** The app that should be in front, if it is not. A browser may show any address. */
+export function missingApp(device: Device, screen: Screen): string | undefined {
+  const { app } = lastAction(device);
+  return screen.platform !== "chromium" && screen.app !== "" && screen.app !== app
+    ? app
+    : undefined;
+}
+
+export function warnOfAbsence(context: ActionContext, screen: Screen): void {
+  const { warnings } = context.report;
+  const app = missingApp(context.device, screen);
+  if (app) warnings.push(`${screen.app} is in front, so this says nothing of ${app}`);
+  const work = unfinishedWork(context, screen, { absence: true });
+  if (work) warnings.push(`the app may not have finished, so it may yet appear: ${work}`);
+}

@@ -1,0 +1,86 @@
+/** Checks that hold on the tree, though the app may not have done its work. */
+import { confirmDialog } from "../../src/virtual/system/dialogs.ts";
+import { checkSituations, stopwatch } from "./table.ts";
+
+const button = (id, text, onTap) => ({ kind: "button", id, text, onTap });
+
+/** After Send, the message is listed in `afterMs`. The field keeps it. */
+function chat(afterMs) {
+  return () => {
+    const clock = stopwatch();
+    return () => [
+      { text: clock.ms < 0 ? "Chat" : clock.ms < afterMs ? "No connection" : "See you" },
+      { kind: "field", id: "message", hint: "Message" },
+      button("send", "Send", clock.start),
+    ];
+  };
+}
+const SEND = [{ type: "See you", into: "message" }, { tap: "Send" }, { see: "See you" }];
+
+/** Each tap on Save is counted on the screen, and then calls `react`. */
+function saving(react) {
+  return (phone) => {
+    const state = { taps: "" };
+    const onTap = () => (state.taps += "|", react(phone, state));
+    return () => [
+      { text: `Old office${state.isDeleted ? " was deleted" : ""}` },
+      { text: `Edits ${state.taps}` },
+      { kind: "field", id: "code", hint: "Code", error: state.error },
+      button("save", "Save", onTap),
+    ];
+  };
+}
+const alert = (phone) => phone.app.dialog = confirmDialog("Error", "Try later", () => {});
+const SEEN = { all: "VERIFY_TIMEOUT", maestro: "TEST_FAILED", argent: "warn" };
+
+Deno.test("a doubtful check has one outcome in every format", (t) =>
+  checkSituations(t, {
+    "a message is only in the field that it was typed into": {
+      app: chat(Infinity),
+      steps: SEND,
+      verdict: "warn",
+    },
+    "the message is listed late": { app: chat(1200), steps: SEND, verdict: "pass" },
+    "a check follows the typing itself": {
+      app: chat(Infinity),
+      steps: [SEND[0], SEND[2]],
+      verdict: "pass",
+    },
+
+    "a dialog hides the row that should have gone": {
+      app: saving(alert),
+      steps: [{ tap: "Save" }, { absent: "Old office" }],
+      verdict: "warn",
+    },
+    "a dialog is open, and the error never showed": {
+      app: saving(alert),
+      steps: [{ tap: "Save" }, { absent: "Upload failed" }],
+      verdict: "pass",
+    },
+
+    "the error is a field's own": {
+      app: saving((_, state) => state.error = "Invalid code"),
+      steps: [{ tap: "Save" }, { absent: "Invalid code" }],
+      verdict: SEEN,
+    },
+
+    "the app crashes, and starts again at once": {
+      app: saving((phone) => (phone.crash("java"), phone.launch("com.example.shop"))),
+      steps: [{ tap: "Save" }, { absent: "Old office" }],
+      verdict: "APP_CRASHED",
+    },
+
+    "the error is a toast": {
+      app: saving((phone) => phone.showToast("Upload failed")),
+      formats: ["plan", "scenario", "maestro", "argent"],
+      steps: [{ tap: "Save" }, { mauto: `assert element_not_exists --text "Upload failed"` }],
+      verdict: "TEST_FAILED",
+    },
+
+    "an earlier tap's toast still shows": {
+      app: saving((phone, { taps }) => taps === "|" && phone.showToast("Saved")),
+      formats: ["verb", "plan", "scenario", "maestro"],
+      steps: [{ tap: "Save" }, { see: "Saved" }, { tap: "Save" }, { see: "Saved" }],
+      verdict: "warn",
+    },
+  }));
