@@ -40,7 +40,7 @@ export function unsentField(
   words: string | undefined,
 ): ScreenNode | undefined {
   const { before, maySubmit, confirmed } = lastAction(device);
-  // After another check, the test may well be asking whether the field has kept its text.
+  // Once it has seen the app's answer, the test may well be asking whether the field has kept its text.
   if (!words || !before || !maySubmit || confirmed || nodes.length === 0) return;
   const [node] = nodes;
   if (!isField(node) || normalize(node.text) !== normalize(words)) return;

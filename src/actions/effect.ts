@@ -7,6 +7,7 @@ import {
   hasNewToast,
   type Ignoring,
   mayBeTimers,
+  movedBeside,
   sameScreen,
   type Ticking,
   tickingBetween,
@@ -112,6 +113,7 @@ export function touchWorked(device: Device, before: Baseline, hovered?: ScreenNo
   const ignoreLayout = !!had && !!hovered;
   const changed = treeChanged(device, before, { ignoreFocus: true, ignoreLayout, hovered });
   return (screen) => {
+    if (ignoreLayout && movedBeside(had.node, before.screen, screen)) return { found: screen };
     const field = focusedField(screen)?.node;
     return field && (!had || follow(had, screen) !== field) ? { found: screen } : changed(screen);
   };

@@ -88,10 +88,11 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
   const { before } = lastAction(device);
 
   // What held before the last action too is no sign that the action has had its effect.
-  let mayBeStale = !!before && !condition.live && "found" in await condition.check(before, true);
+  const heldBefore = !!before && !condition.live && "found" in await condition.check(before, true);
+  let mayBeStale = heldBefore;
   let absentSince: number | undefined;
   const sight = new SightCheck(context, condition);
-  const passing = action.neverShows && mayBeStale ? new PassingText(context, condition) : undefined;
+  const passing = action.neverShows && heldBefore ? new PassingText(context, condition) : undefined;
 
   return await poll(
     device,
@@ -115,7 +116,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         const unsent = awaitSubmission(context, screen, seen.found, condition.words);
         if (unsent) return unsent;
         warnOfPresence(context, seen.found);
-        noteConfirmed(device, seen.found);
+        if (!heldBefore) noteConfirmed(device, seen.found);
         return result;
       }
 
@@ -170,9 +171,9 @@ async function warnIfBehindDialog(
   condition: Condition,
   screen: Screen,
 ): Promise<void> {
-  const { page } = lastAction(device);
-  if (!page || condition.live || !showsOnlyDialog(screen)) return;
-  if ("found" in await condition.check(page, true)) return;
+  const { beforeDialog } = lastAction(device);
+  if (!beforeDialog || condition.live || !showsOnlyDialog(screen)) return;
+  if ("found" in await condition.check(beforeDialog, true)) return;
   report.warnings.push("a dialog is open, and it may still be on the screen behind that");
 }
 

@@ -75,10 +75,10 @@ export async function hideKeyboard(context: ActionContext, _: object): Promise<S
   if (!lastAction(device).typed) await settleInput(context);
   const shown = await keyboardShown(device);
   if (shown === false) return { status: "NO_EFFECT", mechanism: "none" };
-  const { app, before: earlier, watchField } = lastAction(device);
+  const { app, before: earlier, watchField, maySubmit } = lastAction(device);
   const before = device.state.reads.at(-1)?.screen ?? earlier;
   const mechanism = await device.send("hideKeyboard");
-  const last = noteAction(device, { app, before, watchField });
+  const last = noteAction(device, { app, before, watchField, maySubmit });
   if (shown === undefined) {
     const message = "this device does not say whether the keyboard closed";
     raise(context, context.profile.noEffect, new Failure("VERIFY_TIMEOUT", message));

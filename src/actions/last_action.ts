@@ -17,7 +17,7 @@ export interface LastAction {
   /** The screen that it was sent to. Absent if that was not read, or if it brings a new one. */
   before?: Screen;
   /** The last such screen that no dialog hid. */
-  page?: Screen;
+  beforeDialog?: Screen;
   /** It may have sent a form off: it was Enter, or a tap on anything but a field. */
   maySubmit?: boolean;
   /** The app that should still be in front. Absent if the action may have left it on purpose. */
@@ -30,7 +30,7 @@ export interface LastAction {
   opened?: boolean;
   /** Set until a read has shown an effect. */
   unanswered?: { check: EffectCheck; onEffect(): void };
-  /** The names of what checks have found since. */
+  /** The names of what checks have found since, and did not find before. */
   confirmed?: Set<string>;
   /** Looks at each later read. */
   review?(screen: Screen): void;
@@ -61,12 +61,12 @@ export function noteLaunch(device: Device, app: string): void {
 
 export function noteAction(
   device: Device,
-  action: Omit<LastAction, "at" | "page"> = {},
+  action: Omit<LastAction, "at" | "beforeDialog"> = {},
 ): LastAction {
   const at = clock.now();
   const { before } = action;
-  const page = before && showsOnlyDialog(before) ? lastAction(device).page : before;
-  return device.state.get(history).last = { at, movingSince: at, page, ...action };
+  const beforeDialog = before && showsOnlyDialog(before) ? lastAction(device).beforeDialog : before;
+  return device.state.get(history).last = { at, movingSince: at, beforeDialog, ...action };
 }
 
 /**

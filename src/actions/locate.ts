@@ -67,6 +67,9 @@ export async function locate(
     if (!("found" in seen)) return seen;
     const reacting = mayBeStale && stillReacting(context, screen);
     if (reacting) return reacting;
+    if (screen.mayBeFlinging) {
+      return { code: "TARGET_MOVING", reason: "a flick may still be running", extend: true };
+    }
     const { target, obstacles } = inspect(screen, seen.found);
     const refusal = obstacles.find(({ code, always }) => always || severities[code] === "fail");
     if (refusal) return refusal;

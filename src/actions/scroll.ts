@@ -75,7 +75,7 @@ export async function scrollTo(
     ...await waitForSettle(device, { timeoutMs: TIMEOUTS.scrollMs }),
     moved: true,
   };
-  async function passesOver(screen: Screen): Promise<boolean> {
+  async function wouldKeepScrolling(screen: Screen): Promise<boolean> {
     if (condition.live) return false;
     const seen = await condition.check(screen, true);
     return !("found" in seen) && !seen.final;
@@ -109,7 +109,7 @@ export async function scrollTo(
       }
       : seen;
     if (!atEnd && !retry.final) {
-      page = await scrollPage(device, screen, { ...action, passesOver });
+      page = await scrollPage(device, screen, { ...action, wouldKeepScrolling });
       hasMoved ||= page.moved;
       continue;
     }

@@ -40,13 +40,14 @@ export interface Scrolling {
   /** The most that is spent on letting the list stop. */
   settleMs?: number;
   /** Whether the caller would scroll on from this read. If so, a slow read is not repeated. */
-  passesOver?(screen: Screen): Promise<boolean>;
+  wouldKeepScrolling?(screen: Screen): Promise<boolean>;
 }
 
 const DRAG_MS = 600;
 /** Android judges a fling by the last 100 ms of a drag, which its drivers make slow at any speed. */
 const ANDROID_DRAG_MS = 300;
 const MOST_GAIN = 4;
+const STRIP_SHARE = 0.8;
 /** A scroll bar that comes and goes is no movement. */
 const UNMOVED: PixelTolerance = { maxDistanceSquared: 300, ignoreTop: 0.04, maxPercent: 1 };
 
@@ -58,7 +59,7 @@ function showsLoader(screen: Screen): boolean {
 }
 
 export interface Page {
-  /** After the move. It is at rest, unless `passesOver` held for it. */
+  /** After the move. It is at rest, unless `wouldKeepScrolling` held for it. */
   screen: Screen;
   /** False at the end of the content. */
   moved: boolean;
@@ -87,17 +88,19 @@ export async function scrollPage(
   const picture = vertical && !device.can("wheel") && hidesMovement(was, region) &&
     await screenshotIfAllowed(device);
 
-  const from = await drag(device, region, how, length / fling.gain);
+  // Any less of a strip may be taken for a tap.
+  const dragged = strip ? STRIP_SHARE * (strip.bottom - strip.top) : length / fling.gain;
+  const from = await drag(device, region, how, dragged);
   let after = await readSoon(device, how.settleMs ?? TIMEOUTS.scrollMs);
-  const isOnTheWay = readsSlowly(device) && !after.partial && !showsLoader(after) &&
-    !staysPut(was, contentIn(after), vertical) && await how.passesOver?.(after);
-  if (!isOnTheWay) after = await listAtRest(device, how);
+  const skipsSecondRead = readsSlowly(device) && !after.partial && !showsLoader(after) &&
+    !staysPut(was, contentIn(after), vertical) && await how.wouldKeepScrolling?.(after);
+  if (!skipsSecondRead) after = await listAtRest(device, how);
   if (staysPut(was, contentIn(after), vertical)) {
     const movedUnseen =
       (scroller && !named && movedInItsPlace(screen, after, scroller, centerOf(region))) ||
       (picture && !await looksSame(picture, await screenshotIfAllowed(device), UNMOVED));
     if (movedUnseen) return { screen: after, moved: true };
-    const beside = vertical && !strip && besideInnerView(was, region, from);
+    const beside = vertical && !strip && besideInnerView(screen, was, region, from);
     if (beside) return await scrollPage(device, after, how, beside);
     if (!showsLoader(after)) return { screen: after, moved: false };
     // The end of what has loaded so far is not the end of the list.

@@ -3,8 +3,9 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import { sameScreen } from "../screen/change.ts";
 import { compareTyped } from "../screen/formatting.ts";
 import { follow } from "../screen/identity.ts";
-import { digitless, normalize, wordsIn } from "../screen/text.ts";
+import { digitless, normalize } from "../screen/text.ts";
 import { isField, visibleNodes, whyUnproven } from "../screen/tree.ts";
+import { lookalikeOf } from "../screen/words.ts";
 import type { Focus } from "./focus.ts";
 
 export interface Typed extends Focus {
@@ -78,9 +79,11 @@ export function readingOf(typed: Typed, screen: Screen): Reading {
 }
 
 function becameTags({ screen: before, text }: Typed, screen: Screen): boolean {
-  const [had, has] = [before, screen].map((it) => new Set(wordsIn(textBesideFields(it))));
-  const words = wordsIn(digitless(text));
-  return words.length > 0 && words.every((word) => has.has(word) && !had.has(word));
+  const countOf = (within: Screen, tag: string) =>
+    visibleNodes(within).filter((it) => !isField(it) && lookalikeOf(it.text, tag) === "whole")
+      .length;
+  const tags = text.split(/[,;]/).filter((tag) => tag.trim() !== "");
+  return tags.length > 0 && tags.every((tag) => countOf(screen, tag) > countOf(before, tag));
 }
 
 /** All of the text is in these fields. That is by design for the boxes of a code or a card number. */

@@ -23,6 +23,8 @@ export interface Subject {
   name: string;
   /** Completes "nothing matches ", where the name would not say what was looked for. */
   sought?: string;
+  /** The text that it looks for, if it asks nothing else of an element. */
+  words?: string;
   /** Its best matches. A later rule wins only if it alone finds something that is `wanted`. */
   find(screen: Screen, wanted?: Prefer): MatchResult;
   /** All that might be it, in view or not. An absence needs this to be empty. */

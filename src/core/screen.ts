@@ -119,6 +119,8 @@ export interface ScreenFacts {
   quietForMs?: number;
   /** The period of a timer of the app's that has fired since the last input, and repeats. */
   beatMs?: number;
+  /** A flick may still be running unseen, and would swallow a tap. */
+  mayBeFlinging?: boolean;
   /** How many downloads a tab has begun. The page itself may show nothing of them. */
   downloads?: number;
   /** The server's answer for a page. `at` tells one load from another. */

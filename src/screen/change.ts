@@ -1,5 +1,5 @@
 /** Whether two reads show the same screen. The system's bars and toasts never count. */
-import { edgesOf } from "../core/geometry.ts";
+import { areaOf, edgesOf, intersect } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { digitless } from "./text.ts";
 import { isAppNode, toggleState } from "./tree.ts";
@@ -52,6 +52,19 @@ export function signatureOf(screen: Screen, ignoring: Ignoring = {}): string {
 
 export function sameScreen(a: Screen, b: Screen, ignoring?: Ignoring): boolean {
   return a === b || signatureOf(a, ignoring) === signatureOf(b, ignoring);
+}
+
+/** A field's border that changes moves what follows it by no more than this. */
+const BORDER_PX = 8;
+
+/** For two reads with the same elements: whether any has really moved, but for those at a field. */
+export function movedBeside(field: ScreenNode, before: Screen, after: Screen): boolean {
+  return before.nodes.some(({ bounds }, at) => {
+    const now = after.nodes[at]?.bounds ?? bounds;
+    const isAtField = intersect(bounds, field.bounds) && areaOf(bounds) <= 2 * areaOf(field.bounds);
+    return !isAtField &&
+      edgesOf(bounds).some((edge, side) => Math.abs(edge - edgesOf(now)[side]) > BORDER_PX);
+  });
 }
 
 /** A toast goes by itself, so only its coming is a change. */

@@ -88,7 +88,7 @@ const SEPARATOR = /[ ()/.:-]/;
  */
 function isSameText(typed: string, held: string): boolean {
   // A space that autocorrect puts after a point breaks an address.
-  if (/\S@\S|:\/\//.test(typed) && !MASK.test(held)) return false;
+  if (/^\S*\p{L}\S*$/u.test(typed) && /[.@] | [.@]/.test(held)) return false;
   const isCode = (typed.match(DIGIT)?.length ?? 0) >= 4 && !typed.includes("@");
   const kept = isCode
     ? typed.replace(/(?<=\d)[ ()/-]+|(?<=.)[ ()/-]+(?=\d)|^\((?=\d)/g, "")

@@ -89,6 +89,7 @@ export function movedInItsPlace(
 
 /** A map or an inner list keeps a drag to itself. Gives the largest strip beside it, if one is there. */
 export function besideInnerView(
+  { size }: Screen,
   content: ScreenNode[],
   region: Rect,
   from: Point,
@@ -100,6 +101,6 @@ export function besideInnerView(
   );
   if (!inner) return;
   return subtract(region, { ...inner.visible!, left: region.left, right: region.right })
-    .filter((strip) => heightOf(strip) > heightOf(region) / 8)
+    .filter((strip) => heightOf(strip) > size.height / 12)
     .sort((a, b) => heightOf(b) - heightOf(a))[0];
 }

@@ -42,6 +42,7 @@ export function isHiddenBehind(screen: Screen, node: ScreenNode): boolean {
 /** On Android the tree then holds nothing of the app's own window. */
 export function showsOnlyDialog({ platform, roots, size }: Screen): boolean {
   const windows = roots.filter((it) => it.windowKind === "app" && !isSystemToast(it));
-  const floats = ({ bounds }: ScreenNode) => bounds.top > 0 && bounds.bottom < size.height * 0.9;
+  const floats = ({ bounds }: ScreenNode) =>
+    bounds.top > size.height * 0.1 || (bounds.top > 0 && bounds.bottom < size.height * 0.9);
   return platform === "android" && windows.length > 0 && windows.every(floats);
 }

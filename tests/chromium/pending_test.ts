@@ -154,6 +154,9 @@ Deno.test("a page is judged by what it has pending", async (t) => {
     await lab.mauto("open-url", show(paying("") + field));
     await lab.mauto("type", "--id", "name", "Ada");
     assert.equal((await lab.mauto("tap", "--text", "Pay")).data.status, "NO_EFFECT");
+    await lab.mauto("open-url", show(paying(`out.style.right = "99px"`) + field));
+    await lab.mauto("type", "--id", "name", "Ada");
+    assert.equal((await lab.mauto("tap", "--text", "Pay")).data.status, "VERIFIED");
   });
 
   await t.step("a download is an effect", async () => {

@@ -40,6 +40,12 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       steps: SEND,
       verdict: "warn",
     },
+    "a check of the title comes first": {
+      app: chat(Infinity),
+      formats: ["maestro"],
+      steps: [...SEND.slice(0, 2), { see: "Send" }, SEND[2]],
+      verdict: "warn",
+    },
     "the message is listed late": { app: chat(1200), steps: SEND, verdict: "pass" },
     "a check follows the typing itself": {
       app: chat(Infinity),

@@ -119,6 +119,16 @@ Deno.test("typed text has one outcome in every format", (t) =>
       touched: ["amount"],
     },
 
+    "a field refuses it, and says so": {
+      app: (phone) => () => {
+        const { fields } = phone.app;
+        if (fields.amount === "admin") Object.assign(fields, { amount: "", tag: "admin is taken" });
+        return [...form(phone)(), { text: fields.tag ?? "No tags" }];
+      },
+      steps: typing("admin"),
+      verdict: { all: "VERIFY_TIMEOUT", maestro: "warn", argent: "warn" },
+    },
+
     "a filter drops its point only after the next tap": changedAtSave("1250", "warn"),
     "the next tap counts it up": changedAtSave("13.50", "pass"),
 

@@ -52,7 +52,7 @@ export class ScreenReader {
     this.#shared.invalidate();
   }
 
-  /** No tree is read before that much time has passed. */
+  /** The server is not asked for a tree before that much time has passed. */
   holdFor(ms: number): void {
     this.#heldUntil = clock.now() + ms;
   }

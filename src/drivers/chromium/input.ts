@@ -53,7 +53,7 @@ export function inputMethods(reads: PageReads) {
 
   /** The element that a point was chosen for must still be there after the wait. */
   async function keepApart(tab: Tab, at: Point, signal: AbortSignal): Promise<void> {
-    const waitMs = pointer.msUntilTapCounts(at);
+    const waitMs = pointer.msUntilTapCounts(tab, at);
     if (waitMs <= 0) return;
     if (!reads.gave(at)) return await sleep(waitMs, signal);
     const newcomer = await ask<string | null>(tab.top(signal), "newcomerAt", at, waitMs)

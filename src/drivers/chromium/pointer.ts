@@ -29,16 +29,15 @@ export class Pointer {
   /** Where it is pressed, if it is. */
   #down?: Point;
   #lastTap?: { at: Point; time: number };
-  #flungAt = -Infinity;
 
   constructor(readonly touch: boolean) {}
 
   /** For how much longer a tap there would only stop a fling, or join the last into a double tap. */
-  msUntilTapCounts(at: Point): number {
+  msUntilTapCounts(tab: Tab, at: Point): number {
     if (!this.touch) return 0;
     const last = this.#lastTap;
     const isNear = last && Math.hypot(at.x - last.at.x, at.y - last.at.y) < DOUBLE_TAP.distance;
-    return Math.max(this.#flungAt + FLING_MS, isNear ? last.time + DOUBLE_TAP.ms : 0) - clock.now();
+    return Math.max(tab.flingEndsAt, isNear ? last.time + DOUBLE_TAP.ms : 0) - clock.now();
   }
 
   async tap(tab: Tab, at: Point, count: number, signal: AbortSignal): Promise<void> {
@@ -90,7 +89,7 @@ export class Pointer {
         await tab.sendAll(this.#step("move", { x: to.x + nudge, y: to.y }), signal);
       }
     });
-    this.#flungAt = momentum ? clock.now() : -Infinity;
+    tab.flingEndsAt = this.touch && momentum ? clock.now() + FLING_MS : -Infinity;
   }
 
   async follow(tab: Tab, events: TouchEvent[], signal: AbortSignal): Promise<void> {
@@ -101,7 +100,7 @@ export class Pointer {
         (this.#down.x !== at.x || this.#down.y !== at.y);
       if (strayed) before.push(...this.#step("move", at));
       await tab.sendAll([...before, ...this.#step(type, at)], signal);
-      if (type === "move" || strayed) this.#flungAt = clock.now();
+      if (this.touch && (type === "move" || strayed)) tab.flingEndsAt = clock.now() + FLING_MS;
     }
   }
 

@@ -52,7 +52,7 @@ export function createChromiumProvider(): Provider {
   const prepared = new Map<Env, Pick<DriverSettings, "headed"> & { started: Promise<Debuggee> }>();
   function takePrepared(settings: DriverSettings): Promise<Debuggee> | undefined {
     const spare = prepared.get(settings.env);
-    if (!spare || !spare.headed !== !settings.headed) return;
+    if (!spare || (spare.headed ?? false) !== (settings.headed ?? false)) return;
     prepared.delete(settings.env);
     return spare.started;
   }

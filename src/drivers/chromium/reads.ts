@@ -92,6 +92,7 @@ export class PageReads {
     this.#last = screen;
     this.picker.see(screen);
     if (tab.downloads > 0) screen.downloads = tab.downloads;
+    if (readAt < tab.flingEndsAt) screen.mayBeFlinging = true;
     if (tab.navigating) screen.atRest = false;
     // A frame may send the page a message at any time.
     if (tab.hasHadFrames) screen.quietForMs = undefined;

@@ -35,7 +35,7 @@ const SEQUELS = { script: "a script is loading", frame: "a frame's request has h
 export class RequestsInFlight {
   readonly #open = new Map<string, Request>();
   #lastEnd = -Infinity;
-  #lastOfAKind?: Request;
+  #lastEndedSequel?: Request;
 
   /** `on` listens to the tab's events. */
   constructor(topFrameId: string, on: <T>(event: string, react: (params: T) => void) => void) {
@@ -71,11 +71,12 @@ export class RequestsInFlight {
 
   /** What was asked for after an input and may not have had its effect by that read, in words. */
   sequelAt(readAt: number, inputSentAt: number): string | undefined {
-    const { kind } = [...this.#open.values(), ...this.#lastOfAKind ? [this.#lastOfAKind] : []]
-      .find(({ kind, sentAt, endedAt = Infinity }) =>
-        kind && sentAt >= inputSentAt && readAt - endedAt <= AFTERMATH_MS &&
-        (kind === "script" || sentAt - inputSentAt < RELAY_MS)
-      ) ?? {};
+    const { kind } =
+      [...this.#open.values(), ...this.#lastEndedSequel ? [this.#lastEndedSequel] : []]
+        .find(({ kind, sentAt, endedAt = Infinity }) =>
+          kind && sentAt >= inputSentAt && readAt - endedAt <= AFTERMATH_MS &&
+          (kind === "script" || sentAt - inputSentAt < RELAY_MS)
+        ) ?? {};
     return kind && SEQUELS[kind];
   }
 
@@ -84,6 +85,6 @@ export class RequestsInFlight {
     if (!request) return;
     this.#open.delete(requestId);
     this.#lastEnd = request.endedAt = clock.now();
-    if (request.kind) this.#lastOfAKind = request;
+    if (request.kind) this.#lastEndedSequel = request;
   }
 }

@@ -45,6 +45,8 @@ export class Tab {
   /** Also true of frames that the page cannot list, as in a shadow root. */
   hasHadFrames = false;
   downloads = 0;
+  /** Until then a tap may only stop a fling, on the clock of `clock.now()`. */
+  flingEndsAt = -Infinity;
   /** When the last touch or key was sent, in ms since 1970. */
   inputSentAt = 0;
   readonly requests: RequestsInFlight;

@@ -127,7 +127,7 @@ export async function runAssertion(
 
   const goal = `confirm ${id}`;
   const judge = withProof(run.device, claim, proof, image);
-  const words = isAboutPresence(type) ? target?.description : undefined;
+  const words = isAboutPresence(type) ? target?.subject.words : undefined;
   const decision = await check(context, judge, { goal, live, words, ...replay.assertionTimeouts });
   const { pass, message, expected, actual, facts } = decision;
   run.result.message = message;

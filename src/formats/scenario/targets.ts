@@ -61,6 +61,7 @@ export function proseSubject({ text, pattern, matched, allowsPart, use }: Prose)
   const isShown = (node: ScreenNode) => isOnScreen(node) || isSystemToast(node);
   return {
     name: quote(text) + (pattern === undefined ? "" : ` with /${pattern}/`),
+    words: pattern === undefined ? text : undefined,
     find(screen, wanted): MatchResult {
       const pool = screen.nodes.filter((it) =>
         isShown(it) || (use?.anywhere && isScrolledAway(screen, it))
@@ -135,6 +136,7 @@ export function boundSubject(text: string, binding: Binding, pattern?: string, u
     findAll(screen, { text }).some((it) => holds(node, it) || holds(it, node));
   return {
     name: quote(text),
+    words: isExpected && pattern === undefined ? text : undefined,
     sought: isExpected
       ? undefined
       : `${describeLocator(binding.ways[0])}, to which ${quote(text)} is bound`,

@@ -29,7 +29,7 @@ async function awaitVerdict(
 ): Promise<Decision> {
   const target = context.replay.targetOf(step.id, step.target, step.target_pattern);
   const goal = `${verb} ${target.subject.name}`;
-  const how = { goal, words: target.description, ...context.replay.timeoutsOf(step) };
+  const how = { goal, words: target.subject.words, ...context.replay.timeoutsOf(step) };
   const began = clock.now();
   const decision = await check(context, (screen) => judge(screen, target.subject), how);
   // A wait on a screen at rest may end before its time-out.

@@ -72,7 +72,7 @@ let isInTimer = false;
 export function quietForMs() {
   if (isOpenEnded || hasOtherWindow() || hasServiceWorker()) return undefined;
   if (document.querySelector(SVG_ANIMATIONS)) return undefined;
-  if (busy.size > 0 || messagesUnderWay.size > 0) return 0;
+  if (busy.size > 0 || messagesUnderWay > 0) return 0;
   if (document.querySelector("meta[http-equiv=refresh i]")) return 0;
   let leastMs = LONGEST_QUIET_MS;
   for (const due of dueAt.values()) leastMs = Math.min(leastMs, due - now());

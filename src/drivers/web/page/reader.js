@@ -33,6 +33,8 @@ import { findSealedHosts, unreadHost } from "./sealed.js";
 import { walkDocument } from "./walk.js";
 
 const LOAD_GRACE_MS = 5000;
+/** An animation that runs later than this after an input is taken for the page's own. */
+const ANIMATED_MS = 2000;
 const RECOLOUR_MS = 600;
 const SCROLL_FRAMES = 120;
 
@@ -95,8 +97,8 @@ async function read({ selector, top }) {
   const work = currentWork();
   const atRest = quiet && !moving && !work.rendering && document.readyState === "complete";
   if (work.quietForMs && (!atRest || isAnimating(walked.roots))) work.quietForMs = 0;
-  if (wasEnding || endsSoon(walked.roots)) {
-    work.sequels.push({ name: "an animation is running", causedAt: Date.now() });
+  if (Date.now() - work.inputAt < ANIMATED_MS && (wasEnding || endsSoon(walked.roots))) {
+    work.sequels.push({ name: "an animation is running", causedAt: work.inputAt });
   }
   wake = () => {};
   onNextChange(announce);
