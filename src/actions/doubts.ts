@@ -9,6 +9,15 @@ import { holdsWords, lookalikeOf, losesSign } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
 import { lastAction, unfinishedWork } from "./last_action.ts";
 
+/** All that an element may show as a text of its own. */
+function textsOf(node: ScreenNode): string[] {
+  const { text, label, hint, native: { error = "", ownText = "" } = {} } = node;
+  // Android draws a field's error in a bubble that its tree does not list. Flutter adds it to the hint.
+  if (isField(node)) return [error, ...hint.split("\n").slice(1)];
+  // A page's text runs on into that of a badge or a link beside it.
+  return [text, label, text && ownText];
+}
+
 /**
  * What shows the words that should be absent: in another spelling, as one of its clauses, or inside
  * a sentence. The last counts only if the action has brought the words, since "Blue mug was removed"
@@ -17,9 +26,6 @@ import { lastAction, unfinishedWork } from "./last_action.ts";
 export function lookalikeOn(screen: Screen, words: string | undefined, before: Screen | undefined) {
   if (!words) return;
   const shown = [...visibleNodes(screen), ...screen.roots.filter(isSystemToast)];
-  // Android draws a field's error in a bubble that its tree does not list.
-  const textsOf = (node: ScreenNode) =>
-    isField(node) ? [node.native?.error ?? ""] : [node.text, node.label];
   for (const kind of ["whole", "clause"]) {
     const node = shown.find((node) => textsOf(node).some((it) => lookalikeOf(it, words) === kind));
     if (node) return { element: describe(screen, node), isWhole: kind === "whole" };
@@ -51,8 +57,15 @@ export function unsentField(
   return visibleNodes(screen).some(showsIt) ? undefined : node;
 }
 
-export function warnOfPresence(context: ActionContext, nodes: ScreenNode[]): void {
+export function warnOfPresence(context: ActionContext, nodes: ScreenNode[], words?: string): void {
   warnOfSign(context, nodes);
+  // Maestro and Argent join the words on both sides of a child: "was <b>not</b> placed".
+  const skipsWords = ({ text, native }: ScreenNode) =>
+    !!words && text !== "" && lookalikeOf(native?.ownText ?? "", words) === "whole" &&
+    !holdsWords(text, native!.ownText) && lookalikeOf(text, words) === undefined;
+  if (nodes.length > 0 && nodes.every(skipsWords)) {
+    context.report.warnings.push(`${quote(words!)} leaves out a part of ${quote(nodes[0].text)}`);
+  }
   const earlier = lastAction(context.device).before?.roots.filter(isSystemToast) ?? [];
   const isOld = (node: ScreenNode) =>
     isSystemToast(node) && earlier.some(({ text }) => text === node.text);

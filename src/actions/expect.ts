@@ -115,7 +115,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         if (!("found" in result)) return result;
         const unsent = awaitSubmission(context, screen, seen.found, condition.words);
         if (unsent) return unsent;
-        warnOfPresence(context, seen.found);
+        warnOfPresence(context, seen.found, condition.words);
         if (!heldBefore) noteConfirmed(device, seen.found);
         return result;
       }

@@ -10,8 +10,9 @@ import { follow } from "../screen/identity.ts";
 import { spinnersOf } from "../screen/loading.ts";
 import { closest, describe, hasUsableTree } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
+import { unsentField } from "./doubts.ts";
 import { baselineOf, treeChanged, waitForEffect } from "./effect.ts";
-import type { Condition, ExpectResult } from "./expect.ts";
+import { type Condition, expect, type ExpectResult } from "./expect.ts";
 import type { InputResult } from "./input.ts";
 import { locate, type Locator } from "./locate.ts";
 import { failureOf, readSoon, type Retry } from "./poll.ts";
@@ -101,7 +102,13 @@ export async function scrollTo(
     const hasArrived = (node: ScreenNode) =>
       (atEnd || isWellInView(screen, node) || isLeaving(screen, node, direction)) &&
       (isPlaced?.(screen, node, atEnd) ?? true);
-    if ("found" in seen && seen.found.some(hasArrived)) return { screen, nodes: seen.found, pages };
+    if ("found" in seen && seen.found.some(hasArrived)) {
+      const isUnsent = unsentField(device, screen, seen.found, condition.words);
+      const result = isUnsent
+        ? await expect(context, { condition })
+        : { screen, nodes: seen.found };
+      return { ...result, pages };
+    }
     const retry: Retry = "found" in seen
       ? {
         code: "NODE_NOT_FOUND",

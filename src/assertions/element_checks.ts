@@ -186,7 +186,8 @@ export const ELEMENT_CHECKS = {
 
   text_not_empty: (screen, { subject }) =>
     ofTheOne(screen, subject!, (node) => {
-      const actual = textOf(screen, node);
+      // Other toolkits give their text as a label, but a TextView's label only names it.
+      const actual = node.type.endsWith(".TextView") ? tidy(node.text) : textOf(screen, node);
       return reads(actual !== "", actual, "not be empty");
     }),
 

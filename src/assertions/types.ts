@@ -77,8 +77,3 @@ export function lackingPart(type: AssertionType, given: Partial<Record<Part, unk
     given[part] === "" && !(type === "element_text" && part === "expected");
   return TYPE_RULES[type].needs.find((part) => given[part] === undefined || isBlank(part));
 }
-
-/** Whether it asks only that its subject is there, or is not. */
-export function isAboutPresence(type: string): boolean {
-  return ["element_exists", "element_not_exists", "element_visible"].includes(type);
-}

@@ -55,6 +55,14 @@ const TIE_MS = 500;
 /** The whole text may be on a screen that is still to come. */
 const PARTIAL_MS = 8000;
 
+/** The text that it looks for, if it asks nothing else of an element. */
+export function wordsSoughtBy({ type, subject, expected }: Claim, named = subject?.words) {
+  if (type === "text_contains" && !subject) return expected;
+  return ["element_exists", "element_not_exists", "element_visible"].includes(type)
+    ? named
+    : undefined;
+}
+
 export function compare(a: number, operator: Operator, b: number): boolean {
   return { "==": a === b, "!=": a !== b, ">=": a >= b, "<=": a <= b, ">": a > b, "<": a < b }[
     operator

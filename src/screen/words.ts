@@ -12,9 +12,10 @@ const SIGN = /(?<![\p{L}\p{N}])[-−]\p{Sc}?$/u;
 const SEPARATORS =
   /[\r\n;|•·()!?…，、：；。！？（）،؛؟।]|(?<!\d)[,:]|[,:](?!\d)|\.(?!\d)|(?<=[\p{L}\p{N}]) [-–—] /u;
 
-/** In accounts, brackets around a whole amount are its minus. */
+/** In accounts, an amount's minus may stand apart from it, or be a pair of brackets. */
 function withSign(text: string): string {
-  return text.replace(/^\((\p{Sc}? ?\d[\d.,]*[.,]\d\d ?\p{Sc}?)\)$/u, "-$1");
+  return text.replace(/^\((\p{Sc}? ?\d[\d.,]*[.,]\d\d ?\p{Sc}?)\)$/u, "-$1")
+    .replace(/(?<=^|: )([-−]) (?=\p{Sc}\d|\d+[.,]\d\d)/u, "$1");
 }
 
 function clausesOf(text: string): string[] {

@@ -28,6 +28,7 @@ const LATE = {
   "a database": `indexedDB.open("shop").onsuccess = () => {
     ${until(`indexedDB.open("shop").onsuccess = step`)} }`,
   "a file": until(`Object.assign(new FileReader(), { onload: step }).readAsText(new Blob(["a"]))`),
+  "a body that begins with one space": `fetch("/drip").then((it) => it.json()).then(finish)`,
   "an image": `Object.assign(new Image(), { onerror: finish }).src = "/slow"`,
   "a fading colour": `pay.ontransitionend = finish;
     pay.style.transition = "color ${LATE_MS}ms"; pay.style.color = "red"`,
@@ -69,6 +70,12 @@ const CARD = page(`<style>
     <p style="backface-visibility: hidden; rotate: y 180deg">Flattened</p></div>
   <p style="backface-visibility: hidden; transform: scaleX(-1)">Mirrored</p>`);
 
+async function* drip() {
+  yield " ";
+  await sleep(LATE_MS);
+  yield "{}";
+}
+
 Deno.test("a page is judged by what it has pending", async (t) => {
   const pages = {
     "/slow": () => sleep(LATE_MS).then(() => undefined),
@@ -76,6 +83,7 @@ Deno.test("a page is judged by what it has pending", async (t) => {
     "/charge": () => sleep(1200).then(() => "Declined"),
     "/card": `<script>onmessage = () =>
       fetch("/charge", { method: "POST" }).then(() => parent.postMessage("failed", "*"))</script>`,
+    "/drip": () => new Response(ReadableStream.from(drip()).pipeThrough(new TextEncoderStream())),
     "/callback": page(`<script>opener.postMessage("code", "*"); close()</script>`),
     "/fail.js": () => sleep(1000).then(() => respond("finish()", "fail.js")),
     "/ask.js": () => sleep(1000).then(() => respond(`fetch("/slow").then(finish)`, "ask.js")),
@@ -158,6 +166,21 @@ Deno.test("a page is judged by what it has pending", async (t) => {
     await lab.mauto("type", "--id", "name", "Ada");
     assert.equal((await lab.mauto("tap", "--text", "Pay")).data.status, "VERIFIED");
   });
+
+  await t.step(
+    "a word that is set apart is neither left out nor joined to its neighbour",
+    async () => {
+      const html = page(
+        `<p>Your order was <b>not</b> placed</p><p>Milk<small>Not synced</small></p>`,
+      );
+      assertVerdict(
+        await lab.run("maestro", show(html), [{ see: "Your order was placed" }]),
+        "warn",
+      );
+      const gone = await lab.mauto("wait", "--gone", "--text", "Milk", "--timeout-ms", 0);
+      assert.match(gone.error?.message ?? "It passed", /is still there/);
+    },
+  );
 
   await t.step("a download is an effect", async () => {
     const html = page(`<a href="data:text/csv,a" download="orders.csv">Export</a>`);

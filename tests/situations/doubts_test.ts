@@ -1,5 +1,7 @@
 /** Checks that hold on the tree, though the app may not have done its work. */
+import assert from "node:assert/strict";
 import { confirmDialog } from "../../src/virtual/system/dialogs.ts";
+import { phoneLab } from "../support/phone.ts";
 import { checkSituations, stopwatch } from "./table.ts";
 
 const button = (id, text, onTap) => ({ kind: "button", id, text, onTap });
@@ -46,6 +48,11 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       steps: [...SEND.slice(0, 2), { see: "Send" }, SEND[2]],
       verdict: "warn",
     },
+    "a search by scrolling finds only that field": {
+      app: chat(Infinity),
+      steps: [...SEND.slice(0, 2), { scrollTo: "See you" }],
+      verdict: "warn",
+    },
     "the message is listed late": { app: chat(1200), steps: SEND, verdict: "pass" },
     "a check follows the typing itself": {
       app: chat(Infinity),
@@ -70,6 +77,21 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       verdict: SEEN,
     },
 
+    "the error is a line of a field's hint": {
+      app:
+        () => [{ text: "Profile" }, { kind: "field", id: "email", hint: "Email\nInvalid email" }],
+      formats: ["verb", "plan", "scenario"],
+      steps: [{ absent: "Invalid email" }],
+      verdict: "VERIFY_TIMEOUT",
+    },
+
+    "a value is empty but for its label": {
+      app: () => [{ text: "Receipt" }, { id: "order", text: "", desc: "Order number" }],
+      formats: ["maestro"],
+      steps: [{ mauto: "assert text_not_empty --id order" }],
+      verdict: "TEST_FAILED",
+    },
+
     "the app crashes, and starts again at once": {
       app: saving((phone) => (phone.crash("java"), phone.launch("com.example.shop"))),
       steps: [{ tap: "Save" }, { absent: "Old office" }],
@@ -90,3 +112,23 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       verdict: "warn",
     },
   }));
+
+Deno.test("a flow warns when it takes a cell from the next row of a flat list", async () => {
+  await using lab = await phoneLab({ screen: "home" });
+  const row = (top, order, status) => [
+    { text: order, at: [48, top, 400, 120] },
+    { text: status, at: [700, top, 300, 120] },
+  ];
+  lab.phone.showScreen([...row(200, "Order 1001", "Failed"), ...row(400, "Order 1002", "Paid")]);
+  const flows = (order) => [
+    `appId: com.example.shop\n---\n- assertVisible: { text: Paid, rightOf: ${order} }`,
+    `steps:\n  - await: { visible: { text: Paid, next: ${order} } }`,
+  ];
+  for (const [order, exit] of [["Order 1001", 6], ["Order 1002", 0]]) {
+    for (const flow of flows(order)) {
+      const reply = await lab.box.mauto("run", await lab.box.write("row.yaml", flow), "--strict");
+      assert.equal(reply.exit, exit, flow);
+      if (exit > 0) assert.match(reply.error.message, /in another row/);
+    }
+  }
+});

@@ -14,6 +14,7 @@ function part(words, text) {
 
 Deno.test("presence needs the whole text", (t) =>
   checkSituations(t, {
+    "an amount after a minus and a space": part("$25.00", "- $25.00"),
     "an amount in brackets": part("$4.50", "($4.50)"),
 
     "a word of a sentence": {

@@ -83,7 +83,8 @@ function nodeOf({ name, attributes: has, children }: XmlElement, isToast = false
     hasChildren: children.length > 0,
   });
   const showsHint = has["showing-hint"] === undefined
-    ? role === "textfield" && (text === hint || password && !hint && isWords(text))
+    ? (text === hint && hint !== "" && type.endsWith("TextView")) ||
+      role === "textfield" && (text === hint || password && !hint && isWords(text))
     : has["showing-hint"] === "true";
   const content = showsHint ? "" : password ? "•".repeat(text.length) : text;
   const node: RawNode = {

@@ -4,7 +4,8 @@ import type { Command } from "./emulation.ts";
 
 /** Bodies are not wanted here, so the browser keeps and sends as little of them as it can. */
 export const REPORT_REQUESTS: Command = ["Network.enable", {
-  maxTotalBufferSize: 1,
+  // A buffer that a reply's first part just fills crashes the renderer, so there is none.
+  maxTotalBufferSize: 0,
   maxPostDataSize: 1,
 }];
 

@@ -1,5 +1,6 @@
 /** Where Maestro's rules pick an element that the flow's author is unlikely to have meant. */
-import type { Element, Screen, ScreenNode } from "../../core/screen.ts";
+import type { Element, ScreenNode } from "../../core/screen.ts";
+import { isInOtherRow, sharesRow } from "../../screen/rows.ts";
 import { closest, descendantsOf, describe, holds } from "../../screen/tree.ts";
 import { allMatches, type CssMatches, isFlat, LIES } from "./matching.ts";
 import { type Criteria, SIDES } from "./selector.ts";
@@ -39,11 +40,6 @@ export function doubtAbout(
   }
 }
 
-function sharesRow({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolean {
-  const shared = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
-  return shared * 2 > Math.min(a.bottom - a.top, b.bottom - b.top);
-}
-
 function sharesColumn({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolean {
   return a.left < b.right && b.left < a.right;
 }
@@ -64,14 +60,4 @@ function fitsBetter(
   if (sharesRow(rival, picked)) return sharesColumn(anchor, rival) && !sharesColumn(anchor, picked);
   const gap = ({ bounds }: ScreenNode) => Math.abs(bounds.top - anchor.bounds.top);
   return sharesColumn(rival, picked) && gap(rival) < gap(picked);
-}
-
-/** Its own row has a cell in the anchor's column. A side bar's entries lie in no such row. */
-function isInOtherRow(screen: Screen, anchor: ScreenNode, picked: ScreenNode): boolean {
-  const row = closest(picked, (it) => !it.parent || holds(it.parent, anchor))!;
-  return !sharesRow(anchor, picked) &&
-    descendantsOf(screen, row).some((cell) =>
-      cell !== picked && cell.text !== "" && cell.type === anchor.type &&
-      Math.abs(cell.bounds.left - anchor.bounds.left) < 1 && sharesRow(cell, picked)
-    );
 }

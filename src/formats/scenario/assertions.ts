@@ -3,8 +3,8 @@ import { lastAction } from "../../actions/last_action.ts";
 import { checkFor, needsOnlyTree } from "../../assertions/claims.ts";
 import { shows } from "../../assertions/element_checks.ts";
 import { querySubject, textOf, uncoveredMatches } from "../../assertions/subject.ts";
-import { isAboutPresence, takesSubject, TYPE_RULES } from "../../assertions/types.ts";
-import type { Check, Claim } from "../../assertions/verdict.ts";
+import { takesSubject, TYPE_RULES } from "../../assertions/types.ts";
+import { type Check, type Claim, wordsSoughtBy } from "../../assertions/verdict.ts";
 import { Failure } from "../../core/failure.ts";
 import { dirname, isInside, resolve } from "../../core/path.ts";
 import type { Screen } from "../../core/screen.ts";
@@ -127,7 +127,7 @@ export async function runAssertion(
 
   const goal = `confirm ${id}`;
   const judge = withProof(run.device, claim, proof, image);
-  const words = isAboutPresence(type) ? target?.subject.words : undefined;
+  const words = wordsSoughtBy(claim);
   const decision = await check(context, judge, { goal, live, words, ...replay.assertionTimeouts });
   const { pass, message, expected, actual, facts } = decision;
   run.result.message = message;

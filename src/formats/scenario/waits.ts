@@ -86,6 +86,7 @@ async function scrollTo(context: StepContext, step: ScenarioStep): Promise<void>
   let last: Decision | undefined;
   const condition: Condition = {
     goal,
+    words: target.subject.words,
     check(screen) {
       last = { ...shows(screen, target.subject), screen };
       replay.notice(screen);

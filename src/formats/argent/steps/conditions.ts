@@ -12,7 +12,7 @@ import type { Condition } from "../flow.ts";
 import { allMatches, bestMatch, firstMatch, visibleMatches } from "../match.ts";
 import { shownText } from "../nodes.ts";
 import type { Playback } from "./playback.ts";
-import { doubtAbout, notFound, warnOfPart } from "./targets.ts";
+import { doubtAbout, notFound, warnOfMatch, wordsOf } from "./targets.ts";
 
 /** The wait of an `assert`, and of the guard of a `when`. */
 export const ASSERT_MS = 1000;
@@ -73,10 +73,7 @@ export async function awaitCondition(
 
   const inSight = (screen: Screen) =>
     is === "visible" ? visibleMatches(screen, selector).map(({ node }) => node) : [];
-  const { text, ...more } = typeof selector === "string" ? { text: selector } : selector;
-  const words = typeof text === "string" && Object.values(more).every((it) => !it)
-    ? text
-    : undefined;
+  const words = wordsOf(selector);
   const goal = `confirm ${describeCondition(condition)}`;
   const { screen, nodes: [node] } = await run.session.perform({
     kind: "expect",
@@ -85,7 +82,7 @@ export async function awaitCondition(
   });
   if (!node) return;
   run.showTarget({ screen, node });
-  if (!("text" in condition)) warnOfPart(run, selector, { screen, node });
+  if (!("text" in condition)) warnOfMatch(run, selector, { screen, node });
 }
 
 /** The reason to skip a block. "Could not tell" is an error, and never that. */

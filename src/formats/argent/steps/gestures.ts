@@ -11,7 +11,7 @@ import { type DirectiveOf, type FlowSelector, isPoint, type Place, type Swipe } 
 import { bestMatch } from "../match.ts";
 import { fractionOf, pointOn, swipeLine } from "../paths.ts";
 import type { Playback, StepHandler } from "./playback.ts";
-import { locatorOf, touchableOf, warnOfPart } from "./targets.ts";
+import { locatorOf, touchableOf, warnOfMatch } from "./targets.ts";
 
 const LONG_PRESS_MS = 800;
 export const SWIPE_MS = 300;
@@ -27,7 +27,7 @@ function touch(place: Place, play: Playback, how: Pick<Tap, "count" | "holdMs">)
         findMs: play.timeLimit(run),
         ...how,
       });
-      if (target && !isPoint(place)) warnOfPart(run, place, target);
+      if (target && !isPoint(place)) warnOfMatch(run, place, target);
     },
   };
 }

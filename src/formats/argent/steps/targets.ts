@@ -7,12 +7,13 @@ import type { Element, Screen, ScreenNode } from "../../../core/screen.ts";
 import type { StepRun } from "../../../runner/test.ts";
 import { hitTest, KEYBOARD } from "../../../screen/hit_test.ts";
 import { findAll, nearestTexts } from "../../../screen/query.ts";
+import { isInOtherRow } from "../../../screen/rows.ts";
 import { normalize, quote, shortId } from "../../../screen/text.ts";
 import { describe } from "../../../screen/tree.ts";
 import { lookalikeOf } from "../../../screen/words.ts";
 import { describePlace } from "../describe.ts";
 import type { FlowSelector } from "../flow.ts";
-import { bestMatch } from "../match.ts";
+import { bestMatch, visibleMatches } from "../match.ts";
 import { flowNodes } from "../nodes.ts";
 
 /** Why nothing can be said to be absent from this screen, if that is so. */
@@ -42,6 +43,12 @@ export function notFound(screen: Screen, selector: FlowSelector): Retry {
   };
   const reason = `no visible element matches ${describePlace(selector)}`;
   return doubtAbout(screen) ?? { code: "NODE_NOT_FOUND", reason, more };
+}
+
+/** The text that it looks for, if it asks nothing else of an element. */
+export function wordsOf(selector: FlowSelector): string | undefined {
+  const { text, ...more } = typeof selector === "string" ? { text: selector } : selector;
+  return typeof text === "string" && Object.values(more).every((it) => !it) ? text : undefined;
 }
 
 export function locatorOf(selector: FlowSelector): Locator {
@@ -80,8 +87,22 @@ function clearOfKeyboard(screen: Screen, node: ScreenNode): PollResult<ScreenNod
   };
 }
 
+/** Warns where Argent's rules match an element that the flow's author is unlikely to have meant. */
+export function warnOfMatch(run: StepRun, selector: FlowSelector, element: Element): void {
+  warnOfPart(run, selector, element);
+  const { screen, node } = element;
+  const next = typeof selector === "string" ? undefined : selector.next;
+  const anchors = next === undefined ? [] : visibleMatches(screen, next).map(({ node }) => node);
+  if (anchors.length === 0 || !anchors.every((it) => isInOtherRow(screen, it, node))) return;
+  run.result.warnings.push(
+    `next picked ${describe(screen, node)} in another row than that of ${
+      describe(screen, anchors[0])
+    }`,
+  );
+}
+
 /** Argent takes a part of a text for a match, and "Saved" is a part of "Nothing was saved". */
-export function warnOfPart(
+function warnOfPart(
   { result }: StepRun,
   selector: FlowSelector,
   { screen, node }: Element,
