@@ -173,6 +173,7 @@ Deno.test("a running Chromium is attached to and left as it is", async (t) => {
     browser.send("Page.crash").catch(() => {});
     await it.until((screen) => screen.partial === "the page crashed");
     assert.deepEqual((await it.call("crashes", {})).map(({ app }) => app), [todos.backbone]);
+    await it.call("terminate", { app: todos.backbone });
     await it.call("launch", { app: site.url("/facts") });
     await it.node("greeting");
   });

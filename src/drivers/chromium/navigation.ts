@@ -104,7 +104,9 @@ export async function goBack(link: Link, signal: AbortSignal): Promise<string> {
 }
 
 async function terminate(link: Link, signal: AbortSignal): Promise<void> {
-  if ((await link.tab(signal)).isLeftBlank && !link.pageLost) return;
+  const { isLeftBlank, crashed } = await link.tab(signal);
+  // Nothing runs in a crashed tab, and Chromium may drop the second of two quick loads in one.
+  if (crashed || (isLeftBlank && !link.pageLost)) return;
   await leaveIfHung(link, signal);
   await inPage(link, signal, (tab) => tab.top(signal).call("endSession"), () => "");
   await navigate(link, BLANK, signal);
