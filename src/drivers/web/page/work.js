@@ -42,6 +42,7 @@ import {
  */
 
 const LONGEST_TIMER_MS = 500;
+const ANIMATION_END_MS = 2000;
 /** How old a request of an earlier input may be, and still count as unanswered. */
 const CARRIED_MS = 5000;
 const INPUT_STARTS = "pointerdown keydown wheel popstate".split(" ");
@@ -256,6 +257,17 @@ function followMessages() {
   });
 }
 
+/** What a page does as an input's animation ends, as when a dialog has closed, is that input's work. */
+function followAnimations() {
+  const noteEnd = () => now() - lastInputAt < ANIMATION_END_MS && noteReply();
+  for (const type of ["animationend", "transitionend"]) on(type, noteEnd);
+  wrap(globalThis.Element.prototype, "animate", (call, args) => {
+    const animation = /** @type {Animation} */ (call(args));
+    animation.finished.then(noteEnd, () => {});
+    return animation;
+  });
+}
+
 /** An object would not cross from this world to the reader's, and a text does. */
 function report() {
   const request = [...unanswered.values()].find(({ until }) => now() < until);
@@ -280,6 +292,7 @@ export function followWork() {
   followTimers();
   followMessages();
   followPorts();
+  followAnimations();
   // Nothing else tells the reader that an element which it knows has gained a closed root.
   wrap(globalThis.Element.prototype, "attachShadow", (call, args, host) => {
     const root = call(args);
