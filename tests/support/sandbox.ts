@@ -46,6 +46,8 @@ export async function sandbox(env = {}) {
       TMPDIR: tmp,
       DENO_DIR,
       NO_COLOR: "1",
+      // The daemon keeps its heap small by collecting often, which takes a quarter of the tests' CPU.
+      DENO_V8_FLAGS: "--initial-old-space-size=128",
       DENO_NO_UPDATE_CHECK: "1",
       ADB_SERVER_SOCKET: `tcp:127.0.0.1:${noDevices.addr.port}`,
       MAUTO_CDP_PORTS: "",
