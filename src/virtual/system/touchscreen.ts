@@ -87,7 +87,7 @@ function pinchOf([a, b]: Sample[][]): Gesture {
 
 export class Touchscreen {
   #contact?: Contact;
-  #lastTap?: Sample;
+  #lastTap?: Sample & { key: string };
   /** Gestures that are played at once still took their time, as far as later ones can tell. */
   #lastPlayed = { real: 0, modelled: 0 };
 
@@ -204,9 +204,10 @@ export class Touchscreen {
       return view.onGesture?.({ kind: "long_press", ms });
     }
     const before = this.#lastTap;
-    const second = before && distance(before, down) < DOUBLE_TAP.reach &&
+    // Each view has a gesture detector of its own.
+    const second = before?.key === keyOf(view) && distance(before, down) < DOUBLE_TAP.reach &&
       down.at - before.at >= DOUBLE_TAP.leastMs && down.at - before.at <= DOUBLE_TAP.mostMs;
-    this.#lastTap = second ? undefined : { ...down, at: down.at + ms };
+    this.#lastTap = second ? undefined : { ...down, at: down.at + ms, key: keyOf(view) };
     if (view.kind === "field") {
       const caret = caretAt(target, app.fields[keyOf(view)] ?? "", down);
       app.later(
