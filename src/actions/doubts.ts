@@ -1,4 +1,4 @@
-/** Reasons to doubt a check that holds. A valid test may rely on each, so they only warn. */
+/** Reasons to doubt a check that holds. Most only warn, since a valid test may rely on them. */
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { follow } from "../screen/identity.ts";
@@ -58,22 +58,27 @@ export function unsentField(
 }
 
 export function warnOfPresence(context: ActionContext, nodes: ScreenNode[], words?: string): void {
+  if (nodes.length === 0) return;
   warnOfSign(context, nodes);
-  // Maestro and Argent join the words on both sides of a child: "was <b>not</b> placed".
-  const skipsWords = ({ text, native }: ScreenNode) =>
-    !!words && text !== "" && lookalikeOf(native?.ownText ?? "", words) === "whole" &&
-    !holdsWords(text, native!.ownText) && lookalikeOf(text, words) === undefined;
-  if (nodes.length > 0 && nodes.every(skipsWords)) {
-    context.report.warnings.push(`${quote(words!)} leaves out a part of ${quote(nodes[0].text)}`);
-  }
-  const earlier = lastAction(context.device).before?.roots.filter(isSystemToast) ?? [];
+  if (words) warnOfSkippedWords(context, nodes, words);
+  warnOfOldToast(context, nodes);
+}
+
+/** Maestro and Argent join the words on both sides of a child: "was <b>not</b> placed". */
+function warnOfSkippedWords({ report }: ActionContext, nodes: ScreenNode[], words: string): void {
+  const skipsWords = ({ text, native: { ownText = "" } = {} }: ScreenNode) =>
+    text !== "" && lookalikeOf(ownText, words) === "whole" && !holdsWords(text, ownText) &&
+    lookalikeOf(text, words) === undefined;
+  if (!nodes.every(skipsWords)) return;
+  report.warnings.push(`${quote(words)} leaves out a part of ${quote(nodes[0].text)}`);
+}
+
+function warnOfOldToast({ device, report }: ActionContext, nodes: ScreenNode[]): void {
+  const earlier = lastAction(device).before?.roots.filter(isSystemToast) ?? [];
   const isOld = (node: ScreenNode) =>
     isSystemToast(node) && earlier.some(({ text }) => text === node.text);
-  if (nodes.length > 0 && nodes.every(isOld)) {
-    context.report.warnings.push(
-      `the toast ${quote(nodes[0].text)} showed before the last action too`,
-    );
-  }
+  if (!nodes.every(isOld)) return;
+  report.warnings.push(`the toast ${quote(nodes[0].text)} showed before the last action too`);
 }
 
 /** A page may give an amount an element of its own and leave its minus outside. An id says so. */

@@ -24,6 +24,7 @@ export function mainScroller(screen: Screen, direction: Direction): ScreenNode |
   const vertical = UNIT[direction].y !== 0;
   const scrollers = visibleNodes(screen).filter(isScroller);
   if (scrollers.length < 2) return scrollers[0];
+  // A covered one keeps a trace of its area, so that the largest wins where all are covered.
   const scores = scrollers.map((node) =>
     Math.max(uncoveredArea(screen, node), areaOf(node.visible!) * 0.0001) *
     (node.scrollable ? 1 : 0.01) * (runsAlong(node, vertical) ? 1 : 0.05)

@@ -33,6 +33,12 @@ interface Request {
 
 const SEQUELS = { script: "a script is loading", frame: "a frame's request has had no reply" };
 
+function kindOf({ type, frameId, request }: RequestEvent, topFrameId: string): Request["kind"] {
+  if (type === "Script") return "script";
+  const writes = request.method !== "GET" && (type === "Fetch" || type === "XHR");
+  return writes && frameId !== topFrameId ? "frame" : undefined;
+}
+
 export class RequestsInFlight {
   readonly #open = new Map<string, Request>();
   #lastEnd = -Infinity;
@@ -40,20 +46,12 @@ export class RequestsInFlight {
 
   /** `on` listens to the tab's events. */
   constructor(topFrameId: string, on: <T>(event: string, react: (params: T) => void) => void) {
-    on<RequestEvent>(
-      "Network.requestWillBeSent",
-      ({ requestId, loaderId, frameId, type, request }) => {
-        // A worker's script has no loader, and its end is reported to the worker alone.
-        if (loaderId === "") return;
-        const writes = request.method !== "GET" && (type === "Fetch" || type === "XHR");
-        const kind = type === "Script"
-          ? "script"
-          : writes && frameId !== topFrameId
-          ? "frame"
-          : undefined;
-        this.#open.set(requestId, { loaderId, kind, sentAt: Date.now() });
-      },
-    );
+    on<RequestEvent>("Network.requestWillBeSent", (event) => {
+      const { requestId, loaderId } = event;
+      // A worker's script has no loader, and its end is reported to the worker alone.
+      if (loaderId === "") return;
+      this.#open.set(requestId, { loaderId, kind: kindOf(event, topFrameId), sentAt: Date.now() });
+    });
     for (const event of ["Network.loadingFinished", "Network.loadingFailed"]) {
       on<RequestEvent>(event, ({ requestId }) => this.#end(requestId));
     }
@@ -72,12 +70,12 @@ export class RequestsInFlight {
 
   /** What was asked for after an input and may not have had its effect by that read, in words. */
   sequelAt(readAt: number, inputSentAt: number): string | undefined {
-    const { kind } =
-      [...this.#open.values(), ...this.#lastEndedSequel ? [this.#lastEndedSequel] : []]
-        .find(({ kind, sentAt, endedAt = Infinity }) =>
-          kind && sentAt >= inputSentAt && readAt - endedAt <= AFTERMATH_MS &&
-          (kind === "script" || sentAt - inputSentAt < RELAY_MS)
-        ) ?? {};
+    const requests = [...this.#open.values()];
+    if (this.#lastEndedSequel) requests.push(this.#lastEndedSequel);
+    const kind = requests.find(({ kind, sentAt, endedAt = Infinity }) =>
+      kind && sentAt >= inputSentAt && readAt - endedAt <= AFTERMATH_MS &&
+      (kind === "script" || sentAt - inputSentAt < RELAY_MS)
+    )?.kind;
     return kind && SEQUELS[kind];
   }
 

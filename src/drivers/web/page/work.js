@@ -42,6 +42,7 @@ import {
  */
 
 const LONGEST_TIMER_MS = 500;
+/** The same time as the reader's `ANIMATED_MS`, for which it waits for an input's animations. */
 const ANIMATION_END_MS = 2000;
 /** How old a request of an earlier input may be, and still count as unanswered. */
 const CARRIED_MS = 5000;
