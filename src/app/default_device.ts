@@ -57,16 +57,19 @@ export class DefaultDevice {
     await savePin(this.workspace, id);
   }
 
-  /** Without an id, the call goes to the only device there is. */
-  wanted({ workspace, env }: Context): Wanted {
+  /** Without an id, the call goes to the only device there is, of the `platform` if it has one. */
+  wanted({ workspace, env }: Context, platform?: Platform): Wanted {
     const saved = savedDevice(workspace);
     if (this.#fault && !saved && !this.#pin) throw this.#fault;
     const [first, ...others] = [
       { id: saved, why: SAVED },
       { id: this.#pin, why: PINNED },
-      { id: env.ANDROID_SERIAL, why: SERIAL },
+      { id: (platform ?? "android") === "android" ? env.ANDROID_SERIAL : undefined, why: SERIAL },
     ].filter(({ id }) => id);
-    if (!first) return { id: this.#implied, why: PINNED };
+    if (!first) {
+      const suits = !platform || this.#used[0]?.platform === platform;
+      return { id: suits ? this.#implied : undefined, why: PINNED };
+    }
     const losers = others.filter(({ id }) => id !== first.id)
       .map(({ id, why }) => `${id} (${why.origin})`);
     if (losers.length === 0) return first;

@@ -60,7 +60,7 @@ export class DevicePool implements Devices {
   async choose(context: Context, request: DeviceRequest): Promise<DeviceChoice> {
     const settings = settingsOf(context);
     const { id, why, notice }: Wanted = request.id === undefined
-      ? this.#default.wanted(context)
+      ? this.#default.wanted(context, request.platform)
       : request;
     const listed = id === undefined
       ? pickOnly(await this.#listing(context, settings), request.platform)

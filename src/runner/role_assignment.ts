@@ -1,4 +1,5 @@
 /** Which device each role of a test gets. */
+import type { DeviceInfo } from "../core/driver.ts";
 import { Failure, hasCode } from "../core/failure.ts";
 import type { DeviceRequest } from "../device/lease.ts";
 import type { Context } from "./context.ts";
@@ -74,6 +75,19 @@ function kindFor(test: Test, { named, request }: Available, assigned: string[]):
   return kinds.length > 0 && kinds.every(Boolean) && !hasApp ? "chromium" : undefined;
 }
 
+/** The device that a call gets if it names none. One that was chosen and has gone is an error. */
+export async function usualDevice(
+  context: Context,
+  request: DeviceRequest,
+): Promise<DeviceInfo | undefined> {
+  try {
+    return (await context.host.devices.choose(context, { ...request, probe: true })).state.info;
+  } catch (error) {
+    const isNone = hasCode(error, "DEVICE_NOT_FOUND") && !error.details.requested;
+    if (!isNone && !hasCode(error, "MULTIPLE_DEVICES")) throw error;
+  }
+}
+
 /** The usual device first, and then the phones of its platform, the busy ones last. */
 async function freeDevices(
   { platforms }: Test,
@@ -82,10 +96,7 @@ async function freeDevices(
   context: Context,
 ): Promise<string[]> {
   const { devices } = context.host;
-  const usual = await devices.choose(context, { ...request, probe: true }).catch((error) => {
-    if (!hasCode(error, "MULTIPLE_DEVICES", "DEVICE_NOT_FOUND")) throw error;
-  });
-  const first = usual?.state.info;
+  const first = await usualDevice(context, request);
   if (first && kindOf(first.id)) return [first.id];
   const online = (await devices.list(context)).devices
     .filter(({ state, platform }) => state === "online" && platform !== "chromium")

@@ -68,6 +68,14 @@ export class RoleDevices {
     }
   }
 
+  /** For a block that starts again, and must do so on the device where it first began. */
+  markTurn(): () => void {
+    const { role } = this;
+    return () => {
+      if (this.role !== role) this.handOver(role);
+    };
+  }
+
   /** Gives the turn back afterwards, whatever `work` does with it. */
   async during<T>(role: string, work: () => Promise<T>): Promise<T> {
     const before = this.role;

@@ -289,6 +289,10 @@ class TestAttempt implements StepHost {
     return rolesOf(this.#lease)?.sent ?? this.#lease?.sent ?? 0;
   }
 
+  markTurn(): () => void {
+    return rolesOf(this.#lease)?.markTurn() ?? (() => {});
+  }
+
   includedBy(step: StepResult): StepResult[] {
     return this.#included.get(step)?.steps ?? [];
   }

@@ -12,6 +12,8 @@ export interface StepHost {
   signal: AbortSignal;
   /** How many changes have been sent. */
   sent(): number;
+  /** Notes whose turn it is. The function that it gives hands the turn back to that role. */
+  markTurn(): () => void;
   /** The steps of the test that this step has included, if it has. */
   includedBy(result: StepResult): StepResult[];
   /** Makes what a step's functions are given. */
@@ -158,6 +160,7 @@ export class StepRunner {
   }
 
   async #retrying({ retry }: Step, result: StepResult, work: () => Promise<void>): Promise<void> {
+    const handBack = this.host.markTurn();
     for (result.attempts = 1;; result.attempts++) {
       const [sent, results, problems] = [
         this.host.sent(),
@@ -175,6 +178,7 @@ export class StepRunner {
         result.warnings.push(`attempt ${result.attempts} failed: ${problem.message}`);
         this.results.length = results;
         this.problems.length = problems;
+        handBack();
         await sleep(retry.backoffMs, this.host.signal);
       }
     }

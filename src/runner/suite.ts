@@ -153,9 +153,7 @@ async function acquireWorkers(
   const [platform] = platforms.size === 1 ? platforms : [];
   const workers: Worker[] = [];
   for (const request of devices) {
-    workers.push(
-      await Worker.acquire(context, { ...request, platform: request.platform ?? platform }),
-    );
+    workers.push(await Worker.acquire(context, request, platform));
   }
   return workers;
 }

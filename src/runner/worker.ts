@@ -1,6 +1,7 @@
 /** One device in a suite: it runs the tests that it is handed, and knows when it is lost. */
 import type { DeviceSession } from "../actions/session.ts";
 import { Failure, toFailure } from "../core/failure.ts";
+import type { Platform } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import {
   type DeviceChoice,
@@ -43,9 +44,23 @@ export class Worker {
     this.isOwn = choice.onDemand && !choice.state.isOpen;
   }
 
-  static async acquire(context: Context, request: DeviceRequest): Promise<Worker> {
-    const choice = await context.host.devices.choose(context, request);
-    return new Worker(context, { ...request, id: choice.state.info.id }, choice);
+  /** The request's platform is required. That of the tests only narrows the choice. */
+  static async acquire(
+    context: Context,
+    request: DeviceRequest,
+    ofTests?: Platform,
+  ): Promise<Worker> {
+    const { platform = ofTests } = request;
+    const choice = await context.host.devices.choose(context, { ...request, platform });
+    const { id, platform: actual } = choice.state.info;
+    if (request.platform && request.platform !== actual) {
+      const message =
+        `Cannot run on ${id}: its platform is ${actual}, and --platform is ${platform}`;
+      throw new Failure("DEVICE_NOT_FOUND", message, {
+        hint: `Name a device of that platform with --device. \`mauto devices\` lists them.`,
+      });
+    }
+    return new Worker(context, { ...request, id }, choice);
   }
 
   get id(): string {

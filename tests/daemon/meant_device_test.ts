@@ -73,6 +73,26 @@ Deno.test("the device is the one that was meant", async (t) => {
     assert.doesNotMatch(agreed.hint ?? "", /Using/);
     assert.deepEqual(touches(), [0, 3]);
   });
+
+  await step("one shard goes to the chosen device, or to none", async () => {
+    await box.ok("run", "pad.yaml", "--shard-split", "1");
+    b.faults.state = "unplugged";
+    assertCode(await box.mauto("run", "pad.yaml", "--shard-all", "1"), "DEVICE_NOT_FOUND");
+    assert.deepEqual(touches(), [0, 1]);
+  });
+
+  await step("--platform takes no device of another platform, however it was chosen", async () => {
+    const refused = async (...more) =>
+      assertCode(await box.mauto(...more, "pad.yaml", "--platform", "ios"), "DEVICE_NOT_FOUND");
+    await refused("run");
+    await refused("run", "--device", "A");
+    assert.notEqual((await box.mauto("flow", "run", "pad.yaml", "--platform", "ios")).exit, 0);
+    await box.ok("devices", "clear");
+    await box.ok("session", "end");
+    await box.ok("run", "pad.yaml", "--device", "A", "--platform", "android");
+    await refused("run");
+    assert.deepEqual(touches(), [1, 0]);
+  });
 });
 
 Deno.test("two workspaces take turns on one phone", async (t) => {

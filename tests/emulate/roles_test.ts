@@ -49,6 +49,14 @@ Deno.test("a test with roles", async (t) => {
     ]);
   });
 
+  await t.step("a retry starts again in the role in which it began", async () => {
+    reset();
+    const commands = [{ mauto: "type x --id message" }, { mauto: "as bob" }, { assertTrue: false }];
+    const retry = JSON.stringify({ retry: { maxRetries: 1, commands } });
+    const reply = await box.mauto("run", await box.write("r.yaml", flow("mauto: as alice", retry)));
+    assert.deepEqual([reply.exit, typed()], [6, ["xx", ""]]);
+  });
+
   await t.step("it runs in two browsers of their own", async () => {
     const data = await box.ok(
       "run",

@@ -16,6 +16,7 @@ Deno.test("no retry or option passes over a crash that an end hook met", async (
     const runner = new StepRunner({
       signal: new AbortController().signal,
       sent: () => 0,
+      markTurn: () => () => {},
       includedBy: () => [],
       enter: (result) => ({ result }),
       perform: (_, work) => work(),

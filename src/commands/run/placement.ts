@@ -5,6 +5,7 @@ import { relative } from "../../core/path.ts";
 import type { Platform } from "../../core/screen.ts";
 import type { DeviceRequest } from "../../device/lease.ts";
 import type { Context } from "../../runner/context.ts";
+import { usualDevice } from "../../runner/role_assignment.ts";
 import { pathOf, type SuiteEntry } from "../../runner/suite.ts";
 import { requestOf } from "../arguments.ts";
 
@@ -38,7 +39,8 @@ function refusal(field: string, reason: string): Failure {
 }
 
 function impliedDevice({ platform, url, workers }: Placement): string | undefined {
-  return workers || platform === "web" || url?.match(/^(https?|file):/i) ? "chromium" : undefined;
+  if (platform && platform !== "chromium") return platform === "web" ? "chromium" : undefined;
+  return workers || url?.match(/^(https?|file):/i) ? "chromium" : undefined;
 }
 
 /** If the flags alone say that the run needs a browser, it starts while the tests compile. */
@@ -63,7 +65,10 @@ export async function requestsFor(
     const usable = devices.filter((it) =>
       it.state === "online" && (platform ?? it.platform) === it.platform
     );
-    ids = [...new Set([...ids.filter((id) => id !== "all"), ...usable.map(({ id }) => id)])];
+    const first = ids.length > 0
+      ? ids.filter((id) => id !== "all")
+      : [(await usualDevice(context, { platform }))?.id ?? []].flat();
+    ids = [...new Set([...first, ...usable.map(({ id }) => id)])];
     if (ids.length === 0) throw new Failure("DEVICE_NOT_FOUND", "No device is connected");
   }
   if (ids.length === 0) ids = [impliedDevice(placement)];
