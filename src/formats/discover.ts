@@ -10,7 +10,7 @@ import type { RunOptions, Source, Test } from "../runner/test.ts";
 import { isDirectory } from "../workspace/files.ts";
 import { classify, hasConfigName, isFolderConfig } from "./classify.ts";
 import { compile, sourceAt } from "./compile.ts";
-import { filesBelow, filesIn, type FolderRules } from "./folder.ts";
+import { filesBelow, filesIn, type FolderRules, leftOutNote } from "./folder.ts";
 
 export interface Search {
   paths: string[];
@@ -27,8 +27,8 @@ export interface Discovery {
   ordered: boolean;
   /** JSON and YAML in the folders that is well formed and no test, as the caller would name it. */
   ignored: string[];
-  /** Tests in the folders below, which `recursive` would add. */
-  leftOut: string[];
+  /** Tell of tests that were left out, where the caller may not have meant that. */
+  notes: string[];
   outputDir?: string;
 }
 
@@ -55,7 +55,7 @@ export async function discover(
     entries: [],
     ordered: false,
     ignored: [],
-    leftOut: [],
+    notes: [],
     shallow: [],
     seen: new Set(),
   };
@@ -71,10 +71,20 @@ export async function discover(
     const rules = await rulesIn(search.config, dirname(path), context);
     test.withoutAnimations = rules?.withoutAnimations;
     if (paths.length === 1 || isWanted(test, search)) found.entries.push({ test });
+    else noteMisspeltTags(found, test);
   }
   found.entries = [...new Map(found.entries.map((entry) => [pathOf(entry), entry])).values()];
-  if (found.entries.length > 0) return { ...found, leftOut: await testsBelow(found, context) };
-  throw noTestIn(search.paths, "Check the tags, on the command line and in the folder's config.");
+  if (found.entries.length === 0) {
+    throw noTestIn(search.paths, "Check the tags, on the command line and in the folder's config.");
+  }
+  found.notes.push(...leftOutNote(await testsBelow(found, context)));
+  return found;
+}
+
+/** For a test that the tags leave out, whose own warnings nobody will see. */
+function noteMisspeltTags({ notes }: Progress, { tags, warnings }: Test): void {
+  const unknown = tags.length === 0 && warnings.find(({ code }) => code === "UNKNOWN_KEY");
+  if (unknown) notes.push(`A test without tags was left out. ${unknown.path}: ${unknown.message}`);
 }
 
 async function rulesIn(config: string | undefined, folder: string, { cwd }: Context) {
@@ -154,6 +164,12 @@ async function addFolder(
   const wanted = entries.filter((it) =>
     "refused" in it || isWanted(it.test, search, ...rules ? [rules] : [])
   );
+  for (const it of entries) {
+    if ("test" in it && !wanted.includes(it)) noteMisspeltTags(found, it.test);
+  }
+  for (const glob of rules?.idleGlobs ?? []) {
+    found.notes.push(`${relative(context.cwd, config!)}: "${glob}" in flows matches no file.`);
+  }
   found.entries.push(
     ...rules ? inOrder(wanted, entries, rules, relative(context.cwd, config!)) : wanted,
   );

@@ -66,6 +66,13 @@ Deno.test("a flow's variables and scripts", async (t) => {
     await fail(await script("(function down() { down(); })()"), /stack/);
   });
 
+  await t.step("an async function runs to its end, and what it throws fails", async () => {
+    const check = (total) =>
+      script(`(async () => { output.n = await ${total}; same(output.n, 5) })();`);
+    await pass(`${await check(5)}\nassertTrue: \${output.n === 5}`);
+    await fail(await check(4), /4 is not 5/);
+  });
+
   await t.step("http reaches a server, and sends only the project's files", async () => {
     await using server = servePages({
       "/echo": async (request) =>

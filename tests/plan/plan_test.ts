@@ -173,6 +173,18 @@ Deno.test("a plan runs, pauses and resumes", async (t) => {
     assert.deepEqual([exit, error.code], [6, "APP_CRASHED"]);
   });
 
+  await t.step("a plan that is resumed after a crash still tells of it", async () => {
+    phone.open("home");
+    const crashed = await start("again", [
+      { id: "boom", tap: { text: "Crash" } },
+      { id: "look", find: { query: { text: "Your cart" } } },
+    ]);
+    phone.open("cart");
+    const { exit, data } = await resume(crashed);
+    assert.equal(exit, 0);
+    assert.match(data.tests[0].warnings.join(), /the app crashed at step boom/);
+  });
+
   await t.step(
     "a new daemon uses a found value only if the screen shows that same one",
     async () => {

@@ -21,6 +21,17 @@ Deno.test("choosing, repeating and stopping", async (t) => {
   await box.write("t/b.yaml", flow(miss("Nothing")));
   await box.write("t/c.yaml", flow(see("Counter")));
 
+  await t.step("a misspelt glob or header that drops a test is named", async () => {
+    await box.write("typo/config.yaml", "flows: [login/*, chekout/*]");
+    await box.write("typo/login/a.yaml", maestro("tags: [smoke]", "back"));
+    await box.write("typo/login/b.yaml", maestro("tag: [smoke]", "back"));
+    const { notes } = await box.ok("run", "typo", "--list", "--include-tags", "smoke");
+    assert.match(
+      notes.join("\n"),
+      /b\.yaml.* "tag" is ignored[^]*"chekout\/\*" in flows matches no/,
+    );
+  });
+
   await t.step("--list and validate look at a folder, and touch nothing", async () => {
     await box.write("old.xml", "<testsuites></testsuites>");
     const listed = await box.ok(

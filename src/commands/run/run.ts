@@ -3,7 +3,6 @@ import { faultInBaseUrl } from "../../actions/site.ts";
 import { messageOf, toFailure } from "../../core/failure.ts";
 import { resolve } from "../../core/path.ts";
 import { PLATFORMS } from "../../core/screen.ts";
-import { leftOutNote } from "../../formats/folder.ts";
 import type { Context } from "../../runner/context.ts";
 import { runSuite, suiteNotRun } from "../../runner/suite.ts";
 import type { RunOptions } from "../../runner/test.ts";
@@ -248,7 +247,7 @@ async function runOnce(
     onEach: shard_all !== undefined,
     inOrder: found.ordered,
   }).catch(notRun);
-  const notes = [...result.notes ?? [], ...leftOutNote(found.leftOut)];
+  const notes = [...result.notes ?? [], ...found.notes];
   // A matrix may have more shards than there are tests, and the spare ones have nothing to fail.
   const suite = {
     ...result,

@@ -3,7 +3,6 @@ import { Failure } from "../../core/failure.ts";
 import { relative, resolve } from "../../core/path.ts";
 import { sourceAt } from "../../formats/compile.ts";
 import { discover, type Discovery, runnable } from "../../formats/discover.ts";
-import { leftOutNote } from "../../formats/folder.ts";
 import type { Context } from "../../runner/context.ts";
 import { type FailureHook, failureVariables } from "../../runner/failure_hooks.ts";
 import { pathOf, type SuiteEntry } from "../../runner/suite.ts";
@@ -81,14 +80,13 @@ function repeated(entries: SuiteEntry[], times = 1): SuiteEntry[] {
 }
 
 /** Throws, with the list, if a file in it could not run. */
-export function listReply({ entries, ignored, leftOut }: Selection, cwd: string): Reply {
+export function listReply({ entries, ignored, notes }: Selection, cwd: string): Reply {
   const tests = entries.map((entry) => {
     const file = relative(cwd, pathOf(entry));
     if ("refused" in entry) return { file, error: entry.refused.message };
     const { repeat, test: { name, format, tags, size } } = entry;
     return { file, name, format, tags: tags.length > 0 ? tags : undefined, steps: size, repeat };
   });
-  const notes = leftOutNote(leftOut);
   const data = {
     count: tests.length,
     tests,

@@ -59,9 +59,8 @@ async function validateMany(
   context: Context,
 ): Promise<Reply> {
   const { discover } = await import("../../formats/discover.ts");
-  const { leftOutNote } = await import("../../formats/folder.ts");
   const search = { paths: [file, ...more], recursive, config, includeTags: [], excludeTags: [] };
-  const { entries, ignored, leftOut } = await discover(search, context, { variables: {} });
+  const { entries, ignored, notes } = await discover(search, context, { variables: {} });
   const tests = entries.map((entry) =>
     "test" in entry
       ? { file: relative(context.cwd, entry.test.path), ...verdictOn(entry.test, strict) }
@@ -74,7 +73,7 @@ async function validateMany(
   );
   const [first, ...others] = tests.filter(({ valid }) => !valid);
   const data = { valid: !first, tests, ignored: ignored.length > 0 ? ignored : undefined };
-  if (!first) return { data, hint: leftOutNote(leftOut)[0] };
+  if (!first) return { data, hint: notes.join(" ") || undefined };
   const [reason] = first.errors!;
   const hint = "hint" in first ? first.hint : undefined;
   const message = (reason.includes(first.file) ? reason : `${first.file}: ${reason}`) +

@@ -9,6 +9,7 @@ import { exists, isDirectory, realPath } from "../../workspace/files.ts";
 import { VerbStep } from "../verb_step.ts";
 import { coded, withCode } from "./codes.ts";
 import type { DirectiveOf, Flow, FlowStep } from "./flow.ts";
+import { namesSecret } from "./secrets.ts";
 import { callsIn } from "./tools.ts";
 import { parseFlow } from "./yaml/read.ts";
 
@@ -133,6 +134,7 @@ class Loader {
       const at = step.at!;
       const placed: Placed = { id, step, at, flow: nesting.name, file, children: [] };
       const inner = { ...nesting, prefix: `${id}.` };
+      this.#warnOfSoughtSecret(step);
       if (step.kind === "when") placed.children = this.#place(step.steps, inner);
       if (step.kind === "mauto") placed.verbStep = new VerbStep(step.words, at, dirname(file));
       if (this.fault) return placed;
@@ -145,6 +147,15 @@ class Loader {
         return placed;
       }
     });
+  }
+
+  /** No screen shows the placeholder itself, so a check that it is hidden could not fail. */
+  #warnOfSoughtSecret(step: FlowStep): void {
+    const condition = "condition" in step ? step.condition : "guard" in step ? step.guard : "";
+    if (!namesSecret(JSON.stringify(condition))) return;
+    const message = "{{secret:NAME}} is filled in only in typed text and `mauto:` steps";
+    const path = formatPosition(step.at!);
+    this.warnings.set(path, { code: "secret_in_condition", path, message, strict: true });
   }
 
   #include(written: string, placed: Placed, { files, prefix }: Nesting): Placed {

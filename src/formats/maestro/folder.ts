@@ -19,7 +19,7 @@ export function folderRules(config: Source, folder: string): FolderRules {
     ? presentKeys(keys.executionOrder, "executionOrder")
     : {} as typeof keys;
   return {
-    files: keys.flows && flowsIn(folder, keys.flows),
+    ...keys.flows ? flowsIn(folder, keys.flows) : { idleGlobs: [] },
     includeTags: textsOf(keys.includeTags, "includeTags"),
     excludeTags: textsOf(keys.excludeTags, "excludeTags"),
     order: textsOf(flowsOrder, "flowsOrder"),
@@ -37,21 +37,24 @@ function platformsWithoutAnimations(node: YamlNode): Platform[] {
   });
 }
 
-function flowsIn(folder: string, node: YamlNode): string[] {
+function flowsIn(folder: string, node: YamlNode): Pick<FolderRules, "files" | "idleGlobs"> {
   const globs = textsOf(node, "flows");
 
   const included = globs.filter((glob) => !glob.startsWith("!"));
   if (included.length === 0) included.push("*");
-  const isWanted = matcherOf(included, node);
   const isUnwanted = matcherOf(
     globs.filter((it) => it.startsWith("!")).map((it) => it.slice(1)),
     node,
   );
-  const candidates = new Set(included.flatMap((glob) => filesFor(folder, glob)));
-  return [...candidates].sort().filter((path) => {
-    const name = relative(folder, path);
-    return /\.ya?ml$/i.test(name) && isWanted(name) && !isUnwanted(name);
+  const matches = included.map((glob) => {
+    const isWanted = matcherOf([glob], node);
+    return filesFor(folder, glob)
+      .filter((path) => /\.ya?ml$/i.test(path) && isWanted(relative(folder, path)));
   });
+  return {
+    files: [...new Set(matches.flat())].sort().filter((it) => !isUnwanted(relative(folder, it))),
+    idleGlobs: included.filter((_, at) => matches[at].length === 0),
+  };
 }
 
 /** Sought from the folders that the glob spells out, which may be hidden or lie further up. */

@@ -98,11 +98,21 @@ function call(fn: QuickJSHandle, argument: QuickJSHandle): QuickJSHandle {
   return result.value;
 }
 
+/** An `async` function goes on after the script's end, and what it throws is kept in its promise. */
+function finishPromises(value: QuickJSHandle): void {
+  const jobs = vm.runtime.executePendingJobs();
+  if (jobs.error) throw new Thrown(jobs.error.consume(vm.dump));
+  const state = vm.getPromiseState(value);
+  if (state.type === "rejected") throw new Thrown(state.error.consume(vm.dump));
+  if (state.type === "fulfilled" && !state.notAPromise) state.value.dispose();
+}
+
 function run({ code, wantsValue, variables, maestro }: Job): Outcome {
   memory.exhausted = false;
   try {
     call(ready, vm.newString(JSON.stringify({ variables, maestro }))).dispose();
     const value = call(evaluate, vm.newString(code));
+    finishPromises(value);
     if (wantsValue) {
       return {
         kind: "value",

@@ -24,6 +24,8 @@ export interface PlanCheckpoint extends Checkpoint {
   found: Record<number, { text: string; element: string }>;
   /** Why it stopped. Absent while it runs, and when its daemon died. */
   cause?: Code;
+  /** The steps at which the app crashed. A resume goes on from there, and still tells of it. */
+  crashedAt?: string[];
 }
 
 const MOST_LISTED = 10;

@@ -80,6 +80,8 @@ class Workflow implements PreparedTest {
       // Another device may have taken the id since it was looked up.
       await checkpointToResume(workspace, options, checkpoint);
       planCheckpoints(workspace).removeExpired();
+      const { cause, crashedAt = [], stepIds, outcomes } = checkpoint;
+      if (cause === "APP_CRASHED") checkpoint.crashedAt = [...crashedAt, stepIds[outcomes.length]];
       await this.#save({ token: `r-${randomId()}`, cause: undefined });
     } catch (error) {
       release();
@@ -97,6 +99,9 @@ class Workflow implements PreparedTest {
       await this.#save({ cause: problem?.code, finished });
     } finally {
       this.#release();
+    }
+    for (const id of new Set(checkpoint.crashedAt)) {
+      result.warnings.push(`the app crashed at step ${id}, before the run was resumed`);
     }
     const unverified = unverifiedIn(checkpoint);
     result.data = { workflow_id: checkpoint.workflowId, unverified };

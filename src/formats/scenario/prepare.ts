@@ -67,6 +67,8 @@ class StepBuilder {
           run.capture(screenshot);
         }
         throw error;
+      } finally {
+        run.result.warnings.push(...replay.variables.takeWarnings());
       }
     };
   }

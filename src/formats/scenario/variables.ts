@@ -36,6 +36,8 @@ export function secretsOf(
 
 export class Variables {
   readonly captured = new Map<string, string>();
+  /** Those that were given as "" and used. That is most often an unset variable of a CI job. */
+  #usedEmpty = new Set<string>();
   #given: Map<string, string>;
   #secrets: string[];
 
@@ -71,8 +73,15 @@ export class Variables {
 
   require(name: string): string {
     const value = this.get(name);
+    if (value === "" && !this.captured.has(name)) this.#usedEmpty.add(name);
     if (value !== undefined) return value;
     throw new Failure("TEST_FAILED", `The variable ${name} has no value: no step has captured it`);
+  }
+
+  takeWarnings(): string[] {
+    const names = [...this.#usedEmpty];
+    this.#usedEmpty.clear();
+    return names.map((name) => `\${${name}} is empty. Set it with -e ${name}=VALUE`);
   }
 
   expand(text: string, escape = (value: string) => value): string {
