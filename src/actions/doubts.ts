@@ -2,10 +2,12 @@
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { follow } from "../screen/identity.ts";
+import { loadersOf } from "../screen/loading.ts";
+import { isSnackbarText } from "../screen/snackbar.ts";
 import { normalize, quote } from "../screen/text.ts";
-import { closest, describe, isField, visibleNodes } from "../screen/tree.ts";
+import { closest, describe, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
 import { isSystemToast } from "../screen/visibility.ts";
-import { holdsWords, lookalikeOf, losesSign } from "../screen/words.ts";
+import { holdsWords, lookalikeOf, losesSign, mentions } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
 import { lastAction, unfinishedWork } from "./last_action.ts";
 
@@ -30,7 +32,7 @@ export function lookalikeOn(screen: Screen, words: string | undefined, before: S
     const node = shown.find((node) => textsOf(node).some((it) => lookalikeOf(it, words) === kind));
     if (node) return { element: describe(screen, node), isWhole: kind === "whole" };
   }
-  const says = (node: ScreenNode) => textsOf(node).some((it) => holdsWords(it, words));
+  const says = (node: ScreenNode) => textsOf(node).some((it) => mentions(it, words));
   const node = before && shown.find(says);
   if (node && !before.nodes.some(says)) return { element: describe(screen, node), isWhole: false };
 }
@@ -57,11 +59,29 @@ export function unsentField(
   return visibleNodes(screen).some(showsIt) ? undefined : node;
 }
 
-export function warnOfPresence(context: ActionContext, nodes: ScreenNode[], words?: string): void {
+export function warnOfPresence(
+  context: ActionContext,
+  { screen, nodes }: { screen: Screen; nodes: ScreenNode[] },
+  words?: string,
+): void {
   if (nodes.length === 0) return;
+  warnOfHomeScreen(context, screen);
   warnOfSign(context, nodes);
   if (words) warnOfSkippedWords(context, nodes, words);
   warnOfOldToast(context, nodes);
+}
+
+/** A launcher shows the app's name, and titles such as "Settings", under its icons. */
+function warnOfHomeScreen({ device, report }: ActionContext, screen: Screen): void {
+  // On iOS the home screen's app also shows the system's alerts.
+  const app = screen.platform === "android" && isHomeScreen(screen) && missingApp(device, screen);
+  if (app) report.warnings.push(`it was found on the home screen, as ${app} is no longer in front`);
+}
+
+/** For a check that any text would satisfy. */
+export function warnOfPlaceholder(context: ActionContext, screen: Screen, nodes: ScreenNode[]) {
+  const loader = loadersOf(screen, context.loadingLabels()).find((it) => nodes.includes(it));
+  if (loader) context.report.warnings.push(`${describe(screen, loader)} may be only a placeholder`);
 }
 
 /** Maestro and Argent join the words on both sides of a child: "was <b>not</b> placed". */
@@ -74,9 +94,10 @@ function warnOfSkippedWords({ report }: ActionContext, nodes: ScreenNode[], word
 }
 
 function warnOfOldToast({ device, report }: ActionContext, nodes: ScreenNode[]): void {
-  const earlier = lastAction(device).before?.roots.filter(isSystemToast) ?? [];
+  const isToast = (node: ScreenNode) => isSystemToast(node) || isSnackbarText(node);
+  const earlier = lastAction(device).before?.nodes.filter(isToast) ?? [];
   const isOld = (node: ScreenNode) =>
-    isSystemToast(node) && earlier.some(({ text }) => text === node.text);
+    isToast(node) && earlier.some(({ text }) => text === node.text);
   if (!nodes.every(isOld)) return;
   report.warnings.push(`the toast ${quote(nodes[0].text)} showed before the last action too`);
 }

@@ -13,6 +13,7 @@ import {
   tickingBetween,
 } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
+import { snackbarNodes } from "../screen/snackbar.ts";
 import { closest, descendantsOf, focusedField, ownerOf, toggleState } from "../screen/tree.ts";
 import { poll, type PollResult } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
@@ -63,6 +64,7 @@ export function treeChanged(
 ): EffectCheck {
   const began = clock.now();
   let wasIdle = false;
+  let wasIgnored = false;
   let renumberedAt: number | undefined;
   const ticking = new Set(before.ticking);
   const { renumbered = new Set<string>() } = before;
@@ -78,8 +80,10 @@ export function treeChanged(
     const readAt = device.timeOf(screen);
     const isLate = wasIdle && (renumberedAt ?? readAt) - began > TIMEOUTS.promptMs;
     if (isLate) renumbered.forEach((place) => ticking.add(place));
-    if (isAsBefore(screen, ticking)) {
+    if (wasIgnored || isAsBefore(screen, ticking)) {
       wasIdle = true;
+      // What the page's own timers change from here on is not this input's doing.
+      wasIgnored ||= !!screen.quietForMs && !!screen.awaitsRoutine;
       return { code: "VERIFY_TIMEOUT", reason: "the screen stayed as it was" };
     }
     const numbers = tickingBetween(before.screen, screen).difference(ticking);
@@ -108,10 +112,14 @@ export function windowChanged({ screen: was }: Baseline): EffectCheck {
 }
 
 /** Whatever is touched takes the focus, handler or not. So the focus is an effect only in a field. */
-export function touchWorked(device: Device, before: Baseline, hovered?: ScreenNode): EffectCheck {
+export function touchWorked(
+  device: Device,
+  before: Baseline,
+  { hovered, gone }: Pick<Ignoring, "hovered" | "gone"> = {},
+): EffectCheck {
   const had = focusedField(before.screen);
   const ignoreLayout = !!had && !!hovered;
-  const changed = treeChanged(device, before, { ignoreFocus: true, ignoreLayout, hovered });
+  const changed = treeChanged(device, before, { ignoreFocus: true, ignoreLayout, hovered, gone });
   return (screen) => {
     if (ignoreLayout && movedBeside(had.node, before.screen, screen)) return { found: screen };
     const field = focusedField(screen)?.node;
@@ -128,14 +136,26 @@ export function toggleOf({ screen, node }: Element): ScreenNode | undefined {
   return toggle?.role === "radio" && toggle.checked ? undefined : toggle;
 }
 
+/** A snackbar's going is no effect of a tap elsewhere. Its coming back is one. */
+function tapChanged(device: Device, before: Baseline, { screen, node }: Element): EffectCheck {
+  // A page's style alone may grow or lift a button that is pointed at.
+  const hovered = screen.platform === "chromium"
+    ? closest(node, (it) => /^(button|link)$/.test(it.role))
+    : undefined;
+  const changed = touchWorked(device, before, { hovered });
+  const snackbar = snackbarNodes(before.screen);
+  if (snackbar.length === 0 || snackbar.includes(node)) return changed;
+  const changedBeside = touchWorked(device, before, { gone: snackbar });
+  let hasGone = false;
+  return (now) => {
+    hasGone ||= snackbarNodes(now).length === 0;
+    return hasGone ? changedBeside(now) : changed(now);
+  };
+}
+
 /** For a toggle, that it flipped or gave way to another screen. Else, that anything changed. */
 export function tapWorked(device: Device, before: Baseline, target: Element): EffectCheck {
-  // A page's style alone may grow or lift a button that is pointed at.
-  const isPage = target.screen.platform === "chromium";
-  const hovered = isPage
-    ? closest(target.node, (it) => /^(button|link)$/.test(it.role))
-    : undefined;
-  const changed = touchWorked(device, before, hovered);
+  const changed = tapChanged(device, before, target);
   const node = toggleOf(target);
   if (!node) return changed;
   const otherWindow = windowChanged(before);

@@ -7,7 +7,14 @@ import { type Device, STILL_GAP_MS } from "../device/device.ts";
 import { describe, isHomeScreen, whyUnproven } from "../screen/tree.ts";
 import { showsOnlyDialog } from "../screen/visibility.ts";
 import type { ActionContext } from "./context.ts";
-import { lookalikeOn, missingApp, unsentField, warnOfAbsence, warnOfPresence } from "./doubts.ts";
+import {
+  lookalikeOn,
+  missingApp,
+  unsentField,
+  warnOfAbsence,
+  warnOfPlaceholder,
+  warnOfPresence,
+} from "./doubts.ts";
 import { staysUntil } from "./effect.ts";
 import { lastAction, noticeLateEffect, stillReacting } from "./last_action.ts";
 import type { Locator } from "./locate.ts";
@@ -23,6 +30,8 @@ export interface Holds {
   absence?: boolean;
   /** A better match may be about to show, so it counts only on a screen at rest. */
   weak?: boolean;
+  /** It may hold only until the app has finished, so it waits for that as an absence does. */
+  provisional?: boolean;
 }
 
 export interface Condition {
@@ -110,12 +119,15 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       }
       const found = { screen, nodes: seen.found };
       if (!seen.absence) {
-        const result = (mayBeStale || seen.weak) && stillReacting(context, screen) ||
+        const { weak, provisional } = seen;
+        const result = (mayBeStale || weak || provisional) &&
+            stillReacting(context, screen, { absence: provisional }) ||
           await sight.confirm(found);
         if (!("found" in result)) return result;
         const unsent = awaitSubmission(context, screen, seen.found, condition.words);
         if (unsent) return unsent;
-        warnOfPresence(context, seen.found, condition.words);
+        warnOfPresence(context, found, condition.words);
+        if (provisional) warnOfPlaceholder(context, screen, seen.found);
         if (!heldBefore) noteConfirmed(device, seen.found);
         return result;
       }

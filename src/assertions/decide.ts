@@ -77,9 +77,9 @@ export class AssertionCondition implements Condition {
       if (this.latest && !isStill(this.latest.screen, screen)) this.#stillSince = clock.now();
       this.latest = { ...verdict, screen };
     }
-    const { pass, message, seen, negative } = verdict;
+    const { pass, message, seen, negative, provisional } = verdict;
     if (!pass) return { code: "VERIFY_TIMEOUT", reason: message };
-    return { found: seen?.nodes ?? [], absence: negative, weak: seen?.weak };
+    return { found: seen?.nodes ?? [], absence: negative, weak: seen?.weak, provisional };
   }
 
   async giveUp(screen: Screen): Promise<boolean> {

@@ -1,5 +1,5 @@
 /** The assertions about one element: that it is there, what it says and what state it is in. */
-import { sameRect } from "../core/geometry.ts";
+import { heightOf, sameRect, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { hitTest } from "../screen/hit_test.ts";
 import { quote, textMatcher, tidy } from "../screen/text.ts";
@@ -130,19 +130,31 @@ function fullyVisible(screen: Screen, node: ScreenNode): Verdict {
   const free = "part" in hit ? sameRect(hit.part, node.visible) : node.native?.showsThrough;
   if (!free) return no("is partly covered");
 
-  // Android reports bounds that are already clipped, so only its like can tell its true size.
-  const box = screen.platform === "android" && closest(node.parent, (it) => it.scrollable)?.bounds;
-  const heightOf = ({ bounds }: ScreenNode) => bounds.bottom - bounds.top;
-  if (box && (node.bounds.top <= box.top || node.bounds.bottom >= box.bottom)) {
-    const peers = screen.nodes.filter((it) =>
-      it !== node && it.type === node.type && it.id === node.id && it.visible
-    );
-    if (peers.length === 0) {
+  return (screen.platform === "android" ? clipped(screen, node) : undefined) ??
+    { pass: true, message: `${name} is fully visible` };
+}
+
+/** Android reports bounds that are already clipped, so only its like can tell an element's size. */
+function clipped(screen: Screen, node: ScreenNode): Verdict | undefined {
+  const { bounds } = node;
+  const name = describe(screen, node);
+  const peers = screen.nodes.filter((it) => it !== node && it.type === node.type && it.visible);
+  const list = closest(node.parent, (it) => it.scrollable)?.bounds;
+  if (list && (bounds.top <= list.top || bounds.bottom >= list.bottom)) {
+    const heights = peers.filter(({ id }) => id === node.id).map((it) => heightOf(it.bounds));
+    if (heights.length === 0) {
       return undecided(`${name} touches the edge of its list, and may be cut off`);
     }
-    if (heightOf(node) < Math.max(...peers.map(heightOf))) return no("is cut off");
+    if (heightOf(bounds) < Math.max(...heights)) {
+      return { pass: false, message: `${name} is cut off` };
+    }
   }
-  return { pass: true, message: `${name} is fully visible` };
+  // A long text pushes what follows it off the side. The last of several equal tabs fits.
+  const reachesSide = node.text !== "" && bounds.left > screen.size.width / 2 &&
+    bounds.right >= screen.size.width;
+  if (reachesSide && !peers.some((it) => Math.abs(widthOf(it.bounds) - widthOf(bounds)) <= 1)) {
+    return undecided(`${name} touches the side of the screen, and may be cut off`);
+  }
 }
 
 export function shows(screen: Screen, subject: Subject): Verdict {
@@ -188,7 +200,7 @@ export const ELEMENT_CHECKS = {
     ofTheOne(screen, subject!, (node) => {
       // Other toolkits give their text as a label, but a TextView's label only names it.
       const actual = node.type.endsWith(".TextView") ? tidy(node.text) : textOf(screen, node);
-      return reads(actual !== "", actual, "not be empty");
+      return { ...reads(actual !== "", actual, "not be empty"), provisional: true };
     }),
 
   element_hint: (screen, { subject, expected = "" }) =>
@@ -231,6 +243,6 @@ export const ELEMENT_CHECKS = {
       const message = pass
         ? `${quote(was)} became ${quote(actual)}`
         : `it still reads ${quote(was)}`;
-      return { pass, message, expected: `not ${was}`, actual };
+      return { pass, message, expected: `not ${was}`, actual, provisional: true };
     }),
 } satisfies Record<string, (screen: Screen, claim: Claim) => Verdict>;

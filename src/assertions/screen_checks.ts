@@ -71,7 +71,8 @@ export const SCREEN_CHECKS = {
     if (!address) return undecided("only a browser has an address", { expected });
     const pass = isAddress(address, expected);
     const message = `the address is ${app}${pass ? "" : `, not ${expected}`}`;
-    return { pass, message, expected, actual: app };
+    // A page that is still asking who is signed in may yet move on.
+    return { pass, message, expected, actual: app, provisional: true };
   },
 
   screen_title(screen, { expected = "" }) {

@@ -39,6 +39,8 @@ export interface Verdict {
   seen?: MatchResult;
   /** It holds because something was not found, which takes more evidence. */
   negative?: boolean;
+  /** It may hold only until the app has finished, as for the placeholder "Calculating…". */
+  provisional?: boolean;
   /** What an undecided one lacks. */
   wants?: "binding" | "choice" | "judgement" | "tree";
   /** For a judgement of how the screen looks, which no text can stand in for. */

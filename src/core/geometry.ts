@@ -21,6 +21,14 @@ export function rectOf(x: number, y: number, width: number, height: number): Rec
   return { left: x, top: y, right: x + width, bottom: y + height };
 }
 
+export function widthOf({ left, right }: Rect): number {
+  return right - left;
+}
+
+export function heightOf({ top, bottom }: Rect): number {
+  return bottom - top;
+}
+
 export function areaOf(rect: Rect): number {
   return Math.max(0, rect.right - rect.left) * Math.max(0, rect.bottom - rect.top);
 }

@@ -119,6 +119,11 @@ export interface ScreenFacts {
   quietForMs?: number;
   /** The period of a timer of the app's that has fired since the last input, and repeats. */
   beatMs?: number;
+  /**
+   * The last input has started nothing, and what ends `quietForMs` is a slow timer from before it,
+   * such as a carousel's.
+   */
+  awaitsRoutine?: boolean;
   /** A flick may still be running unseen, and would swallow a tap. */
   mayBeFlinging?: boolean;
   /** How many downloads a tab has begun. The page itself may show nothing of them. */

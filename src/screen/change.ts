@@ -31,14 +31,16 @@ export interface Ignoring {
   ignoreLayout?: boolean;
   /** A control that may change its size or place under the pointer, with all that is in it. */
   hovered?: Pick<ScreenNode, "index" | "end">;
+  /** Nodes of the earlier read that have gone by themselves. */
+  gone?: ScreenNode[];
 }
 
 /** Equal for screens that look the same. */
 export function signatureOf(screen: Screen, ignoring: Ignoring = {}): string {
-  const { ticking, ignoreFocus, ignoreLayout, hovered } = ignoring;
+  const { ticking, ignoreFocus, ignoreLayout, hovered, gone } = ignoring;
   const parts = [addressOf(screen), !!screen.keyboard, screen.size.width];
   for (const node of screen.nodes) {
-    if (!isAppNode(node)) continue;
+    if (!isAppNode(node) || gone?.includes(node)) continue;
     if (ticking?.size && ticking.has(placeOf(node))) continue;
     const words = node.role === "textfield" ? wordsOf(node) : wordsOf(node).replace(CLOCK, "#");
     const { enabled, selected, focused, hidden } = node;

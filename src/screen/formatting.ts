@@ -89,6 +89,7 @@ const SEPARATOR = /[ ()/.:-]/;
 function isSameText(typed: string, held: string): boolean {
   // A space that autocorrect puts after a point breaks an address.
   if (/^\S*\p{L}\S*$/u.test(typed) && /[.@] | [.@]/.test(held)) return false;
+  if (/^\S+@\S+\.\S+$/.test(typed) && held.length !== typed.length) return false;
   const isCode = (typed.match(DIGIT)?.length ?? 0) >= 4 && !typed.includes("@");
   const kept = isCode
     ? typed.replace(/(?<=\d)[ ()/-]+|(?<=.)[ ()/-]+(?=\d)|^\((?=\d)/g, "")
@@ -105,13 +106,27 @@ function isSameText(typed: string, held: string): boolean {
   return at === wanted.length;
 }
 
+/** What a script prints for a value that it has lost. It is no unit. */
+const NO_VALUE = /nan|undefined|null|infinity/;
+
+/** `1,250` is two numbers, so it says nothing that the field has changed its mark or added cents. */
+function isAmbiguous(typed: string, held: string): boolean {
+  const [, whole, rest] = /^([1-9]\d{0,2})[.,](\d{3})$/.exec(typed) ?? [];
+  const number = amountIn(held)?.number ?? typed;
+  return number !== typed && new RegExp(`^${whole}[.,]${rest}([.,]0+)?$`).test(number);
+}
+
 /**
- * `unsure` is for digits into which the field has put a decimal mark. A till's field does that by
- * design, and a broken amount field does it too.
+ * `unsure` is for what a field does by design, and a broken one does too: a till's field puts a
+ * decimal mark into digits, and a phone field shows the plus of a number outside itself.
  */
 export function compareTyped(typed: string, held: string): "same" | "unsure" | "changed" {
   const [given, shown] = [plain(typed), plain(held)];
   if (given === shown || isSamePhone(given, shown)) return "same";
+  if (NO_VALUE.test(shown) && !NO_VALUE.test(given)) return "changed";
+  if (isAmbiguous(given, shown) || (/^\+\d{7,}$/.test(given) && given === `+${shown}`)) {
+    return "unsure";
+  }
   const amount = isSameAmount(given, shown);
   // A second mark in a decimal number is no separator: it leaves no number at all.
   if (amount === undefined && /^\d+[.,]\d+$/.test(given) && /^[\d.,]+$/.test(shown)) {

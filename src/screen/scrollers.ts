@@ -3,6 +3,7 @@ import { Failure } from "../core/failure.ts";
 import {
   areaOf,
   type Direction,
+  heightOf,
   holdsPoint,
   intersect,
   type Point,
@@ -95,7 +96,6 @@ export function besideInnerView(
   region: Rect,
   from: Point,
 ): Rect | undefined {
-  const heightOf = ({ top, bottom }: Rect) => bottom - top;
   const inner = content.find((it) =>
     it.visible && holdsPoint(it.visible, from) && heightOf(it.visible) > heightOf(region) / 4 &&
     (isScroller(it) || (it.children.length === 0 && it.text === ""))

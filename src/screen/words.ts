@@ -22,6 +22,12 @@ function clausesOf(text: string): string[] {
   return withSign(text).split(SEPARATORS);
 }
 
+/** A space or an apostrophe may set off the thousands of a number, as in `1 250,00`. */
+function joinsThousands(left: string, right: string): boolean {
+  return /(?<![\p{L}\d.,:/#-])\d{1,3}[ '’]$/u.test(left + right.slice(0, 1)) &&
+    /^.\d{3}(?!\d)/.test(right);
+}
+
 /** Where `part` stands in `text` without cutting a word or a number. */
 function placesOf(text: string, part: string): number[] {
   const places: number[] = [];
@@ -32,7 +38,12 @@ function placesOf(text: string, part: string): number[] {
       /^\p{Sc}?\d/u.test(part) && SIGN.test(before);
     const cutsEnd = ENDS_WORD.test(part) && STARTS_WORD.test(after) ||
       /\d$/.test(part) && /^[.,]\d/.test(after);
-    if (!cutsStart && !cutsEnd) places.push(at);
+    const end = at + part.length;
+    const cutsNumber = [at - 1, end].some((gap) =>
+      gap > 0 && joinsThousands(text.slice(0, gap), text.slice(gap))
+    );
+    const cutsAddress = part.includes("@") && /\w[.+_-]$/.test(before);
+    if (!cutsStart && !cutsEnd && !cutsNumber && !cutsAddress) places.push(at);
   }
   return places;
 }
@@ -59,16 +70,25 @@ export function holdsClause(text: string, words: string): boolean {
   return part !== "" && clausesOf(text).some((clause) => normalize(clause) === part);
 }
 
+/** Without case and accents. In capitals, `ß` is `SS` and Turkish `ı` is `I`. */
+function folded(text: string): string {
+  return normalize(text).normalize("NFKD").replace(/(?<=[\p{sc=Latn}\p{sc=Grek}])\p{M}+/gu, "")
+    .normalize("NFC").replaceAll("ß", "ss").replaceAll("ı", "i");
+}
+
+/** Looser than `holdsWords`, for what should be absent. Korean joins its endings to the word. */
+export function mentions(text: string, words: string): boolean {
+  const part = folded(words);
+  const apart = /\p{sc=Hangul}$/u.test(part) ? `${part} ` : part;
+  return holdsWhole(folded(text).replaceAll(part, () => apart), part);
+}
+
 /**
  * Without case, accents, spaces, punctuation and emoji. A number keeps its sign and its marks, and
  * a name such as "C++" or "A+" its ending.
  */
 function lettersOf(text: string): string {
-  const plain = normalize(withSign(text)).normalize("NFKD").replace(
-    /(?<=[\p{sc=Latn}\p{sc=Grek}])\p{M}+/gu,
-    "",
-  );
-  return plain.replaceAll("ß", "ss").replace(
+  return folded(withSign(text)).replace(
     /[-−.,](?=\p{Sc}?\d)|(?<=[\p{L}\p{N}])[+#]+(?![\p{L}\p{N}])|([^\p{L}\p{N}\p{M}\p{Sc}]|\ufe0f)/gu,
     (all, mark) => mark ? "" : all,
   );

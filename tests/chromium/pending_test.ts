@@ -220,6 +220,37 @@ Deno.test("a page is judged by what it has pending", async (t) => {
     assertVerdict(await run(paying("say(++n)", polling), { tap: "Pay" }, { tap: "Pay" }), "pass");
   });
 
+  await t.step("a banner that turns by itself is no effect, and a poll's news is one", async () => {
+    const banner = `let n = 0; setInterval(() => say(["Sale", "Free returns"][n++ % 2]), 2000)`;
+    assertVerdict(await run(paying("", banner), { tap: "Pay" }), "TEST_FAILED");
+    const polling = `let isPaid; setInterval(() => isPaid && say("Paid"), 1500)`;
+    const asking = `fetch("/card").then(() => isPaid = true)`;
+    assertVerdict(await run(paying(asking, polling), { tap: "Pay" }), "pass");
+  });
+
+  await t.step("what a clip path leaves nothing of does not show", async () => {
+    const paths = {
+      Point: "circle(0 at 100% 0)",
+      Edge: "inset(0 0 100% 0 round 4px)",
+      Line: "polygon(0 0, 100% 0, 100% 0, 0 0)",
+      Open: "circle(150% at 100% 0)",
+      Rounded: "inset(0 round 50%)",
+      Slanted: "polygon(0 0, 100% 0, 90% 100%, 0 100%)",
+    };
+    const html = Object.entries(paths)
+      .map(([name, path]) => `<nav style="clip-path: ${path}"><p>${name}</nav>`).join("");
+    const steps = Object.keys(paths).map((name, at) => at < 3 ? { absent: name } : { see: name });
+    assertVerdict(await run(page(html), ...steps), "pass");
+  });
+
+  await t.step("an address does not count while the page may yet leave it", async () => {
+    const visit = `history.pushState(0, "", "/account"); say("Account");`;
+    const bounce = `fetch("/slow").then(() => history.replaceState(0, "", "/login"))`;
+    const steps = [{ tap: "Pay" }, { mauto: "assert url --expected /account" }];
+    assertVerdict(await run(paying(visit + bounce), ...steps), "TEST_FAILED");
+    assertVerdict(await run(paying(`${visit} fetch("/slow")`), ...steps), "pass");
+  });
+
   await t.step("only the face of a card that is turned to the user shows", async () => {
     const before = [
       { see: "Question" },

@@ -33,6 +33,37 @@ function saving(react) {
   };
 }
 const alert = (phone) => phone.app.dialog = confirmDialog("Error", "Try later", () => {});
+/** Save shows a snackbar for so many ms, by the number of the tap. Share is dead. */
+function snacking(...durations) {
+  return () => {
+    let [taps, until] = [0, 0];
+    const onTap = () => until = Math.max(until, performance.now() + (durations[taps++] ?? 0));
+    const bar = { kind: "group", children: [{ id: "snackbar_text", text: "Saved" }] };
+    return () => [
+      { text: `Edits ${"|".repeat(taps)}` },
+      button("save", "Save", onTap),
+      button("share", "Share", () => {}),
+      ...performance.now() < until ? [{ ...bar, at: [0, 1800, 1080, 150] }] : [],
+    ];
+  };
+}
+
+/** After Apply, the total is worked out for a while, and then reads `result`. */
+function calculating(result) {
+  return () => {
+    const clock = stopwatch();
+    return () => [
+      { id: "total", text: clock.ms < 0 ? "$10" : clock.ms < 1200 ? "Wird berechnet…" : result },
+      button("apply", "Apply", clock.start),
+    ];
+  };
+}
+const totalIs = (type) => [
+  { mauto: "assert element_exists --id total" },
+  { tap: "Apply" },
+  { mauto: `assert ${type} --id total` },
+];
+
 const SEEN = { all: "VERIFY_TIMEOUT", maestro: "TEST_FAILED", argent: "warn" };
 
 Deno.test("a doubtful check has one outcome in every format", (t) =>
@@ -110,6 +141,56 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       formats: ["verb", "plan", "scenario", "maestro"],
       steps: [{ tap: "Save" }, { see: "Saved" }, { tap: "Save" }, { see: "Saved" }],
       verdict: "warn",
+    },
+    "an earlier tap's snackbar still shows": {
+      app: snacking(60_000),
+      steps: [{ tap: "Save" }, { see: "Saved" }, { tap: "Save" }, { see: "Saved" }],
+      verdict: "warn",
+    },
+    "a snackbar goes by itself after a dead tap": {
+      app: snacking(1000),
+      steps: [{ tap: "Save" }, { tap: "Share" }],
+      verdict: { all: "warn", plan: "VERIFY_TIMEOUT" },
+    },
+
+    "the app leaves, and its icon has the title that is sought": {
+      app: saving((phone) => phone.goHome()),
+      steps: [{ tap: "Save" }, { see: "Shop" }],
+      verdict: "warn",
+    },
+
+    "a total changes only while it is worked out": {
+      app: calculating("$10"),
+      formats: ["plan"],
+      steps: totalIs("text_changed"),
+      verdict: "TEST_FAILED",
+    },
+    "a total has text only while it is worked out": {
+      app: calculating(""),
+      formats: ["maestro"],
+      steps: totalIs("text_not_empty"),
+      verdict: "TEST_FAILED",
+    },
+    "a total is worked out anew": {
+      app: calculating("$8"),
+      formats: ["plan"],
+      steps: totalIs("text_changed"),
+      verdict: "pass",
+    },
+
+    "a button is pushed over the side of the screen": {
+      app: () => [{ text: "Cart" }, { ...button("pay", "Pay"), at: [1020, 400, 400, 120] }],
+      formats: ["plan"],
+      steps: [{ mauto: "assert element_fully_visible --id pay" }],
+      waitMs: 100,
+      verdict: "VISION_REQUIRED",
+    },
+    "the last of three tabs ends at the side of the screen": {
+      app: () =>
+        ["a", "b", "c"].map((id, at) => ({ ...button(id, id), at: [at * 360, 400, 360, 120] })),
+      formats: ["plan"],
+      steps: [{ mauto: "assert element_fully_visible --id c" }],
+      verdict: "pass",
     },
   }));
 

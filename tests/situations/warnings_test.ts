@@ -50,6 +50,23 @@ Deno.test("warnings and skipped tests in every view", async (t) => {
     await box.ok("config", "set", "strict", "false");
   });
 
+  await t.step("a check that seeks an empty variable or a placeholder is a doubt", async () => {
+    const absence = { ...check, type: "pattern_match", pattern: "${MSG}" };
+    const file = await scenario("empty", { steps: [step], assertions: [absence] });
+    await box.ok("run", file, "-e", "MSG=Shop", "--strict");
+    const empty = await box.mauto("run", file, "-e", "MSG=", "--strict");
+    assert.match(empty.error.message, /\$\{MSG\} is empty/);
+    const flow = await writeTest(box, "argent", "secret", [{ absent: "{{secret:MSG}}" }]);
+    assert.match((await box.mauto("run", flow, "--strict")).error.message, /filled in only/);
+  });
+
+  await t.step("a strict assert fails on a warning", async () => {
+    phone.showScreen([{ text: "Shop" }, { text: "Size 8" }, { desc: "Blue mug\n$4.50" }]);
+    const gone = ["assert", "element_not_exists", "--text", "Blue mug"];
+    assert.equal((await box.ok(...gone)).warnings.length, 1);
+    assert.equal((await box.mauto(...gone, "--strict")).exit, 6);
+  });
+
   await t.step("a repeated key is refused", async () => {
     const text = (await box.read(await scenario("twice"))).replace(
       '"target"',

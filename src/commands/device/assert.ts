@@ -127,7 +127,14 @@ export const assert: Verb = defineVerb({
       pass === null && (!inTest || decision.look === "no_reference") && howToSettle(args, decision),
       !inTest && howToAddToResult(args, decision, context.workspace),
     ].filter(Boolean).join(" ") || undefined;
-    if (pass || !(strict || inTest || isStrict(context.workspace))) {
+    const isStrictCall = strict || isStrict(context.workspace);
+    // A test fails on its warnings by its own rule.
+    const { warnings } = session.options.report;
+    if (pass && isStrictCall && !inTest && warnings.length > 0) {
+      const reason = `${type} holds only with a warning: ${warnings[0]}`;
+      throw new Failure("TEST_FAILED", reason, { data: { ...data, warnings } });
+    }
+    if (pass || !(isStrictCall || inTest)) {
       const human = pass === false
         ? `the check is FALSE: ${message}\nWith --strict, a false check exits 6.`
         : `the check is ${pass ? "true" : "undecided"}: ${message}`;

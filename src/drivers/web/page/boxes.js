@@ -56,12 +56,32 @@ export function inTopLayer(element, style) {
     matches(element, ":modal, :popover-open");
 }
 
+/**
+ * Whether `clip-path` leaves nothing of a box, as with a menu that grows from a point or an edge.
+ * @param {Style} style @param {Box} box
+ */
+function isClippedAway({ clipPath }, box) {
+  const [, shape, given = ""] = /^(\w+)\((.*?)(?: (?:at|round) .*)?\)/.exec(clipPath) ?? [];
+  const sizes = [box.right - box.left, box.bottom - box.top];
+  /** NaN for a keyword or a sum. @type {(length: string, axis: number) => number} */
+  const px = (length, axis) => parseFloat(length) * (length?.endsWith("%") ? sizes[axis] / 100 : 1);
+  const lengths = given.split(" ");
+  if (shape === "circle" || shape === "ellipse") return lengths.some((it) => px(it, 0) === 0);
+  if (shape === "inset") {
+    const [top, right = top, bottom = top, left = right] = lengths;
+    return px(top, 1) + px(bottom, 1) >= sizes[1] || px(left, 0) + px(right, 0) >= sizes[0];
+  }
+  const points = given.split(", ").map((point) => point.split(" "));
+  return shape === "polygon" &&
+    [0, 1].some((axis) => points.every((it) => px(it[axis], axis) === px(points[0][axis], axis)));
+}
+
 /** @param {Style} style @param {Box} box @param {Clips} clips */
 export function ownClip(style, box, clips) {
   const { position } = style;
   const clip = position === "absolute" || position === "fixed" ? clips[position] : clips.flow;
   const erased = position === "absolute" && /^rect\((\S+), (\S+), \1, \2\)$/.test(style.clip);
-  return erased || style.clipPath === "inset(50%)" ? { ...box, right: box.left } : clip;
+  return erased || isClippedAway(style, box) ? { ...box, right: box.left } : clip;
 }
 
 /**
@@ -91,6 +111,7 @@ function holdsFixed(style) {
  * @param {Clips} clips
  */
 export function innerClips(element, style, box, clip, clips) {
+  if (isClippedAway(style, box)) return { ...clipsAtTop(clip), view: clips.view };
   let flow = clip;
   const painted = /paint|strict|content/.test(style.contain);
   if ((painted || style.overflow !== "visible") && ownsOverflow(element, style)) {

@@ -60,6 +60,8 @@ const [NativePromise, nativeThen] = [Promise, Promise.prototype.then];
 
 /** When each scheduled callback is due. @type {Map<unknown, number>} */
 const dueAt = new Map();
+/** When each slow timer among those was set. @type {Map<unknown, number>} */
+const slowSince = new Map();
 /** Work with no known end, and the timer that limits it, if any. @type {Map<unknown, number | null>} */
 const busy = new Map();
 /** When a repeating timer last fired, by its period. @type {Map<number, number>} */
@@ -77,6 +79,22 @@ export function quietForMs() {
   let leastMs = LONGEST_QUIET_MS;
   for (const due of dueAt.values()) leastMs = Math.min(leastMs, due - now());
   return Math.max(0, Math.floor(leastMs));
+}
+
+/**
+ * Whether there are timers, and all are slow and older than an input. A faster one may be what draws
+ * the app's state.
+ * @param {number} inputAt
+ */
+export function hasOnlyOlderTimers(inputAt) {
+  return dueAt.size > 0 &&
+    [...dueAt.keys()].every((it) => (slowSince.get(it) ?? Infinity) < inputAt);
+}
+
+/** @param {unknown} key */
+function forget(key) {
+  dueAt.delete(key);
+  slowSince.delete(key);
 }
 
 function hasOtherWindow() {
@@ -131,7 +149,7 @@ function followScheduler(name, cancel) {
     const run = typeof callback !== "function" ? callback : new Proxy(callback, {
       apply(callback, self, args) {
         if (name === "setInterval") dueAt.set(keyOf(id), now() + delay);
-        else dueAt.delete(keyOf(id));
+        else forget(keyOf(id));
         if (isBeat) beats.set(Math.ceil(delay / 10) * 10, now());
         isInTimer = isTimer;
         try {
@@ -143,10 +161,11 @@ function followScheduler(name, cancel) {
     });
     const id = call([run, ...rest]);
     dueAt.set(keyOf(id), now() + delay);
+    if (delay > LONGEST_BEAT_MS) slowSince.set(keyOf(id), now());
     return id;
   });
   wrap(globalThis, cancel, (call, args) => {
-    dueAt.delete(keyOf(args[0]));
+    forget(keyOf(args[0]));
     return call(args);
   });
 }

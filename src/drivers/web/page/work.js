@@ -22,7 +22,7 @@ import {
   runAs,
 } from "./causes.js";
 import { delayOf, later, on, unhook, wrap } from "./hooks.js";
-import { beatSince, followPending, quietForMs } from "./pending.js";
+import { beatSince, followPending, hasOnlyOlderTimers, quietForMs } from "./pending.js";
 import { followPorts } from "./ports.js";
 import { describeRequest } from "./requests.js";
 import {
@@ -280,6 +280,8 @@ function report() {
     sequels: [...sequels.values()].slice(0, 1).map((name) => ({ name, causedAt: lastCause.at })),
     quietForMs: quietForMs(),
     beatMs: beatSince(lastInputAt),
+    // The next round of a poll may bring what a request has changed on the server.
+    awaitsRoutine: lastCause.asked.size === 0 && hasOnlyOlderTimers(lastInputAt),
   };
   globalThis.dispatchEvent(new CustomEvent("mauto:work", { detail: JSON.stringify(work) }));
 }
