@@ -6,7 +6,7 @@ import { invalidFile } from "../parsing/position.ts";
 import { readSource } from "../parsing/text.ts";
 import { nothingWaits } from "../runner/checkpoints.ts";
 import { type Context, inScopeOf } from "../runner/context.ts";
-import type { Compiler, Inclusion, RunOptions, Source, Test } from "../runner/test.ts";
+import type { Compiler, Inclusion, RunOptions, Source, Test, Warning } from "../runner/test.ts";
 import { notingRoles } from "./roles.ts";
 
 const COMPILERS: Record<Test["format"], () => Promise<Compiler>> = {
@@ -80,6 +80,7 @@ export async function compile(
       ...options,
       inclusion: { files, total, found, compile },
     });
+    test.warnings.push(...unfilledVariables(source, format, options));
     if (roles.size > 0) test.roles = [...roles];
     checkLimit("steps", total.steps += test.size, source.shownAs);
     return resumedIfAsked(
@@ -92,6 +93,21 @@ export async function compile(
     const { message, hint, details } = error;
     throw error.with(secrets.mask({ hint, details }), secrets.maskText(message));
   }
+}
+
+/** Sought as it is written, such a text is always absent. */
+function unfilledVariables(
+  { text, shownAs }: Source,
+  format: Test["format"],
+  { variables }: RunOptions,
+): Warning[] {
+  if (format !== "argent" && format !== "plan") return [];
+  return Object.keys(variables).filter((name) => text.includes(`\${${name}}`)).map((name) => ({
+    code: "unfilled_variable",
+    path: shownAs,
+    message: `\${${name}} stays as it is written: only Maestro flows and scenarios fill it in`,
+    strict: true,
+  }));
 }
 
 function withIncluded(test: Test, included: Test[], cwd: string): Test {

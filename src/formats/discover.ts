@@ -37,6 +37,8 @@ interface Progress extends Discovery {
   shallow: string[];
   /** Files that were looked at, or that a folder's config leaves out on purpose. */
   seen: Set<string>;
+  /** Of all the tests that were looked at. */
+  tags: Set<string>;
 }
 
 /** Looked into when a folder has no test at its top. */
@@ -58,6 +60,7 @@ export async function discover(
     notes: [],
     shallow: [],
     seen: new Set(),
+    tags: new Set(),
   };
   const paths = [...new Set(search.paths.map((path) => resolve(context.cwd, path)))];
   for (const path of paths) {
@@ -70,21 +73,27 @@ export async function discover(
     const test = await runnable(sourceAt(path, context.cwd), context, options);
     const rules = await rulesIn(search.config, dirname(path), context);
     test.withoutAnimations = rules?.withoutAnimations;
-    if (paths.length === 1 || isWanted(test, search)) found.entries.push({ test });
-    else noteMisspeltTags(found, test);
+    if (takes(found, test, paths.length === 1 || isWanted(test, search))) {
+      found.entries.push({ test });
+    }
   }
   found.entries = [...new Map(found.entries.map((entry) => [pathOf(entry), entry])).values()];
   if (found.entries.length === 0) {
     throw noTestIn(search.paths, "Check the tags, on the command line and in the folder's config.");
   }
+  for (const tag of new Set(search.includeTags).difference(found.tags)) {
+    found.notes.push(`No test has the tag "${tag}".`);
+  }
   found.notes.push(...leftOutNote(await testsBelow(found, context)));
   return found;
 }
 
-/** For a test that the tags leave out, whose own warnings nobody will see. */
-function noteMisspeltTags({ notes }: Progress, { tags, warnings }: Test): void {
-  const unknown = tags.length === 0 && warnings.find(({ code }) => code === "UNKNOWN_KEY");
-  if (unknown) notes.push(`A test without tags was left out. ${unknown.path}: ${unknown.message}`);
+/** Gives `wanted`. Nobody sees the warnings of a test that is left out, so a typo is noted here. */
+function takes(found: Progress, { tags, warnings }: Test, wanted: boolean): boolean {
+  for (const tag of tags) found.tags.add(tag);
+  const typo = !wanted && tags.length === 0 && warnings.find(({ code }) => code === "UNKNOWN_KEY");
+  if (typo) found.notes.push(`A test without tags was left out. ${typo.path}: ${typo.message}`);
+  return wanted;
 }
 
 async function rulesIn(config: string | undefined, folder: string, { cwd }: Context) {
@@ -162,11 +171,8 @@ async function addFolder(
   // Nobody looks for tests among the files of a folder that only holds the usual places.
   if (count === entries.length) found.ignored.push(...ignored);
   const wanted = entries.filter((it) =>
-    "refused" in it || isWanted(it.test, search, ...rules ? [rules] : [])
+    "refused" in it || takes(found, it.test, isWanted(it.test, search, ...rules ? [rules] : []))
   );
-  for (const it of entries) {
-    if ("test" in it && !wanted.includes(it)) noteMisspeltTags(found, it.test);
-  }
   for (const glob of rules?.idleGlobs ?? []) {
     found.notes.push(`${relative(context.cwd, config!)}: "${glob}" in flows matches no file.`);
   }

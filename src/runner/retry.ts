@@ -14,14 +14,20 @@ function sentBeforeLoss(attempt: TestResult): string[] {
   return sent.map(({ id, title }) => `step ${id} (${title})`);
 }
 
+function crashOf({ problem }: TestResult): Problem | undefined {
+  return problem?.code === "APP_CRASHED" ? problem : undefined;
+}
+
 /** A strict run allows no warning, so it makes no retry that would need one. */
 export function isRetried(attempt: TestResult, { strict }: RunOptions): boolean {
-  if (attempt.format === "plan" || (strict && sentBeforeLoss(attempt).length > 0)) return false;
+  if (attempt.format === "plan" || (strict && repeatWarnings([attempt]).length > 0)) return false;
   return attempt.status === "failed" || attempt.problem?.kind === "device";
 }
 
 export function repeatWarnings(earlier: TestResult[]): string[] {
   return earlier.flatMap((attempt, index) => {
+    const crash = crashOf(attempt);
+    if (crash) return `Attempt ${index + 1} ended with a crash: ${crash.message}`;
     const sent = sentBeforeLoss(attempt);
     if (sent.length === 0) return [];
     return `Attempt ${index + 1} ended with ${linkProblemOf(attempt)!.code} after it had sent ` +

@@ -184,7 +184,7 @@ export interface Step {
    * over the step as `skipped`, with a warning for `warn`. A crash or an `error` always stops it.
    */
   onFailure?: "stop" | "continue" | "skip" | "warn";
-  /** It only prepares the device, so it does not count as having tested something. */
+  /** It only prepares, cleans up or prints, so it does not count as having tested something. */
   setUp?: boolean;
   /** It runs even after the test has stopped, as an end hook does, unless the device is lost. */
   always?: boolean;

@@ -1,5 +1,6 @@
 /** A warning shows in every view, and a test that checked nothing has not passed. */
 import assert from "node:assert/strict";
+import { flow, maestro, see } from "../suite/flows.ts";
 import { phoneLab } from "../support/phone.ts";
 import { writeTest } from "./formats.ts";
 
@@ -56,8 +57,34 @@ Deno.test("warnings and skipped tests in every view", async (t) => {
     await box.ok("run", file, "-e", "MSG=Shop", "--strict");
     const empty = await box.mauto("run", file, "-e", "MSG=", "--strict");
     assert.match(empty.error.message, /\$\{MSG\} is empty/);
-    const flow = await writeTest(box, "argent", "secret", [{ absent: "{{secret:MSG}}" }]);
-    assert.match((await box.mauto("run", flow, "--strict")).error.message, /filled in only/);
+    const secret = await writeTest(box, "argent", "secret", [{ absent: "{{secret:MSG}}" }]);
+    assert.match((await box.mauto("run", secret, "--strict")).error.message, /filled in only/);
+    for (const format of ["argent", "plan"]) {
+      const file = await writeTest(box, format, "unfilled", [{ absent: "${MSG}" }]);
+      const { error } = await box.mauto("run", file, "-e", "MSG=Shop", "--strict");
+      assert.match(error.message, /stays as it is written/);
+    }
+  });
+
+  await t.step("a field that seems to check something, and does not, is named", async () => {
+    const steps = [{ ...step, wait_config: { type: "element_gone", timeout_ms: 1000 } }];
+    const assertions = [{ ...check, state_property: "disabled", expected_count: 3, pattern: "^x" }];
+    const { data } = await box.mauto("run", await scenario("fields", { steps, assertions }));
+    assert.equal(data.counts.warnings, 4);
+    const args = { condition: "visible", selector: { text: "Shop" }, expectedText: "Cart" };
+    await box.write("tool.yaml", flow({ tool: "await-ui-element", args }));
+    assert.match((await box.mauto("run", "tool.yaml", "--strict")).error.message, /expectedText/);
+  });
+
+  await t.step("an echo or a hook is no test of anything", async () => {
+    const skipped = [
+      flow({ echo: "Begin" }, { when: { platform: "ios" }, steps: [see("Shop")] }),
+      maestro("onFlowComplete: [hideKeyboard]", "runFlow: {when: {true: false}, commands: [back]}"),
+    ];
+    for (const text of skipped) {
+      const { tests } = await box.ok("run", await box.write("idle.yaml", text));
+      assert.equal(tests[0].status, "skipped");
+    }
   });
 
   await t.step("a strict assert fails on a warning", async () => {
@@ -132,6 +159,21 @@ Deno.test("warnings and skipped tests in every view", async (t) => {
       "- assertTrue: ${parseInt('Size 8')}\n";
     const { counts } = await box.ok("run", await box.write("nan.yaml", flow));
     assert.deepEqual(counts, { passed: 1, warnings: 1 });
+  });
+
+  await t.step("a retry does not hide a crash", async () => {
+    await box.write("again.yaml", maestro("", "launchApp", "assertVisible: Sync"));
+    const crashOnce = () =>
+      phone.faults.onChange = () => {
+        if (phone.front !== phone.app) return;
+        phone.faults = {};
+        phone.crash("java");
+      };
+    crashOnce();
+    const { tests } = await box.ok("run", "again.yaml", "--retries", "1");
+    assert.match(tests[0].warnings.join(), /Attempt 1 ended with a crash/);
+    crashOnce();
+    assert.equal((await box.mauto("run", "again.yaml", "--retries", "1", "--strict")).exit, 6);
   });
 
   await t.step("a test whose every step is skipped is skipped", async () => {

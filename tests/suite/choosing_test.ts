@@ -25,7 +25,8 @@ Deno.test("choosing, repeating and stopping", async (t) => {
     await box.write("typo/config.yaml", "flows: [login/*, chekout/*]");
     await box.write("typo/login/a.yaml", maestro("tags: [smoke]", "back"));
     await box.write("typo/login/b.yaml", maestro("tag: [smoke]", "back"));
-    const { notes } = await box.ok("run", "typo", "--list", "--include-tags", "smoke");
+    const { notes } = await box.ok("run", "typo", "--list", "--include-tags", "smoke,pya");
+    assert.equal(notes.pop(), 'No test has the tag "pya".');
     assert.match(
       notes.join("\n"),
       /b\.yaml.* "tag" is ignored[^]*"chekout\/\*" in flows matches no/,

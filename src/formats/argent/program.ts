@@ -104,6 +104,19 @@ interface Nesting {
   prefix: string;
 }
 
+/** What a step seems to check, and does not. */
+function whatIsIgnored(step: FlowStep): string | undefined {
+  const condition = "condition" in step ? step.condition : "guard" in step ? step.guard : "";
+  if (namesSecret(JSON.stringify(condition))) {
+    return "{{secret:NAME}} is filled in only in typed text and `mauto:` steps";
+  }
+  const dropsText = step.kind === "tool" &&
+    callsIn(step).some((call) =>
+      call.tool === "await-ui-element" && call.args.expectedText && call.args.condition !== "text"
+    );
+  if (dropsText) return "expectedText counts only with the condition `text`";
+}
+
 class Loader {
   /** By place, since a file may be included many times. */
   readonly warnings = new Map<string, Warning>();
@@ -134,7 +147,7 @@ class Loader {
       const at = step.at!;
       const placed: Placed = { id, step, at, flow: nesting.name, file, children: [] };
       const inner = { ...nesting, prefix: `${id}.` };
-      this.#warnOfSoughtSecret(step);
+      this.#warnOfIdleCheck(step);
       if (step.kind === "when") placed.children = this.#place(step.steps, inner);
       if (step.kind === "mauto") placed.verbStep = new VerbStep(step.words, at, dirname(file));
       if (this.fault) return placed;
@@ -149,13 +162,9 @@ class Loader {
     });
   }
 
-  /** No screen shows the placeholder itself, so a check that it is hidden could not fail. */
-  #warnOfSoughtSecret(step: FlowStep): void {
-    const condition = "condition" in step ? step.condition : "guard" in step ? step.guard : "";
-    if (!namesSecret(JSON.stringify(condition))) return;
-    const message = "{{secret:NAME}} is filled in only in typed text and `mauto:` steps";
-    const path = formatPosition(step.at!);
-    this.warnings.set(path, { code: "secret_in_condition", path, message, strict: true });
+  #warnOfIdleCheck(step: FlowStep): void {
+    const [path, message] = [formatPosition(step.at!), whatIsIgnored(step)];
+    if (message) this.warnings.set(path, { code: "ignored_check", path, message, strict: true });
   }
 
   #include(written: string, placed: Placed, { files, prefix }: Nesting): Placed {

@@ -153,8 +153,13 @@ function stepsOf(commands: Command[], flow: FlowState, prefix: string): Step[] {
   let number = 0;
   return commands.map((command) => {
     const isHook = command.always !== undefined;
-    return stepOf(command, flow, prefix + (isHook ? command.kind : ++number));
+    const step = stepOf(command, flow, prefix + (isHook ? command.kind : ++number));
+    return isHook ? asSetUp(step) : step;
   });
+}
+
+function asSetUp(step: Step): Step {
+  return { ...step, setUp: true, children: step.children?.map(asSetUp) };
 }
 
 function stepOf(command: Command, flow: FlowState, id: string): Step {

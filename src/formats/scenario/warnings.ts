@@ -31,6 +31,12 @@ export const SEMANTIC_BUTTONS = [
 ];
 export const DEVICE_PROPERTIES = ["api_level", "platform", "orientation"];
 
+/** By action, the `wait_config.type` that says the reverse of it. */
+const OPPOSITE_WAITS: Record<string, string> = {
+  wait_for_element: "element_gone",
+  wait_for_element_gone: "element_visible",
+};
+
 const advice = (code: string, path: string, message: string): Finding => ({ code, path, message });
 const flaw = (...parts: Parameters<typeof advice>) => ({ ...advice(...parts), strict: true });
 const fatal = (...parts: Parameters<typeof advice>) => ({ ...flaw(...parts), fatal: true });
@@ -98,6 +104,10 @@ function* inStep({ scenario }: ScenarioFile, step: ScenarioStep, at: string): Ge
       at,
       "it has no wait_config, so the default time-out applies",
     );
+  }
+  const opposite = OPPOSITE_WAITS[action];
+  if (opposite && wait_config?.type === opposite) {
+    yield flaw("ignored_field", `${at}/wait_config/type`, `${opposite} is ignored by ${action}`);
   }
   if (action === "launch_app" && step.cold === undefined) {
     yield advice("launch_cold_implicit", at, 'it restarts the app; "cold": false would not');
@@ -216,6 +226,9 @@ function* inAssertion(
     ]);
   const isIgnored = {
     ...Object.fromEntries(texts),
+    state_property: assertion.state_property !== undefined && field !== "state_property",
+    pattern: pattern !== undefined && !needs.includes("pattern"),
+    expected_count: assertion.expected_count !== undefined && !needs.includes("count"),
     operator: (assertion.operator ?? "==") !== "==" && !needs.includes("count"),
     expected_visible: assertion.expected_visible === false && field !== "expected_visible" &&
       !reversible && type !== "element_not_exists",

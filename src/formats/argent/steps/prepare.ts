@@ -91,7 +91,7 @@ function stepOf(placed: Placed, play: Playback, hasDevice: boolean): Step {
   });
   switch (step.kind) {
     case "echo":
-      return head;
+      return { ...head, setUp: hasDevice };
     case "run":
       return { ...head, children };
     case "when": {
@@ -110,7 +110,10 @@ function stepOf(placed: Placed, play: Playback, hasDevice: boolean): Step {
       };
     }
     case "wait":
-      return offDevice({ act: ({ context }) => sleep(step.ms, context.signal) });
+      return {
+        ...offDevice({ act: ({ context }) => sleep(step.ms, context.signal) }),
+        setUp: hasDevice,
+      };
     case "script":
       return offDevice(script(step, placed.file, play.program.projectRoot));
   }
