@@ -13,11 +13,11 @@ import { lastAction, unfinishedWork } from "./last_action.ts";
 
 /** All that an element may show as a text of its own. */
 function textsOf(node: ScreenNode): string[] {
-  const { text, label, hint, native: { error = "", ownText = "" } = {} } = node;
+  const { text, label, hint, native: { error = "", ownText = "", lineText = "" } = {} } = node;
   // Android draws a field's error in a bubble that its tree does not list. Flutter adds it to the hint.
   if (isField(node)) return [error, ...hint.split("\n").slice(1)];
-  // A page's text runs on into that of a badge or a link beside it.
-  return [text, label, text && ownText];
+  // A page's text runs on into that of a badge or a link beside it, or is split up by a flex box.
+  return [text, label, text && ownText, lineText];
 }
 
 /**

@@ -36,7 +36,21 @@ const THE_LIST: Subject = {
   doubtMs: () => 0,
 };
 
+/** A table's rows lie in its sections. Those of its head and foot are no items. */
+function rowsOf(screen: Screen, table: ScreenNode): ScreenNode[] {
+  const isHeader = ({ type, native }: ScreenNode) =>
+    type === "th" || native?.role === "columnheader";
+  return descendantsOf(screen, table).filter((row) =>
+    row.role === "item" && closest(row, (it) => it.role === "list") === table && isInTree(row) &&
+    !/^t(head|foot)$/.test(row.parent!.type) &&
+    !(row.children.length > 0 && row.children.every(isHeader))
+  );
+}
+
 function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
+  if (list.type === "table" || /^(table|grid)$/.test(list.native?.role ?? "")) {
+    return rowsOf(screen, list);
+  }
   let box = list;
   // A scroll view wraps its content in one box, whereas a list's only child is its only item.
   while (isScroller(box) && box.role !== "list" && box.children.length === 1) {

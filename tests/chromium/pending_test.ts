@@ -48,6 +48,13 @@ const CHAINS = {
   "writes that differ only in a number": `(async () => {
     for (const body of "123456") await fetch("/pay", { method: "POST", body });
     finish() })()`,
+  "the pages of a list": `(async () => {
+    for (const page of "12345") await fetch("/pay?page=" + page);
+    finish() })()`,
+  "an idle moment": `requestIdleCallback(() => ${ASK})`,
+  "a form that posts into a frame": `out.insertAdjacentHTML("afterend",
+    '<iframe name="w"></iframe><form method="post" action="/charge" target="w"></form>');
+    document.forms[0].submit(); document.querySelector("iframe").onload = finish`,
   "a frame that is asked to pay": `frames[0].postMessage("pay", "*"); onmessage = finish`,
   "a module": `import("/fail.js")`,
   "a script, and its request":
@@ -226,21 +233,6 @@ Deno.test("a page is judged by what it has pending", async (t) => {
     const polling = `let isPaid; setInterval(() => isPaid && say("Paid"), 1500)`;
     const asking = `fetch("/card").then(() => isPaid = true)`;
     assertVerdict(await run(paying(asking, polling), { tap: "Pay" }), "pass");
-  });
-
-  await t.step("what a clip path leaves nothing of does not show", async () => {
-    const paths = {
-      Point: "circle(0 at 100% 0)",
-      Edge: "inset(0 0 100% 0 round 4px)",
-      Line: "polygon(0 0, 100% 0, 100% 0, 0 0)",
-      Open: "circle(150% at 100% 0)",
-      Rounded: "inset(0 round 50%)",
-      Slanted: "polygon(0 0, 100% 0, 90% 100%, 0 100%)",
-    };
-    const html = Object.entries(paths)
-      .map(([name, path]) => `<nav style="clip-path: ${path}"><p>${name}</nav>`).join("");
-    const steps = Object.keys(paths).map((name, at) => at < 3 ? { absent: name } : { see: name });
-    assertVerdict(await run(page(html), ...steps), "pass");
   });
 
   await t.step("an address does not count while the page may yet leave it", async () => {

@@ -36,7 +36,7 @@ const SEQUELS = { script: "a script is loading", frame: "a frame's request has h
 function kindOf({ type, frameId, request }: RequestEvent, topFrameId: string): Request["kind"] {
   if (type === "Script") return "script";
   const writes = request.method !== "GET" && (type === "Fetch" || type === "XHR");
-  return writes && frameId !== topFrameId ? "frame" : undefined;
+  return (writes || type === "Document") && frameId !== topFrameId ? "frame" : undefined;
 }
 
 export class RequestsInFlight {

@@ -76,12 +76,20 @@ function isClippedAway({ clipPath }, box) {
     [0, 1].some((axis) => points.every((it) => px(it[axis], axis) === px(points[0][axis], axis)));
 }
 
-/** @param {Style} style @param {Box} box @param {Clips} clips */
-export function ownClip(style, box, clips) {
+/** Folded up, so that at most its border is left. @param {Element} element @param {Style} style */
+function isCollapsed(element, style) {
+  return style.overflowY !== "visible" && element instanceof HTMLElement &&
+    ownsOverflow(element, style) && element.clientHeight === 0;
+}
+
+/** @param {Element} element @param {Style} style @param {Box} box @param {Clips} clips */
+export function ownClip(element, style, box, clips) {
   const { position } = style;
   const clip = position === "absolute" || position === "fixed" ? clips[position] : clips.flow;
   const erased = position === "absolute" && /^rect\((\S+), (\S+), \1, \2\)$/.test(style.clip);
-  return erased || isClippedAway(style, box) ? { ...box, right: box.left } : clip;
+  return erased || isClippedAway(style, box) || isCollapsed(element, style)
+    ? { ...box, right: box.left }
+    : clip;
 }
 
 /**

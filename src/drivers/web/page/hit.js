@@ -87,7 +87,8 @@ export function hitTest(entry, view) {
   for (const point of pointsOn(entry.standIn ?? entry.element, entry.node.clip, view)) {
     const target = elementAt(point);
     const verdict = target ? reaches(target, entry) : "no";
-    if (verdict === "yes") return point;
+    const isMask = !!target && !entry.owner && isMasking(target, entry.element, point);
+    if (verdict === "yes" && !isMask) return point;
     if (verdict === "nested") nested ??= point;
     else if (!cover && target) {
       cover = target;
@@ -187,7 +188,7 @@ export function showsThrough({ element, standIn, node }, view) {
 function showsThroughAt(element, point) {
   const own = ancestry(element);
   for (const over of document.elementsFromPoint(point.x, point.y)) {
-    if (own.includes(over)) return true;
+    if (own.includes(over)) return !isMasking(over, element, point);
     if (!element.contains(over) && paints(over, point)) return false;
   }
   return false;
@@ -195,6 +196,24 @@ function showsThroughAt(element, point) {
 
 /** Words can still be read through a layer that is less solid than this. */
 const SOLID = 0.8;
+
+/** @param {CSSStyleDeclaration} style */
+function hasSolidColour({ backgroundColor, opacity }) {
+  const alpha = /(?:^rgba.*,|\/) ([\d.]+)\)$/.exec(backgroundColor)?.[1] ?? 1;
+  return Number(alpha) * Number(opacity) >= SOLID;
+}
+
+/**
+ * Whether a box around an element has drawn a solid generated box over it, as a loading mask does.
+ * @param {Element} over The first at that point. @param {Element} element @param {Point} point
+ */
+function isMasking(over, element, point) {
+  return over !== element && over.contains(element) && ["::before", "::after"].some((part) => {
+    const style = getComputedStyle(over, part);
+    return style.content !== "none" && /absolute|fixed/.test(style.position) &&
+      hasSolidColour(style);
+  }) && document.elementsFromPoint(point.x, point.y).includes(element);
+}
 
 /**
  * Unlike `paints`, it errs towards no: only a fill, a blur or a picture counts.
@@ -210,8 +229,7 @@ function isSolidAt(element, point) {
   return (isBeside(element, point) ? ["::before", "::after", "::backdrop"] : [null]).some(
     (part) => {
       const style = getComputedStyle(element, part);
-      const alpha = /(?:^rgba.*,|\/) ([\d.]+)\)$/.exec(style.backgroundColor)?.[1] ?? 1;
-      return Number(alpha) * Number(style.opacity) >= SOLID || style.backgroundImage !== "none" ||
+      return hasSolidColour(style) || style.backgroundImage !== "none" ||
         (style.backdropFilter || "none") !== "none";
     },
   );
@@ -231,6 +249,7 @@ export function isPaintedOver({ element, standIn, node }, view) {
   const around = ancestry(element);
   const stack = document.elementsFromPoint(point.x, point.y);
   const depth = stack.findIndex((over) => around.includes(over));
+  if (depth >= 0 && isMasking(stack[depth], element, point)) return true;
   return stack.slice(0, depth < 0 ? undefined : depth)
     .some((over) => !element.contains(over) && isSolidAt(over, point));
 }

@@ -144,7 +144,7 @@ function walkElement(element, outside, walk) {
     ? { clips: clipsAtTop(outside.clips.view), cursor: outside.cursor }
     : outside;
   const box = boxOf(element.getBoundingClientRect());
-  const clip = ownClip(style, box, above.clips);
+  const clip = ownClip(element, style, box, above.clips);
   const standIn = standInFor(element, box, clip);
   if (display === "none" && !standIn) return UNDRAWN;
   suspect(element, box);
@@ -182,10 +182,17 @@ function walkElement(element, outside, walk) {
   if (node.role === "webview") {
     node.frame = { index: walk.frames.push(element) - 1, ...frameOrigin(element, style, box) };
   }
-  const kept = keep({ element, node, owner: above.owner, standIn: standIn ?? undefined }, walk);
+  // Text that overflows a box of no height is drawn all the same.
+  const overflow = content.own && !hasArea(box) && style.overflow === "visible"
+    ? contentsOf(element)
+    : undefined;
+  if (overflow) node.bounds = boxOf(overflow.getBoundingClientRect());
+  const kept = keep({ element, node, owner: above.owner, standIn: standIn ?? overflow }, walk);
 
   const nodes = kept ? [node] : [];
-  const words = node.hidden || isValue || !hasArea(box, 1) ? "" : content.words;
+  const words = node.hidden || isValue || !hasArea(overflow ? node.bounds : box, 1)
+    ? ""
+    : content.words;
   // A button is no part of the sentence beside it, though a link is.
   const standsApart = node.clickable && display !== "inline";
   if (!display.startsWith("inline") || standsApart) return { nodes, words: ` ${words} ` };
@@ -208,8 +215,7 @@ function walkBoxless(element, style, outside, walk) {
   if (element instanceof HTMLSlotElement || !(facts.id || facts.role || facts.clickable)) {
     return content;
   }
-  const range = document.createRange();
-  range.selectNodeContents(element);
+  const range = contentsOf(element);
   /** @type {PageNode} */
   const node = { ...facts, bounds: boxOf(range.getBoundingClientRect()), clip: outside.clips.flow };
   if (outside.faded || style.visibility !== "visible") {
@@ -219,6 +225,22 @@ function walkBoxless(element, style, outside, walk) {
   fill(node, content, style);
   const kept = keep({ element, node, owner: outside.owner, standIn: range }, walk);
   return { nodes: kept ? [node] : [], words: content.words };
+}
+
+/** @param {Element} element */
+function contentsOf(element) {
+  const range = document.createRange();
+  range.selectNodeContents(element);
+  return range;
+}
+
+/**
+ * A flex box makes each piece of a sentence a text of its own, though they still read as one.
+ * @param {Content} content @param {Style} style
+ */
+function isSplitLine({ nodes, own }, style) {
+  return style.display.endsWith("flex") && style.flexDirection === "row" &&
+    nodes.length + Number(own) > 1 && nodes.every((it) => !it.children && !it.clickable);
 }
 
 /** @param {PageNode} node @param {Content} content @param {Style} style */
@@ -231,6 +253,7 @@ function fill(node, content, style) {
     const text = whole ? content.words : runsOn ? content.line : "";
     node.text = /^(pre|break)/.test(style.whiteSpace) ? text.trim() : collapse(text);
   }
+  if (isSplitLine(content, style)) node.native.lineText = collapse(content.words);
   node.text ||= undefined;
   node.role ??= node.scrollable ? "scroll" : node.text ? "text" : "group";
 }

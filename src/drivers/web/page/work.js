@@ -69,10 +69,14 @@ function begin(work, atMostMs) {
 
 /** @param {unknown} method @param {unknown} address @param {unknown} body @returns {Sent} */
 function send(method, address, body) {
-  const request = describeRequest(method, address, body, !!currentOrigin()?.isReply);
+  const origin = currentOrigin();
+  const request = describeRequest(method, address, body, !!origin?.isReply);
   const isNew = !isRoutine(request);
   const caused = isCaused(request);
-  const roundOf = noteRequest(request, { caused, isNew }) ? lastCause : undefined;
+  // A loop over the pages of a list, or the parts of an upload, looks like a poll with no pause.
+  const goesOn = !caused && lastCause.isInput && origin?.isReply &&
+    (origin.cause === lastCause || origin.leadsOn);
+  const roundOf = noteRequest(request, { caused, isNew }) || goesOn ? lastCause : undefined;
   return { ...request, cause: caused ? lastCause : null, roundOf, sentAt: now(), until: Infinity };
 }
 
@@ -245,6 +249,18 @@ function followTimers() {
   }
 }
 
+function followIdleCallbacks() {
+  if (!("requestIdleCallback" in globalThis)) return;
+  wrap(globalThis, "requestIdleCallback", (call, [callback, ...rest]) => {
+    if (typeof callback !== "function" || !isReacting()) return call([callback, ...rest]);
+    begin(rest, LONGEST_TIMER_MS);
+    return call([
+      (/** @type {unknown} */ deadline) => (end(rest, rendering), callback(deadline)),
+      ...rest,
+    ]);
+  });
+}
+
 function followMessages() {
   wrap(globalThis.WebSocket.prototype, "send", (call, args, socket) => {
     const result = call(args);
@@ -293,6 +309,7 @@ export function followWork() {
   followFetch();
   followXhr();
   followTimers();
+  followIdleCallbacks();
   followMessages();
   followPorts();
   followAnimations();

@@ -1,0 +1,75 @@
+/** What a page draws, where its elements alone would say otherwise. */
+import assert from "node:assert/strict";
+import { servePages } from "../support/web.ts";
+import { page } from "./pages.ts";
+import { assertVerdict, browserLab } from "./table.ts";
+
+const CLIP_PATHS = {
+  Point: "circle(0 at 100% 0)",
+  Edge: "inset(0 0 100% 0 round 4px)",
+  Line: "polygon(0 0, 100% 0, 100% 0, 0 0)",
+  Open: "circle(150% at 100% 0)",
+  Rounded: "inset(0 round 50%)",
+  Slanted: "polygon(0 0, 100% 0, 90% 100%, 0 100%)",
+};
+
+const masked = (colour, text) =>
+  `<div class="masked" style="position: relative; --fill: ${colour}"><p>${text}</div>`;
+
+const PAGES = {
+  "/clips": page(
+    Object.entries(CLIP_PATHS)
+      .map(([name, path]) => `<nav style="clip-path: ${path}"><p>${name}</nav>`).join(""),
+  ),
+  "/heights": page(`<div style="max-height: 0; overflow: hidden; border: 1px solid">Folded</div>
+    <div style="height: 0">Overflowing</div>`),
+  "/flex": page(`<div style="display: flex; gap: 4px"><b>Payment</b> failed</div>
+    <div style="display: flex; flex-direction: column"><b>Upload</b> failed</div>`),
+  "/masks": page(
+    `<style>.masked::after { content: ""; position: absolute; inset: 0; background: var(--fill) }</style>
+    ${masked("#eee", "Hidden")}${masked("#eee3", "Tinted")}`,
+  ),
+  "/tables": page(`<table id="plain"><tr><th>Name<tr><td>Mug<tr><td>Mug</table>
+    <table id="parts"><thead><tr><td>Name<tbody><tr><td>A<tr><td>B<tbody><tr><td>C
+      <tfoot><tr><td>Total</table>
+    <table id="none"><thead><tr><th>Name<tbody></table>`),
+};
+
+Deno.test("a page is read as it is drawn", async (t) => {
+  await using site = servePages(PAGES);
+  await using lab = await browserLab(["plan"]);
+  const run = (path, ...steps) => lab.run("plan", site.url(path), steps, { waitMs: 1000 });
+  const shows = (text, pass) => ({
+    mauto: `assert element_visible --text ${text} --expected ${pass}`,
+  });
+
+  await t.step("what a clip path leaves nothing of does not show", async () => {
+    const steps = Object.keys(CLIP_PATHS).map((name, at) => shows(name, at >= 3));
+    assertVerdict(await run("/clips", ...steps), "pass");
+  });
+
+  await t.step("a box of no height shows its text, unless it clips it", async () => {
+    assertVerdict(
+      await run("/heights", shows("Overflowing", true), shows("Folded", false)),
+      "pass",
+    );
+  });
+
+  await t.step("a sentence that a flex box splits is not absent", async () => {
+    assertVerdict(await run("/flex", { absent: "Payment failed" }), "VERIFY_TIMEOUT");
+    assertVerdict(await run("/flex", { absent: "Upload failed" }), "pass");
+  });
+
+  await t.step("a solid generated box covers what it is drawn over", async () => {
+    assertVerdict(await run("/masks", { see: "Hidden" }), "warn");
+    assertVerdict(await run("/masks", { see: "Tinted" }), "pass");
+  });
+
+  await t.step("a table's items are the rows of its bodies", async () => {
+    await lab.mauto("open-url", site.url("/tables"));
+    for (const [id, count] of Object.entries({ plain: 2, parts: 3, none: 0 })) {
+      const { data } = await lab.mauto("assert", "list_item_count", "--id", id, "--count", count);
+      assert.equal(data.pass, true, data.message);
+    }
+  });
+});
