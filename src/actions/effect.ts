@@ -5,6 +5,7 @@ import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import {
   hasNewToast,
+  hasTimeJumped,
   type Ignoring,
   mayBeTimers,
   movedBeside,
@@ -21,6 +22,8 @@ import { TIMEOUTS } from "./timeouts.ts";
 /** The screen as it was just before an input. */
 export interface Baseline {
   screen: Screen;
+  /** When it was read. Without it, no change of a time is an effect. */
+  at?: number;
   ticking: Ticking;
   /** Numbers that have just changed once. They may be ticking, or have shown a late result. */
   renumbered?: Ticking;
@@ -40,11 +43,12 @@ export interface Effect {
 /** Call it before sending, while the reads that show what ticks by itself are still kept. */
 export function baselineOf(device: Device, screen: Screen): Baseline {
   const earlier = device.earlierRead(screen);
-  if (!earlier) return { screen, ticking: new Set() };
+  const at = device.timeOf(screen);
+  if (!earlier) return { screen, at, ticking: new Set() };
   const changed = tickingBetween(earlier, screen);
   return mayBeTimers(earlier, screen)
-    ? { screen, ticking: changed }
-    : { screen, ticking: new Set(), renumbered: changed };
+    ? { screen, at, ticking: changed }
+    : { screen, at, ticking: new Set(), renumbered: changed };
 }
 
 /** Whether the driver knows that the screen stays as it is until then, so that no wait is needed. */
@@ -73,11 +77,14 @@ export function treeChanged(
   return (screen) => {
     if (hasNewToast(before.screen, screen)) return { found: screen };
     if ((screen.downloads ?? 0) > (before.screen.downloads ?? 0)) return { found: screen };
+    const readAt = device.timeOf(screen);
+    if (hasTimeJumped(before.screen, screen, readAt - (before.at ?? -Infinity))) {
+      return { found: screen };
+    }
     const earlier = device.earlierRead(screen);
     const earlierDiffered = earlier && !isAsBefore(earlier, ticking);
     // A number that changes a second time was ticking anyway.
     if (earlierDiffered) tickingBetween(earlier, screen).forEach((place) => ticking.add(place));
-    const readAt = device.timeOf(screen);
     const isLate = wasIdle && (renumberedAt ?? readAt) - began > TIMEOUTS.promptMs;
     if (isLate) renumbered.forEach((place) => ticking.add(place));
     if (wasIgnored || isAsBefore(screen, ticking)) {

@@ -3,7 +3,7 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "../screen/build.ts";
 import { captioned } from "../screen/caption.ts";
 import { oneEach } from "../screen/query.ts";
-import { idMatches, nameOf, normalize, shortId, tidy, wordsIn } from "../screen/text.ts";
+import { idMatches, inAnyCase, nameOf, normalize, shortId, tidy, wordsIn } from "../screen/text.ts";
 import { closest, isControl, ownerOf } from "../screen/tree.ts";
 import { holdsClause, holdsWords, lookalikeOf } from "../screen/words.ts";
 import { type Description, isRoleWord, type Kind } from "./description.ts";
@@ -33,7 +33,6 @@ function named(screen: Screen, pool: ScreenNode[], fits: (name: string) => boole
 
 function rulesFor(screen: Screen, description: Description): Rule[] {
   const { whole, cores, kind, loading } = description;
-  const equal = (words: string) => (name: string) => normalize(name) === normalize(words);
   const byId = (pool: ScreenNode[]) => pool.filter((node) => idMatches(node.id, whole));
   const ofKind = (nodes: ScreenNode[]) => [
     ...new Set(nodes.flatMap((node) => asKind(screen, node, kind) ?? [])),
@@ -44,10 +43,10 @@ function rulesFor(screen: Screen, description: Description): Rule[] {
     ["text", (pool) => {
       // `products` is the list with that id, not the tab "Products".
       const asWritten = pool.some((node) => namesOf(node).some((name) => tidy(name) === whole));
-      return asWritten || byId(pool).length === 0 ? named(screen, pool, equal(whole)) : [];
+      return asWritten || byId(pool).length === 0 ? named(screen, pool, inAnyCase(whole)) : [];
     }],
     ["id", byId],
-    ...byCore("text_and_role", equal),
+    ...byCore("text_and_role", inAnyCase),
     ...byCore("text_and_role", (core) => (name) => isRespelt(core, name)),
     ["id_words", (pool) => ofKind(pool.filter((node) => idSays(node, description)))],
     ["role", (pool) => loading ? pool.filter((node) => node.role === "progress") : []],

@@ -75,6 +75,18 @@ export function hasNewToast(before: Screen, after: Screen): boolean {
   return toastsOf(after).some((text) => !toastsOf(before).includes(text));
 }
 
+/** A time that has moved further than a clock or a player at double speed could, as in a picker. */
+export function hasTimeJumped(before: Screen, after: Screen, elapsedMs: number): boolean {
+  const timeIn = (node: ScreenNode) =>
+    wordsOf(node).match(CLOCK)?.[0].split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+  return renumbered(before, after).some(([was, now]) => {
+    const [from, to] = [timeIn(was), timeIn(now)];
+    // A clock starts again after 12:59, and a countdown after 0:00.
+    if (from === undefined || to === undefined || from % 60 === 59 || from === 0) return false;
+    return Math.abs(to - from) > 2 * (elapsedMs / 1000 + 1);
+  });
+}
+
 /** The pairs of an element in two reads that differ only in their digits. */
 function renumbered(a: Screen, b: Screen): [ScreenNode, ScreenNode][] {
   const [before, after] = [a, b].map((screen) => screen.nodes.filter(isAppNode));

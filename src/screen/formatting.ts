@@ -1,5 +1,5 @@
 /** Whether a field holds what was typed. A field may format a value, and may not change it. */
-import { normalize } from "./text.ts";
+import { inAnyCase, normalize } from "./text.ts";
 
 const MASK = /[•●∙*]/;
 const DIGIT = /\p{Nd}/gu;
@@ -76,6 +76,8 @@ function hasSameParts(typed: string, held: string): boolean | undefined {
   );
   // A longer number with dashes is a phone's or a card's, whose groups mean nothing.
   const isGrouped = `${typed}${held}`.includes("-") && given.join("").length > DIGITS_OF_A_DATE;
+  // The parts of an IP address have no fixed length, so it cannot do without its points.
+  if (/^\d{1,3}(\.\d{1,3}){3}$/.test(typed) && shown.length === 0) return false;
   if (given.length === 0 || given.length !== shown.length || isGrouped) return;
   return given.every((part, at) => part.padStart(shown[at].length, "0") === shown[at]);
 }
@@ -122,7 +124,7 @@ function isAmbiguous(typed: string, held: string): boolean {
  */
 export function compareTyped(typed: string, held: string): "same" | "unsure" | "changed" {
   const [given, shown] = [plain(typed), plain(held)];
-  if (given === shown || isSamePhone(given, shown)) return "same";
+  if (given === shown || inAnyCase(typed)(held) || isSamePhone(given, shown)) return "same";
   if (NO_VALUE.test(shown) && !NO_VALUE.test(given)) return "changed";
   if (isAmbiguous(given, shown) || (/^\+\d{7,}$/.test(given) && given === `+${shown}`)) {
     return "unsure";

@@ -18,6 +18,19 @@ export function normalize(text: string): string {
   return tidy(text).toLowerCase();
 }
 
+/**
+ * Whether a text is this one in some letter case. A button's capitals do not always turn back into
+ * its words: `ß` becomes `SS`, Turkish has two kinds of `I`, and Greek drops its accents.
+ */
+export function inAnyCase(text: string): (shown: string) => boolean {
+  const plain = normalize(text);
+  const capitals = ["de", "tr", "el"].map((language) => tidy(text.toLocaleUpperCase(language)));
+  return (shown) => {
+    const line = tidy(shown);
+    return line.toLowerCase() === plain || capitals.includes(line);
+  };
+}
+
 /** Equal for texts that differ only in their numbers. */
 export function digitless(text: string): string {
   return text.replace(/\d+/g, "#");
@@ -34,7 +47,7 @@ export function textMatcher(wanted: string, mode: MatchMode): (text: string) => 
   if (plain === "") return () => false;
   return mode === "contains"
     ? (text) => text !== "" && normalize(text).includes(plain)
-    : (text) => text !== "" && normalize(text) === plain;
+    : inAnyCase(wanted);
 }
 
 /** What a person would call it: its text, else its label, else its hint. */

@@ -2,7 +2,8 @@
 import { areaOf, intersect } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { hitTest, isSystemBar, KEYBOARD } from "./hit_test.ts";
-import { closest, isAppNode } from "./tree.ts";
+import { nameOf } from "./text.ts";
+import { closest, isAppNode, shareOf, visibleNodes } from "./tree.ts";
 
 /** An Android toast has no bounds, yet shows for as long as it is listed. */
 export function isSystemToast(node: ScreenNode): boolean {
@@ -40,9 +41,15 @@ export function isHiddenBehind(screen: Screen, node: ScreenNode): boolean {
 }
 
 /** On Android the tree then holds nothing of the app's own window. */
-export function showsOnlyDialog({ platform, roots, size }: Screen): boolean {
+export function showsOnlyDialog(screen: Screen): boolean {
+  const { platform, roots, size } = screen;
+  if (platform !== "android") return false;
   const windows = roots.filter((it) => it.windowKind === "app" && !isSystemToast(it));
   const floats = ({ bounds }: ScreenNode) =>
     bounds.top > size.height * 0.1 || (bounds.top > 0 && bounds.bottom < size.height * 0.9);
-  return platform === "android" && windows.length > 0 && windows.every(floats);
+  if (windows.length > 0 && windows.every(floats)) return true;
+  // Flutter draws a dialog in the app's window, over a labelled barrier that closes it.
+  const [barrier, ...content] = visibleNodes(screen).filter((it) => nameOf(it) !== "");
+  return content.length > 0 && barrier.clickable && shareOf(screen, barrier) > 0.9 &&
+    content.every(floats);
 }

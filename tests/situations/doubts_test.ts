@@ -96,6 +96,15 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       steps: [{ tap: "Save" }, { absent: "Old office" }],
       verdict: "warn",
     },
+    "a dialog in Flutter's manner hides that row": {
+      app: (phone) => () =>
+        phone.touches.length === 0 ? [{ text: "Old office" }, button("save", "Save")] : [
+          { kind: "group", desc: "Schließen", at: [0, 0, 1080, 2400], onTap() {} },
+          { desc: "Try later", at: [200, 1000, 680, 100] },
+        ],
+      steps: [{ tap: "Save" }, { absent: "Old office" }],
+      verdict: "warn",
+    },
     "a dialog is open, and the error never showed": {
       app: saving(alert),
       steps: [{ tap: "Save" }, { absent: "Upload failed" }],
@@ -151,6 +160,21 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       app: snacking(1000),
       steps: [{ tap: "Save" }, { tap: "Share" }],
       verdict: { all: "warn", plan: "VERIFY_TIMEOUT" },
+    },
+
+    "a tap only moves a time on by half an hour": {
+      app: (phone) => () => [
+        { id: "slot", text: phone.touches.length ? "10:30" : "10:00" },
+        button("later", "Later"),
+      ],
+      steps: [{ tap: "Later" }],
+      verdict: "pass",
+    },
+    "capitals do not turn back into the words": {
+      app: () => ["GİRİŞ YAP", "ΑΠΟΘΗΚΕΥΣΗ", "SCHLIESSEN"].map((text) => ({ text })),
+      formats: ["verb", "plan", "scenario"],
+      steps: ["Giriş yap", "Αποθήκευση", "Schließen"].map((see) => ({ see })),
+      verdict: "pass",
     },
 
     "the app leaves, and its icon has the title that is sought": {
