@@ -102,7 +102,8 @@ function unfilledVariables(
   { variables }: RunOptions,
 ): Warning[] {
   if (format !== "argent" && format !== "plan") return [];
-  return Object.keys(variables).filter((name) => text.includes(`\${${name}}`)).map((name) => ({
+  const steps = format === "argent" ? text.replace(/(^|\s)#.*$/gm, "") : text;
+  return Object.keys(variables).filter((name) => steps.includes(`\${${name}}`)).map((name) => ({
     code: "unfilled_variable",
     path: shownAs,
     message: `\${${name}} stays as it is written: only Maestro flows and scenarios fill it in`,

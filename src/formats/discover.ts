@@ -37,8 +37,8 @@ interface Progress extends Discovery {
   shallow: string[];
   /** Files that were looked at, or that a folder's config leaves out on purpose. */
   seen: Set<string>;
-  /** Of all the tests that were looked at. */
-  tags: Set<string>;
+  /** All that were looked at, whatever their tags. */
+  tests: Test[];
 }
 
 /** Looked into when a folder has no test at its top. */
@@ -60,7 +60,7 @@ export async function discover(
     notes: [],
     shallow: [],
     seen: new Set(),
-    tags: new Set(),
+    tests: [],
   };
   const paths = [...new Set(search.paths.map((path) => resolve(context.cwd, path)))];
   for (const path of paths) {
@@ -73,27 +73,27 @@ export async function discover(
     const test = await runnable(sourceAt(path, context.cwd), context, options);
     const rules = await rulesIn(search.config, dirname(path), context);
     test.withoutAnimations = rules?.withoutAnimations;
-    if (takes(found, test, paths.length === 1 || isWanted(test, search))) {
-      found.entries.push({ test });
-    }
+    found.tests.push(test);
+    if (paths.length === 1 || isWanted(test, search)) found.entries.push({ test });
   }
   found.entries = [...new Map(found.entries.map((entry) => [pathOf(entry), entry])).values()];
   if (found.entries.length === 0) {
     throw noTestIn(search.paths, "Check the tags, on the command line and in the folder's config.");
   }
-  for (const tag of new Set(search.includeTags).difference(found.tags)) {
-    found.notes.push(`No test has the tag "${tag}".`);
-  }
-  found.notes.push(...leftOutNote(await testsBelow(found, context)));
+  found.notes.push(...tagNotes(found, search), ...leftOutNote(await testsBelow(found, context)));
   return found;
 }
 
-/** Gives `wanted`. Nobody sees the warnings of a test that is left out, so a typo is noted here. */
-function takes(found: Progress, { tags, warnings }: Test, wanted: boolean): boolean {
-  for (const tag of tags) found.tags.add(tag);
-  const typo = !wanted && tags.length === 0 && warnings.find(({ code }) => code === "UNKNOWN_KEY");
-  if (typo) found.notes.push(`A test without tags was left out. ${typo.path}: ${typo.message}`);
-  return wanted;
+/** A typo in a tag or in the key `tags` leaves a test out, and nobody then sees its warnings. */
+function tagNotes({ tests, entries }: Progress, { includeTags }: Search): string[] {
+  const taken = new Set(entries.map(pathOf));
+  const typos = tests.filter(({ path, tags }) => tags.length === 0 && !taken.has(path))
+    .flatMap(({ warnings }) => warnings.find(({ code }) => code === "UNKNOWN_KEY") ?? []);
+  const unknown = includeTags.filter((tag) => !tests.some(({ tags }) => tags.includes(tag)));
+  return [
+    ...typos.map(({ path, message }) => `A test without tags was left out. ${path}: ${message}`),
+    ...unknown.map((tag) => `No test has the tag "${tag}".`),
+  ];
 }
 
 async function rulesIn(config: string | undefined, folder: string, { cwd }: Context) {
@@ -171,9 +171,10 @@ async function addFolder(
   // Nobody looks for tests among the files of a folder that only holds the usual places.
   if (count === entries.length) found.ignored.push(...ignored);
   const wanted = entries.filter((it) =>
-    "refused" in it || takes(found, it.test, isWanted(it.test, search, ...rules ? [rules] : []))
+    "refused" in it || isWanted(it.test, search, ...rules ? [rules] : [])
   );
-  for (const glob of rules?.idleGlobs ?? []) {
+  found.tests.push(...entries.flatMap((it) => "test" in it ? it.test : []));
+  for (const glob of rules?.unmatchedGlobs ?? []) {
     found.notes.push(`${relative(context.cwd, config!)}: "${glob}" in flows matches no file.`);
   }
   found.entries.push(

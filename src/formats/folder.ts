@@ -7,7 +7,7 @@ export interface FolderRules {
   /** Absolute, in place of the files at the folder's top. */
   files?: string[];
   /** The globs that were to give those files, and match none. */
-  idleGlobs: string[];
+  unmatchedGlobs: string[];
   includeTags: string[];
   excludeTags: string[];
   /** The names of tests to run first, in this order. */

@@ -93,6 +93,13 @@ Deno.test("the device is the one that was meant", async (t) => {
     await refused("run");
     assert.deepEqual(touches(), [1, 0]);
   });
+
+  await step("a browser that was left open takes no phone's shard", async () => {
+    await box.ok("session", "end");
+    await box.ok("open-url", "about:blank", "--verify", "none", "--device", "chromium");
+    await box.ok("run", "pad.yaml", "--shard-all", "2");
+    assert.deepEqual(touches(), [1, 1]);
+  });
 });
 
 Deno.test("two workspaces take turns on one phone", async (t) => {

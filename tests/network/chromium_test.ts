@@ -36,6 +36,7 @@ Deno.test("a browser's requests", async (t) => {
   await t.step("what was sent before anyone listened cannot be told", async () => {
     const args = ["expect", "**/worker.js", "--count", 0, "--timeout-ms", 0];
     assertCode(await box.mauto("network", ...args, ...flags), "TRAFFIC_UNSEEN", 2);
+    assertCode(await box.mauto("network", ...args, "--method", "PSOT"), "ACTION_REJECTED");
   });
 
   await t.step("a stub answers a page and a service worker that were there before it", async () => {

@@ -26,11 +26,9 @@ Deno.test("choosing, repeating and stopping", async (t) => {
     await box.write("typo/login/a.yaml", maestro("tags: [smoke]", "back"));
     await box.write("typo/login/b.yaml", maestro("tag: [smoke]", "back"));
     const { notes } = await box.ok("run", "typo", "--list", "--include-tags", "smoke,pya");
-    assert.equal(notes.pop(), 'No test has the tag "pya".');
-    assert.match(
-      notes.join("\n"),
-      /b\.yaml.* "tag" is ignored[^]*"chekout\/\*" in flows matches no/,
-    );
+    assert.match(notes[0], /"chekout\/\*" in flows matches no file/);
+    assert.match(notes[1], /b\.yaml.* "tag" is ignored/);
+    assert.equal(notes[2], 'No test has the tag "pya".');
   });
 
   await t.step("--list and validate look at a folder, and touch nothing", async () => {

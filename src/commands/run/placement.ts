@@ -65,9 +65,10 @@ export async function requestsFor(
     const usable = devices.filter((it) =>
       it.state === "online" && (platform ?? it.platform) === it.platform
     );
-    const first = ids.length > 0
-      ? ids.filter((id) => id !== "all")
-      : [(await usualDevice(context, { platform }))?.id ?? []].flat();
+    const usual = ids.length === 0 ? await usualDevice(context, { platform }) : undefined;
+    // A browser that was left open takes no phone's place among several shards.
+    const leads = usual && (count === 1 || usual.platform !== "chromium");
+    const first = leads ? [usual.id] : ids.filter((id) => id !== "all");
     ids = [...new Set([...first, ...usable.map(({ id }) => id)])];
     if (ids.length === 0) throw new Failure("DEVICE_NOT_FOUND", "No device is connected");
   }

@@ -147,7 +147,7 @@ class Loader {
       const at = step.at!;
       const placed: Placed = { id, step, at, flow: nesting.name, file, children: [] };
       const inner = { ...nesting, prefix: `${id}.` };
-      this.#warnOfIdleCheck(step);
+      this.#warnOfIgnoredCheck(step);
       if (step.kind === "when") placed.children = this.#place(step.steps, inner);
       if (step.kind === "mauto") placed.verbStep = new VerbStep(step.words, at, dirname(file));
       if (this.fault) return placed;
@@ -162,7 +162,7 @@ class Loader {
     });
   }
 
-  #warnOfIdleCheck(step: FlowStep): void {
+  #warnOfIgnoredCheck(step: FlowStep): void {
     const [path, message] = [formatPosition(step.at!), whatIsIgnored(step)];
     if (message) this.warnings.set(path, { code: "ignored_check", path, message, strict: true });
   }

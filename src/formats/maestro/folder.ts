@@ -19,7 +19,7 @@ export function folderRules(config: Source, folder: string): FolderRules {
     ? presentKeys(keys.executionOrder, "executionOrder")
     : {} as typeof keys;
   return {
-    ...keys.flows ? flowsIn(folder, keys.flows) : { idleGlobs: [] },
+    ...keys.flows ? flowsIn(folder, keys.flows) : { unmatchedGlobs: [] },
     includeTags: textsOf(keys.includeTags, "includeTags"),
     excludeTags: textsOf(keys.excludeTags, "excludeTags"),
     order: textsOf(flowsOrder, "flowsOrder"),
@@ -37,7 +37,7 @@ function platformsWithoutAnimations(node: YamlNode): Platform[] {
   });
 }
 
-function flowsIn(folder: string, node: YamlNode): Pick<FolderRules, "files" | "idleGlobs"> {
+function flowsIn(folder: string, node: YamlNode): Pick<FolderRules, "files" | "unmatchedGlobs"> {
   const globs = textsOf(node, "flows");
 
   const included = globs.filter((glob) => !glob.startsWith("!"));
@@ -53,7 +53,7 @@ function flowsIn(folder: string, node: YamlNode): Pick<FolderRules, "files" | "i
   });
   return {
     files: [...new Set(matches.flat())].sort().filter((it) => !isUnwanted(relative(folder, it))),
-    idleGlobs: included.filter((_, at) => matches[at].length === 0),
+    unmatchedGlobs: included.filter((_, at) => matches[at].length === 0),
   };
 }
 
