@@ -123,7 +123,7 @@ export interface ScreenFacts {
    * The last input has started nothing, and what ends `quietForMs` is a slow timer from before it,
    * such as a carousel's.
    */
-  awaitsRoutine?: boolean;
+  onlyOlderTimers?: boolean;
   /** A flick may still be running unseen, and would swallow a tap. */
   mayBeFlinging?: boolean;
   /** How many downloads a tab has begun. The page itself may show nothing of them. */

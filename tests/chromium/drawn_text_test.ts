@@ -22,14 +22,16 @@ const PAGES = {
       .map(([name, path]) => `<nav style="clip-path: ${path}"><p>${name}</nav>`).join(""),
   ),
   "/heights": page(`<div style="max-height: 0; overflow: hidden; border: 1px solid">Folded</div>
-    <div style="height: 0">Overflowing</div>`),
+    <div style="height: 0">Overflowing</div><br><hr id="rule">`),
   "/flex": page(`<div style="display: flex; gap: 4px"><b>Payment</b> failed</div>
-    <div style="display: flex; flex-direction: column"><b>Upload</b> failed</div>`),
+    <div style="display: flex; flex-direction: column"><b>Upload</b> failed</div>
+    <style>i { display: inline-block }</style><p><i>Sync</i> <i>failed</i></p>`),
   "/masks": page(
     `<style>.masked::after { content: ""; position: absolute; inset: 0; background: var(--fill) }</style>
+    <style>.masked::before { content: ""; position: absolute; inset: 0 99% 0 0; background: red }</style>
     ${masked("#eee", "Hidden")}${masked("#eee3", "Tinted")}`,
   ),
-  "/tables": page(`<table id="plain"><tr><th>Name<tr><td>Mug<tr><td>Mug</table>
+  "/tables": page(`<table id="plain"><tr><th>Name<tr role="button"><td>Mug<tr><th>Mug</table>
     <table id="parts"><thead><tr><td>Name<tbody><tr><td>A<tr><td>B<tbody><tr><td>C
       <tfoot><tr><td>Total</table>
     <table id="none"><thead><tr><th>Name<tbody></table>`),
@@ -50,13 +52,16 @@ Deno.test("a page is read as it is drawn", async (t) => {
 
   await t.step("a box of no height shows its text, unless it clips it", async () => {
     assertVerdict(
-      await run("/heights", shows("Overflowing", true), shows("Folded", false)),
+      await run("/heights", shows("Overflowing", true), shows("Folded", false), {
+        mauto: "assert element_visible --id rule",
+      }),
       "pass",
     );
   });
 
-  await t.step("a sentence that a flex box splits is not absent", async () => {
+  await t.step("a sentence that flex or inline boxes split is not absent", async () => {
     assertVerdict(await run("/flex", { absent: "Payment failed" }), "VERIFY_TIMEOUT");
+    assertVerdict(await run("/flex", { absent: "Sync failed" }), "VERIFY_TIMEOUT");
     assertVerdict(await run("/flex", { absent: "Upload failed" }), "pass");
   });
 

@@ -51,6 +51,10 @@ const CHAINS = {
   "the pages of a list": `(async () => {
     for (const page of "12345") await fetch("/pay?page=" + page);
     finish() })()`,
+  "a view transition":
+    `document.startViewTransition(() => say("Paying")).finished.then(() => ${ASK})`,
+  "a lock":
+    `navigator.locks.request("auth", () => fetch("/slow", { mode: "no-cors" })).then(() => ${ASK})`,
   "an idle moment": `requestIdleCallback(() => ${ASK})`,
   "a form that posts into a frame": `out.insertAdjacentHTML("afterend",
     '<iframe name="w"></iframe><form method="post" action="/charge" target="w"></form>');
@@ -230,6 +234,8 @@ Deno.test("a page is judged by what it has pending", async (t) => {
   await t.step("a banner that turns by itself is no effect, and a poll's news is one", async () => {
     const banner = `let n = 0; setInterval(() => say(["Sale", "Free returns"][n++ % 2]), 2000)`;
     assertVerdict(await run(paying("", banner), { tap: "Pay" }), "TEST_FAILED");
+    const named = await lab.mauto("tap", "--text", "Pay", "--timeout-ms", 5000);
+    assert.equal(named.data.status, "VERIFIED");
     const polling = `let isPaid; setInterval(() => isPaid && say("Paid"), 1500)`;
     const asking = `fetch("/card").then(() => isPaid = true)`;
     assertVerdict(await run(paying(asking, polling), { tap: "Pay" }), "pass");

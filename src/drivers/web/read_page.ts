@@ -44,7 +44,7 @@ interface Work {
   sequels: Work["requests"];
   quietForMs?: number;
   beatMs?: number;
-  awaitsRoutine?: boolean;
+  onlyOlderTimers?: boolean;
 }
 
 interface Reading {
@@ -88,8 +88,8 @@ export async function readPage(top: PageFrame, inputSentAt = 0): Promise<Screen>
   // An input that the page has not yet heard of is pending too.
   const hasHeard = Math.max(work.inputAt, response?.at ?? 0) >= inputSentAt;
   const quietForMs = work.quietForMs && !hasHeard ? 0 : work.quietForMs;
-  const { beatMs, awaitsRoutine } = work;
-  const activity = { atRest, pending, sequel, quietForMs, beatMs, awaitsRoutine };
+  const { beatMs, onlyOlderTimers } = work;
+  const activity = { atRest, pending, sequel, quietForMs, beatMs, onlyOlderTimers };
   return pageScreen(root, { size, url, partial, cutOff, response, ...activity });
 }
 

@@ -79,7 +79,7 @@ function isClippedAway({ clipPath }, box) {
 /** Folded up, so that at most its border is left. @param {Element} element @param {Style} style */
 function isCollapsed(element, style) {
   return style.overflowY !== "visible" && element instanceof HTMLElement &&
-    ownsOverflow(element, style) && element.clientHeight === 0;
+    ownsOverflow(element, style) && element.clientHeight === 0 && element.scrollHeight > 0;
 }
 
 /** @param {Element} element @param {Style} style @param {Box} box @param {Clips} clips */

@@ -2,7 +2,7 @@
  * Everything that could still change the page, whoever began it, so that a page with none of it
  * need not be waited for. Requests are left to the driver, which sees all kinds of them.
  */
-import { now } from "./causes.js";
+import { lastCause, now } from "./causes.js";
 import { afterNew, delayOf, later, on, wrap } from "./hooks.js";
 import { messagesUnderWay } from "./ports.js";
 import { followCall } from "./sequels.js";
@@ -43,7 +43,7 @@ const PROMISING = `SubtleCrypto Blob Cache CacheStorage Clipboard CookieStore Cr
   WebAssembly`.split(/\s+/);
 const PROMISING_METHODS = ["Window.createImageBitmap", "Notification.requestPermission"];
 /** Their promises may stay open for as long as the page does. */
-const LASTING = /^(LockManager|ReadableStreamDefaultReader|Request|Response)\./;
+const LASTING = /^(ReadableStreamDefaultReader|Request|Response)\./;
 /** The events that end the work of these interfaces' methods. */
 const ENDED_BY = {
   "IDBFactory.open": "success error",
@@ -190,7 +190,9 @@ function followChannels() {
 /** Gives the function to call at its end. @param {unknown} work @param {string} method */
 function beginWork(work, method) {
   busy.set(work, null);
-  const endCall = LASTING.test(method) ? undefined : followCall(work);
+  // A lock that an input asks for guards a short job. One from the load may elect a leading tab.
+  const isBrief = method === "LockManager.request" ? lastCause.isInput : !LASTING.test(method);
+  const endCall = isBrief ? followCall(work) : undefined;
   return () => {
     busy.delete(work);
     endCall?.();
@@ -220,6 +222,15 @@ function followCanvasEncoding() {
     if (typeof callback !== "function") return call([callback, ...rest]);
     call([(/** @type {unknown} */ blob) => (done(), callback(blob)), ...rest]);
     const done = beginWork(rest, "HTMLCanvasElement.toBlob");
+  });
+}
+
+function followViewTransitions() {
+  const method = "Document.startViewTransition";
+  afterCall(method, (result) => {
+    const done = beginWork(result, method);
+    nativeThen.call(/** @type {ViewTransition} */ (result).finished, done, done);
+    return result;
   });
 }
 
@@ -254,6 +265,7 @@ export function followPending() {
   followPromises();
   followEndEvents();
   followCanvasEncoding();
+  followViewTransitions();
   followNavigation();
   // `postMessage` itself is left alone: wrapped, it would name the wrong window as its sender.
   on("message", () => hold("message", NEXT_MESSAGE_MS));

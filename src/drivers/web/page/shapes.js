@@ -45,7 +45,7 @@
  * @property {{ name: string, causedAt: number }[]} sequels
  * @property {number} [quietForMs]
  * @property {number} [beatMs]
- * @property {boolean} [awaitsRoutine]
+ * @property {boolean} [onlyOlderTimers]
  */
 
 export {};

@@ -235,12 +235,17 @@ function contentsOf(element) {
 }
 
 /**
- * A flex box makes each piece of a sentence a text of its own, though they still read as one.
+ * A flex box, or inline blocks, make each piece of a sentence a text of its own. This gives what
+ * they read as together.
  * @param {Content} content @param {Style} style
  */
-function isSplitLine({ nodes, own }, style) {
-  return style.display.endsWith("flex") && style.flexDirection === "row" &&
-    nodes.length + Number(own) > 1 && nodes.every((it) => !it.children && !it.clickable);
+function splitLineOf({ nodes, own, words, line, runs }, style) {
+  const isFlexRow = own && style.display.endsWith("flex") && style.flexDirection === "row";
+  const hasInlineBlocks = !own && runs <= 1 && nodes.length > 1 && /\p{L}/u.test(line);
+  const isShown = (/** @type {PageNode} */ it) =>
+    !it.clickable && hasArea(overlap(it.bounds, it.clip));
+  if (!(isFlexRow || hasInlineBlocks) || nodes.length === 0 || !nodes.every(isShown)) return;
+  return collapse(isFlexRow ? words : line);
 }
 
 /** @param {PageNode} node @param {Content} content @param {Style} style */
@@ -253,7 +258,7 @@ function fill(node, content, style) {
     const text = whole ? content.words : runsOn ? content.line : "";
     node.text = /^(pre|break)/.test(style.whiteSpace) ? text.trim() : collapse(text);
   }
-  if (isSplitLine(content, style)) node.native.lineText = collapse(content.words);
+  node.native.lineText = splitLineOf(content, style);
   node.text ||= undefined;
   node.role ??= node.scrollable ? "scroll" : node.text ? "text" : "group";
 }

@@ -297,7 +297,7 @@ function report() {
     quietForMs: quietForMs(),
     beatMs: beatSince(lastInputAt),
     // The next round of a poll may bring what a request has changed on the server.
-    awaitsRoutine: lastCause.asked.size === 0 && hasOnlyOlderTimers(lastInputAt),
+    onlyOlderTimers: lastCause.asked.size === 0 && hasOnlyOlderTimers(lastInputAt),
   };
   globalThis.dispatchEvent(new CustomEvent("mauto:work", { detail: JSON.stringify(work) }));
 }
