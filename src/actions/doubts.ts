@@ -16,7 +16,7 @@ function textsOf(node: ScreenNode): string[] {
   const { text, label, hint, native: { error = "", ownText = "", lineText = "" } = {} } = node;
   // Android draws a field's error in a bubble that its tree does not list. Flutter adds it to the hint.
   if (isField(node)) return [error, ...hint.split("\n").slice(1)];
-  // A page's text runs on into that of a badge or a link beside it, or is split up by a flex box.
+  // A page's text runs on into that of a badge or a link beside it, or is split into several boxes.
   return [text, label, text && ownText, lineText];
 }
 
@@ -28,13 +28,15 @@ function textsOf(node: ScreenNode): string[] {
 export function lookalikeOn(screen: Screen, words: string | undefined, before: Screen | undefined) {
   if (!words) return;
   const shown = [...visibleNodes(screen), ...screen.roots.filter(isSystemToast)];
+  const nameOf = (node: ScreenNode) =>
+    describe(screen, { ...node, text: node.native?.lineText ?? node.text });
   for (const kind of ["whole", "clause"]) {
     const node = shown.find((node) => textsOf(node).some((it) => lookalikeOf(it, words) === kind));
-    if (node) return { element: describe(screen, node), isWhole: kind === "whole" };
+    if (node) return { element: nameOf(node), isWhole: kind === "whole" };
   }
   const says = (node: ScreenNode) => textsOf(node).some((it) => mentions(it, words));
   const node = before && shown.find(says);
-  if (node && !before.nodes.some(says)) return { element: describe(screen, node), isWhole: false };
+  if (node && !before.nodes.some(says)) return { element: nameOf(node), isWhole: false };
 }
 
 /**
@@ -71,11 +73,13 @@ export function warnOfPresence(
   warnOfOldToast(context, nodes);
 }
 
-/** A launcher shows the app's name, and titles such as "Settings", under its icons. */
+/** A launcher shows the app's name and titles such as "Settings", and nothing else of the app. */
 function warnOfHomeScreen({ device, report }: ActionContext, screen: Screen): void {
+  const { app, backIn } = lastAction(device);
+  const left = app ?? backIn;
   // On iOS the home screen's app also shows the system's alerts.
-  const app = screen.platform === "android" && isHomeScreen(screen) && missingApp(device, screen);
-  if (app) report.warnings.push(`it was found on the home screen, as ${app} is no longer in front`);
+  if (!left || screen.platform !== "android" || !isHomeScreen(screen)) return;
+  report.warnings.push(`this was checked on the home screen, as ${left} is no longer in front`);
 }
 
 /** For a check that any text would satisfy. */
@@ -125,6 +129,7 @@ export function warnOfAbsence(context: ActionContext, screen: Screen): void {
   const { warnings } = context.report;
   const app = missingApp(context.device, screen);
   if (app) warnings.push(`${screen.app} is in front, so this says nothing of ${app}`);
-  const work = unfinishedWork(context, screen, { absence: true });
+  else warnOfHomeScreen(context, screen);
+  const work = unfinishedWork(context, screen, { patient: true });
   if (work) warnings.push(`the app may not have finished, so it may yet appear: ${work}`);
 }

@@ -27,6 +27,8 @@ export interface Baseline {
   ticking: Ticking;
   /** Numbers that have just changed once. They may be ticking, or have shown a late result. */
   renumbered?: Ticking;
+  /** The caller expects a late effect, which a timer from before the input may bring. */
+  countsTimers?: boolean;
 }
 
 /** Holds on a screen that shows the effect. */
@@ -68,30 +70,38 @@ export function treeChanged(
 ): EffectCheck {
   const began = clock.now();
   let wasIdle = false;
-  let wasIgnored = false;
+  let startedNothing = false;
   let renumberedAt: number | undefined;
   const ticking = new Set(before.ticking);
   const { renumbered = new Set<string>() } = before;
   const isAsBefore = (screen: Screen, ticking: Ticking) =>
     sameScreen(before.screen, screen, { ...ignoring, ticking });
+  const hasJumped = (screen: Screen) =>
+    hasTimeJumped(before.screen, screen, device.timeOf(screen) - (before.at ?? -Infinity));
   return (screen) => {
     if (hasNewToast(before.screen, screen)) return { found: screen };
     if ((screen.downloads ?? 0) > (before.screen.downloads ?? 0)) return { found: screen };
     const readAt = device.timeOf(screen);
-    if (hasTimeJumped(before.screen, screen, readAt - (before.at ?? -Infinity))) {
-      return { found: screen };
-    }
     const earlier = device.earlierRead(screen);
+    // A stopwatch that shows hundredths seems to jump too, and goes on doing so.
+    if (hasJumped(screen)) {
+      if (!earlier || !hasJumped(earlier)) {
+        return { code: "VERIFY_TIMEOUT", reason: "only a time changed", unconfirmed: true };
+      }
+      if (tickingBetween(earlier, screen).size === 0) return { found: screen };
+    }
     const earlierDiffered = earlier && !isAsBefore(earlier, ticking);
     // A number that changes a second time was ticking anyway.
     if (earlierDiffered) tickingBetween(earlier, screen).forEach((place) => ticking.add(place));
     const isLate = wasIdle && (renumberedAt ?? readAt) - began > TIMEOUTS.promptMs;
     if (isLate) renumbered.forEach((place) => ticking.add(place));
-    if (wasIgnored || isAsBefore(screen, ticking)) {
+    if (isAsBefore(screen, ticking)) {
       wasIdle = true;
-      // What the page's own timers change from here on is not this input's doing.
-      wasIgnored ||= !!screen.quietForMs && !!screen.awaitsRoutine;
+      startedNothing ||= !before.countsTimers && !!screen.quietForMs && !!screen.onlyOlderTimers;
       return { code: "VERIFY_TIMEOUT", reason: "the screen stayed as it was" };
+    }
+    if (startedNothing) {
+      return { code: "VERIFY_TIMEOUT", reason: "only a timer from before it changed the screen" };
     }
     const numbers = tickingBetween(before.screen, screen).difference(ticking);
     if (!isAsBefore(screen, numbers.union(ticking))) return { found: screen };

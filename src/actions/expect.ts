@@ -121,7 +121,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       if (!seen.absence) {
         const { weak, provisional } = seen;
         const result = (mayBeStale || weak || provisional) &&
-            stillReacting(context, screen, { absence: provisional }) ||
+            stillReacting(context, screen, { provisional }) ||
           await sight.confirm(found);
         if (!("found" in result)) return result;
         const unsent = awaitSubmission(context, screen, seen.found, condition.words);

@@ -54,6 +54,7 @@ export interface Input {
   tellsStatus?: boolean;
   tapped?: Element;
   isEnter?: boolean;
+  isBack?: boolean;
   /** Completes "Cannot ". With it, an input that has no effect fails in any profile. */
   requiredEffect?: string;
 }
@@ -71,7 +72,7 @@ export async function sendInput(
   const { device, profile, report } = context;
   const { verify = "auto", settleMs, inFull } = options;
   const screen = input.screen ?? device.state.reads.at(-1)?.screen;
-  const before = screen && baselineOf(device, screen);
+  const before = screen && { ...baselineOf(device, screen), countsTimers: inFull };
   const app = input.mayLeaveApp ? undefined : appActedOn(context, screen);
   if (verify !== "none") await noteCrashes(device);
 
@@ -80,6 +81,9 @@ export async function sendInput(
   const watchField = tapped && lastAction(device).watchField;
   const maySubmit = input.isEnter || (tapped && !closest(tapped.node, isField));
   const last = noteAction(device, { before: screen, app, tapped, maySubmit, settleMs, watchField });
+  if (input.isBack && !(screen && isHomeScreen(screen))) {
+    last.backIn = screen?.app ?? watchedApp(device);
+  }
   if (screen && !input.tellsStatus) warnWhile(context, (now) => newErrorPage(screen, now));
   const result: InputResult = { status: "DISPATCHED", before: input.screen };
   const check = before && (input.effect?.(before) ?? treeChanged(device, before));

@@ -40,6 +40,7 @@ export async function pressKey(context: ActionContext, action: PressKey): Promis
     send: () => device.send("pressKey", { key, times }),
     mayChangeNothing: INVISIBLE.test(key) || focus?.node?.text === "",
     isEnter: key === "ENTER",
+    isBack: key === "BACK",
     mayLeaveApp: MAY_LEAVE_APP.test(key),
   });
 }
@@ -57,6 +58,7 @@ export async function back(
   const result = await sendInput(context, options, {
     screen: await screenFor(context, options),
     send: async () => mechanism = await context.device.send("back"),
+    isBack: true,
     mayLeaveApp: true,
   });
   return Object.assign(result, { mechanism });

@@ -22,6 +22,8 @@ export interface LastAction {
   maySubmit?: boolean;
   /** The app that should still be in front. Absent if the action may have left it on purpose. */
   app?: string;
+  /** It was Back in this app, which may leave it, though that is seldom meant. */
+  backIn?: string;
   /** What it tapped, if it was a tap. */
   tapped?: Element;
   /** It was typing that has been read back, so it has had all its effect. */
@@ -136,18 +138,18 @@ export function noticeLateEffect(device: Device, screen: Screen): void {
 
 /**
  * What the last action started and has not finished: a loading indicator, or a request. A page may
- * begin a long poll as it opens, so only an `absence` waits for the requests of that moment.
+ * begin a long poll as it opens, so the requests of that moment count only for a `patient` check.
  */
 export function unfinishedWork(
   context: ActionContext,
   screen: Screen,
-  { absence = false } = {},
+  { patient = false } = {},
 ): string | undefined {
   const { before, opened } = lastAction(context.device);
   const loaders = loadersOf(screen, context.loadingLabels());
   const usual = before ? loadersOf(before, context.loadingLabels()).length : 0;
   if (loaders.length > usual) return `${describe(screen, loaders[0])} still shows`;
-  return absence || !opened ? screen.pending : undefined;
+  return patient || !opened ? screen.pending : undefined;
 }
 
 /** A weaker sign of work, which a sound app may give for good. It is waited out with no warning. */
@@ -165,12 +167,13 @@ export function isAtRest(device: Device, screen: Screen): boolean {
 
 /**
  * Why this screen may not yet show all that the last action brings. Each reason ends in time. An
- * `absence` also waits for an action that has shown no effect, since an error may be that effect.
+ * `absence` and a `provisional` match also wait for weaker signs of work. An `absence` waits for an
+ * action that has shown no effect too, since an error may be that effect.
  */
 export function stillReacting(
   context: ActionContext,
   screen: Screen,
-  { absence = false } = {},
+  { absence = false, provisional = false } = {},
 ): Retry | undefined {
   const { device, profile } = context;
   const last = lastAction(device);
@@ -180,14 +183,15 @@ export function stillReacting(
     ...more,
   });
   const mayAnswer = clock.now() - last.at < TIMEOUTS.responseMs;
-  const work = unfinishedWork(context, screen, { absence });
+  const patient = absence || provisional;
+  const work = unfinishedWork(context, screen, { patient });
   if (
     work && (mayAnswer || (profile.stillLoading === "fail" && isBare(screen) && !screen.pending))
   ) {
     last.movingSince = clock.now();
     return doubt(`the screen is still loading: ${work}`, { extend: mayAnswer });
   }
-  const sequel = absence && mayAnswer && sequelOf(last, screen);
+  const sequel = patient && mayAnswer && sequelOf(last, screen);
   if (sequel) {
     last.movingSince = clock.now();
     return doubt(sequel, { extend: true });

@@ -2,10 +2,11 @@
 import type { TouchEvent } from "../core/driver.ts";
 import { Failure } from "../core/failure.ts";
 import { centerOf, type Point } from "../core/geometry.ts";
-import type { ScreenNode } from "../core/screen.ts";
-import { closest } from "../screen/tree.ts";
+import type { Element, Screen, ScreenNode } from "../core/screen.ts";
+import { follow } from "../screen/identity.ts";
+import { closest, holds } from "../screen/tree.ts";
 import type { ActionContext, Profile } from "./context.ts";
-import { type Baseline, touchWorked } from "./effect.ts";
+import { type Baseline, type EffectCheck, touchWorked } from "./effect.ts";
 import { type InputOptions, sendInput } from "./input.ts";
 import { locate, type Locator, type Target } from "./locate.ts";
 import { failureOf } from "./poll.ts";
@@ -29,8 +30,8 @@ async function sendTo(
   action: OnElement,
   target: Target,
   send: () => Promise<unknown>,
+  effect = (before: Baseline) => touchWorked(context.device, before),
 ): Promise<TouchResult> {
-  const effect = (before: Baseline) => touchWorked(context.device, before);
   const result = await sendInput(context, action, { screen: target.screen, send, effect });
   return Object.assign(result, { at: target.at, target });
 }
@@ -86,7 +87,28 @@ export async function drag(context: ActionContext, action: Drag): Promise<TouchR
     !!closest(target.node, ({ native }) => native?.draggable !== undefined);
   const events = eventsAlong(line, action.holdMs ?? (isHtml ? 0 : TIMEOUTS.liftMs));
   const send = () => device.send(isHtml ? "dragAndDrop" : "touchPath", { events });
-  return Object.assign(await sendTo(context, action, target, send), line);
+  const effect = (before: Baseline): EffectCheck => {
+    const changed = touchWorked(device, before);
+    return (screen) =>
+      scrolledTogether(target, seen.found, screen)
+        ? { code: "VERIFY_TIMEOUT", reason: "the list only scrolled" }
+        : changed(screen);
+  };
+  return Object.assign(await sendTo(context, action, target, send, effect), line);
+}
+
+/** A list that does not take a drag scrolls instead, and both ends move alike. */
+function scrolledTogether({ screen: before, node }: Element, onto: ScreenNode, now: Screen) {
+  const list = closest(node, (it) => it.scrollable);
+  if (!list || !holds(list, onto)) return false;
+  const [dragged, other] = [node, onto].map((was) => {
+    const is = follow({ screen: before, node: was }, now);
+    return is && is.bounds.bottom - was.bounds.bottom;
+  });
+  if (!dragged || Math.sign(dragged) !== Math.sign(onto.bounds.top - node.bounds.top)) return false;
+  if (other !== undefined) return Math.abs(dragged - other) <= 1;
+  const { top, bottom } = onto.bounds;
+  return bottom + dragged <= list.bounds.top || top + dragged >= list.bounds.bottom;
 }
 
 /** A little past its middle, in the main direction of the drag. */

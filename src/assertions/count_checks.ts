@@ -3,6 +3,7 @@ import { narrow } from "../actions/selector.ts";
 import { areaOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "../screen/build.ts";
+import { sharesRow } from "../screen/rows.ts";
 import { nameOf } from "../screen/text.ts";
 import {
   closest,
@@ -40,11 +41,14 @@ const THE_LIST: Subject = {
 function rowsOf(screen: Screen, table: ScreenNode): ScreenNode[] {
   const isHeader = ({ type, native }: ScreenNode) =>
     type === "th" || native?.role === "columnheader";
-  return descendantsOf(screen, table).filter((row) =>
-    row.role === "item" && closest(row, (it) => it.role === "list") === table && isInTree(row) &&
-    !/^t(head|foot)$/.test(row.parent!.type) &&
-    !(row.children.length > 0 && row.children.every(isHeader))
+  const rows = descendantsOf(screen, table).filter((row) =>
+    (row.type === "tr" || row.role === "item") && isInTree(row) &&
+    closest(row, (it) => it.role === "list") === table
   );
+  const isHead = ({ children, parent }: ScreenNode, at: number) =>
+    /^t(head|foot)$/.test(parent!.type) ||
+    (at === 0 && children.length > 0 && children.every(isHeader));
+  return rows.filter((row, at) => !isHead(row, at));
 }
 
 function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
@@ -61,6 +65,13 @@ function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
     isInTree(node) && (nameOf(node) !== "" || isControl(node) || node.role === "image");
   const items = box.children.filter((it) => [it, ...descendantsOf(screen, it)].some(says));
   return narrow(items, [(item) => item.role === "item"]);
+}
+
+/** Compose lists the texts of a plain row side by side, with nothing around them. */
+function mayBeCells({ platform }: Screen, list: ScreenNode, items: ScreenNode[]): boolean {
+  const isCell = (node: ScreenNode) => node.children.length === 0 && node.role === "text";
+  return platform === "android" && list.type === "android.view.View" &&
+    items.some((it, at) => at > 0 && isCell(items[at - 1]) && sharesRow(items[at - 1], it));
 }
 
 /** A native list keeps only the rows in view. A page holds them all. */
@@ -109,6 +120,9 @@ function countItems(screen: Screen, claim: Claim): Verdict {
   const seen = { ...found, nodes: lists };
   if (lists.length > 1 || seen.ambiguity) return tied(subject, seen);
   const items = itemsOf(screen, lists[0]);
+  if (items.length > 0 && count > 0 && mayBeCells(screen, lists[0], items)) {
+    return undecided("its rows have no elements of their own, so they cannot be counted", { seen });
+  }
   const verdict = { ...counted(screen, items.length, `items in ${subject.name}`, claim), seen };
   const settled = items.length > count ||
     (items.length === count && [">=", "<"].includes(operator));

@@ -104,7 +104,9 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
       return undecided(`${name} is not a checkbox, radio button or switch`, { wants: "choice" });
     }
     const actual = toggleState(toggle);
-    return { pass: actual === expected, message: `${name} is ${actual}`, expected, actual };
+    // The server may yet refuse the change.
+    const message = `${name} is ${actual}`;
+    return { pass: actual === expected, message, expected, actual, provisional: true };
   }
   if (expected === "focused" && !screen.nodes.some((it) => it.focusable || it.focused)) {
     return undecided("this device does not report the focus");
@@ -134,14 +136,18 @@ function fullyVisible(screen: Screen, node: ScreenNode): Verdict {
     { pass: true, message: `${name} is fully visible` };
 }
 
+/** No more letters than these fit across a phone. */
+const MOST_LETTERS = 60;
+
 /** Android reports bounds that are already clipped, so only its like can tell an element's size. */
 function clipped(screen: Screen, node: ScreenNode): Verdict | undefined {
   const { bounds } = node;
   const name = describe(screen, node);
-  const peers = screen.nodes.filter((it) => it !== node && it.type === node.type && it.visible);
   const list = closest(node.parent, (it) => it.scrollable)?.bounds;
   if (list && (bounds.top <= list.top || bounds.bottom >= list.bottom)) {
-    const heights = peers.filter(({ id }) => id === node.id).map((it) => heightOf(it.bounds));
+    const heights = screen.nodes
+      .filter((it) => it !== node && it.type === node.type && it.id === node.id && it.visible)
+      .map((it) => heightOf(it.bounds));
     if (heights.length === 0) {
       return undecided(`${name} touches the edge of its list, and may be cut off`);
     }
@@ -149,10 +155,10 @@ function clipped(screen: Screen, node: ScreenNode): Verdict | undefined {
       return { pass: false, message: `${name} is cut off` };
     }
   }
-  // A long text pushes what follows it off the side. The last of several equal tabs fits.
-  const reachesSide = node.text !== "" && bounds.left > screen.size.width / 2 &&
-    bounds.right >= screen.size.width;
-  if (reachesSide && !peers.some((it) => Math.abs(widthOf(it.bounds) - widthOf(bounds)) <= 1)) {
+  // A long label pushes the button after it off the side.
+  const { width, height } = screen.size;
+  const isTooNarrow = widthOf(bounds) < node.text.length * Math.min(width, height) / MOST_LETTERS;
+  if (isControl(node) && bounds.left > 0 && bounds.right >= width && isTooNarrow) {
     return undecided(`${name} touches the side of the screen, and may be cut off`);
   }
 }
@@ -229,7 +235,9 @@ export const ELEMENT_CHECKS = {
   value_matches_variable: (screen, { subject, expected = "" }) =>
     ofTheOne(screen, subject!, (node) => {
       const actual = textOf(screen, node);
-      const pass = actual === tidy(expected) || holdsWhole(actual, tidy(expected));
+      // Joined into one line, two numbers might read as one.
+      const lines = [actual, ...(node.text || node.label).split("\n").map(tidy)];
+      const pass = actual === tidy(expected) || lines.some((it) => holdsWhole(it, tidy(expected)));
       return reads(pass, actual, `contain ${quote(expected)}`, expected);
     }),
 

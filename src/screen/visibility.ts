@@ -50,6 +50,7 @@ export function showsOnlyDialog(screen: Screen): boolean {
   if (windows.length > 0 && windows.every(floats)) return true;
   // Flutter draws a dialog in the app's window, over a labelled barrier that closes it.
   const [barrier, ...content] = visibleNodes(screen).filter((it) => nameOf(it) !== "");
-  return content.length > 0 && barrier.clickable && shareOf(screen, barrier) > 0.9 &&
+  return content.length > 0 && barrier.type === "android.view.View" && barrier.clickable &&
+    shareOf(screen, barrier) > 0.9 &&
     content.every(floats);
 }

@@ -7,25 +7,29 @@ const STARTS_WORD = new RegExp(`^${WORD}`, "v");
 const ENDS_WORD = new RegExp(`${WORD}$`, "v");
 
 /** A minus, and no hyphen between two words. */
-const SIGN = /(?<![\p{L}\p{N}])[-−]\p{Sc}?$/u;
+const SIGN = /(?<![\p{L}\p{N}])[-−–]\p{Sc}?$/u;
 /** Between digits a comma, a colon or a point is part of one value. */
 const SEPARATORS =
   /[\r\n;|•·()!?…，、：；。！？（）،؛؟।]|(?<!\d)[,:]|[,:](?!\d)|\.(?!\d)|(?<=[\p{L}\p{N}]) [-–—] /u;
 
-/** In accounts, an amount's minus may stand apart from it, or be a pair of brackets. */
+/** In accounts, an amount's minus may stand apart from it or after it, or be a dash or brackets. */
 function withSign(text: string): string {
-  return text.replace(/^\((\p{Sc}? ?\d[\d.,]*[.,]\d\d ?\p{Sc}?)\)$/u, "-$1")
-    .replace(/(?<=^|: )([-−]) (?=\p{Sc}\d|\d+[.,]\d\d)/u, "$1");
+  return text.replace(/(?<=^|: )\((\p{Sc}? ?\d[\d.,]*[.,]\d\d ?\p{Sc}?)\)$/u, "-$1")
+    .replace(/(?<=^|: )(\p{Sc}?\d[\d.,]*[.,]\d\d)[-−]$/u, "-$1")
+    .replace(/(?<=^|: )[-−–] ?(?=\p{Sc}\d|\d+[.,]\d\d)/u, "-");
 }
 
 function clausesOf(text: string): string[] {
   return withSign(text).split(SEPARATORS);
 }
 
-/** A space or an apostrophe may set off the thousands of a number, as in `1 250,00`. */
+/**
+ * An apostrophe or a space may set off the thousands of a number. A space does so only in an amount
+ * such as `1 250,00` or `1 250 €`, since `iPhone 15 128 GB` has two numbers.
+ */
 function joinsThousands(left: string, right: string): boolean {
-  return /(?<![\p{L}\d.,:/#-])\d{1,3}[ '’]$/u.test(left + right.slice(0, 1)) &&
-    /^.\d{3}(?!\d)/.test(right);
+  return /^(['’]\d{3}(?!\d)|( \d{3})+([.,]\d| ?\p{Sc}))/u.test(right) &&
+    /(?<![\p{L}\d.,:/#])\d{1,3}$/u.test(left);
 }
 
 /** Where `part` stands in `text` without cutting a word or a number. */
@@ -33,11 +37,12 @@ function placesOf(text: string, part: string): number[] {
   const places: number[] = [];
   for (let at = part ? text.indexOf(part) : -1; at >= 0; at = text.indexOf(part, at + 1)) {
     const [before, after] = [text.slice(Math.max(0, at - 3), at), text.substr(at + part.length, 2)];
-    const cutsStart = STARTS_WORD.test(part) && ENDS_WORD.test(before) ||
+    const cutsStart = /^\p{Sc}/u.test(part) && /[A-Z]$/.test(before) ||
+      STARTS_WORD.test(part) && ENDS_WORD.test(before) ||
       /^\d/.test(part) && /\d[.,]$/.test(before) ||
       /^\p{Sc}?\d/u.test(part) && SIGN.test(before);
     const cutsEnd = ENDS_WORD.test(part) && STARTS_WORD.test(after) ||
-      /\d$/.test(part) && /^[.,]\d/.test(after);
+      /\d$/.test(part) && /^[.,-]\d/.test(after);
     const end = at + part.length;
     const cutsNumber = [at - 1, end].some((gap) =>
       gap > 0 && joinsThousands(text.slice(0, gap), text.slice(gap))

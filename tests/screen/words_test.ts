@@ -1,5 +1,11 @@
 import assert from "node:assert/strict";
-import { holdsWords, lookalikeOf, mentions } from "../../src/screen/words.ts";
+import {
+  holdsClause,
+  holdsWhole,
+  holdsWords,
+  lookalikeOf,
+  mentions,
+} from "../../src/screen/words.ts";
 import { seeded } from "../support/random.ts";
 
 Deno.test("no part of a number is a number, however its thousands are set off", () => {
@@ -14,7 +20,20 @@ Deno.test("no part of a number is a number, however its thousands are set off", 
       assert.ok(!holdsWords(`Total ${whole} €`, part), `${part} in ${whole}`);
     }
   }
+  assert.ok(!holdsWhole("CA$12.50", "$12.50"));
+  assert.ok(holdsWords("iPhone 15 128 GB", "iPhone 15"));
   assert.ok(holdsWords("10:30 250,00 €", "250,00 €"));
+});
+
+Deno.test("an amount keeps its minus, however that is written", () => {
+  for (const text of ["($25.00)", "–$25.00", "– $25.00", "$25.00-"]) {
+    for (const shown of [text, `Balance: ${text}`]) {
+      assert.equal(lookalikeOf(shown, "$25.00"), undefined, shown);
+      assert.ok(!holdsClause(shown, "$25.00") && holdsClause(shown, "-$25.00"), shown);
+    }
+  }
+  assert.ok(holdsClause("Blue mug – $25.00", "$25.00"));
+  assert.ok(!holdsWhole("INV-12-2", "INV-12"));
 });
 
 Deno.test("the end of an address is no address", () => {

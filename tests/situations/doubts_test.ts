@@ -99,7 +99,7 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
     "a dialog in Flutter's manner hides that row": {
       app: (phone) => () =>
         phone.touches.length === 0 ? [{ text: "Old office" }, button("save", "Save")] : [
-          { kind: "group", desc: "Schließen", at: [0, 0, 1080, 2400], onTap() {} },
+          { className: "android.view.View", desc: "Schließen", at: [0, 0, 1080, 2400], onTap() {} },
           { desc: "Try later", at: [200, 1000, 680, 100] },
         ],
       steps: [{ tap: "Save" }, { absent: "Old office" }],
@@ -170,6 +170,15 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       steps: [{ tap: "Later" }],
       verdict: "pass",
     },
+    "a stopwatch with hundredths runs beside a dead button": {
+      app: () => () => {
+        const digits = String(Math.floor(performance.now() / 10) % 10_000).padStart(4, "0");
+        return [{ text: `00:${digits.slice(0, 2)}:${digits.slice(2)}` }, button("lap", "Lap")];
+      },
+      formats: ["verb", "maestro"],
+      steps: [{ tap: "Lap" }],
+      verdict: "warn",
+    },
     "capitals do not turn back into the words": {
       app: () => ["GİRİŞ YAP", "ΑΠΟΘΗΚΕΥΣΗ", "SCHLIESSEN"].map((text) => ({ text })),
       formats: ["verb", "plan", "scenario"],
@@ -181,6 +190,38 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       app: saving((phone) => phone.goHome()),
       steps: [{ tap: "Save" }, { see: "Shop" }],
       verdict: "warn",
+    },
+
+    "Back leaves the app, where it should have closed a panel": {
+      app(phone) {
+        phone.app.back = () => (delete phone.app.back, false);
+        return [{ text: "Products" }, { text: "Filters" }];
+      },
+      formats: ["plan", "scenario", "maestro", "argent"],
+      steps: [{ mauto: "press back" }, { absent: "Filters" }],
+      verdict: "warn",
+    },
+
+    "a list takes no drag, and scrolls": {
+      app: () => [{
+        kind: "list",
+        id: "tasks",
+        children: Array.from({ length: 30 }, (_, at) => ({ text: `Task ${at}`, height: 150 })),
+      }],
+      formats: ["maestro"],
+      steps: [{ mauto: `drag --text "Task 4" --onto "Task 3"` }],
+      verdict: "warn",
+    },
+    "a list has two texts on a line, and no element for the row": {
+      app: () => [{
+        kind: "group",
+        className: "android.view.View",
+        id: "cart",
+        children: [{ text: "Mug", at: [0, 0, 500, 90] }, { text: "$5", at: [600, 0, 300, 90] }],
+      }],
+      formats: ["plan"],
+      steps: [{ mauto: "assert list_item_count --id cart --count 2" }],
+      verdict: "VISION_REQUIRED",
     },
 
     "a total changes only while it is worked out": {
@@ -195,6 +236,12 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       steps: totalIs("text_not_empty"),
       verdict: "TEST_FAILED",
     },
+    "a total is never worked out": {
+      app: () => [{ text: "Cart" }, { id: "total", text: "Loading…" }],
+      formats: ["maestro"],
+      steps: [{ mauto: "assert text_not_empty --id total" }],
+      verdict: "warn",
+    },
     "a total is worked out anew": {
       app: calculating("$8"),
       formats: ["plan"],
@@ -203,17 +250,16 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
     },
 
     "a button is pushed over the side of the screen": {
-      app: () => [{ text: "Cart" }, { ...button("pay", "Pay"), at: [1020, 400, 400, 120] }],
+      app: () => [{ text: "Cart" }, { ...button("pay", "Bezahlen"), at: [1020, 400, 400, 120] }],
       formats: ["plan"],
       steps: [{ mauto: "assert element_fully_visible --id pay" }],
       waitMs: 100,
       verdict: "VISION_REQUIRED",
     },
-    "the last of three tabs ends at the side of the screen": {
-      app: () =>
-        ["a", "b", "c"].map((id, at) => ({ ...button(id, id), at: [at * 360, 400, 360, 120] })),
+    "a toolbar's button ends at the side of the screen": {
+      app: () => [{ text: "Cart" }, { ...button("save", "SAVE"), at: [900, 400, 180, 140] }],
       formats: ["plan"],
-      steps: [{ mauto: "assert element_fully_visible --id c" }],
+      steps: [{ mauto: "assert element_fully_visible --id save" }],
       verdict: "pass",
     },
   }));
