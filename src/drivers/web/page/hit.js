@@ -147,9 +147,24 @@ function isBeside(element, { x, y }) {
   return x < left || x > right || y < top || y > bottom;
 }
 
+/** @param {string} colour */
+function alphaOf(colour) {
+  return Number(/(?:^rgba.*,|\/) ([\d.]+)\)$/.exec(colour)?.[1] ?? 1);
+}
+
+/**
+ * Whether a background image may hide what is under it. A gradient with no solid colour does not.
+ * @param {string} image
+ */
+function isSolidImage(image) {
+  const colours = image.match(/\b(rgba?|color|oklch|oklab|lch|lab)\([^()]*\)/g);
+  if (image.includes("url(") || !colours) return image !== "none";
+  return colours.some((it) => alphaOf(it) >= SOLID);
+}
+
 /** @param {CSSStyleDeclaration} style */
 function hasFill({ backgroundColor, backgroundImage, backdropFilter }) {
-  return backgroundColor !== "rgba(0, 0, 0, 0)" || backgroundImage !== "none" ||
+  return backgroundColor !== "rgba(0, 0, 0, 0)" || isSolidImage(backgroundImage) ||
     (backdropFilter || "none") !== "none";
 }
 
@@ -199,8 +214,7 @@ const SOLID = 0.8;
 
 /** @param {CSSStyleDeclaration} style */
 function hasSolidColour({ backgroundColor, opacity }) {
-  const alpha = /(?:^rgba.*,|\/) ([\d.]+)\)$/.exec(backgroundColor)?.[1] ?? 1;
-  return Number(alpha) * Number(opacity) >= SOLID;
+  return alphaOf(backgroundColor) * Number(opacity) >= SOLID;
 }
 
 /**
@@ -232,7 +246,7 @@ function isSolidAt(element, point) {
   return (isBeside(element, point) ? ["::before", "::after", "::backdrop"] : [null]).some(
     (part) => {
       const style = getComputedStyle(element, part);
-      return hasSolidColour(style) || style.backgroundImage !== "none" ||
+      return hasSolidColour(style) || isSolidImage(style.backgroundImage) ||
         (style.backdropFilter || "none") !== "none";
     },
   );
@@ -244,11 +258,7 @@ function isSolidAt(element, point) {
  */
 export function isPaintedOver({ element, standIn, node }, view) {
   const [point] = pointsOn(standIn ?? element, node.clip, view);
-  // The browser does not say what is above a toast that lets touches through. A dialog makes the
-  // whole page do that, and is above it.
-  const [own, page] = [element, document.body ?? element]
-    .map((at) => getComputedStyle(at).pointerEvents === "none");
-  if (!point || (own && !page)) return false;
+  if (!point) return false;
   const around = ancestry(element);
   const stack = document.elementsFromPoint(point.x, point.y);
   const depth = stack.findIndex((over) => around.includes(over));

@@ -72,12 +72,23 @@ export function walkDocument(view, selector) {
   }
   for (const entry of walk.touchable) {
     const hit = entry.node.hit = hitTest(entry, view);
-    if (!("cover" in hit)) continue;
-    if (showsThrough(entry, view)) entry.node.native.showsThrough = "true";
-    else if (!isPaintedOver(entry, view)) entry.node.native.legible = "true";
-    else if (isBuried(entry, view)) entry.node.native.buried = "true";
+    if ("cover" in hit) noteSight(entry, view);
   }
   return { root, cutOff: walk.cutOff, roots: walk.roots, frames: walk.frames };
+}
+
+/** Notes whether an element that no touch reaches can be seen. @param {Entry} entry @param {Box} view */
+function noteSight(entry, view) {
+  const { element, node: { native } } = entry;
+  // The browser says what lies above an element only if that takes touches, and a toast may take
+  // none. An animation changes this for a moment, and the page is not told of it.
+  const touchable = getComputedStyle(element).pointerEvents === "none"
+    ? element.animate({ pointerEvents: ["auto", "auto"] }, 1000)
+    : undefined;
+  if (showsThrough(entry, view)) native.showsThrough = "true";
+  else if (!isPaintedOver(entry, view)) native.legible = "true";
+  else if (isBuried(entry, view)) native.buried = "true";
+  touchable?.cancel();
 }
 
 /**
@@ -167,8 +178,9 @@ function walkElement(element, outside, walk) {
     if (!styledAway) node.hidden = true;
   }
 
+  const clips = innerClips(element, style, box, clip, above.clips);
   const content = walkChildren(element, style, {
-    clips: innerClips(element, style, box, clip, above.clips),
+    clips,
     cursor: style.cursor,
     faded,
     caption,
@@ -187,6 +199,12 @@ function walkElement(element, outside, walk) {
     ? contentsOf(element)
     : undefined;
   if (overflow) node.bounds = boxOf(overflow.getBoundingClientRect());
+  // A control stays in sight without its words, as one that shows an icon in their place does.
+  const isPlainText = content.own && !node.children && !node.clickable && !above.owner;
+  const mayHideText = clips.flow !== clip || style.fontSize === "0px";
+  if (isPlainText && mayHideText && !drawsText(element, box)) {
+    node.clip = { ...box, right: box.left };
+  }
   const kept = keep({ element, node, owner: above.owner, standIn: standIn ?? overflow }, walk);
 
   const nodes = kept ? [node] : [];
@@ -232,6 +250,11 @@ function contentsOf(element) {
   const range = document.createRange();
   range.selectNodeContents(element);
   return range;
+}
+
+/** Whether any of its words lie in its box, and not just its padding. @param {Element} element @param {Box} box */
+function drawsText(element, box) {
+  return hasArea(overlap(contentsOf(element).getBoundingClientRect(), box), 1);
 }
 
 /**
