@@ -40,10 +40,8 @@ export async function stepVerb(words: string[]): Promise<StepVerb> {
 }
 
 async function argumentsIn(verb: Verb, words: string[]): Promise<Record<string, unknown>> {
-  const { args, bare, help, refusal } = (await import("./command_line/flags.ts")).parseFlags(
-    verb,
-    words,
-  );
+  const { parseFlags } = await import("./command_line/flags.ts");
+  const { args, bare, help, repeat, refusal = repeat } = parseFlags(verb, words);
   if (refusal && !help) throw refusal;
   const misplaced = help ? "help" : NOT_IN_A_STEP.find((key) => key in args);
   if (misplaced) throw rejected(verb, misplaced, `a step takes no ${flagOf(misplaced)}`);

@@ -15,6 +15,8 @@ export interface Flags {
   bare: string[];
   /** Why the line is wrong. The rest is then what could be read of it. */
   refusal?: Failure;
+  /** A flag has two values, of which the last counts. That is refused where a verdict hangs on it. */
+  repeat?: Failure;
 }
 
 /** Elsewhere the last value counts, but here it could be the wrong device. */
@@ -35,12 +37,13 @@ export function parseFlags(verb: Verb, argv: string[]): Flags {
   for (const { key, spellings, schema } of flagsOf(verb)) {
     for (const spelling of spellings) {
       listen(schema.type === "boolean" ? spelling : `${spelling} <value>`, (value) => {
-        if (
-          schema.type !== "array" && GIVEN_ONCE.includes(key) &&
-          (flags.args[key] ?? value) !== value
-        ) {
-          const both = `${flags.args[key]} and ${value}`;
-          flags.refusal ??= refusal(verb, `${flagOf(key)} is given twice: ${both}`);
+        const earlierValue = schema.type === "array" ? undefined : flags.args[key];
+        if (earlierValue !== undefined && earlierValue !== convert(schema, value)) {
+          const twice = `${flagOf(key)} is given twice`;
+          flags.repeat ??= refusal(verb, `${twice}, and only one value can count`);
+          if (GIVEN_ONCE.includes(key)) {
+            flags.refusal ??= refusal(verb, `${twice}: ${earlierValue} and ${value}`);
+          }
         }
         const isNextWord = argv.some((it, at) => it === spelling && argv[at + 1] === value);
         if (isNextWord && command.options.some(({ long }) => long && long === value)) {

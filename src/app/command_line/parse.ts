@@ -55,6 +55,7 @@ export async function parseCommandLine(argv: string[], cwd?: string): Promise<Pa
     // They are ignored as mobile-automator ignores them, unless a verdict hangs on the call.
     const surplus = surplusOf(verb, flags.bare);
     if (surplus.length > 0 && args.strict) throw extraArgument(verb, surplus[0]);
+    if (flags.repeat && args.strict && name === "assert") throw flags.repeat;
     parseArgs(verb, args);
     return { human, call: { verb: name, args, ignoredWords: surplus.length || undefined } };
   } catch (error) {

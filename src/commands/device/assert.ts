@@ -14,7 +14,14 @@ import { describe } from "../../screen/tree.ts";
 import { isStrict } from "../../workspace/config.ts";
 import { isRecording, type Workspace } from "../../workspace/locate.ts";
 import { defineVerb, type Verb } from "../verb.ts";
-import { ASSERT, type AssertArgs, checkClaim, claimFrom, runInProgress } from "./assert_args.ts";
+import {
+  ASSERT,
+  type AssertArgs,
+  checkClaim,
+  claimFrom,
+  ignoredFlags,
+  runInProgress,
+} from "./assert_args.ts";
 import { SELECTOR_ALIASES } from "./selector.ts";
 
 const MOST_ELEMENTS = 3;
@@ -101,6 +108,8 @@ export const assert: Verb = defineVerb({
   async run(args, context) {
     const { device, session } = context;
     const { type, strict, wait_ms: timeoutMs = 0 } = args;
+    const { report } = session.options;
+    report.warnings.push(...ignoredFlags(args).map((flag) => `${flag} is ignored by ${type}`));
     const claim = claimFrom(args, context);
     if (type === "text_changed") claim.earlierText = earlierTextOn(device, claim.subject!);
     // A look that is not to wait must still ride out the moment between two screens.
@@ -129,7 +138,7 @@ export const assert: Verb = defineVerb({
     ].filter(Boolean).join(" ") || undefined;
     const isStrictCall = strict || isStrict(context.workspace);
     // A test fails on its warnings by its own rule.
-    const { warnings } = session.options.report;
+    const { warnings } = report;
     if (pass && isStrictCall && !inTest && warnings.length > 0) {
       const reason = `${type} holds only with a warning: ${warnings[0]}`;
       throw new Failure("TEST_FAILED", reason, { data: { ...data, warnings } });

@@ -102,6 +102,18 @@ export function checkClaim(verb: Verb, args: AssertArgs): void {
   }
 }
 
+/** The flags that were given and that this type does not look at. */
+export function ignoredFlags(args: AssertArgs): string[] {
+  const { needs, field } = TYPE_RULES[args.type];
+  const isGiven = {
+    expected: args.expected !== undefined && !field && args.type !== "screenshot_match",
+    count: args.count !== undefined && !needs.includes("count"),
+    operator: !["==", "=", undefined].includes(args.operator) && !needs.includes("count"),
+    pattern: args.pattern !== undefined && !needs.includes("pattern"),
+  };
+  return Object.entries(isGiven).filter(([, given]) => given).map(([name]) => `--${name}`);
+}
+
 /** The latest result that is not finalized, `among` those that were written last. */
 export function runInProgress(workspace: Workspace, among = RECENT_RUNS): StoredRun | undefined {
   const folder = join(workspace.root, "results");

@@ -109,6 +109,10 @@ function* inStep({ scenario }: ScenarioFile, step: ScenarioStep, at: string): Ge
   if (opposite && wait_config?.type === opposite) {
     yield flaw("ignored_field", `${at}/wait_config/type`, `${opposite} is ignored by ${action}`);
   }
+  // A number there is most often a time-out.
+  if (opposite && target && step.value && !/^\d+$/.test(step.value)) {
+    yield flaw("ignored_field", `${at}/value`, `value is ignored by ${action}`);
+  }
   if (action === "launch_app" && step.cold === undefined) {
     yield advice("launch_cold_implicit", at, 'it restarts the app; "cold": false would not');
   }
