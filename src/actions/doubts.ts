@@ -2,7 +2,7 @@
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { follow } from "../screen/identity.ts";
-import { loadersOf } from "../screen/loading.ts";
+import { loadersOf, trailingTexts } from "../screen/loading.ts";
 import { isSnackbarText } from "../screen/snackbar.ts";
 import { normalize, quote } from "../screen/text.ts";
 import { closest, describe, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
@@ -84,7 +84,10 @@ function warnOfHomeScreen({ device, report }: ActionContext, screen: Screen): vo
 
 /** For a check that any text would satisfy. */
 export function warnOfPlaceholder(context: ActionContext, screen: Screen, nodes: ScreenNode[]) {
-  const loader = loadersOf(screen, context.loadingLabels()).find((it) => nodes.includes(it));
+  // More words than these are rather a text that was cut short.
+  const brief = trailingTexts(screen).filter(({ text }) => text.split(" ").length <= 3);
+  const loader = [...loadersOf(screen, context.loadingLabels()), ...brief]
+    .find((it) => nodes.includes(it));
   if (loader) context.report.warnings.push(`${describe(screen, loader)} may be only a placeholder`);
 }
 

@@ -4,6 +4,7 @@ import { hasCode } from "../core/failure.ts";
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import {
+  areTimers,
   hasNewToast,
   hasTimeJumped,
   type Ignoring,
@@ -48,7 +49,7 @@ export function baselineOf(device: Device, screen: Screen): Baseline {
   const at = device.timeOf(screen);
   if (!earlier) return { screen, at, ticking: new Set() };
   const changed = tickingBetween(earlier, screen);
-  return mayBeTimers(earlier, screen)
+  return areTimers(earlier, screen)
     ? { screen, at, ticking: changed }
     : { screen, at, ticking: new Set(), renumbered: changed };
 }

@@ -51,6 +51,7 @@ export async function focusOn(context: ActionContext, target: Target): Promise<F
   await sendInput(context, { verify: "none" }, {
     screen: target.screen,
     send: () => context.device.send("tap", { at, count: 1 }),
+    tapped: target,
   });
   return await waitForTappedField(context, target, { onlyThat: true });
 }

@@ -103,16 +103,22 @@ function changeMessage({ screen }: Typed, { was }: FieldChange, done: string): s
 }
 
 /**
- * React Native shows the keys before the app has filtered them, which may be after the next tap. A
- * tap may rightly change a number too, as a stepper's does, so only a loss of characters counts.
+ * An app may filter a field as it loses the focus, and React Native shows the keys before the app
+ * has filtered them. Both come after the next tap. A tap on a button may rightly change a number, as
+ * a stepper's does, so there only a loss of characters counts.
  */
 function watchForLateFilter({ device, report }: ActionContext, typed: Typed): void {
   const until = clock.now() + TIMEOUTS.readBackMs;
   lastAction(device).watchField = (screen) => {
     if (clock.now() > until) return;
     const { outcome, field } = readingOf(typed, screen);
-    if (outcome !== "lost" || !field || !isNumber(typed, field)) return;
-    if (field.now.text === field.was.text || !isRemnant(field.now.text, typed.text)) return;
+    if (outcome !== "lost" || !field || field.now.text === field.was.text) return;
+    const { tapped, maySubmit } = lastAction(device);
+    const isCut = isRemnant(field.now.text.replace(/[.,]0+$/, ""), typed.text);
+    const isAltered = tapped && !maySubmit
+      ? isCut || isNumber(typed, field)
+      : isCut && isNumber(typed, field);
+    if (!isAltered && !field.now.text.includes("NaN")) return;
     const warning = changeMessage(typed, field, "changed");
     if (!report.warnings.includes(warning)) report.warnings.push(warning);
   };

@@ -104,12 +104,19 @@ export function tickingBetween(a: Screen, b: Screen): Set<string> {
 const TIME_OR_PROGRESS =
   /\d\s*(%|秒|(ms|s|sec|sek|seg|second|sekund|segund)[eons]*\b)|elapsed|timer/i;
 
-/** Every number that changed went down or is in seconds or percent, as one that runs by itself. */
+function readsAsTimer(node: ScreenNode): boolean {
+  return TIME_OR_PROGRESS.test(`${wordsOf(node)} ${node.id}`);
+}
+
+/** Every number that changed is in seconds or percent, as one that runs by itself. */
+export function areTimers(a: Screen, b: Screen): boolean {
+  return renumbered(a, b).every(([, now]) => readsAsTimer(now));
+}
+
+/** The same, or it went down: that may be a countdown, or as well a cart that was emptied. */
 export function mayBeTimers(a: Screen, b: Screen): boolean {
   const valueOf = (node: ScreenNode) => Number(wordsOf(node).replace(/\D/g, ""));
-  return renumbered(a, b).every(([was, now]) =>
-    valueOf(now) < valueOf(was) || TIME_OR_PROGRESS.test(`${wordsOf(now)} ${now.id}`)
-  );
+  return renumbered(a, b).every(([was, now]) => valueOf(now) < valueOf(was) || readsAsTimer(now));
 }
 
 /** Nothing moved, came or went, though numbers may have ticked. */

@@ -83,6 +83,7 @@ function hasSameParts(typed: string, held: string): boolean | undefined {
 }
 
 const SEPARATOR = /[ ()/.:-]/;
+const DOUBLED = /\d([/.:-])\1+\d/;
 
 /**
  * The same characters in order. Separators may be added. One that was typed may go or change only
@@ -92,6 +93,8 @@ function isSameText(typed: string, held: string): boolean {
   // A space that autocorrect puts after a point breaks an address.
   if (/^\S*\p{L}\S*$/u.test(typed) && /[.@] | [.@]/.test(held)) return false;
   if (/^\S+@\S+\.\S+$/.test(typed) && held.length !== typed.length) return false;
+  // A mask that adds its own separator has kept the typed one too.
+  if (DOUBLED.test(held) && !DOUBLED.test(typed)) return false;
   const isCode = (typed.match(DIGIT)?.length ?? 0) >= 4 && !typed.includes("@");
   const kept = isCode
     ? typed.replace(/(?<=\d)[ ()/-]+|(?<=.)[ ()/-]+(?=\d)|^\((?=\d)/g, "")

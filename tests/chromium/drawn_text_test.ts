@@ -31,6 +31,15 @@ const PAGES = {
     <style>.masked::before { content: ""; position: absolute; inset: 0 99% 0 0; background: red }</style>
     ${masked("#eee", "Hidden")}${masked("#eee3", "Tinted")}`,
   ),
+  "/blur": page(`<input id="sum" onblur="value = parseFloat(value).toFixed(2)"><input id="note">`),
+  "/padding": page(`<div style="display: grid; grid-template-rows: 0fr">
+      <p style="overflow: hidden; margin: 0; padding: 16px 16px 0">Shut</div>
+    <p style="font-size: 0; padding: 10px">Tiny<p style="overflow: hidden; width: 20px">Shortened`),
+  "/layers": page(`<style>p, nav { position: fixed; margin: 0 } p { pointer-events: none }</style>
+    <nav style="inset: 0 0 auto; height: 200px; background: #eee; z-index: 1"></nav>
+    <p style="top: 50px">Under<p style="top: 100px; z-index: 2">Over</p>
+    <h2 style="margin-top: 300px">Shaded</h2>
+    <div style="position: fixed; inset: 250px 0 0; background: linear-gradient(#0000, #0003)"></div>`),
   "/tables": page(`<table id="plain"><tr><th>Name<tr role="button"><td>Mug<tr><th>Mug</table>
     <table id="parts"><thead><tr><td>Name<tbody><tr><td>A<tr><td>B<tbody><tr><td>C
       <tfoot><tr><td>Total</table>
@@ -68,6 +77,26 @@ Deno.test("a page is read as it is drawn", async (t) => {
   await t.step("a solid generated box covers what it is drawn over", async () => {
     assertVerdict(await run("/masks", { see: "Hidden" }), "warn");
     assertVerdict(await run("/masks", { see: "Tinted" }), "pass");
+  });
+
+  await t.step("a box that has room for its padding alone shows no text", async () => {
+    const steps = [shows("Shut", false), shows("Tiny", false), shows("Shortened", true)];
+    assertVerdict(await run("/padding", ...steps), "pass");
+  });
+
+  await t.step("a toast that takes no touches lies where it is drawn", async () => {
+    assertVerdict(await run("/layers", { see: "Under" }), "warn");
+    assertVerdict(await run("/layers", { see: "Over" }, shows("Over", true)), "pass");
+  });
+
+  await t.step("a faint gradient hides nothing", async () => {
+    assertVerdict(await run("/layers", { see: "Shaded" }, shows("Shaded", true)), "pass");
+  });
+
+  await t.step("a field that changes its number as it loses the focus is a doubt", async () => {
+    const typing = (amount) => [{ type: amount, into: "sum" }, { type: "Rent", into: "note" }];
+    assertVerdict(await run("/blur", ...typing("12,50")), "warn");
+    assertVerdict(await run("/blur", ...typing("12.5")), "pass");
   });
 
   await t.step("a table's items are the rows of its bodies", async () => {

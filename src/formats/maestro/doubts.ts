@@ -1,7 +1,7 @@
 /** Where Maestro's rules pick an element that the flow's author is unlikely to have meant. */
 import type { Element, ScreenNode } from "../../core/screen.ts";
 import { isInOtherRow, sharesRow } from "../../screen/rows.ts";
-import { closest, descendantsOf, describe, holds } from "../../screen/tree.ts";
+import { closest, descendantsOf, describe, holds, ownerOf } from "../../screen/tree.ts";
 import { allMatches, type CssMatches, isFlat, LIES } from "./matching.ts";
 import { type Criteria, SIDES } from "./selector.ts";
 
@@ -19,6 +19,11 @@ export function doubtAbout(
   const name = describe(screen, node);
   if (isFlat(screen, node) && !descendantsOf(screen, node).some((it) => it.visible)) {
     return `${name} has no area, though Maestro counts it as visible`;
+  }
+  const state = contradictedState({ screen, node }, criteria);
+  if (state) {
+    return `${name} is only the label of a control whose ${state} is ${!criteria[state]}. ` +
+      "Maestro reads the label's own state";
   }
   const sides = SIDES.filter((side) => criteria[side]);
   if (sides.length === 0 || criteria.index !== undefined) return;
@@ -38,6 +43,14 @@ export function doubtAbout(
       `that of ${describe(screen, anchors[0])}, as Maestro compares only the ${edge} edges. ` +
       "Narrow it with childOf or index";
   }
+}
+
+/** Compose keeps a control's state on the element around its text. */
+function contradictedState({ screen, node }: Element, criteria: Criteria) {
+  const owner = ownerOf(screen, node);
+  if (owner === node) return;
+  if (criteria.enabled === true && !owner.enabled) return "enabled";
+  return (["checked", "selected"] as const).find((it) => criteria[it] === false && owner[it]);
 }
 
 function sharesColumn({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolean {

@@ -6,6 +6,7 @@ import { looksSame, screenshotIfAllowed } from "../../../actions/screenshot.ts";
 import type { Action } from "../../../actions/session.ts";
 import { hasCode } from "../../../core/failure.ts";
 import { centerOf, holdsPoint, type Point, wholeOf } from "../../../core/geometry.ts";
+import { tickingBetween } from "../../../screen/change.ts";
 import { hitTest } from "../../../screen/hit_test.ts";
 import { descendantsOf, describe, isControl } from "../../../screen/tree.ts";
 import type { CommandSpec, CommandSpecs } from "../command.ts";
@@ -62,10 +63,17 @@ async function tapWithRetry(run: FlowRun, tap: Action<"tap">, retries: boolean):
   const { device, session } = run;
   let picture: Uint8Array | undefined;
   const beforeChange = async () => void (picture ??= await screenshotIfAllowed(device));
-  const { status, at, target } = await session.with({ device: device.with({ beforeChange }) })
-    .perform({ ...tap, reactMs: tap.settleMs ?? MAESTRO_PROFILE.settleMs, inFull: true });
+  const watched = session.with({ device: device.with({ beforeChange }) });
+  const reactMs = tap.settleMs ?? MAESTRO_PROFILE.settleMs;
+  const { status, at, target, before, after } = await watched.perform({
+    ...tap,
+    reactMs,
+    inFull: true,
+  });
   const wasCovered = target && "cover" in hitTest(target.screen, target.node);
   if (status !== "NO_EFFECT" || !(retries || wasCovered)) return;
+  // A number that counts as no effect may be one all the same, and is too small for the picture.
+  if (before && after && tickingBetween(before, after).size > 0) return;
   if (!await looksSame(picture, await screenshotIfAllowed(device), SAME_PICTURE)) return;
   run.result.warnings.push("nothing changed, so it was tapped again, as Maestro does");
   if (!wasCovered) return void await session.perform({ ...tap, on: at });
