@@ -7,7 +7,7 @@ import { isSnackbarText } from "../screen/snackbar.ts";
 import { normalize, quote } from "../screen/text.ts";
 import { closest, describe, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
 import { isSystemToast } from "../screen/visibility.ts";
-import { holdsWords, lookalikeOf, losesSign, mentions } from "../screen/words.ts";
+import { holdsWords, lookalikeOf, losesSign, mentions, wordCountOf } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
 import { lastAction, unfinishedWork } from "./last_action.ts";
 
@@ -32,7 +32,10 @@ export function lookalikeOn(screen: Screen, words: string | undefined, before: S
     describe(screen, { ...node, text: node.native?.lineText ?? node.text });
   for (const kind of ["whole", "clause"]) {
     const node = shown.find((node) => textsOf(node).some((it) => lookalikeOf(it, words) === kind));
-    if (node) return { element: nameOf(node), isWhole: kind === "whole" };
+    if (!node) continue;
+    // Texts that only stand side by side may have nothing to do with each other.
+    const isJoined = !!node.native?.lineText && node.text === "";
+    return { element: nameOf(node), isWhole: kind === "whole" && !isJoined };
   }
   const says = (node: ScreenNode) => textsOf(node).some((it) => mentions(it, words));
   const node = before && shown.find(says);
@@ -78,14 +81,16 @@ function warnOfHomeScreen({ device, report }: ActionContext, screen: Screen): vo
   const { app, backIn } = lastAction(device);
   const left = app ?? backIn;
   // On iOS the home screen's app also shows the system's alerts.
-  if (!left || screen.platform !== "android" || !isHomeScreen(screen)) return;
+  if (!left || left === screen.app || screen.platform !== "android" || !isHomeScreen(screen)) {
+    return;
+  }
   report.warnings.push(`this was checked on the home screen, as ${left} is no longer in front`);
 }
 
 /** For a check that any text would satisfy. */
 export function warnOfPlaceholder(context: ActionContext, screen: Screen, nodes: ScreenNode[]) {
   // More words than these are rather a text that was cut short.
-  const brief = trailingTexts(screen).filter(({ text }) => text.split(" ").length <= 3);
+  const brief = trailingTexts(screen).filter(({ text }) => wordCountOf(text) <= 4);
   const loader = [...loadersOf(screen, context.loadingLabels()), ...brief]
     .find((it) => nodes.includes(it));
   if (loader) context.report.warnings.push(`${describe(screen, loader)} may be only a placeholder`);

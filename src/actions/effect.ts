@@ -89,7 +89,11 @@ export function treeChanged(
       if (!earlier || !hasJumped(earlier)) {
         return { code: "VERIFY_TIMEOUT", reason: "only a time changed", unconfirmed: true };
       }
-      if (tickingBetween(earlier, screen).size === 0) return { found: screen };
+      const gapMs = readAt - device.timeOf(earlier);
+      const goesOn = gapMs < TIMEOUTS.tickMs
+        ? tickingBetween(earlier, screen).size > 0
+        : hasTimeJumped(earlier, screen, gapMs);
+      if (!goesOn) return { found: screen };
     }
     const earlierDiffered = earlier && !isAsBefore(earlier, ticking);
     // A number that changes a second time was ticking anyway.

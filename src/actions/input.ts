@@ -3,6 +3,7 @@ import { clock } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import type { Element, Screen } from "../core/screen.ts";
 import { launchedApp, newCrash, noteCrashes, watchApp, watchedApp } from "../device/crashes.ts";
+import type { Device } from "../device/device.ts";
 import { closest, hasUsableTree, isField, isHomeScreen } from "../screen/tree.ts";
 import { type ActionContext, raise, type Status } from "./context.ts";
 import {
@@ -25,6 +26,8 @@ export interface InputOptions {
   reactMs?: number;
   /** It waits all of `reactMs`, even on a screen that the driver knows will not change. */
   inFull?: boolean;
+  /** Its caller waits in full only to be sure before it sends it again, and expects nothing late. */
+  mayRepeat?: boolean;
   settleMs?: number;
   /** What the caller will wait for next. If that did not hold before, it is the effect to see. */
   expecting?(screen: Screen): boolean;
@@ -72,18 +75,18 @@ export async function sendInput(
   const { device, profile, report } = context;
   const { verify = "auto", settleMs, inFull } = options;
   const screen = input.screen ?? device.state.reads.at(-1)?.screen;
-  const before = screen && { ...baselineOf(device, screen), countsTimers: inFull };
+  const before = screen &&
+    { ...baselineOf(device, screen), countsTimers: inFull && !options.mayRepeat };
   const app = input.mayLeaveApp ? undefined : appActedOn(context, screen);
   if (verify !== "none") await noteCrashes(device);
 
   await input.send();
   const { tapped } = input;
+  const backIn = input.isBack ? appInFront(device, screen) : undefined;
   const watchField = tapped && lastAction(device).watchField;
   const maySubmit = input.isEnter || (tapped && !closest(tapped.node, isField));
   const last = noteAction(device, { before: screen, app, tapped, maySubmit, settleMs, watchField });
-  if (input.isBack && !(screen && isHomeScreen(screen))) {
-    last.backIn = screen?.app ?? watchedApp(device);
-  }
+  last.backIn = backIn;
   if (screen && !input.tellsStatus) warnWhile(context, (now) => newErrorPage(screen, now));
   const result: InputResult = { status: "DISPATCHED", before: input.screen };
   const check = before && (input.effect?.(before) ?? treeChanged(device, before));
@@ -120,6 +123,10 @@ export async function sendInput(
   }
   raise(context, profile.noEffect, new Failure("VERIFY_TIMEOUT", noEffect()));
   return result;
+}
+
+function appInFront(device: Device, screen: Screen | undefined): string | undefined {
+  return screen && !isHomeScreen(screen) ? screen.app : lastAction(device).app;
 }
 
 /** Reading the crash log costs a round trip, so it is not read after an ordinary effect. */

@@ -99,7 +99,7 @@ export async function drag(context: ActionContext, action: Drag): Promise<TouchR
 
 /** A list that does not take a drag scrolls instead, and both ends move alike. */
 function scrolledTogether({ screen: before, node }: Element, onto: ScreenNode, now: Screen) {
-  const list = closest(node, (it) => it.scrollable);
+  const list = closest(node, (it) => it.role === "list" && it.scrollable);
   if (!list || !holds(list, onto)) return false;
   const [dragged, other] = [node, onto].map((was) => {
     const is = follow({ screen: before, node: was }, now);

@@ -114,11 +114,13 @@ function watchForLateFilter({ device, report }: ActionContext, typed: Typed): vo
     const { outcome, field } = readingOf(typed, screen);
     if (outcome !== "lost" || !field || field.now.text === field.was.text) return;
     const { tapped, maySubmit } = lastAction(device);
-    const isCut = isRemnant(field.now.text.replace(/[.,]0+$/, ""), typed.text);
+    const { text } = field.now;
+    const isCut = isRemnant(text, typed.text);
+    // A field may complete a time or a date, and shorten an address.
     const isAltered = tapped && !maySubmit
-      ? isCut || isNumber(typed, field)
+      ? (isCut || isNumber(typed, field)) && !/[:/]/.test(typed.text + text)
       : isCut && isNumber(typed, field);
-    if (!isAltered && !field.now.text.includes("NaN")) return;
+    if (!isAltered && !text.includes("NaN")) return;
     const warning = changeMessage(typed, field, "changed");
     if (!report.warnings.includes(warning)) report.warnings.push(warning);
   };

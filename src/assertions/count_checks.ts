@@ -70,7 +70,8 @@ function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
 /** Compose lists the texts of a plain row side by side, with nothing around them. */
 function mayBeCells({ platform }: Screen, list: ScreenNode, items: ScreenNode[]): boolean {
   const isCell = (node: ScreenNode) => node.children.length === 0 && node.role === "text";
-  return platform === "android" && list.type === "android.view.View" &&
+  const scrollsSideways = list.scrollable && items.every((it) => sharesRow(items[0], it));
+  return platform === "android" && list.type === "android.view.View" && !scrollsSideways &&
     items.some((it, at) => at > 0 && isCell(items[at - 1]) && sharesRow(items[at - 1], it));
 }
 
@@ -120,7 +121,8 @@ function countItems(screen: Screen, claim: Claim): Verdict {
   const seen = { ...found, nodes: lists };
   if (lists.length > 1 || seen.ambiguity) return tied(subject, seen);
   const items = itemsOf(screen, lists[0]);
-  if (items.length > 0 && count > 0 && mayBeCells(screen, lists[0], items)) {
+  const asksForAny = count === 0 || (count === 1 && [">=", "<"].includes(operator));
+  if (!asksForAny && mayBeCells(screen, lists[0], items)) {
     return undecided("its rows have no elements of their own, so they cannot be counted", { seen });
   }
   const verdict = { ...counted(screen, items.length, `items in ${subject.name}`, claim), seen };

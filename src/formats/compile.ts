@@ -102,7 +102,7 @@ function unfilledVariables(
   { variables }: RunOptions,
 ): Warning[] {
   if (format !== "argent" && format !== "plan") return [];
-  const steps = format === "argent" ? text.replace(/(^|\s)#.*$/gm, "") : text;
+  const steps = format === "argent" ? text.replace(/(^\s*#|\s# ).*$/gm, "") : text;
   return Object.keys(variables).filter((name) => steps.includes(`\${${name}}`)).map((name) => ({
     code: "unfilled_variable",
     path: shownAs,

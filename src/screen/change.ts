@@ -56,6 +56,12 @@ export function sameScreen(a: Screen, b: Screen, ignoring?: Ignoring): boolean {
   return a === b || signatureOf(a, ignoring) === signatureOf(b, ignoring);
 }
 
+/** With every time and number. */
+export function hasSameTexts(a: Screen, b: Screen): boolean {
+  const textsOf = ({ nodes }: Screen) => nodes.filter(isAppNode).map(wordsOf).join();
+  return textsOf(a) === textsOf(b);
+}
+
 /** A field's border that changes moves what follows it by no more than this. */
 const BORDER_PX = 8;
 

@@ -23,13 +23,9 @@ function clausesOf(text: string): string[] {
   return withSign(text).split(SEPARATORS);
 }
 
-/**
- * An apostrophe or a space may set off the thousands of a number. A space does so only in an amount
- * such as `1 250,00` or `1 250 €`, since `iPhone 15 128 GB` has two numbers.
- */
+/** Whether `right` begins with the space or apostrophe that sets off a number's thousands. */
 function joinsThousands(left: string, right: string): boolean {
-  return /^(['’]\d{3}(?!\d)|( \d{3})+([.,]\d| ?\p{Sc}))/u.test(right) &&
-    /(?<![\p{L}\d.,:/#])\d{1,3}$/u.test(left);
+  return /^[ '’]\d{3}(?!\d)/.test(right) && /(?<![\p{L}\d.,:/#])\d{1,3}$/u.test(left);
 }
 
 /** Where `part` stands in `text` without cutting a word or a number. */
@@ -37,14 +33,15 @@ function placesOf(text: string, part: string): number[] {
   const places: number[] = [];
   for (let at = part ? text.indexOf(part) : -1; at >= 0; at = text.indexOf(part, at + 1)) {
     const [before, after] = [text.slice(Math.max(0, at - 3), at), text.substr(at + part.length, 2)];
-    const cutsStart = /^\p{Sc}/u.test(part) && /[A-Z]$/.test(before) ||
+    const cutsStart = /^\p{Sc}/u.test(part) && /[A-Z](?<!US)$/.test(before) ||
       STARTS_WORD.test(part) && ENDS_WORD.test(before) ||
       /^\d/.test(part) && /\d[.,]$/.test(before) ||
       /^\p{Sc}?\d/u.test(part) && SIGN.test(before);
     const cutsEnd = ENDS_WORD.test(part) && STARTS_WORD.test(after) ||
       /\d$/.test(part) && /^[.,-]\d/.test(after);
     const end = at + part.length;
-    const cutsNumber = [at - 1, end].some((gap) =>
+    // The number of a name ends with it: `iPhone 15 128 GB`.
+    const cutsNumber = (/\p{L}/u.test(part) ? [at - 1] : [at - 1, end]).some((gap) =>
       gap > 0 && joinsThousands(text.slice(0, gap), text.slice(gap))
     );
     const cutsAddress = part.includes("@") && /\w[.+_-]$/.test(before);
@@ -106,4 +103,10 @@ export function lookalikeOf(text: string, words: string): "whole" | "clause" | u
   if (!wanted || !all.includes(wanted)) return;
   if (all === wanted) return "whole";
   return clausesOf(text).some((clause) => lettersOf(clause) === wanted) ? "clause" : undefined;
+}
+
+/** Also in scripts that put no spaces between words. */
+export function wordCountOf(text: string): number {
+  const segments = new Intl.Segmenter(undefined, { granularity: "word" }).segment(text);
+  return [...segments].filter(({ isWordLike }) => isWordLike).length;
 }

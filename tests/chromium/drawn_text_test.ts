@@ -25,15 +25,21 @@ const PAGES = {
     <div style="height: 0">Overflowing</div><br><hr id="rule">`),
   "/flex": page(`<div style="display: flex; gap: 4px"><b>Payment</b> failed</div>
     <div style="display: flex; flex-direction: column"><b>Upload</b> failed</div>
+    <div style="display: flex; gap: 4px"><b>Login</b><span>failed</span></div>
     <style>i { display: inline-block }</style><p><i>Sync</i> <i>failed</i></p>`),
   "/masks": page(
     `<style>.masked::after { content: ""; position: absolute; inset: 0; background: var(--fill) }</style>
     <style>.masked::before { content: ""; position: absolute; inset: 0 99% 0 0; background: red }</style>
     ${masked("#eee", "Hidden")}${masked("#eee3", "Tinted")}`,
   ),
+  "/curtain": page(
+    `<style>body::after { content: ""; position: fixed; inset: 0; background: #fff }</style>
+    <p>Hidden<p style="height: 3000px">`,
+  ),
   "/blur": page(`<input id="sum" onblur="value = parseFloat(value).toFixed(2)"><input id="note">`),
   "/padding": page(`<div style="display: grid; grid-template-rows: 0fr">
       <p style="overflow: hidden; margin: 0; padding: 16px 16px 0">Shut</div>
+    <div style="overflow: hidden"><template shadowrootmode="open">Hosted</template></div>
     <p style="font-size: 0; padding: 10px">Tiny<p style="overflow: hidden; width: 20px">Shortened`),
   "/layers": page(`<style>p, nav { position: fixed; margin: 0 } p { pointer-events: none }</style>
     <nav style="inset: 0 0 auto; height: 200px; background: #eee; z-index: 1"></nav>
@@ -70,17 +76,24 @@ Deno.test("a page is read as it is drawn", async (t) => {
 
   await t.step("a sentence that flex or inline boxes split is not absent", async () => {
     assertVerdict(await run("/flex", { absent: "Payment failed" }), "VERIFY_TIMEOUT");
-    assertVerdict(await run("/flex", { absent: "Sync failed" }), "VERIFY_TIMEOUT");
+    assertVerdict(await run("/flex", { absent: "Sync failed" }), "warn");
+    assertVerdict(await run("/flex", { absent: "Login failed" }), "warn");
     assertVerdict(await run("/flex", { absent: "Upload failed" }), "pass");
   });
 
   await t.step("a solid generated box covers what it is drawn over", async () => {
     assertVerdict(await run("/masks", { see: "Hidden" }), "warn");
+    assertVerdict(await run("/curtain", { see: "Hidden" }), "warn");
     assertVerdict(await run("/masks", { see: "Tinted" }), "pass");
   });
 
   await t.step("a box that has room for its padding alone shows no text", async () => {
-    const steps = [shows("Shut", false), shows("Tiny", false), shows("Shortened", true)];
+    const steps = [
+      shows("Shut", false),
+      shows("Tiny", false),
+      shows("Shortened", true),
+      shows("Hosted", true),
+    ];
     assertVerdict(await run("/padding", ...steps), "pass");
   });
 

@@ -21,6 +21,7 @@ Deno.test("no part of a number is a number, however its thousands are set off", 
     }
   }
   assert.ok(!holdsWhole("CA$12.50", "$12.50"));
+  assert.ok(holdsWhole("US$12.50", "$12.50") && !holdsWords("1 250 kr", "250"));
   assert.ok(holdsWords("iPhone 15 128 GB", "iPhone 15"));
   assert.ok(holdsWords("10:30 250,00 €", "250,00 €"));
 });

@@ -106,7 +106,8 @@ export function checkClaim(verb: Verb, args: AssertArgs): void {
 export function ignoredFlags(args: AssertArgs): string[] {
   const { needs, field } = TYPE_RULES[args.type];
   const isGiven = {
-    expected: args.expected !== undefined && !field && args.type !== "screenshot_match",
+    expected: ![undefined, "true"].includes(args.expected) && !field &&
+      args.type !== "screenshot_match",
     count: args.count !== undefined && !needs.includes("count"),
     operator: !["==", "=", undefined].includes(args.operator) && !needs.includes("count"),
     pattern: args.pattern !== undefined && !needs.includes("pattern"),

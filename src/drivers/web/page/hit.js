@@ -225,8 +225,8 @@ function isMasking(over, element, point) {
   return over !== element && over.contains(element) && ["::before", "::after"].some((part) => {
     const style = getComputedStyle(over, part);
     // A stripe or a badge is smaller, and a backdrop lies behind.
-    const fills = parseFloat(style.width) >= over.clientWidth * 0.9 &&
-      parseFloat(style.height) >= over.clientHeight * 0.9;
+    const fills = parseFloat(style.width) >= Math.min(over.clientWidth, innerWidth) * 0.9 &&
+      parseFloat(style.height) >= Math.min(over.clientHeight, innerHeight) * 0.9;
     return style.content !== "none" && /absolute|fixed/.test(style.position) && fills &&
       !style.zIndex.startsWith("-") && hasSolidColour(style);
   }) && document.elementsFromPoint(point.x, point.y).includes(element);

@@ -82,7 +82,10 @@ function noteSight(entry, view) {
   const { element, node: { native } } = entry;
   // The browser says what lies above an element only if that takes touches, and a toast may take
   // none. An animation changes this for a moment, and the page is not told of it.
-  const touchable = getComputedStyle(element).pointerEvents === "none"
+  // A dialog may make the whole page take none, and is above it.
+  const [own, page] = [element, document.body ?? element]
+    .map((it) => getComputedStyle(it).pointerEvents === "none");
+  const touchable = own && !page
     ? element.animate({ pointerEvents: ["auto", "auto"] }, 1000)
     : undefined;
   if (showsThrough(entry, view)) native.showsThrough = "true";
@@ -200,7 +203,8 @@ function walkElement(element, outside, walk) {
     : undefined;
   if (overflow) node.bounds = boxOf(overflow.getBoundingClientRect());
   // A control stays in sight without its words, as one that shows an icon in their place does.
-  const isPlainText = content.own && !node.children && !node.clickable && !above.owner;
+  const isPlainText = !!node.native.ownText && !shadowOf(element) && !node.children &&
+    !node.clickable && !above.owner;
   const mayHideText = clips.flow !== clip || style.fontSize === "0px";
   if (isPlainText && mayHideText && !drawsText(element, box)) {
     node.clip = { ...box, right: box.left };
@@ -263,7 +267,8 @@ function drawsText(element, box) {
  * @param {Content} content @param {Style} style
  */
 function splitLineOf({ nodes, own, words, line, runs }, style) {
-  const isFlexRow = own && style.display.endsWith("flex") && style.flexDirection === "row";
+  const isFlexRow = style.display.endsWith("flex") && style.flexDirection === "row" &&
+    (own || (nodes.length > 1 && nodes.every((it) => !it.children) && /\p{L}/u.test(words)));
   const hasInlineBlocks = !own && runs <= 1 && nodes.length > 1 && /\p{L}/u.test(line);
   const isShown = (/** @type {PageNode} */ it) =>
     !it.clickable && hasArea(overlap(it.bounds, it.clip));
