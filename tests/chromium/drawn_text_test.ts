@@ -32,6 +32,9 @@ const PAGES = {
     <style>.masked::before { content: ""; position: absolute; inset: 0 99% 0 0; background: red }</style>
     ${masked("#eee", "Hidden")}${masked("#eee3", "Tinted")}`,
   ),
+  "/card": page(`<div style="position: relative; content-visibility: auto">Card
+    <p style="position: absolute; top: 60px">Archive</div>
+    <textarea id="note">Old</textarea><script>note.value = "New"</script>`),
   "/curtain": page(
     `<style>body::after { content: ""; position: fixed; inset: 0; background: #fff }</style>
     <p>Hidden<p style="height: 3000px">`,
@@ -40,7 +43,8 @@ const PAGES = {
   "/padding": page(`<div style="display: grid; grid-template-rows: 0fr">
       <p style="overflow: hidden; margin: 0; padding: 16px 16px 0">Shut</div>
     <div style="overflow: hidden"><template shadowrootmode="open">Hosted</template></div>
-    <p style="font-size: 0; padding: 10px">Tiny<p style="overflow: hidden; width: 20px">Shortened`),
+    <p style="font-size: 0; padding: 10px">Tiny<p style="overflow: hidden; width: 20px">Shortened
+    <p style="overflow: hidden; line-height: 1">Whole`),
   "/layers": page(`<style>p, nav { position: fixed; margin: 0 } p { pointer-events: none }</style>
     <nav style="inset: 0 0 auto; height: 200px; background: #eee; z-index: 1"></nav>
     <p style="top: 50px">Under<p style="top: 100px; z-index: 2">Over</p>
@@ -54,7 +58,7 @@ const PAGES = {
 
 Deno.test("a page is read as it is drawn", async (t) => {
   await using site = servePages(PAGES);
-  await using lab = await browserLab(["plan"]);
+  await using lab = await browserLab(["plan", "argent"]);
   const run = (path, ...steps) => lab.run("plan", site.url(path), steps, { waitMs: 1000 });
   const shows = (text, pass) => ({
     mauto: `assert element_visible --text ${text} --expected ${pass}`,
@@ -95,6 +99,17 @@ Deno.test("a page is read as it is drawn", async (t) => {
       shows("Hosted", true),
     ];
     assertVerdict(await run("/padding", ...steps), "pass");
+  });
+
+  await t.step("a text that its own box cuts short is not fully visible", async () => {
+    const fully = (text) => ({ mauto: `assert element_fully_visible --text ${text}` });
+    assertVerdict(await run("/padding", fully("Shortened")), "TEST_FAILED");
+    assertVerdict(await run("/padding", fully("Whole")), "pass");
+  });
+
+  await t.step("neither a card's clipped menu nor a field's first value shows", async () => {
+    assertVerdict(await run("/card", shows("Archive", false), shows("Card", true)), "pass");
+    assertVerdict(await lab.run("argent", site.url("/card"), [{ absent: "Old" }]), "pass");
   });
 
   await t.step("a toast that takes no touches lies where it is drawn", async () => {

@@ -121,7 +121,7 @@ function holdsFixed(style) {
 export function innerClips(element, style, box, clip, clips) {
   if (isClippedAway(style, box)) return { ...clipsAtTop(clip), view: clips.view };
   let flow = clip;
-  const painted = /paint|strict|content/.test(style.contain);
+  const painted = /paint|strict|content/.test(style.contain) || style.contentVisibility === "auto";
   if ((painted || style.overflow !== "visible") && ownsOverflow(element, style)) {
     const x = painted || style.overflowX !== "visible" ? box : clip;
     const y = painted || style.overflowY !== "visible" ? box : clip;

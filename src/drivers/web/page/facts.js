@@ -214,8 +214,10 @@ function addNames(element, node) {
     : [];
   const placeholder = attribute("placeholder");
   const value = holdsValue(element) ? element.value : "";
-  const isFolded = element instanceof HTMLDetailsElement && !element.open;
-  const ownText = [...isFolded ? [] : element.childNodes]
+  // The markup inside a text area is only its first value.
+  const isUndrawn = element instanceof HTMLTextAreaElement ||
+    (element instanceof HTMLDetailsElement && !element.open);
+  const ownText = [...isUndrawn ? [] : element.childNodes]
     .map((child) => child instanceof Text ? child.data : "");
   node.label = aria || collapse(labels.map(wordsOf).join(" ")) || tooltip || undefined;
   node.hint = placeholder || attribute("aria-placeholder") || undefined;

@@ -42,6 +42,8 @@ const SCROLL_FRAMES = 120;
 let lastWalk = { roots: [document], frames: [] };
 /** @type {((value?: unknown) => void) | undefined} */
 let wake;
+/** The last read found an input's animation running. */
+let sawAnimation = false;
 
 /** Deferred scripts run between `interactive` and DOMContentLoaded, and often build the page. */
 function isParsed() {
@@ -87,6 +89,8 @@ async function read({ selector, top }) {
   if (top) await nextStep();
   // An animation that ends during this read has not yet told the page so.
   const wasEnding = endsSoon(lastWalk.roots);
+  // One whose time is up is no longer listed, and tells the page only in the next frame.
+  if (top && sawAnimation && !wasEnding) await nextFrame().then(() => after(0));
   // A frame that is out of sight draws nothing, so only the top document waits for a frame.
   const quiet = top ? await quietFrame() : longQuiet();
   const view = viewportBox();
@@ -97,9 +101,8 @@ async function read({ selector, top }) {
   const work = currentWork();
   const atRest = quiet && !moving && !work.rendering && document.readyState === "complete";
   if (work.quietForMs && (!atRest || isAnimating(walked.roots))) work.quietForMs = 0;
-  if (Date.now() - work.inputAt < ANIMATED_MS && (wasEnding || endsSoon(walked.roots))) {
-    work.sequels.push({ name: "an animation is running", causedAt: work.inputAt });
-  }
+  sawAnimation = Date.now() - work.inputAt < ANIMATED_MS && (wasEnding || endsSoon(walked.roots));
+  if (sawAnimation) work.sequels.push({ name: "an animation is running", causedAt: work.inputAt });
   wake = () => {};
   onNextChange(announce);
   if (moving || (top && !quiet)) nextFrame().then((drawn) => drawn && announce());

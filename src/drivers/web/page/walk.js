@@ -46,6 +46,8 @@ import { pickerNodes } from "./picker.js";
 /** A page and its frames together must stay within the limit on a screen's elements. */
 const OFF_SCREEN_KEPT = globalThis.top === globalThis.self ? 20_000 : 5000;
 const OPAQUE = /^(textarea|canvas|video|audio|iframe|frame|object|noscript|defs|symbol)$/;
+/** Letters may reach this many pixels beyond a tight line. */
+const GLYPH_OVERHANG = 6;
 const READ_WHOLE = /^(button|link|heading|tab)$/;
 /** @type {Part} */
 const UNDRAWN = { nodes: [], words: "" };
@@ -202,13 +204,7 @@ function walkElement(element, outside, walk) {
     ? contentsOf(element)
     : undefined;
   if (overflow) node.bounds = boxOf(overflow.getBoundingClientRect());
-  // A control stays in sight without its words, as one that shows an icon in their place does.
-  const isPlainText = !!node.native.ownText && !shadowOf(element) && !node.children &&
-    !node.clickable && !above.owner;
-  const mayHideText = clips.flow !== clip || style.fontSize === "0px";
-  if (isPlainText && mayHideText && !drawsText(element, box)) {
-    node.clip = { ...box, right: box.left };
-  }
+  if (clips.flow !== clip || style.fontSize === "0px") noteClippedText(element, node, above);
   const kept = keep({ element, node, owner: above.owner, standIn: standIn ?? overflow }, walk);
 
   const nodes = kept ? [node] : [];
@@ -256,9 +252,20 @@ function contentsOf(element) {
   return range;
 }
 
-/** Whether any of its words lie in its box, and not just its padding. @param {Element} element @param {Box} box */
-function drawsText(element, box) {
-  return hasArea(overlap(contentsOf(element).getBoundingClientRect(), box), 1);
+/**
+ * For an element that clips its own words. Its box may have room for its padding alone.
+ * @param {Element} element @param {PageNode} node @param {Inherited} above
+ */
+function noteClippedText(element, node, { owner }) {
+  if (!node.native.ownText || shadowOf(element) || node.children) return;
+  const { scrollWidth, scrollHeight, clientWidth, clientHeight } = element;
+  if (scrollWidth > clientWidth + 1 || scrollHeight > clientHeight + GLYPH_OVERHANG) {
+    node.native.textCutOff = "true";
+  }
+  // A control stays in sight without its words, as one that shows an icon in their place does.
+  if (node.clickable || owner) return;
+  const drawn = overlap(contentsOf(element).getBoundingClientRect(), node.bounds);
+  if (!hasArea(drawn, 1)) node.clip = { ...node.bounds, right: node.bounds.left };
 }
 
 /**
