@@ -4,7 +4,8 @@ import { Failure } from "../core/failure.ts";
 import type { Element, Screen } from "../core/screen.ts";
 import { launchedApp, newCrash, noteCrashes, watchApp, watchedApp } from "../device/crashes.ts";
 import type { Device } from "../device/device.ts";
-import { closest, hasUsableTree, isField, isHomeScreen } from "../screen/tree.ts";
+import { onlyKeyboardClosed } from "../screen/change.ts";
+import { closest, hasUsableTree, isControl, isField, isHomeScreen } from "../screen/tree.ts";
 import { type ActionContext, raise, type Status } from "./context.ts";
 import {
   type Baseline,
@@ -107,7 +108,8 @@ export async function sendInput(
   if (effect) review(device, effect.screen);
   if (effect?.seen) {
     onEffect();
-    Object.assign(last, { unanswered: undefined, movingSince: clock.now() });
+    const unanswered = screen && awaitsAnswer(input, screen, effect.screen);
+    Object.assign(last, { unanswered, movingSince: clock.now() });
   } else if (effect && hasUsableTree(effect.screen)) {
     Object.assign(result, { status: "NO_EFFECT", reason: effect.reason });
   } else {
@@ -123,6 +125,17 @@ export async function sendInput(
   }
   raise(context, profile.noEffect, new Failure("VERIFY_TIMEOUT", noEffect()));
   return result;
+}
+
+/** A form closes its keyboard as it is sent off, long before the app has an answer to show. */
+function awaitsAnswer({ isEnter, tapped }: Input, before: Screen, now: Screen) {
+  const submits = isEnter || (tapped && closest(tapped.node, isControl));
+  if (!submits || !onlyKeyboardClosed(before, now)) return;
+  const check: EffectCheck = (screen) =>
+    onlyKeyboardClosed(before, screen)
+      ? { code: "VERIFY_TIMEOUT", reason: "only the keyboard has closed" }
+      : { found: screen };
+  return { check, onEffect() {} };
 }
 
 function appInFront(device: Device, screen: Screen | undefined): string | undefined {

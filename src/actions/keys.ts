@@ -2,7 +2,10 @@
 import { clock } from "../core/clock.ts";
 import type { Key } from "../core/driver.ts";
 import { Failure } from "../core/failure.ts";
+import type { Element, Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
+import { follow } from "../screen/identity.ts";
+import { describe } from "../screen/tree.ts";
 import { type ActionContext, raise } from "./context.ts";
 import { waitForFocus } from "./focus.ts";
 import { type InputOptions, type InputResult, screenFor, sendInput } from "./input.ts";
@@ -35,7 +38,7 @@ export async function pressKey(context: ActionContext, action: PressKey): Promis
   const options: InputOptions = { verify: INVISIBLE.test(key) ? "none" : "auto", ...action };
   const erases = key === "BACKSPACE" && options.verify !== "none";
   const focus = erases ? await waitForFocus(context, { noFocus: "ignore" }) : undefined;
-  return await sendInput(context, options, {
+  const result = await sendInput(context, options, {
     screen: focus?.screen ?? await screenFor(context, options),
     send: () => device.send("pressKey", { key, times }),
     mayChangeNothing: INVISIBLE.test(key) || focus?.node?.text === "",
@@ -43,6 +46,18 @@ export async function pressKey(context: ActionContext, action: PressKey): Promis
     isBack: key === "BACK",
     mayLeaveApp: MAY_LEAVE_APP.test(key),
   });
+  const { screen, node } = focus ?? {};
+  const refill = screen && node && result.after && times >= node.text.length &&
+    refillOf({ screen, node }, result.after);
+  if (refill) context.report.warnings.push(refill);
+  return result;
+}
+
+/** An app may put a default into a field that was emptied, and the next keys then add to that. */
+function refillOf(field: Element, after: Screen): string | undefined {
+  const text = follow(field, after)?.text ?? "";
+  if (!/^[1-9]\d*$/.test(text) || field.node.text.includes(text)) return;
+  return `${describe(field.screen, field.node)} was erased, but the app then put ${text} into it`;
 }
 
 /** `mechanism` says how the platform did it, such as `button:BACK` or `edge_swipe`. */

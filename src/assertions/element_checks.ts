@@ -12,7 +12,7 @@ import {
   ownerOf,
   toggleState,
 } from "../screen/tree.ts";
-import { holdsWhole } from "../screen/words.ts";
+import { holdsValue } from "../screen/words.ts";
 import { asKind } from "./match.ts";
 import { ANY_ELEMENT, type Subject, textOf, uncoveredMatches } from "./subject.ts";
 import {
@@ -125,7 +125,7 @@ function fullyVisible(screen: Screen, node: ScreenNode): Verdict {
   const no = (why: string) => ({ pass: false, message: `${name} ${why}` });
   const unseen = whyUnseen(screen, node);
   if (unseen || !node.visible) return no(unseen ?? "has no bounds");
-  if (!sameRect(node.visible, node.bounds)) return no("is cut off");
+  if (!sameRect(node.visible, node.bounds) || node.native?.textCutOff) return no("is cut off");
   // The controls inside a row take its touches, and do not hide it.
   const isRow = descendantsOf(screen, node).some(isControl);
   const hit = hitTest(screen, isRow ? { ...node, clickable: false } : node);
@@ -237,7 +237,7 @@ export const ELEMENT_CHECKS = {
       const actual = textOf(screen, node);
       // Joined into one line, two numbers might read as one.
       const lines = [actual, ...(node.text || node.label).split("\n").map(tidy)];
-      const pass = actual === tidy(expected) || lines.some((it) => holdsWhole(it, tidy(expected)));
+      const pass = actual === tidy(expected) || lines.some((it) => holdsValue(it, tidy(expected)));
       return reads(pass, actual, `contain ${quote(expected)}`, expected);
     }),
 

@@ -62,6 +62,16 @@ export function hasSameTexts(a: Screen, b: Screen): boolean {
   return textsOf(a) === textsOf(b);
 }
 
+/** The keyboard has gone, and no text has come or gone but for what it had covered. */
+export function onlyKeyboardClosed(before: Screen, after: Screen): boolean {
+  const { keyboard } = before;
+  if (!keyboard || after.keyboard) return false;
+  const [was, now] = [before, after].map(({ nodes }) => nodes.filter(isAppNode));
+  const [earlier, later] = [was, now].map((nodes) => new Set(nodes.map(wordsOf)));
+  return earlier.isSubsetOf(later) &&
+    now.every((it) => earlier.has(wordsOf(it)) || it.bounds.top >= keyboard.top);
+}
+
 /** A field's border that changes moves what follows it by no more than this. */
 const BORDER_PX = 8;
 

@@ -57,10 +57,11 @@ function isSameAmount(typed: string, held: string): boolean | undefined {
     meant.some((value) => values.includes(value));
 }
 
-/** A phone field puts the country's code in front, and drops the 0 of a national number. */
+/** A phone field puts the country's code in front, and drops a national number's 0, or Russia's 8. */
 function isSamePhone(typed: string, held: string): boolean {
   if (!/^[\d ().-]{6,}$/.test(typed) || !/^\+[\d ().-]+$/.test(held)) return false;
-  const [national, whole] = [typed.replace(/\D/g, "").replace(/^0+/, ""), held.replace(/\D/g, "")];
+  const prefix = held.startsWith("+7") ? /^8(?=\d{10}$)/ : /^0+/;
+  const [national, whole] = [typed.replace(/\D/g, "").replace(prefix, ""), held.replace(/\D/g, "")];
   return whole.endsWith(national) && whole.length - national.length <= 4;
 }
 
@@ -127,7 +128,10 @@ function isAmbiguous(typed: string, held: string): boolean {
  */
 export function compareTyped(typed: string, held: string): "same" | "unsure" | "changed" {
   const [given, shown] = [plain(typed), plain(held)];
-  if (given === shown || inAnyCase(typed)(held) || isSamePhone(given, shown)) return "same";
+  // Turkish capitals suit a name, and break an IBAN or an address.
+  const isInCapitals = !/[\d@]/.test(typed) && inAnyCase(typed)(held);
+  const isPaddedMonth = /^0\d\/\d\d$/.test(shown) && shown.replace("/", "") === `0${given}`;
+  if (given === shown || isInCapitals || isPaddedMonth || isSamePhone(given, shown)) return "same";
   if (NO_VALUE.test(shown) && !NO_VALUE.test(given)) return "changed";
   if (isAmbiguous(given, shown) || (/^\+\d{7,}$/.test(given) && given === `+${shown}`)) {
     return "unsure";

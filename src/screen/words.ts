@@ -23,36 +23,43 @@ function clausesOf(text: string): string[] {
   return withSign(text).split(SEPARATORS);
 }
 
-/** Whether `right` begins with the space or apostrophe that sets off a number's thousands. */
-function joinsThousands(left: string, right: string): boolean {
-  return /^[ '’]\d{3}(?!\d)/.test(right) && /(?<![\p{L}\d.,:/#])\d{1,3}$/u.test(left);
-}
+/** What stands before and after a place that lies inside one word or value. */
+type Join = [before: RegExp, after: RegExp];
 
-/** Where `part` stands in `text` without cutting a word or a number. */
-function placesOf(text: string, part: string): number[] {
-  const places: number[] = [];
-  for (let at = part ? text.indexOf(part) : -1; at >= 0; at = text.indexOf(part, at + 1)) {
-    const [before, after] = [text.slice(Math.max(0, at - 3), at), text.substr(at + part.length, 2)];
-    const cutsStart = /^\p{Sc}/u.test(part) && /[A-Z](?<!US)$/.test(before) ||
-      STARTS_WORD.test(part) && ENDS_WORD.test(before) ||
-      /^\d/.test(part) && /\d[.,]$/.test(before) ||
-      /^\p{Sc}?\d/u.test(part) && SIGN.test(before);
-    const cutsEnd = ENDS_WORD.test(part) && STARTS_WORD.test(after) ||
-      /\d$/.test(part) && /^[.,-]\d/.test(after);
-    const end = at + part.length;
-    // The number of a name ends with it: `iPhone 15 128 GB`.
-    const cutsNumber = (/\p{L}/u.test(part) ? [at - 1] : [at - 1, end]).some((gap) =>
-      gap > 0 && joinsThousands(text.slice(0, gap), text.slice(gap))
-    );
-    const cutsAddress = part.includes("@") && /\w[.+_-]$/.test(before);
-    if (!cutsStart && !cutsEnd && !cutsNumber && !cutsAddress) places.push(at);
-  }
-  return places;
-}
+const JOINS: Join[] = [
+  [ENDS_WORD, STARTS_WORD],
+  // 4.50, 12-2, 1万500
+  [/\p{Nd}$/u, /^[.,٫٬-]\p{Nd}/u],
+  [/\p{Nd}[.,٫٬万千億]$/u, /^\p{Nd}/u],
+  // -$5, CA$5
+  [SIGN, /^\p{Sc}?\d/u],
+  [/[A-Z](?<!US)$/, /^\p{Sc}\d/u],
+  // 1 250, 1'250
+  [/(?<![\p{L}\d.,:/#])\d{1,3}[ '’]$/u, /^\d{3}(?!\d)/],
+];
+/** This holds only after a bare number, since `iPhone 15 128 GB` has two. */
+const BEFORE_THOUSANDS: Join = [/\d$/, /^[ '’]\d{3}(?!\d)/];
+const INSIDE_ADDRESS: Join = [/\w[.+_-]$/, /^[\w.+-]+@/];
+/** No join looks further back. */
+const REACH = 6;
 
 /** "4" is not in "40", "4.5" or "-4". Letter case counts. */
 export function holdsWhole(text: string, part: string): boolean {
-  return placesOf(text, part).length > 0;
+  const cuts = (at: number, joins: Join[]) =>
+    joins.some(([before, after]) =>
+      before.test(text.slice(Math.max(0, at - REACH), at)) && after.test(text.slice(at))
+    );
+  const atStart = part.includes("@") ? [...JOINS, INSIDE_ADDRESS] : JOINS;
+  const atEnd = /\p{L}/u.test(part) ? JOINS : [...JOINS, BEFORE_THOUSANDS];
+  for (let at = part ? text.indexOf(part) : -1; at >= 0; at = text.indexOf(part, at + 1)) {
+    if (!cuts(at, atStart) && !cuts(at + part.length, atEnd)) return true;
+  }
+  return false;
+}
+
+/** The same, and an amount keeps its minus however that is written. */
+export function holdsValue(text: string, value: string): boolean {
+  return holdsWhole(withSign(text), withSign(value));
 }
 
 /** "$5" stands in "-$5" only after its minus. */

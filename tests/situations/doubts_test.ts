@@ -269,6 +269,18 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       steps: [{ tap: "Save" }, { mauto: "scroll down" }, { absent: "Failed" }],
       verdict: "TEST_FAILED",
     },
+    "a form closes its keyboard, and the error comes later with no spinner": {
+      app(phone) {
+        const clock = stopwatch();
+        return () => [
+          { text: clock.ms > 1500 ? "Server error" : "Profile" },
+          { kind: "field", id: "email", hint: "Email" },
+          button("save", "Save", () => (clock.start(), phone.slideKeyboard(false))),
+        ];
+      },
+      steps: [{ type: "a", into: "email" }, { tap: "Save" }, { absent: "Server error" }],
+      verdict: { ...SEEN, argent: "TEST_FAILED" },
+    },
     "a total is worked out anew": {
       app: calculating("$8"),
       formats: ["plan"],
@@ -331,6 +343,14 @@ Deno.test("a Maestro flow's doubts", async (t) => {
       "tapOn: {text: Add, retryTapIfNoChange: true}",
     );
     assert.deepEqual([reply.exit, count], [0, 1], reply.stdout);
+  });
+
+  await t.step("a field that fills itself as it is erased", async () => {
+    for (const [fallback, exit] of [["1", 6], ["", 0]]) {
+      phone.showScreen([{ kind: "field", id: "count", filter: (value) => value || fallback }]);
+      phone.app.fields.count = "3";
+      assert.equal((await run("tapOn: {id: count}", "eraseText")).exit, exit);
+    }
   });
 
   await t.step("a label's state is not that of its control", async () => {
