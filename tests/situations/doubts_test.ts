@@ -1,7 +1,6 @@
 /** Checks that hold on the tree, though the app may not have done its work. */
 import assert from "node:assert/strict";
 import { confirmDialog } from "../../src/virtual/system/dialogs.ts";
-import { maestro } from "../suite/flows.ts";
 import { phoneLab } from "../support/phone.ts";
 import { checkSituations, stopwatch } from "./table.ts";
 
@@ -48,22 +47,6 @@ function snacking(...durations) {
     ];
   };
 }
-
-/** After Apply, the total is worked out for a while, and then reads `result`. */
-function calculating(result) {
-  return () => {
-    const clock = stopwatch();
-    return () => [
-      { id: "total", text: clock.ms < 0 ? "$10" : clock.ms < 1200 ? "Wird berechnet…" : result },
-      button("apply", "Apply", clock.start),
-    ];
-  };
-}
-const totalIs = (type) => [
-  { mauto: "assert element_exists --id total" },
-  { tap: "Apply" },
-  { mauto: `assert ${type} --id total` },
-];
 
 const SEEN = { all: "VERIFY_TIMEOUT", maestro: "TEST_FAILED", argent: "warn" };
 
@@ -225,69 +208,6 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       verdict: "VISION_REQUIRED",
     },
 
-    "a total changes only while it is worked out": {
-      app: calculating("$10"),
-      formats: ["plan"],
-      steps: totalIs("text_changed"),
-      verdict: "TEST_FAILED",
-    },
-    "a total has text only while it is worked out": {
-      app: calculating(""),
-      formats: ["maestro"],
-      steps: totalIs("text_not_empty"),
-      verdict: "TEST_FAILED",
-    },
-    "a total is never worked out": {
-      app: () => [{ text: "Cart" }, { id: "total", text: "Loading…" }],
-      formats: ["maestro"],
-      steps: [{ mauto: "assert text_not_empty --id total" }],
-      verdict: "warn",
-    },
-    "a total is never worked out, in any language": {
-      app: () => [{ text: "Cart" }, { id: "total", text: "Wird geladen…" }],
-      formats: ["maestro"],
-      steps: [{ mauto: "assert text_not_empty --id total" }],
-      verdict: "warn",
-    },
-    "an error follows a spinner, and the test has swiped in between": {
-      app() {
-        const clock = stopwatch();
-        return () => [
-          button("save", "Save", clock.start),
-          clock.ms > 2500
-            ? { text: "Failed" }
-            : clock.ms < 0
-            ? { text: "Ada" }
-            : { kind: "spinner" },
-          {
-            kind: "list",
-            children: Array.from({ length: 30 }, (_, at) => ({ text: `Row ${at}` })),
-          },
-        ];
-      },
-      formats: ["maestro"],
-      steps: [{ tap: "Save" }, { mauto: "scroll down" }, { absent: "Failed" }],
-      verdict: "TEST_FAILED",
-    },
-    "a form closes its keyboard, and the error comes later with no spinner": {
-      app(phone) {
-        const clock = stopwatch();
-        return () => [
-          { text: clock.ms > 1500 ? "Server error" : "Profile" },
-          { kind: "field", id: "email", hint: "Email" },
-          button("save", "Save", () => (clock.start(), phone.slideKeyboard(false))),
-        ];
-      },
-      steps: [{ type: "a", into: "email" }, { tap: "Save" }, { absent: "Server error" }],
-      verdict: { ...SEEN, argent: "TEST_FAILED" },
-    },
-    "a total is worked out anew": {
-      app: calculating("$8"),
-      formats: ["plan"],
-      steps: totalIs("text_changed"),
-      verdict: "pass",
-    },
-
     "a button is pushed over the side of the screen": {
       app: () => [{ text: "Cart" }, { ...button("pay", "Bezahlen"), at: [1020, 400, 400, 120] }],
       formats: ["plan"],
@@ -321,51 +241,4 @@ Deno.test("a flow warns when it takes a cell from the next row of a flat list", 
       if (exit > 0) assert.match(reply.error.message, /in another row/);
     }
   }
-});
-
-Deno.test("a Maestro flow's doubts", async (t) => {
-  await using lab = await phoneLab({ serverInstalled: true, emulator: true, screen: "home" });
-  const { box, phone } = lab;
-  const run = async (...commands) =>
-    box.mauto("run", await box.write("flow.yaml", maestro("", ...commands)), "--strict");
-
-  await t.step("a count that has just gone down is no countdown, and is tapped once", async () => {
-    let count = 2;
-    const empty = () => setTimeout(() => count = 0, 600);
-    phone.showScreen(() => [
-      { text: `Cart (${count})` },
-      button("empty", "Empty", empty),
-      button("add", "Add", () => count++),
-    ]);
-    const reply = await run(
-      "mauto: tap --text Empty --verify none",
-      "assertVisible: Cart .0.",
-      "tapOn: {text: Add, retryTapIfNoChange: true}",
-    );
-    assert.deepEqual([reply.exit, count], [0, 1], reply.stdout);
-  });
-
-  await t.step("a field that fills itself as it is erased", async () => {
-    for (const [fallback, exit] of [["1", 6], ["", 0]]) {
-      phone.showScreen([{ kind: "field", id: "count", filter: (value) => value || fallback }]);
-      phone.app.fields.count = "3";
-      assert.equal((await run("tapOn: {id: count}", "eraseText")).exit, exit);
-    }
-  });
-
-  await t.step("a label's state is not that of its control", async () => {
-    const row = (checked) => ({ kind: "checkbox", checked, children: [{ text: "Emails" }] });
-    for (const checked of [true, false]) {
-      phone.showScreen([{ text: "Settings" }, row(checked)]);
-      const { exit } = await run("assertVisible: {text: Emails, checked: false}");
-      assert.equal(exit, checked ? 6 : 0);
-    }
-  });
-
-  await t.step("a check's flag is neither ignored nor dropped for a later one", async () => {
-    const ignored = await run("mauto: assert element_exists --text Settings --count 3");
-    assert.match(ignored.error.message, /--count is ignored by element_exists/);
-    const twice = await run("mauto: wait --text Nothing --text Settings");
-    assert.match(twice.error.message, /--text is given twice/);
-  });
 });

@@ -15,6 +15,8 @@ import reader from "./page/reader.js" with { type: "text" };
 import requests from "./page/requests.js" with { type: "text" };
 import sealed from "./page/sealed.js" with { type: "text" };
 import sequels from "./page/sequels.js" with { type: "text" };
+import sight from "./page/sight.js" with { type: "text" };
+import textBoxes from "./page/text_boxes.js" with { type: "text" };
 import walk from "./page/walk.js" with { type: "text" };
 import work from "./page/work.js" with { type: "text" };
 
@@ -34,7 +36,20 @@ function joined(modules: string[], result: string, scope = "window"): string {
 
 /** A statement. */
 export function installReader(): string {
-  const modules = [flatTree, boxes, facts, hit, motion, fields, picker, sealed, walk, reader];
+  const modules = [
+    flatTree,
+    boxes,
+    facts,
+    sight,
+    textBoxes,
+    hit,
+    motion,
+    fields,
+    picker,
+    sealed,
+    walk,
+    reader,
+  ];
   return `${READER} ??= ${joined(modules, "reader")}`;
 }
 

@@ -220,3 +220,35 @@ export function isTurnedAway(element, style) {
   }
   return turn.inverse().m33 < 0;
 }
+
+const SPOTS = [
+  [0.5, 0.5],
+  [0.2, 0.5],
+  [0.8, 0.5],
+  [0.5, 0.15],
+  [0.5, 0.85],
+  [0.05, 0.1],
+  [0.95, 0.1],
+  [0.05, 0.9],
+  [0.95, 0.9],
+];
+const LINES_TRIED = 4;
+
+/**
+ * A link that wraps has a box on each line, and nothing in the middle of them all.
+ * @param {Element | Range} element @param {Box} clip @param {Box} view
+ */
+export function pointsOn(element, clip, view) {
+  const boxes = [...element.getClientRects()].map((box) => overlap(box, clip))
+    .filter((box) => hasArea(box)).slice(0, LINES_TRIED);
+  // Whole numbers on the screen, whose origin is the viewport's.
+  /** @type {(low: number, high: number, share: number, origin: number) => number} */
+  const between = (low, high, share, origin) =>
+    origin + Math.floor(low + (high - low) * share - origin);
+  return SPOTS.flatMap(([across, down]) =>
+    boxes.map((box) => ({
+      x: between(box.left, box.right, across, view.left),
+      y: between(box.top, box.bottom, down, view.top),
+    }))
+  );
+}

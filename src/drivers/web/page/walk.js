@@ -23,9 +23,11 @@ import {
   shadowOf,
   suspect,
 } from "./flat_tree.js";
-import { hitTest, isBuried, isPaintedOver, showsThrough } from "./hit.js";
+import { hitTest } from "./hit.js";
 import { watch } from "./motion.js";
 import { pickerNodes } from "./picker.js";
+import { noteSight } from "./sight.js";
+import { contentsOf, noteClippedText, splitLineOf } from "./text_boxes.js";
 
 /**
  * @typedef {object} Walk
@@ -46,8 +48,6 @@ import { pickerNodes } from "./picker.js";
 /** A page and its frames together must stay within the limit on a screen's elements. */
 const OFF_SCREEN_KEPT = globalThis.top === globalThis.self ? 20_000 : 5000;
 const OPAQUE = /^(textarea|canvas|video|audio|iframe|frame|object|noscript|defs|symbol)$/;
-/** Letters may reach this many pixels beyond a tight line. */
-const GLYPH_OVERHANG = 6;
 const READ_WHOLE = /^(button|link|heading|tab)$/;
 /** @type {Part} */
 const UNDRAWN = { nodes: [], words: "" };
@@ -77,23 +77,6 @@ export function walkDocument(view, selector) {
     if ("cover" in hit) noteSight(entry, view);
   }
   return { root, cutOff: walk.cutOff, roots: walk.roots, frames: walk.frames };
-}
-
-/** Notes whether an element that no touch reaches can be seen. @param {Entry} entry @param {Box} view */
-function noteSight(entry, view) {
-  const { element, node: { native } } = entry;
-  // The browser says what lies above an element only if that takes touches, and a toast may take
-  // none. An animation changes this for a moment, and the page is not told of it.
-  // A dialog may make the whole page take none, and is above it.
-  const [own, page] = [element, document.body ?? element]
-    .map((it) => getComputedStyle(it).pointerEvents === "none");
-  const touchable = own && !page
-    ? element.animate({ pointerEvents: ["auto", "auto"] }, 1000)
-    : undefined;
-  if (showsThrough(entry, view)) native.showsThrough = "true";
-  else if (!isPaintedOver(entry, view)) native.legible = "true";
-  else if (isBuried(entry, view)) native.buried = "true";
-  touchable?.cancel();
 }
 
 /**
@@ -243,44 +226,6 @@ function walkBoxless(element, style, outside, walk) {
   fill(node, content, style);
   const kept = keep({ element, node, owner: outside.owner, standIn: range }, walk);
   return { nodes: kept ? [node] : [], words: content.words };
-}
-
-/** @param {Element} element */
-function contentsOf(element) {
-  const range = document.createRange();
-  range.selectNodeContents(element);
-  return range;
-}
-
-/**
- * For an element that clips its own words. Its box may have room for its padding alone.
- * @param {Element} element @param {PageNode} node @param {Inherited} above
- */
-function noteClippedText(element, node, { owner }) {
-  if (!node.native.ownText || shadowOf(element) || node.children) return;
-  const { scrollWidth, scrollHeight, clientWidth, clientHeight } = element;
-  if (scrollWidth > clientWidth + 1 || scrollHeight > clientHeight + GLYPH_OVERHANG) {
-    node.native.textCutOff = "true";
-  }
-  // A control stays in sight without its words, as one that shows an icon in their place does.
-  if (node.clickable || owner) return;
-  const drawn = overlap(contentsOf(element).getBoundingClientRect(), node.bounds);
-  if (!hasArea(drawn, 1)) node.clip = { ...node.bounds, right: node.bounds.left };
-}
-
-/**
- * A flex box, or inline blocks, make each piece of a sentence a text of its own. This gives what
- * they read as together.
- * @param {Content} content @param {Style} style
- */
-function splitLineOf({ nodes, own, words, line, runs }, style) {
-  const isFlexRow = style.display.endsWith("flex") && style.flexDirection === "row" &&
-    (own || (nodes.length > 1 && nodes.every((it) => !it.children) && /\p{L}/u.test(words)));
-  const hasInlineBlocks = !own && runs <= 1 && nodes.length > 1 && /\p{L}/u.test(line);
-  const isShown = (/** @type {PageNode} */ it) =>
-    !it.clickable && hasArea(overlap(it.bounds, it.clip));
-  if (!(isFlexRow || hasInlineBlocks) || nodes.length === 0 || !nodes.every(isShown)) return;
-  return collapse(isFlexRow ? words : line);
 }
 
 /** @param {PageNode} node @param {Content} content @param {Style} style */

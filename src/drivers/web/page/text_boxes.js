@@ -1,0 +1,47 @@
+/** Where an element's words are drawn, which need not be where its box is. */
+/** @import { PageNode, Style } from "./shapes.js" */
+/** @import { Content, Inherited } from "./walk.js" */
+import { hasArea, overlap } from "./boxes.js";
+import { collapse } from "./facts.js";
+import { shadowOf } from "./flat_tree.js";
+
+/** Letters may reach this many pixels beyond a tight line. */
+const GLYPH_OVERHANG = 6;
+
+/** @param {Element} element */
+export function contentsOf(element) {
+  const range = document.createRange();
+  range.selectNodeContents(element);
+  return range;
+}
+
+/**
+ * For an element that clips its own words. Its box may have room for its padding alone.
+ * @param {Element} element @param {PageNode} node @param {Inherited} above
+ */
+export function noteClippedText(element, node, { owner }) {
+  if (!node.native.ownText || shadowOf(element) || node.children) return;
+  const { scrollWidth, scrollHeight, clientWidth, clientHeight } = element;
+  if (scrollWidth > clientWidth + 1 || scrollHeight > clientHeight + GLYPH_OVERHANG) {
+    node.native.textCutOff = "true";
+  }
+  // A control stays in sight without its words, as one that shows an icon in their place does.
+  if (node.clickable || owner) return;
+  const drawn = overlap(contentsOf(element).getBoundingClientRect(), node.bounds);
+  if (!hasArea(drawn, 1)) node.clip = { ...node.bounds, right: node.bounds.left };
+}
+
+/**
+ * A flex box, or inline blocks, make each piece of a sentence a text of its own. This gives what
+ * they read as together.
+ * @param {Content} content @param {Style} style
+ */
+export function splitLineOf({ nodes, own, words, line, runs }, style) {
+  const isFlexRow = style.display.endsWith("flex") && style.flexDirection === "row" &&
+    (own || (nodes.length > 1 && nodes.every((it) => !it.children) && /\p{L}/u.test(words)));
+  const hasInlineBlocks = !own && runs <= 1 && nodes.length > 1 && /\p{L}/u.test(line);
+  const isShown = (/** @type {PageNode} */ it) =>
+    !it.clickable && hasArea(overlap(it.bounds, it.clip));
+  if (!(isFlexRow || hasInlineBlocks) || nodes.length === 0 || !nodes.every(isShown)) return;
+  return collapse(isFlexRow ? words : line);
+}

@@ -1,0 +1,52 @@
+import assert from "node:assert/strict";
+import { maestro } from "../suite/flows.ts";
+import { phoneLab } from "../support/phone.ts";
+
+const button = (id, text, onTap) => ({ kind: "button", id, text, onTap });
+
+Deno.test("a Maestro flow's doubts", async (t) => {
+  await using lab = await phoneLab({ serverInstalled: true, emulator: true, screen: "home" });
+  const { box, phone } = lab;
+  const run = async (...commands) =>
+    box.mauto("run", await box.write("flow.yaml", maestro("", ...commands)), "--strict");
+
+  await t.step("a count that has just gone down is no countdown, and is tapped once", async () => {
+    let count = 2;
+    const empty = () => setTimeout(() => count = 0, 600);
+    phone.showScreen(() => [
+      { text: `Cart (${count})` },
+      button("empty", "Empty", empty),
+      button("add", "Add", () => count++),
+    ]);
+    const reply = await run(
+      "mauto: tap --text Empty --verify none",
+      "assertVisible: Cart .0.",
+      "tapOn: {text: Add, retryTapIfNoChange: true}",
+    );
+    assert.deepEqual([reply.exit, count], [0, 1], reply.stdout);
+  });
+
+  await t.step("a field that fills itself as it is erased", async () => {
+    for (const [fallback, exit] of [["1", 6], ["", 0]]) {
+      phone.showScreen([{ kind: "field", id: "count", filter: (value) => value || fallback }]);
+      phone.app.fields.count = "3";
+      assert.equal((await run("tapOn: {id: count}", "eraseText")).exit, exit);
+    }
+  });
+
+  await t.step("a label's state is not that of its control", async () => {
+    const row = (checked) => ({ kind: "checkbox", checked, children: [{ text: "Emails" }] });
+    for (const checked of [true, false]) {
+      phone.showScreen([{ text: "Settings" }, row(checked)]);
+      const { exit } = await run("assertVisible: {text: Emails, checked: false}");
+      assert.equal(exit, checked ? 6 : 0);
+    }
+  });
+
+  await t.step("a check's flag is neither ignored nor dropped for a later one", async () => {
+    const ignored = await run("mauto: assert element_exists --text Settings --count 3");
+    assert.match(ignored.error.message, /--count is ignored by element_exists/);
+    const twice = await run("mauto: wait --text Nothing --text Settings");
+    assert.match(twice.error.message, /--text is given twice/);
+  });
+});

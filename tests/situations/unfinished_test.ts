@@ -1,0 +1,86 @@
+/** Checks that would hold while the app is still at work. */
+import { checkSituations, stopwatch } from "./table.ts";
+
+const button = (id, text, onTap) => ({ kind: "button", id, text, onTap });
+
+/** After Apply, the total is worked out for a while, and then reads `result`. */
+function calculating(result) {
+  return () => {
+    const clock = stopwatch();
+    return () => [
+      { id: "total", text: clock.ms < 0 ? "$10" : clock.ms < 1200 ? "Wird berechnet…" : result },
+      button("apply", "Apply", clock.start),
+    ];
+  };
+}
+const totalIs = (type) => [
+  { mauto: "assert element_exists --id total" },
+  { tap: "Apply" },
+  { mauto: `assert ${type} --id total` },
+];
+
+Deno.test("a check waits for the app to finish", (t) =>
+  checkSituations(t, {
+    "a total changes only while it is worked out": {
+      app: calculating("$10"),
+      formats: ["plan"],
+      steps: totalIs("text_changed"),
+      verdict: "TEST_FAILED",
+    },
+    "a total has text only while it is worked out": {
+      app: calculating(""),
+      formats: ["maestro"],
+      steps: totalIs("text_not_empty"),
+      verdict: "TEST_FAILED",
+    },
+    "a total is never worked out": {
+      app: () => [{ text: "Cart" }, { id: "total", text: "Loading…" }],
+      formats: ["maestro"],
+      steps: [{ mauto: "assert text_not_empty --id total" }],
+      verdict: "warn",
+    },
+    "a total is never worked out, in any language": {
+      app: () => [{ text: "Cart" }, { id: "total", text: "Wird geladen…" }],
+      formats: ["maestro"],
+      steps: [{ mauto: "assert text_not_empty --id total" }],
+      verdict: "warn",
+    },
+    "an error follows a spinner, and the test has swiped in between": {
+      app() {
+        const clock = stopwatch();
+        return () => [
+          button("save", "Save", clock.start),
+          clock.ms > 2500
+            ? { text: "Failed" }
+            : clock.ms < 0
+            ? { text: "Ada" }
+            : { kind: "spinner" },
+          {
+            kind: "list",
+            children: Array.from({ length: 30 }, (_, at) => ({ text: `Row ${at}` })),
+          },
+        ];
+      },
+      formats: ["maestro"],
+      steps: [{ tap: "Save" }, { mauto: "scroll down" }, { absent: "Failed" }],
+      verdict: "TEST_FAILED",
+    },
+    "a form closes its keyboard, and the error comes later with no spinner": {
+      app(phone) {
+        const clock = stopwatch();
+        return () => [
+          { text: clock.ms > 1500 ? "Server error" : "Profile" },
+          { kind: "field", id: "email", hint: "Email" },
+          button("save", "Save", () => (clock.start(), phone.slideKeyboard(false))),
+        ];
+      },
+      steps: [{ type: "a", into: "email" }, { tap: "Save" }, { absent: "Server error" }],
+      verdict: { all: "VERIFY_TIMEOUT", maestro: "TEST_FAILED", argent: "TEST_FAILED" },
+    },
+    "a total is worked out anew": {
+      app: calculating("$8"),
+      formats: ["plan"],
+      steps: totalIs("text_changed"),
+      verdict: "pass",
+    },
+  }));
