@@ -7,7 +7,7 @@ import { isSnackbarText } from "../screen/snackbar.ts";
 import { normalize, quote } from "../screen/text.ts";
 import { closest, describe, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
 import { isSystemToast } from "../screen/visibility.ts";
-import { holdsWords, lookalikeOf, losesSign, mentions, wordCountOf } from "../screen/words.ts";
+import { holdsWords, lookalikeOf, losesSign, mentions } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
 import { lastAction, unfinishedWork } from "./last_action.ts";
 
@@ -29,14 +29,14 @@ export function lookalikeOn(screen: Screen, words: string | undefined, before: S
   if (!words) return;
   const shown = [...visibleNodes(screen), ...screen.roots.filter(isSystemToast)];
   const nameOf = (node: ScreenNode) =>
-    describe(screen, { ...node, text: node.native?.lineText ?? node.text });
+    node.native?.lineText ? `the line ${quote(node.native.lineText)}` : describe(screen, node);
   for (const kind of ["whole", "clause"]) {
     const node = shown.find((node) => textsOf(node).some((it) => lookalikeOf(it, words) === kind));
-    if (!node) continue;
-    // Texts that only stand side by side may have nothing to do with each other.
-    const isJoined = !!node.native?.lineText && node.text === "";
-    return { element: nameOf(node), isWhole: kind === "whole" && !isJoined };
+    if (node) return { element: nameOf(node), isWhole: kind === "whole" };
   }
+  // Texts that only stand side by side may have nothing to do with each other.
+  const row = shown.map(({ native }) => native?.rowText ?? "").find((it) => lookalikeOf(it, words));
+  if (row) return { element: `the row ${quote(row)}`, isWhole: false };
   const says = (node: ScreenNode) => textsOf(node).some((it) => mentions(it, words));
   const node = before && shown.find(says);
   if (node && !before.nodes.some(says)) return { element: nameOf(node), isWhole: false };
@@ -89,8 +89,9 @@ function warnOfHomeScreen({ device, report }: ActionContext, screen: Screen): vo
 
 /** For a check that any text would satisfy. */
 export function warnOfPlaceholder(context: ActionContext, screen: Screen, nodes: ScreenNode[]) {
-  // More words than these are rather a text that was cut short.
-  const brief = trailingTexts(screen).filter(({ text }) => wordCountOf(text) <= 4);
+  // A longer one is rather a text that was cut short. Some scripts put no spaces between words.
+  const brief = trailingTexts(screen)
+    .filter(({ text }) => text.includes(" ") ? text.split(" ").length <= 3 : text.length <= 20);
   const loader = [...loadersOf(screen, context.loadingLabels()), ...brief]
     .find((it) => nodes.includes(it));
   if (loader) context.report.warnings.push(`${describe(screen, loader)} may be only a placeholder`);

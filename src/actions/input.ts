@@ -1,11 +1,9 @@
 /** Sending a touch, a key or a link once, and seeing what came of it. */
-import { clock } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import type { Element, Screen } from "../core/screen.ts";
 import { launchedApp, newCrash, noteCrashes, watchApp, watchedApp } from "../device/crashes.ts";
 import type { Device } from "../device/device.ts";
-import { onlyKeyboardClosed } from "../screen/change.ts";
-import { closest, hasUsableTree, isControl, isField, isHomeScreen } from "../screen/tree.ts";
+import { closest, hasUsableTree, isField, isHomeScreen } from "../screen/tree.ts";
 import { type ActionContext, raise, type Status } from "./context.ts";
 import {
   type Baseline,
@@ -15,7 +13,7 @@ import {
   waitForEffect,
 } from "./effect.ts";
 import { newErrorPage } from "./error_page.ts";
-import { lastAction, noteAction, review, warnWhile } from "./last_action.ts";
+import { lastAction, noteAction, noteEffect, review, warnWhile } from "./last_action.ts";
 import { ifReadable } from "./poll.ts";
 import { settle } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
@@ -27,7 +25,7 @@ export interface InputOptions {
   reactMs?: number;
   /** It waits all of `reactMs`, even on a screen that the driver knows will not change. */
   inFull?: boolean;
-  /** Its caller waits in full only to be sure before it sends it again, and expects nothing late. */
+  /** Its caller may send it again. A change by an older timer is not its effect, even with `inFull`. */
   mayRepeat?: boolean;
   settleMs?: number;
   /** What the caller will wait for next. If that did not hold before, it is the effect to see. */
@@ -108,8 +106,7 @@ export async function sendInput(
   if (effect) review(device, effect.screen);
   if (effect?.seen) {
     onEffect();
-    const unanswered = screen && awaitsAnswer(input, screen, effect.screen);
-    Object.assign(last, { unanswered, movingSince: clock.now() });
+    noteEffect(last, effect.screen);
   } else if (effect && hasUsableTree(effect.screen)) {
     Object.assign(result, { status: "NO_EFFECT", reason: effect.reason });
   } else {
@@ -125,17 +122,6 @@ export async function sendInput(
   }
   raise(context, profile.noEffect, new Failure("VERIFY_TIMEOUT", noEffect()));
   return result;
-}
-
-/** A form closes its keyboard as it is sent off, long before the app has an answer to show. */
-function awaitsAnswer({ isEnter, tapped }: Input, before: Screen, now: Screen) {
-  const submits = isEnter || (tapped && closest(tapped.node, isControl));
-  if (!submits || !onlyKeyboardClosed(before, now)) return;
-  const check: EffectCheck = (screen) =>
-    onlyKeyboardClosed(before, screen)
-      ? { code: "VERIFY_TIMEOUT", reason: "only the keyboard has closed" }
-      : { found: screen };
-  return { check, onEffect() {} };
 }
 
 function appInFront(device: Device, screen: Screen | undefined): string | undefined {

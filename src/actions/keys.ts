@@ -56,7 +56,7 @@ export async function pressKey(context: ActionContext, action: PressKey): Promis
 /** An app may put a default into a field that was emptied, and the next keys then add to that. */
 function refillOf(field: Element, after: Screen): string | undefined {
   const text = follow(field, after)?.text ?? "";
-  if (!/^[1-9]\d*$/.test(text) || field.node.text.includes(text)) return;
+  if (!/^[1-9]\d*$/.test(text) || field.node.text.endsWith(text)) return;
   return `${describe(field.screen, field.node)} was erased, but the app then put ${text} into it`;
 }
 

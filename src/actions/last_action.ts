@@ -2,10 +2,10 @@
 import { clock } from "../core/clock.ts";
 import type { Element, Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
-import { isStill } from "../screen/change.ts";
+import { isStill, onlyKeyboardClosed } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
 import { isBare, loadersOf, trailingTexts } from "../screen/loading.ts";
-import { describe } from "../screen/tree.ts";
+import { closest, describe, isControl } from "../screen/tree.ts";
 import { showsOnlyDialog } from "../screen/visibility.ts";
 import type { ActionContext } from "./context.ts";
 import { type EffectCheck, staysUntil } from "./effect.ts";
@@ -144,7 +144,19 @@ export function noticeLateEffect(device: Device, screen: Screen): void {
   review(device, screen);
   if (!last.unanswered || !("found" in last.unanswered.check(screen))) return;
   last.unanswered.onEffect();
-  last.unanswered = undefined;
+  noteEffect(last, screen);
+}
+
+/** A form closes its keyboard as it is sent off. That is an effect, and not yet the app's answer. */
+export function noteEffect(last: LastAction, screen: Screen): void {
+  const { before, tapped, maySubmit } = last;
+  const submits = maySubmit && (!tapped || !!closest(tapped.node, isControl));
+  const isUnanswered = (now: Screen) => submits && !!before && onlyKeyboardClosed(before, now);
+  const check: EffectCheck = (now) =>
+    isUnanswered(now)
+      ? { code: "VERIFY_TIMEOUT", reason: "only the keyboard has closed" }
+      : { found: now };
+  last.unanswered = isUnanswered(screen) ? { check, onEffect() {} } : undefined;
   last.movingSince = clock.now();
 }
 

@@ -99,7 +99,9 @@ export async function drag(context: ActionContext, action: Drag): Promise<TouchR
 
 /** A list that does not take a drag scrolls instead, and both ends move alike. */
 function scrolledTogether({ screen: before, node }: Element, onto: ScreenNode, now: Screen) {
-  const list = closest(node, (it) => it.role === "list" && it.scrollable);
+  // A page that takes a drop may well put a message above both ends.
+  const isPage = before.platform === "chromium";
+  const list = closest(node, (it) => it.scrollable && (!isPage || it.role === "list"));
   if (!list || !holds(list, onto)) return false;
   const [dragged, other] = [node, onto].map((was) => {
     const is = follow({ screen: before, node: was }, now);

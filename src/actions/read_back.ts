@@ -26,6 +26,9 @@ export interface ReadBack {
   reason?: string;
 }
 
+/** A field may complete a time or a date, and shorten a URL. */
+const REWRITTEN = /^\d+([:/]\d+)+$|^\w+:\/\//;
+
 /** Masking every "1" would spoil a report. */
 export const SHORTEST_SECRET = 4;
 
@@ -115,10 +118,11 @@ function watchForLateFilter({ device, report }: ActionContext, typed: Typed): vo
     if (outcome !== "lost" || !field || field.now.text === field.was.text) return;
     const { tapped, maySubmit } = lastAction(device);
     const { text } = field.now;
-    const isCut = isRemnant(text, typed.text);
-    // A field may complete a time or a date, and shorten an address.
+    // `12.50` may come back as `12.00`, whereas a stepper goes from `1.5` to `1.0`.
+    const hasCents = /[.,]\d\d/.test(typed.text);
+    const isCut = isRemnant(hasCents ? text.replace(/[.,]0+$/, "") : text, typed.text);
     const isAltered = tapped && !maySubmit
-      ? (isCut || isNumber(typed, field)) && !/[:/]/.test(typed.text + text)
+      ? (isCut || isNumber(typed, field)) && ![typed.text, text].some((it) => REWRITTEN.test(it))
       : isCut && isNumber(typed, field);
     if (!isAltered && !text.includes("NaN")) return;
     const warning = changeMessage(typed, field, "changed");

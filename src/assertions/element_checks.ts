@@ -12,7 +12,7 @@ import {
   ownerOf,
   toggleState,
 } from "../screen/tree.ts";
-import { holdsValue } from "../screen/words.ts";
+import { holdsSigned } from "../screen/words.ts";
 import { asKind } from "./match.ts";
 import { ANY_ELEMENT, type Subject, textOf, uncoveredMatches } from "./subject.ts";
 import {
@@ -237,7 +237,7 @@ export const ELEMENT_CHECKS = {
       const actual = textOf(screen, node);
       // Joined into one line, two numbers might read as one.
       const lines = [actual, ...(node.text || node.label).split("\n").map(tidy)];
-      const pass = actual === tidy(expected) || lines.some((it) => holdsValue(it, tidy(expected)));
+      const pass = actual === tidy(expected) || lines.some((it) => holdsSigned(it, tidy(expected)));
       return reads(pass, actual, `contain ${quote(expected)}`, expected);
     }),
 

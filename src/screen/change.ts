@@ -56,20 +56,24 @@ export function sameScreen(a: Screen, b: Screen, ignoring?: Ignoring): boolean {
   return a === b || signatureOf(a, ignoring) === signatureOf(b, ignoring);
 }
 
-/** With every time and number. */
-export function hasSameTexts(a: Screen, b: Screen): boolean {
-  const textsOf = ({ nodes }: Screen) => nodes.filter(isAppNode).map(wordsOf).join();
-  return textsOf(a) === textsOf(b);
+/** With every time and number, and wherever they stand. */
+export function hasSameContent(a: Screen, b: Screen): boolean {
+  const contentsOf = ({ nodes }: Screen) => nodes.filter(isAppNode).map(contentOf).join();
+  return contentsOf(a) === contentsOf(b);
 }
 
-/** The keyboard has gone, and no text has come or gone but for what it had covered. */
+function contentOf(node: ScreenNode): string {
+  return [wordsOf(node), node.enabled, toggleState(node), node.selected].join();
+}
+
+/** The keyboard has gone, and nothing has come, gone or changed but for what it had covered. */
 export function onlyKeyboardClosed(before: Screen, after: Screen): boolean {
   const { keyboard } = before;
   if (!keyboard || after.keyboard) return false;
   const [was, now] = [before, after].map(({ nodes }) => nodes.filter(isAppNode));
-  const [earlier, later] = [was, now].map((nodes) => new Set(nodes.map(wordsOf)));
+  const [earlier, later] = [was, now].map((nodes) => new Set(nodes.map(contentOf)));
   return earlier.isSubsetOf(later) &&
-    now.every((it) => earlier.has(wordsOf(it)) || it.bounds.top >= keyboard.top);
+    now.every((it) => earlier.has(contentOf(it)) || it.bounds.top >= keyboard.top);
 }
 
 /** A field's border that changes moves what follows it by no more than this. */

@@ -128,8 +128,9 @@ function isAmbiguous(typed: string, held: string): boolean {
  */
 export function compareTyped(typed: string, held: string): "same" | "unsure" | "changed" {
   const [given, shown] = [plain(typed), plain(held)];
-  // Turkish capitals suit a name, and break an IBAN or an address.
-  const isInCapitals = !/[\d@]/.test(typed) && inAnyCase(typed)(held);
+  // The Turkish capital of `i` suits a name, and breaks an IBAN or an email address.
+  const breaksCode = held.split(" ").some((word) => word.includes("İ") && /[\d@]/.test(word));
+  const isInCapitals = !breaksCode && inAnyCase(typed)(held);
   const isPaddedMonth = /^0\d\/\d\d$/.test(shown) && shown.replace("/", "") === `0${given}`;
   if (given === shown || isInCapitals || isPaddedMonth || isSamePhone(given, shown)) return "same";
   if (NO_VALUE.test(shown) && !NO_VALUE.test(given)) return "changed";

@@ -35,10 +35,11 @@ const JOINS: Join[] = [
   [SIGN, /^\p{Sc}?\d/u],
   [/[A-Z](?<!US)$/, /^\p{Sc}\d/u],
   // 1 250, 1'250
-  [/(?<![\p{L}\d.,:/#])\d{1,3}[ '’]$/u, /^\d{3}(?!\d)/],
+  [/(?<![\p{L}\d.,:/#+])\d{1,3}[ '’]$/u, /^\d{3}(?!\d)/],
+  [/\d$/, /^(['’]\d{3}(?!\d)|( \d{3})+([.,]\d| ?\p{Sc}))/u],
 ];
-/** This holds only after a bare number, since `iPhone 15 128 GB` has two. */
-const BEFORE_THOUSANDS: Join = [/\d$/, /^[ '’]\d{3}(?!\d)/];
+/** Only for a part with no letters, since `iPhone 15` ends where `iPhone 15 128 GB` goes on. */
+const BEFORE_THOUSANDS: Join = [/\d$/, /^ \d{3}(?!\d)/];
 const INSIDE_ADDRESS: Join = [/\w[.+_-]$/, /^[\w.+-]+@/];
 /** No join looks further back. */
 const REACH = 6;
@@ -58,7 +59,7 @@ export function holdsWhole(text: string, part: string): boolean {
 }
 
 /** The same, and an amount keeps its minus however that is written. */
-export function holdsValue(text: string, value: string): boolean {
+export function holdsSigned(text: string, value: string): boolean {
   return holdsWhole(withSign(text), withSign(value));
 }
 
@@ -110,10 +111,4 @@ export function lookalikeOf(text: string, words: string): "whole" | "clause" | u
   if (!wanted || !all.includes(wanted)) return;
   if (all === wanted) return "whole";
   return clausesOf(text).some((clause) => lettersOf(clause) === wanted) ? "clause" : undefined;
-}
-
-/** Also in scripts that put no spaces between words. */
-export function wordCountOf(text: string): number {
-  const segments = new Intl.Segmenter(undefined, { granularity: "word" }).segment(text);
-  return [...segments].filter(({ isWordLike }) => isWordLike).length;
 }

@@ -39,12 +39,13 @@ const PAGES = {
     `<style>body::after { content: ""; position: fixed; inset: 0; background: #fff }</style>
     <p>Hidden<p style="height: 3000px">`,
   ),
-  "/blur": page(`<input id="sum" onblur="value = parseFloat(value).toFixed(2)"><input id="note">`),
+  "/blur": page(`<input id="sum" onblur="value = parseFloat(value).toFixed(2)"><input id="note">
+    <button onclick="say('Saved')">Save</button>`),
   "/padding": page(`<div style="display: grid; grid-template-rows: 0fr">
       <p style="overflow: hidden; margin: 0; padding: 16px 16px 0">Shut</div>
     <div style="overflow: hidden"><template shadowrootmode="open">Hosted</template></div>
-    <p style="font-size: 0; padding: 10px">Tiny<p style="overflow: hidden; width: 20px">Shortened
-    <p style="overflow: hidden; line-height: 1">Whole`),
+    <p style="font-size: 0; padding: 10px">Tiny<p style="overflow: hidden; text-overflow: ellipsis; width: 30px">Shortened
+    <p style="overflow: hidden; line-height: 1; font-size: 96px">Whole`),
   "/layers": page(`<style>p, nav { position: fixed; margin: 0 } p { pointer-events: none }</style>
     <nav style="inset: 0 0 auto; height: 200px; background: #eee; z-index: 1"></nav>
     <p style="top: 50px">Under<p style="top: 100px; z-index: 2">Over</p>
@@ -80,7 +81,7 @@ Deno.test("a page is read as it is drawn", async (t) => {
 
   await t.step("a sentence that flex or inline boxes split is not absent", async () => {
     assertVerdict(await run("/flex", { absent: "Payment failed" }), "VERIFY_TIMEOUT");
-    assertVerdict(await run("/flex", { absent: "Sync failed" }), "warn");
+    assertVerdict(await run("/flex", { absent: "Sync failed" }), "VERIFY_TIMEOUT");
     assertVerdict(await run("/flex", { absent: "Login failed" }), "warn");
     assertVerdict(await run("/flex", { absent: "Upload failed" }), "pass");
   });
@@ -125,6 +126,7 @@ Deno.test("a page is read as it is drawn", async (t) => {
     const typing = (amount) => [{ type: amount, into: "sum" }, { type: "Rent", into: "note" }];
     assertVerdict(await run("/blur", ...typing("12,50")), "warn");
     assertVerdict(await run("/blur", ...typing("12.5")), "pass");
+    assertVerdict(await run("/blur", typing("12,50")[0], { tap: "Save" }), "warn");
   });
 
   await t.step("a table's items are the rows of its bodies", async () => {

@@ -241,6 +241,29 @@ Deno.test("a page is judged by what it has pending", async (t) => {
     assertVerdict(await run(paying(asking, polling), { tap: "Pay" }), "pass");
   });
 
+  await t.step("a tap whose effect an older timer draws is not sent again", async () => {
+    const html = `<input id="box" type="checkbox">` +
+      paying(
+        "fetch.taps = (fetch.taps ?? 0) + 1",
+        `setInterval(() => box.checked = fetch.taps === 1, 1200)`,
+      );
+    await lab.box.write(
+      "again.yaml",
+      `url: ${show(html)}\n---\n- launchApp\n- tapOn: {text: Pay, retryTapIfNoChange: true}`,
+    );
+    const { data } = await lab.mauto("run", "again.yaml");
+    assert.doesNotMatch(JSON.stringify(data), /tapped again/);
+    const state = await lab.mauto(
+      "assert",
+      "element_state",
+      "--id",
+      "box",
+      "--expected",
+      "checked",
+    );
+    assert.equal(state.data.pass, true);
+  });
+
   await t.step("an address does not count while the page may yet leave it", async () => {
     const visit = `history.pushState(0, "", "/account"); say("Account");`;
     const bounce = `fetch("/slow").then(() => history.replaceState(0, "", "/login"))`;

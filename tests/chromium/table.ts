@@ -25,6 +25,8 @@ export async function browserLab(formats, browserFlags = []) {
   );
 
   return {
+    box,
+
     /** A single call in the first browser. */
     mauto: (verb, ...words) => clients[0].mauto(verb, ...deviceOf(formats[0]), ...words),
 

@@ -188,7 +188,7 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
 
     "a list takes no drag, and scrolls": {
       app: () => [{
-        kind: "list",
+        kind: "page",
         id: "tasks",
         children: Array.from({ length: 30 }, (_, at) => ({ text: `Task ${at}`, height: 150 })),
       }],

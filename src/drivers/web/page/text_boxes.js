@@ -5,8 +5,8 @@ import { hasArea, overlap } from "./boxes.js";
 import { collapse } from "./facts.js";
 import { shadowOf } from "./flat_tree.js";
 
-/** Letters may reach this many pixels beyond a tight line. */
-const GLYPH_OVERHANG = 6;
+/** Letters may reach beyond a tight line, by this share of the font's size. */
+const GLYPH_OVERHANG = 0.3;
 
 /** @param {Element} element */
 export function contentsOf(element) {
@@ -17,23 +17,26 @@ export function contentsOf(element) {
 
 /**
  * For an element that clips its own words. Its box may have room for its padding alone.
- * @param {Element} element @param {PageNode} node @param {Inherited} above
+ * @param {Element} element @param {Style} style @param {PageNode} node @param {Inherited} above
  */
-export function noteClippedText(element, node, { owner }) {
+export function noteClippedText(element, style, node, { owner }) {
   if (!node.native.ownText || shadowOf(element) || node.children) return;
-  const { scrollWidth, scrollHeight, clientWidth, clientHeight } = element;
-  if (scrollWidth > clientWidth + 1 || scrollHeight > clientHeight + GLYPH_OVERHANG) {
-    node.native.textCutOff = "true";
-  }
+  const words = contentsOf(element).getBoundingClientRect();
+  const drawn = overlap(words, node.bounds);
+  const slack = 2 * GLYPH_OVERHANG * parseFloat(style.fontSize);
+  const lost = [
+    words.width - (drawn.right - drawn.left),
+    words.height - (drawn.bottom - drawn.top),
+  ];
+  if (lost.some((it) => it > slack)) node.native.textCutOff = "true";
   // A control stays in sight without its words, as one that shows an icon in their place does.
   if (node.clickable || owner) return;
-  const drawn = overlap(contentsOf(element).getBoundingClientRect(), node.bounds);
   if (!hasArea(drawn, 1)) node.clip = { ...node.bounds, right: node.bounds.left };
 }
 
 /**
  * A flex box, or inline blocks, make each piece of a sentence a text of its own. This gives what
- * they read as together.
+ * they read as together: a `lineText`, or a `rowText` if they are only elements side by side.
  * @param {Content} content @param {Style} style
  */
 export function splitLineOf({ nodes, own, words, line, runs }, style) {
@@ -43,5 +46,6 @@ export function splitLineOf({ nodes, own, words, line, runs }, style) {
   const isShown = (/** @type {PageNode} */ it) =>
     !it.clickable && hasArea(overlap(it.bounds, it.clip));
   if (!(isFlexRow || hasInlineBlocks) || nodes.length === 0 || !nodes.every(isShown)) return;
-  return collapse(isFlexRow ? words : line);
+  if (!isFlexRow) return { lineText: collapse(line) };
+  return { [own ? "lineText" : "rowText"]: collapse(words) };
 }

@@ -187,7 +187,7 @@ function walkElement(element, outside, walk) {
     ? contentsOf(element)
     : undefined;
   if (overflow) node.bounds = boxOf(overflow.getBoundingClientRect());
-  if (clips.flow !== clip || style.fontSize === "0px") noteClippedText(element, node, above);
+  if (clips.flow !== clip || style.fontSize === "0px") noteClippedText(element, style, node, above);
   const kept = keep({ element, node, owner: above.owner, standIn: standIn ?? overflow }, walk);
 
   const nodes = kept ? [node] : [];
@@ -238,7 +238,7 @@ function fill(node, content, style) {
     const text = whole ? content.words : runsOn ? content.line : "";
     node.text = /^(pre|break)/.test(style.whiteSpace) ? text.trim() : collapse(text);
   }
-  node.native.lineText = splitLineOf(content, style);
+  Object.assign(node.native, splitLineOf(content, style));
   node.text ||= undefined;
   node.role ??= node.scrollable ? "scroll" : node.text ? "text" : "group";
 }

@@ -6,7 +6,7 @@ import { looksSame, screenshotIfAllowed } from "../../../actions/screenshot.ts";
 import type { Action } from "../../../actions/session.ts";
 import { hasCode } from "../../../core/failure.ts";
 import { centerOf, holdsPoint, type Point, wholeOf } from "../../../core/geometry.ts";
-import { hasSameTexts } from "../../../screen/change.ts";
+import { hasSameContent } from "../../../screen/change.ts";
 import { hitTest } from "../../../screen/hit_test.ts";
 import { descendantsOf, describe, isControl } from "../../../screen/tree.ts";
 import type { CommandSpec, CommandSpecs } from "../command.ts";
@@ -74,7 +74,7 @@ async function tapWithRetry(run: FlowRun, tap: Action<"tap">, retries: boolean):
   const wasCovered = target && "cover" in hitTest(target.screen, target.node);
   if (status !== "NO_EFFECT" || !(retries || wasCovered)) return;
   // A change that counts as no effect may be one all the same, and be too small for the picture.
-  if (before && after && !hasSameTexts(before, after)) return;
+  if (before && after && !hasSameContent(before, after)) return;
   if (!await looksSame(picture, await screenshotIfAllowed(device), SAME_PICTURE)) return;
   run.result.warnings.push("nothing changed, so it was tapped again, as Maestro does");
   if (!wasCovered) return void await session.perform({ ...tap, on: at });
