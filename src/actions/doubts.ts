@@ -55,8 +55,9 @@ export function unsentField(
   const { before, maySubmit, confirmed } = lastAction(device);
   // Once it has seen the app's answer, the test may well be asking whether the field has kept its text.
   if (!words || !before || !maySubmit || confirmed || nodes.length === 0) return;
-  const [node] = nodes;
-  if (!isField(node) || normalize(node.text) !== normalize(words)) return;
+  // A rich-text editor keeps its words in paragraphs.
+  const node = closest(nodes[0], isField);
+  if (!node || normalize(nodes[0].text) !== normalize(words)) return;
   if (follow({ screen, node }, before)?.text !== node.text) return;
   const showsIt = (it: ScreenNode) =>
     !closest(it, isField) && it.children.length === 0 &&

@@ -42,6 +42,8 @@ export interface LastAction {
   watchField?(screen: Screen): void;
   /** When the screen was last seen to react. Absent once it has been seen at rest since. */
   movingSince?: number;
+  /** When a read last showed the app at work on it. */
+  busyAt?: number;
   /** The author's bound on the wait for rest. */
   settleMs?: number;
 }
@@ -185,6 +187,18 @@ function sequelOf({ before, lead, tapped }: LastAction, screen: Screen): string 
   return node && `${describe(screen, node)} still shows`;
 }
 
+/** A phone may close its spinner before it shows the result. A page tells of the work that follows. */
+function hasJustLoaded(context: ActionContext, { platform }: Screen): boolean {
+  if (platform === "chromium") return false;
+  const last = lastAction(context.device);
+  // The action's own wait may have seen the spinner, and only the latest reads are kept.
+  const busy = context.device.state.reads.findLast(({ screen, at }) =>
+    at > last.at && unfinishedWork(context, screen, { patient: true })
+  );
+  last.busyAt = busy?.at ?? last.busyAt;
+  return clock.now() - (last.busyAt ?? -Infinity) < TIMEOUTS.clearingMs;
+}
+
 export function isAtRest(device: Device, screen: Screen): boolean {
   const earlier = device.earlierRead(screen);
   return !!screen.atRest || (!!earlier && isStill(earlier, screen));
@@ -220,6 +234,9 @@ export function stillReacting(
   if (sequel) {
     last.movingSince = clock.now();
     return doubt(sequel, { extend: true });
+  }
+  if (absence && !work && hasJustLoaded(context, screen)) {
+    return doubt("the app has only just finished loading", { extend: true });
   }
   const answerBy = last.at + TIMEOUTS.responseMs;
   if (absence && last.unanswered && mayAnswer && !staysUntil(device, screen, answerBy)) {

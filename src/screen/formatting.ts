@@ -131,8 +131,9 @@ export function compareTyped(typed: string, held: string): "same" | "unsure" | "
   // The Turkish capital of `i` suits a name, and breaks an IBAN or an email address.
   const breaksCode = held.split(" ").some((word) => word.includes("İ") && /[\d@]/.test(word));
   const isInCapitals = !breaksCode && inAnyCase(typed)(held);
-  const isPaddedMonth = /^0\d\/\d\d$/.test(shown) && shown.replace("/", "") === `0${given}`;
-  if (given === shown || isInCapitals || isPaddedMonth || isSamePhone(given, shown)) return "same";
+  // A month or an hour gains its zero.
+  const isPadded = /^0\d[/:]\d\d$/.test(shown) && shown.replace(/\D/, "") === `0${given}`;
+  if (given === shown || isInCapitals || isPadded || isSamePhone(given, shown)) return "same";
   if (NO_VALUE.test(shown) && !NO_VALUE.test(given)) return "changed";
   if (isAmbiguous(given, shown) || (/^\+\d{7,}$/.test(given) && given === `+${shown}`)) {
     return "unsure";

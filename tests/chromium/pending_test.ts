@@ -264,6 +264,36 @@ Deno.test("a page is judged by what it has pending", async (t) => {
     assert.equal(state.data.pass, true);
   });
 
+  await t.step("an absence waits for a lazy route's request, and for a redirect", async () => {
+    pages["/route.js"] = () => sleep(1300).then(() => respond(ASK, "route.js"));
+    const refresh = `<meta http-equiv="refresh" content="1;url=${
+      show(page("<p>Payment failed"))
+    }">`;
+    for (const html of [paying("", `import("/route.js")`), page(`${refresh}<p>One moment`)]) {
+      assertVerdict(await run(html, { absent: "Payment failed" }), "TEST_FAILED");
+    }
+  });
+
+  await t.step("a message that stays in a rich-text editor is a doubt", async () => {
+    const html = `${paying("finish()")}<div id="draft" contenteditable><p><br></p></div>`;
+    const steps = [{ type: "Hello", into: "draft" }, { tap: "Pay" }, { see: "Hello" }];
+    assertVerdict(await lab.run("maestro", show(html), steps), "warn");
+  });
+
+  await t.step("a box that is called a spinner, and turns, is one", async () => {
+    const box = (name) => `<div class="spinner ${name}" id="${name}" style="height: 9px"></div>`;
+    const style =
+      `<style>.on { animation: turn 1s infinite } @keyframes turn { to { rotate: 1turn } }</style>`;
+    await lab.mauto(
+      "open-url",
+      show(page(`${style}<p>Orders</p>${box("on")}${box("off")}`)),
+      "--verify",
+      "none",
+    );
+    const { matches } = (await lab.mauto("find", "--role", "progress")).data;
+    assert.deepEqual(matches.map(({ id }) => id), ["on"]);
+  });
+
   await t.step("an address does not count while the page may yet leave it", async () => {
     const visit = `history.pushState(0, "", "/account"); say("Account");`;
     const bounce = `fetch("/slow").then(() => history.replaceState(0, "", "/login"))`;

@@ -77,6 +77,20 @@ Deno.test("a check waits for the app to finish", (t) =>
       steps: [{ type: "a", into: "email" }, { tap: "Save" }, { absent: "Server error" }],
       verdict: { all: "VERIFY_TIMEOUT", maestro: "TEST_FAILED", argent: "TEST_FAILED" },
     },
+    "an error comes a moment after the spinner has gone": {
+      app() {
+        const clock = stopwatch();
+        return () => [
+          button("send", "Send", clock.start),
+          clock.ms >= 0 && clock.ms < 1000
+            ? { kind: "spinner" }
+            : { text: clock.ms > 1250 ? "Failed" : "Outbox" },
+        ];
+      },
+      formats: ["plan", "scenario"],
+      steps: [{ tap: "Send" }, { absent: "Failed" }],
+      verdict: "VERIFY_TIMEOUT",
+    },
     "a total is worked out anew": {
       app: calculating("$8"),
       formats: ["plan"],

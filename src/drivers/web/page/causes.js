@@ -104,11 +104,15 @@ export function currentOrigin() {
   return running ?? (target ? originOfEvents.get(target)?.() : undefined);
 }
 
-/** Code that an input has made the page load carries on that input's work, as a reply would. */
+/**
+ * Code that an input has made the page load carries on that input's work, as a reply would. So does
+ * the site's own code for the page's load, such as a route's.
+ */
 function noteLoadedCode(/** @type {PerformanceEntry[]} */ entries) {
-  const isCode = (/** @type {PerformanceEntry} */ it) =>
-    Reflect.get(it, "initiatorType") === "script" && it.startTime >= eventAt;
-  if (lastCause.isInput && entries.some(isCode)) noteReply();
+  const carriesOn = (/** @type {PerformanceEntry} */ it) =>
+    Reflect.get(it, "initiatorType") === "script" &&
+    (lastCause.isInput ? it.startTime >= eventAt : it.name.startsWith(`${location.origin}/`));
+  if (entries.some(carriesOn)) noteReply();
 }
 
 const loads = new PerformanceObserver((list) => noteLoadedCode(list.getEntries()));

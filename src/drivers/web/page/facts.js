@@ -92,6 +92,12 @@ function roleOf(element) {
   return declared ?? own ?? (tag === "a" && element.hasAttribute("href") ? "link" : undefined);
 }
 
+/** Most spinners and skeletons have no role. @param {Element} element @param {Style} style */
+function isLoader(element, style) {
+  return /spin|skeleton|shimmer/i.test(element.getAttribute("class") ?? "") &&
+    style.animationName !== "none" && style.animationIterationCount === "infinite";
+}
+
 /** @param {Element} element */
 function holdsValue(element) {
   return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ||
@@ -277,6 +283,7 @@ function addState(element, node) {
 export function describe(element, style, parentCursor) {
   /** @type {Facts} */
   const node = { type: element.localName, role: roleOf(element), native: {} };
+  if (/^(toast|image|)$/.test(node.role ?? "") && isLoader(element, style)) node.role = "progress";
   if (node.role === "textfield") {
     const masked = (style.getPropertyValue("-webkit-text-security") || "none") !== "none";
     if (matches(element, "input[type=password]") || masked) node.password = true;

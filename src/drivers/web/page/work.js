@@ -285,6 +285,12 @@ function followAnimations() {
   });
 }
 
+/** A refresh with no address only loads the same page again. */
+function redirects() {
+  const refresh = document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content");
+  return /^\s*[0-4]\s*[;,]\s*\S/.test(refresh ?? "") ? ["the page is about to redirect"] : [];
+}
+
 /** An object would not cross from this world to the reader's, and a text does. */
 function report() {
   const request = [...unanswered.values()].find(({ until }) => now() < until);
@@ -293,7 +299,10 @@ function report() {
     rendering: rendering.size > 0,
     inputAt: lastCause.isInput ? lastCause.at : 0,
     requests: request ? [{ name: request.name, causedAt: lastCause.at }] : [],
-    sequels: [...sequels.values()].slice(0, 1).map((name) => ({ name, causedAt: lastCause.at })),
+    sequels: [...sequels.values(), ...redirects()].slice(0, 1).map((name) => ({
+      name,
+      causedAt: lastCause.at,
+    })),
     quietForMs: quietForMs(),
     beatMs: beatSince(lastInputAt),
     // The next round of a poll may bring what a request has changed on the server.
