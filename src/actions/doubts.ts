@@ -37,7 +37,8 @@ export function lookalikeOn(screen: Screen, words: string | undefined, before: S
   // Texts that only stand side by side may have nothing to do with each other.
   const row = shown.map(({ native }) => native?.rowText ?? "").find((it) => lookalikeOf(it, words));
   if (row) return { element: `the row ${quote(row)}`, isWhole: false };
-  const says = (node: ScreenNode) => textsOf(node).some((it) => mentions(it, words));
+  const says = (node: ScreenNode) =>
+    [...textsOf(node), node.native?.rowText ?? ""].some((it) => mentions(it, words));
   const node = before && shown.find(says);
   if (node && !before.nodes.some(says)) return { element: nameOf(node), isWhole: false };
 }
@@ -57,7 +58,9 @@ export function unsentField(
   if (!words || !before || !maySubmit || confirmed || nodes.length === 0) return;
   // A rich-text editor keeps its words in paragraphs.
   const node = closest(nodes[0], isField);
-  if (!node || normalize(nodes[0].text) !== normalize(words)) return;
+  if (!node || normalize(nodes[0].text) !== normalize(words) || !holdsWords(node.text, words)) {
+    return;
+  }
   if (follow({ screen, node }, before)?.text !== node.text) return;
   const showsIt = (it: ScreenNode) =>
     !closest(it, isField) && it.children.length === 0 &&

@@ -118,8 +118,9 @@ function watchForLateFilter({ device, report }: ActionContext, typed: Typed): vo
     if (outcome !== "lost" || !field || field.now.text === field.was.text) return;
     const { tapped, maySubmit } = lastAction(device);
     const { text } = field.now;
-    // `12.50` may come back as `12.00`, whereas a stepper goes from `1.5` to `1.0`.
-    const hasCents = /[.,]\d\d/.test(typed.text);
+    // `12.50` may come back as `12.00`, whereas a stepper goes from `1.5` to `1.0`, and a form that
+    // was sent starts again at `0.00`.
+    const hasCents = /[.,]\d\d/.test(typed.text) && /[1-9]/.test(text);
     const isCut = isRemnant(hasCents ? text.replace(/[.,]0+$/, "") : text, typed.text);
     const isAltered = tapped && !maySubmit
       ? (isCut || isNumber(typed, field)) && ![typed.text, text].some((it) => REWRITTEN.test(it))

@@ -58,12 +58,14 @@ export function sameScreen(a: Screen, b: Screen, ignoring?: Ignoring): boolean {
 
 /** With every time and number, and wherever they stand. */
 export function hasSameContent(a: Screen, b: Screen): boolean {
-  const contentsOf = ({ nodes }: Screen) => nodes.filter(isAppNode).map(contentOf).join();
+  const contentsOf = ({ nodes }: Screen) =>
+    nodes.filter(isAppNode).map((it) => [contentOf(it), it.enabled]).join();
   return contentsOf(a) === contentsOf(b);
 }
 
+/** Without `enabled`, since a form disables its button while it is being sent. */
 function contentOf(node: ScreenNode): string {
-  return [wordsOf(node), node.enabled, toggleState(node), node.selected].join();
+  return [wordsOf(node), toggleState(node), node.selected].join();
 }
 
 /** The keyboard has gone, and nothing has come, gone or changed but for what it had covered. */

@@ -35,7 +35,7 @@ const JOINS: Join[] = [
   [SIGN, /^\p{Sc}?\d/u],
   [/[A-Z](?<!US)$/, /^\p{Sc}\d/u],
   // 1 250, 1'250
-  [/(?<![\p{L}\d.,:/#+])\d{1,3}[ '’]$/u, /^\d{3}(?!\d)/],
+  [/(?<![\p{L}\d.,:/#])\d{1,3}[ '’]$/u, /^\d{3}(?!\d)/],
   [/\d$/, /^(['’]\d{3}(?!\d)|( \d{3})+([.,]\d| ?\p{Sc}))/u],
 ];
 /** Only for a part with no letters, since `iPhone 15` ends where `iPhone 15 128 GB` goes on. */

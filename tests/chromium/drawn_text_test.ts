@@ -44,6 +44,7 @@ const PAGES = {
   "/padding": page(`<div style="display: grid; grid-template-rows: 0fr">
       <p style="overflow: hidden; margin: 0; padding: 16px 16px 0">Shut</div>
     <div style="overflow: hidden"><template shadowrootmode="open">Hosted</template></div>
+    <p style="font: 16px monospace; overflow: hidden; width: 8.5ch">12,345.67</p>
     <p style="font-size: 0; padding: 10px">Tiny<p style="overflow: hidden; text-overflow: ellipsis; width: 30px">Shortened
     <p style="overflow: hidden; line-height: 1; font-size: 96px">Whole`),
   "/layers": page(`<style>p, nav { position: fixed; margin: 0 } p { pointer-events: none }</style>
@@ -105,6 +106,7 @@ Deno.test("a page is read as it is drawn", async (t) => {
   await t.step("a text that its own box cuts short is not fully visible", async () => {
     const fully = (text) => ({ mauto: `assert element_fully_visible --text ${text}` });
     assertVerdict(await run("/padding", fully("Shortened")), "TEST_FAILED");
+    assertVerdict(await run("/padding", fully("12,345.67")), "TEST_FAILED");
     assertVerdict(await run("/padding", fully("Whole")), "pass");
   });
 

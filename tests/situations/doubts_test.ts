@@ -68,6 +68,16 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       steps: [...SEND.slice(0, 2), { scrollTo: "See you" }],
       verdict: "warn",
     },
+    "an empty Compose field's placeholder is no message": {
+      app: (phone) => () => [
+        { text: phone.touches.length ? "Sign up" : "Sign in" },
+        { kind: "field", id: "email", hint: "Email", toolkit: "compose" },
+        button("other", "Switch"),
+      ],
+      formats: ["maestro"],
+      steps: [{ tap: "Switch" }, { see: "Email" }],
+      verdict: "pass",
+    },
     "the message is listed late": { app: chat(1200), steps: SEND, verdict: "pass" },
     "a check follows the typing itself": {
       app: chat(Infinity),

@@ -71,7 +71,10 @@ Deno.test("a check waits for the app to finish", (t) =>
         return () => [
           { text: clock.ms > 1500 ? "Server error" : "Profile" },
           { kind: "field", id: "email", hint: "Email" },
-          button("save", "Save", () => (clock.start(), phone.slideKeyboard(false))),
+          {
+            ...button("save", "Save", () => (clock.start(), phone.slideKeyboard(false))),
+            enabled: clock.ms < 0,
+          },
         ];
       },
       steps: [{ type: "a", into: "email" }, { tap: "Save" }, { absent: "Server error" }],

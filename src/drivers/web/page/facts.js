@@ -92,10 +92,14 @@ function roleOf(element) {
   return declared ?? own ?? (tag === "a" && element.hasAttribute("href") ? "link" : undefined);
 }
 
-/** Most spinners and skeletons have no role. @param {Element} element @param {Style} style */
+/**
+ * Most spinners and skeletons have no role. One with words is an ornament, unless they are a status.
+ * @param {Element} element @param {Style} style
+ */
 function isLoader(element, style) {
   return /spin|skeleton|shimmer/i.test(element.getAttribute("class") ?? "") &&
-    style.animationName !== "none" && style.animationIterationCount === "infinite";
+    style.animationName !== "none" && style.animationIterationCount === "infinite" &&
+    (element.textContent.trim() === "" || element.getAttribute("role") === "status");
 }
 
 /** @param {Element} element */

@@ -23,12 +23,12 @@ export function noteClippedText(element, style, node, { owner }) {
   if (!node.native.ownText || shadowOf(element) || node.children) return;
   const words = contentsOf(element).getBoundingClientRect();
   const drawn = overlap(words, node.bounds);
+  const room = element.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
+  const isTooWide = element.scrollWidth > element.clientWidth + 1 && words.width > room + 1;
   const slack = 2 * GLYPH_OVERHANG * parseFloat(style.fontSize);
-  const lost = [
-    words.width - (drawn.right - drawn.left),
-    words.height - (drawn.bottom - drawn.top),
-  ];
-  if (lost.some((it) => it > slack)) node.native.textCutOff = "true";
+  if (isTooWide || words.height - (drawn.bottom - drawn.top) > slack) {
+    node.native.textCutOff = "true";
+  }
   // A control stays in sight without its words, as one that shows an icon in their place does.
   if (node.clickable || owner) return;
   if (!hasArea(drawn, 1)) node.clip = { ...node.bounds, right: node.bounds.left };

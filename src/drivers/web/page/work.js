@@ -56,6 +56,7 @@ const unanswered = new Map();
 /** @type {EventTarget | undefined} */
 let lastTarget;
 let wasKey = false;
+let loadedAt = document.readyState === "complete" ? 0 : Infinity;
 let lastInputAt = -Infinity;
 /** Chromium's log names a request that failed, but not its method. Other browsers lack this. */
 const tellOfFailure = Reflect.get(globalThis, "mautoRequestFailed");
@@ -285,10 +286,12 @@ function followAnimations() {
   });
 }
 
-/** A refresh with no address only loads the same page again. */
+/** A refresh with no address only loads the same page again, and one to a download leaves it as it is. */
 function redirects() {
   const refresh = document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content");
-  return /^\s*[0-4]\s*[;,]\s*\S/.test(refresh ?? "") ? ["the page is about to redirect"] : [];
+  const delayMs = Number(/^\s*([\d.]+)\s*[;,]\s*\S/.exec(refresh ?? "")?.[1]) * 1000;
+  const isDue = delayMs < CARRIED_MS && now() < loadedAt + delayMs + LONGEST_TIMER_MS;
+  return isDue ? ["the page is about to redirect"] : [];
 }
 
 /** An object would not cross from this world to the reader's, and a text does. */
@@ -343,6 +346,7 @@ export function followWork() {
     noteEvent(event);
   });
   on("DOMContentLoaded", () => noteEvent());
+  on("pageshow", () => loadedAt = now());
   on("mauto:ask", report);
   on("mauto:stop", unhook);
 }
