@@ -22,7 +22,9 @@ const ADDED = [
     .map((topic) => `files.*/skills/mobile-automator-${topic}/SKILL.md`),
   ...["data.approved_in", "data.agents.*.approved_in", "files..claude/settings.local.json"],
   ...["files..codex/config.toml", "files..gemini/settings.json", "files..vscode/mcp.json"],
-  ...["allowed_apps", "android", "run", "strict", "webdriver"].map((key) => `schema.names.${key}`),
+  ...["allowed_apps", "android", "run", "strict", "warnings", "webdriver"].map((key) =>
+    `schema.names.${key}`
+  ),
 ];
 
 const merged = (file) => [[], [`PROJECT/${file}`]];
