@@ -28,11 +28,11 @@ function textsOf(node: ScreenNode): string[] {
 export function lookalikeOn(screen: Screen, words: string | undefined, before: Screen | undefined) {
   if (!words) return;
   const shown = [...visibleNodes(screen), ...screen.roots.filter(isSystemToast)];
-  const nameOf = (node: ScreenNode) =>
+  const describeMatch = (node: ScreenNode) =>
     node.native?.lineText ? `the line ${quote(node.native.lineText)}` : describe(screen, node);
   for (const kind of ["whole", "clause"]) {
     const node = shown.find((node) => textsOf(node).some((it) => lookalikeOf(it, words) === kind));
-    if (node) return { element: nameOf(node), isWhole: kind === "whole" };
+    if (node) return { element: describeMatch(node), isWhole: kind === "whole" };
   }
   // Texts that only stand side by side may have nothing to do with each other.
   const row = shown.map(({ native }) => native?.rowText ?? "").find((it) => lookalikeOf(it, words));
@@ -40,7 +40,7 @@ export function lookalikeOn(screen: Screen, words: string | undefined, before: S
   const says = (node: ScreenNode) =>
     [...textsOf(node), node.native?.rowText ?? ""].some((it) => mentions(it, words));
   const node = before && shown.find(says);
-  if (node && !before.nodes.some(says)) return { element: nameOf(node), isWhole: false };
+  if (node && !before.nodes.some(says)) return { element: describeMatch(node), isWhole: false };
 }
 
 /**

@@ -63,6 +63,29 @@ function when(holds: boolean, screen: Screen, reason: string): PollResult<Screen
   return holds ? { found: screen } : { code: "VERIFY_TIMEOUT", reason };
 }
 
+/**
+ * For a screen on which a time has jumped. Undefined if none has, or if it goes on jumping, as a
+ * stopwatch with hundredths does.
+ */
+function timeJump(
+  device: Device,
+  before: Baseline,
+  screen: Screen,
+): PollResult<Screen> | undefined {
+  const hasJumped = (read: Screen) =>
+    hasTimeJumped(before.screen, read, device.timeOf(read) - (before.at ?? -Infinity));
+  if (!hasJumped(screen)) return;
+  const earlier = device.earlierRead(screen);
+  if (!earlier || !hasJumped(earlier)) {
+    return { code: "VERIFY_TIMEOUT", reason: "only a time changed", unconfirmed: true };
+  }
+  const gapMs = device.timeOf(screen) - device.timeOf(earlier);
+  const goesOn = gapMs < TIMEOUTS.tickMs
+    ? tickingBetween(earlier, screen).size > 0
+    : hasTimeJumped(earlier, screen, gapMs);
+  return goesOn ? undefined : { found: screen };
+}
+
 /** Any change but that of a clock or a countdown. */
 export function treeChanged(
   device: Device,
@@ -77,24 +100,13 @@ export function treeChanged(
   const { renumbered = new Set<string>() } = before;
   const isAsBefore = (screen: Screen, ticking: Ticking) =>
     sameScreen(before.screen, screen, { ...ignoring, ticking });
-  const hasJumped = (screen: Screen) =>
-    hasTimeJumped(before.screen, screen, device.timeOf(screen) - (before.at ?? -Infinity));
   return (screen) => {
     if (hasNewToast(before.screen, screen)) return { found: screen };
     if ((screen.downloads ?? 0) > (before.screen.downloads ?? 0)) return { found: screen };
+    const jump = timeJump(device, before, screen);
+    if (jump) return jump;
     const readAt = device.timeOf(screen);
     const earlier = device.earlierRead(screen);
-    // A stopwatch that shows hundredths seems to jump too, and goes on doing so.
-    if (hasJumped(screen)) {
-      if (!earlier || !hasJumped(earlier)) {
-        return { code: "VERIFY_TIMEOUT", reason: "only a time changed", unconfirmed: true };
-      }
-      const gapMs = readAt - device.timeOf(earlier);
-      const goesOn = gapMs < TIMEOUTS.tickMs
-        ? tickingBetween(earlier, screen).size > 0
-        : hasTimeJumped(earlier, screen, gapMs);
-      if (!goesOn) return { found: screen };
-    }
     const earlierDiffered = earlier && !isAsBefore(earlier, ticking);
     // A number that changes a second time was ticking anyway.
     if (earlierDiffered) tickingBetween(earlier, screen).forEach((place) => ticking.add(place));

@@ -84,8 +84,15 @@ export async function sendInput(
   const backIn = input.isBack ? appInFront(device, screen) : undefined;
   const watchField = tapped && lastAction(device).watchField;
   const maySubmit = input.isEnter || (tapped && !closest(tapped.node, isField));
-  const last = noteAction(device, { before: screen, app, tapped, maySubmit, settleMs, watchField });
-  last.backIn = backIn;
+  const last = noteAction(device, {
+    before: screen,
+    app,
+    tapped,
+    maySubmit,
+    backIn,
+    settleMs,
+    watchField,
+  });
   if (screen && !input.tellsStatus) warnWhile(context, (now) => newErrorPage(screen, now));
   const result: InputResult = { status: "DISPATCHED", before: input.screen };
   const check = before && (input.effect?.(before) ?? treeChanged(device, before));

@@ -19,7 +19,7 @@ export interface LastAction {
   /** The last such screen that no dialog hid. */
   beforeDialog?: Screen;
   /** For a swipe or a key that closely follows another action: the screen before that one. */
-  lead?: { before: Screen; at: number };
+  preceding?: { before: Screen; at: number };
   /** It may have sent a form off: it was Enter, or a tap on anything but a field. */
   maySubmit?: boolean;
   /** The app that should still be in front. Absent if the action may have left it on purpose. */
@@ -67,20 +67,26 @@ export function noteLaunch(device: Device, app: string): void {
 
 export function noteAction(
   device: Device,
-  action: Omit<LastAction, "at" | "beforeDialog" | "lead"> = {},
+  action: Omit<LastAction, "at" | "beforeDialog" | "preceding"> = {},
 ): LastAction {
   const at = clock.now();
   const { before } = action;
   const beforeDialog = before && showsOnlyDialog(before) ? lastAction(device).beforeDialog : before;
-  const lead = before && !action.tapped && !action.maySubmit
-    ? leadOf(lastAction(device))
+  const preceding = before && !action.tapped && !action.maySubmit
+    ? precedingOf(lastAction(device))
     : undefined;
-  return device.state.get(history).last = { at, movingSince: at, beforeDialog, lead, ...action };
+  return device.state.get(history).last = {
+    at,
+    movingSince: at,
+    beforeDialog,
+    preceding,
+    ...action,
+  };
 }
 
 /** Closing the keyboard, or scrolling, does not end the work that a tap has begun. */
-function leadOf({ lead, before, at }: LastAction): LastAction["lead"] {
-  return [lead, before && { before, at }].find((it) =>
+function precedingOf({ preceding, before, at }: LastAction): LastAction["preceding"] {
+  return [preceding, before && { before, at }].find((it) =>
     it && clock.now() - it.at < TIMEOUTS.responseMs
   );
 }
@@ -171,19 +177,22 @@ export function unfinishedWork(
   screen: Screen,
   { patient = false } = {},
 ): string | undefined {
-  const { before, lead, opened } = lastAction(context.device);
+  const { before, preceding, opened } = lastAction(context.device);
   const loaders = loadersOf(screen, context.loadingLabels());
   const countOn = (it?: Screen) => it ? loadersOf(it, context.loadingLabels()).length : 0;
-  const usual = Math.min(countOn(before), patient && lead ? countOn(lead.before) : Infinity);
+  const usual = Math.min(
+    countOn(before),
+    patient && preceding ? countOn(preceding.before) : Infinity,
+  );
   if (loaders.length > usual) return `${describe(screen, loaders[0])} still shows`;
   return patient || !opened ? screen.pending : undefined;
 }
 
 /** A weaker sign of work, which a sound app may give for good. It is waited out with no warning. */
-function sequelOf({ before, lead, tapped }: LastAction, screen: Screen): string | undefined {
+function sequelOf({ before, preceding, tapped }: LastAction, screen: Screen): string | undefined {
   if (screen.sequel || !before) return screen.sequel;
   const node = trailingTexts(screen, tapped && follow(tapped, screen))
-    .find(({ text }) => !(lead?.before ?? before).nodes.some((it) => it.text === text));
+    .find(({ text }) => !(preceding?.before ?? before).nodes.some((it) => it.text === text));
   return node && `${describe(screen, node)} still shows`;
 }
 

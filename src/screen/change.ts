@@ -56,7 +56,7 @@ export function sameScreen(a: Screen, b: Screen, ignoring?: Ignoring): boolean {
   return a === b || signatureOf(a, ignoring) === signatureOf(b, ignoring);
 }
 
-/** With every time and number, and wherever they stand. */
+/** The same texts and states. Unlike in `sameScreen`, times count, and places do not. */
 export function hasSameContent(a: Screen, b: Screen): boolean {
   const contentsOf = ({ nodes }: Screen) =>
     nodes.filter(isAppNode).map((it) => [contentOf(it), it.enabled]).join();

@@ -115,7 +115,7 @@ function isSameText(typed: string, held: string): boolean {
 /** What a script prints for a value that it has lost. It is no unit. */
 const NO_VALUE = /nan|undefined|null|infinity/;
 
-/** `1,250` is two numbers, so it says nothing that the field has changed its mark or added cents. */
+/** `1,250` may mean 1250 or 1.25, so it cannot be told whether `1.250` or `1,250.00` is the same. */
 function isAmbiguous(typed: string, held: string): boolean {
   const [, whole, rest] = /^([1-9]\d{0,2})[.,](\d{3})$/.exec(typed) ?? [];
   const number = amountIn(held)?.number ?? typed;

@@ -88,6 +88,7 @@ function folded(text: string): string {
 
 /** Looser than `holdsWords`, for what should be absent. Korean joins its endings to the word. */
 export function mentions(text: string, words: string): boolean {
+  if (text === "") return false;
   const part = folded(words);
   const apart = /\p{sc=Hangul}$/u.test(part) ? `${part} ` : part;
   return holdsWhole(folded(text).replaceAll(part, () => apart), part);

@@ -61,6 +61,7 @@ export function inTopLayer(element, style) {
  * @param {Style} style @param {Box} box
  */
 function isClippedAway({ clipPath }, box) {
+  if (clipPath === "none") return false;
   const [, shape, given = ""] = /^(\w+)\((.*?)(?: (?:at|round) .*)?\)/.exec(clipPath) ?? [];
   const sizes = [box.right - box.left, box.bottom - box.top];
   /** NaN for a keyword or a sum. @type {(length: string, axis: number) => number} */

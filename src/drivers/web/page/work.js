@@ -46,6 +46,8 @@ const LONGEST_TIMER_MS = 500;
 const ANIMATION_END_MS = 2000;
 /** How old a request of an earlier input may be, and still count as unanswered. */
 const CARRIED_MS = 5000;
+/** An absence waits no longer for a redirect. The browser gets a moment to begin one that is due. */
+const REFRESH = { longestMs: 5000, graceMs: 500 };
 const INPUT_STARTS = "pointerdown keydown wheel popstate".split(" ");
 const REACTIONS = "click keydown input change drop submit scroll popstate".split(" ");
 
@@ -290,7 +292,7 @@ function followAnimations() {
 function redirects() {
   const refresh = document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content");
   const delayMs = Number(/^\s*([\d.]+)\s*[;,]\s*\S/.exec(refresh ?? "")?.[1]) * 1000;
-  const isDue = delayMs < CARRIED_MS && now() < loadedAt + delayMs + LONGEST_TIMER_MS;
+  const isDue = delayMs < REFRESH.longestMs && now() < loadedAt + delayMs + REFRESH.graceMs;
   return isDue ? ["the page is about to redirect"] : [];
 }
 
