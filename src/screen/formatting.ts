@@ -114,6 +114,8 @@ function isSameText(typed: string, held: string): boolean {
 
 /** What a script prints for a value that it has lost. It is no unit. */
 const NO_VALUE = /nan|undefined|null|infinity/;
+/** A field that adds its own currency sign has kept the typed one too. */
+const DOUBLED_CURRENCY = /(\p{Sc}) ?\1/u;
 
 /** `1,250` may mean 1250 or 1.25, so it cannot be told whether `1.250` or `1,250.00` is the same. */
 function isAmbiguous(typed: string, held: string): boolean {
@@ -122,37 +124,65 @@ function isAmbiguous(typed: string, held: string): boolean {
   return number !== typed && new RegExp(`^${whole}[.,]${rest}([.,]0+)?$`).test(number);
 }
 
-/**
- * `unsure` is for what a field does by design, and a broken one does too: a till's field puts a
- * decimal mark into digits, and a phone field shows the plus of a number outside itself.
- */
-export function compareTyped(typed: string, held: string): "same" | "unsure" | "changed" {
-  const [given, shown] = [plain(typed), plain(held)];
-  // The Turkish capital of `i` suits a name, and breaks an IBAN or an email address.
+type Comparison = "same" | "unsure" | "changed";
+
+/** The Turkish capital of `i` suits a name, and breaks an IBAN or an email address. */
+function isInCapitals(typed: string, held: string): boolean {
   const breaksCode = held.split(" ").some((word) => word.includes("İ") && /[\d@]/.test(word));
-  const isInCapitals = !breaksCode && inAnyCase(typed)(held);
-  // A month or an hour gains its zero.
-  const isPadded = /^0\d[/:]\d\d$/.test(shown) && shown.replace(/\D/, "") === `0${given}`;
-  if (given === shown || isInCapitals || isPadded || isSamePhone(given, shown)) return "same";
-  if (NO_VALUE.test(shown) && !NO_VALUE.test(given)) return "changed";
-  if (isAmbiguous(given, shown) || (/^\+\d{7,}$/.test(given) && given === `+${shown}`)) {
-    return "unsure";
-  }
-  const amount = isSameAmount(given, shown);
+  return !breaksCode && inAnyCase(typed)(held);
+}
+
+/** A month or an hour gains its zero: `930` becomes `09:30`. */
+function isPadded(typed: string, held: string): boolean {
+  return /^0\d[/:]\d\d$/.test(held) && held.replace(/\D/, "") === `0${typed}`;
+}
+
+/** A phone field may show the plus of a number outside itself. */
+function losesPlus(typed: string, held: string): boolean {
+  return /^\+\d{7,}$/.test(typed) && typed === `+${held}`;
+}
+
+/** A till's field puts a decimal mark into digits: `1000` becomes `10.00`. */
+function isShiftedByTill(typed: string, held: string): boolean {
+  const { number = "", isNegative } = amountIn(held) ?? {};
+  return /^\d+$/.test(typed) && !isNegative && /[.,]/.test(number) &&
+    number.replace(/\D/g, "").replace(/^0+/, "") === typed.replace(/^0+/, "");
+}
+
+/** Groups of digits that begin a phone number or a code read as an amount too. */
+function beginsCode(typed: string, held: string): boolean {
+  return /^\d+$/.test(typed) && !/[.,]/.test(amountIn(held)!.number) && isSameText(typed, held);
+}
+
+type Rule = [applies: (typed: string, held: string) => boolean, result: Comparison];
+
+const gains = (pattern: RegExp) => (typed: string, held: string) =>
+  pattern.test(held) && !pattern.test(typed);
+
+/** In each list, the first rule that applies decides. */
+const FOR_ANY_TEXT: Rule[] = [
+  [(typed, held) => typed === held, "same"],
+  [isPadded, "same"],
+  [isSamePhone, "same"],
+  [gains(NO_VALUE), "changed"],
+  [gains(DOUBLED_CURRENCY), "changed"],
+  [isAmbiguous, "unsure"],
+  [losesPlus, "unsure"],
+  [(typed, held) => isSameAmount(typed, held) === true, "same"],
+];
+const FOR_ANOTHER_AMOUNT: Rule[] = [[isShiftedByTill, "unsure"], [beginsCode, "same"]];
+const FOR_NO_AMOUNT: Rule[] = [
   // A second mark in a decimal number is no separator: it leaves no number at all.
-  if (amount === undefined && /^\d+[.,]\d+$/.test(given) && /^[\d.,]+$/.test(shown)) {
-    return "changed";
-  }
-  if (amount === undefined) {
-    return hasSameParts(given, shown) ?? isSameText(given, shown) ? "same" : "changed";
-  }
-  if (amount) return "same";
-  const { number, isNegative } = amountIn(shown)!;
-  const hasSameDigits = /^\d+$/.test(given) && !isNegative && /[.,]/.test(number) &&
-    number.replace(/\D/g, "").replace(/^0+/, "") === given.replace(/^0+/, "");
-  if (hasSameDigits) return "unsure";
-  // Groups of three that begin a phone number or a code read as an amount too.
-  return /^\d+$/.test(given) && !/[.,]/.test(number) && isSameText(given, shown)
-    ? "same"
-    : "changed";
+  [(typed, held) => /^\d+[.,]\d+$/.test(typed) && /^[\d.,]+$/.test(held), "changed"],
+  [(typed, held) => hasSameParts(typed, held) ?? isSameText(typed, held), "same"],
+];
+
+/** `unsure` is for what a field does by design, and a broken one does too. */
+export function compareTyped(typed: string, held: string): Comparison {
+  if (isInCapitals(typed, held)) return "same";
+  const [given, shown] = [plain(typed), plain(held)];
+  const decide = (rules: Rule[]) => rules.find(([applies]) => applies(given, shown))?.[1];
+  return decide(FOR_ANY_TEXT) ??
+    decide(isSameAmount(given, shown) === undefined ? FOR_NO_AMOUNT : FOR_ANOTHER_AMOUNT) ??
+    "changed";
 }
