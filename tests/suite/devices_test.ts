@@ -50,6 +50,17 @@ Deno.test("a suite is shared among phones", async (t) => {
     assert.deepEqual(new Set(tests.map(({ device }) => device)), new Set(serials));
   });
 
+  await step("all names a phone that it leaves out", async () => {
+    phones[2].state = "offline";
+    try {
+      const { notes } = await box.ok("run", "six", "--device", "all");
+      assert.deepEqual(notes, [`${serials[2]} is offline, so no test ran on it.`]);
+      assert.equal(taps()[2], 0);
+    } finally {
+      phones[2].state = "device";
+    }
+  });
+
   await step("the longest test starts first", async () => {
     await writeMany(box, "uneven", 3, flow(tap("pad")));
     await box.write("uneven/z_long.yaml", flow(tap("pad"), see("Last: "), see("Taps")));

@@ -98,6 +98,15 @@ export async function requestsFor(
   }));
 }
 
+/** `--device all` takes the devices that are online, and a reader should hear of the others. */
+export async function notesOnLeftOut(context: Context, placement: Placement): Promise<string[]> {
+  if (!listOf(placement.device).includes("all")) return [];
+  const { devices } = await context.host.devices.list(context);
+  return devices
+    .filter((it) => it.state !== "online" && (platformOf(placement) ?? it.platform) === it.platform)
+    .map(({ id, state }) => `${id} is ${state}, so no test ran on it.`);
+}
+
 function workerIds(kind: string, count: number, isFree: (id: string) => boolean): string[] {
   const ids = [];
   for (let n = 1; ids.length < count; n++) {

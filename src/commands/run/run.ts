@@ -11,7 +11,7 @@ import { isStrict } from "../../workspace/config.ts";
 import { BROWSER_ARGS, DEVICE_ARGS, flagOf, rejected, withDriverFlag } from "../arguments.ts";
 import { definePlainVerb, type Reply, type Verb } from "../verb.ts";
 import { keepLastFailed } from "./last_failed.ts";
-import { platformOf, prepareBrowser, requestsFor } from "./placement.ts";
+import { notesOnLeftOut, platformOf, prepareBrowser, requestsFor } from "./placement.ts";
 import { suiteReply } from "./reply.ts";
 import { discardRunReports, REPORT_ARGS, reporterFor } from "./reporting.ts";
 import { assignedRoles } from "./roles.ts";
@@ -226,6 +226,7 @@ async function runOnce(
   if (found.ordered && (shard || (devices.length > 1 && !shard_all))) {
     throw rejected(run, "device", "flowsOrder needs one device and no shards");
   }
+  const leftOut = await notesOnLeftOut(context, args);
   const named = args.test_output_dir && resolve(context.cwd, args.test_output_dir);
   const outputDir = named || found.outputDir;
   const reporter = await report(devices.length);
@@ -247,7 +248,7 @@ async function runOnce(
     onEach: shard_all !== undefined,
     inOrder: found.ordered,
   }).catch(notRun);
-  const notes = [...result.notes ?? [], ...found.notes];
+  const notes = [...result.notes ?? [], ...found.notes, ...leftOut];
   // A matrix may have more shards than there are tests, and the spare ones have nothing to fail.
   const suite = {
     ...result,
