@@ -77,3 +77,21 @@ export function lackingPart(type: AssertionType, given: Partial<Record<Part, unk
     given[part] === "" && !(type === "element_text" && part === "expected");
   return TYPE_RULES[type].needs.find((part) => given[part] === undefined || isBlank(part));
 }
+
+/** What an assertion gives, beside its subject and its expected value. */
+interface Comparing {
+  count?: number;
+  operator?: string;
+  pattern?: string;
+}
+
+/** Those of the given parts that this type does not look at. */
+export function ignoredParts(type: AssertionType, given: Comparing): (keyof Comparing)[] {
+  const { needs } = TYPE_RULES[type];
+  const isIgnored = {
+    count: given.count !== undefined && !needs.includes("count"),
+    operator: !["==", "=", undefined].includes(given.operator) && !needs.includes("count"),
+    pattern: given.pattern !== undefined && !needs.includes("pattern"),
+  };
+  return (["count", "operator", "pattern"] as const).filter((part) => isIgnored[part]);
+}

@@ -8,6 +8,7 @@ import { querySubject, type Subject, targetSubject } from "../../assertions/subj
 import {
   ASSERTION_TYPES,
   type ExpectedField,
+  ignoredParts,
   lackingPart,
   takesSubject,
   TYPE_RULES,
@@ -104,15 +105,9 @@ export function checkClaim(verb: Verb, args: AssertArgs): void {
 
 /** The flags that were given and that this type does not look at. */
 export function ignoredFlags(args: AssertArgs): string[] {
-  const { needs, field } = TYPE_RULES[args.type];
-  const isGiven = {
-    expected: ![undefined, "true"].includes(args.expected) && !field &&
-      args.type !== "screenshot_match",
-    count: args.count !== undefined && !needs.includes("count"),
-    operator: !["==", "=", undefined].includes(args.operator) && !needs.includes("count"),
-    pattern: args.pattern !== undefined && !needs.includes("pattern"),
-  };
-  return Object.entries(isGiven).filter(([, given]) => given).map(([name]) => `--${name}`);
+  const takesExpected = TYPE_RULES[args.type].field || args.type === "screenshot_match";
+  const expected = takesExpected || [undefined, "true"].includes(args.expected) ? [] : ["expected"];
+  return [...expected, ...ignoredParts(args.type, args)].map((name) => `--${name}`);
 }
 
 /** The latest result that is not finalized, `among` those that were written last. */

@@ -1,6 +1,6 @@
 /** What the schema lets through: faults that would break a run, and advice. */
 import { looksUnbound, mayBeParaphrase, readDescription } from "../../assertions/description.ts";
-import { lackingPart, TYPE_RULES } from "../../assertions/types.ts";
+import { ignoredParts, lackingPart, TYPE_RULES } from "../../assertions/types.ts";
 import { KEYS } from "../../core/driver.ts";
 import { messageOf } from "../../core/failure.ts";
 import { editDistance } from "../../core/nearest.ts";
@@ -218,27 +218,8 @@ function* inAssertion(
       `${type} needs ${field}`,
     );
   }
-  const { needs, field, reversible } = TYPE_RULES[type];
-  const takesText = /^(expected_(value|substring|text)|label_value)$/.test(field ?? "");
-  const texts = (["expected_value", "expected_text", "expected_substring"] as const)
-    .map((
-      key,
-    ) => [
-      key,
-      assertion[key] !== undefined &&
-      !(takesText && String(assertion[key]) === expectedOf(assertion)),
-    ]);
-  const isIgnored = {
-    ...Object.fromEntries(texts),
-    state_property: assertion.state_property !== undefined && field !== "state_property",
-    pattern: pattern !== undefined && !needs.includes("pattern"),
-    expected_count: assertion.expected_count !== undefined && !needs.includes("count"),
-    operator: (assertion.operator ?? "==") !== "==" && !needs.includes("count"),
-    expected_visible: assertion.expected_visible === false && field !== "expected_visible" &&
-      !reversible && type !== "element_not_exists",
-  };
-  for (const [key, ignored] of Object.entries(isIgnored)) {
-    if (ignored) yield flaw("ignored_field", `${at}/${key}`, `${key} is ignored by ${type}`);
+  for (const key of ignoredFields(assertion)) {
+    yield flaw("ignored_field", `${at}/${key}`, `${key} is ignored by ${type}`);
   }
   if (
     type === "visual_state" && expected_visual_state !== "loading" && !proofOf(bindings, assertion)
@@ -249,6 +230,25 @@ function* inAssertion(
       `${assertion.id} will pause the run for a verdict, until mauto bind gives it a check`,
     );
   }
+}
+
+function ignoredFields(assertion: ScenarioAssertion): string[] {
+  const { type, pattern, operator, expected_count: count } = assertion;
+  const { field, reversible } = TYPE_RULES[type];
+  const takesText = /^(expected_(value|substring|text)|label_value)$/.test(field ?? "");
+  const texts = (["expected_value", "expected_text", "expected_substring"] as const).filter((key) =>
+    assertion[key] !== undefined && !(takesText && String(assertion[key]) === expectedOf(assertion))
+  );
+  const ignoresState = assertion.state_property !== undefined && field !== "state_property";
+  const ignoresReversal = assertion.expected_visible === false && field !== "expected_visible" &&
+    !reversible && type !== "element_not_exists";
+  return [
+    ...texts,
+    ...ignoresState ? ["state_property"] : [],
+    ...ignoredParts(type, { count, operator, pattern })
+      .map((part) => part === "count" ? "expected_count" : part),
+    ...ignoresReversal ? ["expected_visible"] : [],
+  ];
 }
 
 function* inPreconditions({ scenario }: ScenarioFile): Generator<Finding> {
