@@ -1,4 +1,5 @@
 /** Reasons to doubt a check that holds. Most only warn, since a valid test may rely on them. */
+import type { Pattern } from "../core/pattern.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { follow } from "../screen/identity.ts";
@@ -10,6 +11,12 @@ import { isSystemToast } from "../screen/visibility.ts";
 import { holdsWords, lookalikeOf, losesSign, mentions } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
 import { lastAction, unfinishedWork } from "./last_action.ts";
+
+/** The text that a check looks for, if it asks nothing else of an element. */
+export interface Sought {
+  words?: string;
+  pattern?: Pick<Pattern, "test">;
+}
 
 /** All that an element may show as a text of its own. */
 function textsOf(node: ScreenNode): string[] {
@@ -51,20 +58,21 @@ export function unsentField(
   device: Device,
   screen: Screen,
   nodes: ScreenNode[],
-  words: string | undefined,
+  { words, pattern }: Sought,
 ): ScreenNode | undefined {
   const { before, maySubmit, confirmed } = lastAction(device);
   // Once it has seen the app's answer, the test may well be asking whether the field has kept its text.
-  if (!words || !before || !maySubmit || confirmed || nodes.length === 0) return;
+  if (!before || !maySubmit || confirmed || nodes.length === 0) return;
   // A rich-text editor keeps its words in paragraphs.
   const node = closest(nodes[0], isField);
-  if (!node || normalize(nodes[0].text) !== normalize(words) || !holdsWords(node.text, words)) {
-    return;
-  }
+  const isSought = (text: string) =>
+    text !== "" && ((!!words && holdsWords(text, words)) || !!pattern?.test(text));
+  const isMatchedByValue = pattern?.test(nodes[0].text) ||
+    (!!words && normalize(nodes[0].text) === normalize(words));
+  if (!node || !isMatchedByValue || !isSought(node.text)) return;
   if (follow({ screen, node }, before)?.text !== node.text) return;
   const showsIt = (it: ScreenNode) =>
-    !closest(it, isField) && it.children.length === 0 &&
-    [it.text, it.label].some((name) => holdsWords(name, words));
+    !closest(it, isField) && it.children.length === 0 && [it.text, it.label].some(isSought);
   return visibleNodes(screen).some(showsIt) ? undefined : node;
 }
 

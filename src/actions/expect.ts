@@ -10,6 +10,7 @@ import type { ActionContext } from "./context.ts";
 import {
   lookalikeOn,
   missingApp,
+  type Sought,
   unsentField,
   warnOfAbsence,
   warnOfPlaceholder,
@@ -34,13 +35,11 @@ export interface Holds {
   provisional?: boolean;
 }
 
-export interface Condition {
+export interface Condition extends Sought {
   /** Completes "Cannot ": `find "Receipt"`. */
   goal: string;
   /** It is also put to reads from before the wait, and `isPast` says so. */
   check(screen: Screen, isPast?: boolean): Holds | Retry | Promise<Holds | Retry>;
-  /** The text that must show or must not, if nothing else is asked of the element. */
-  words?: string;
   /** It asks the device, and so cannot be put to an earlier read. */
   live?: boolean;
   /** If each of these is under an opaque layer, it holds with a warning. */
@@ -67,6 +66,7 @@ export function presenceOf(device: Device, locator: Locator, verb = "find"): Con
   return {
     goal: `${verb} ${locator.name}`,
     words: locator.words,
+    pattern: locator.pattern,
     live,
     async check(screen) {
       const seen = await locator.refresh?.(device, screen) ?? locator.find(screen);
@@ -124,7 +124,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
             stillReacting(context, screen, { provisional }) ||
           await sight.confirm(found);
         if (!("found" in result)) return result;
-        const unsent = awaitSubmission(context, screen, seen.found, condition.words);
+        const unsent = awaitSubmission(context, screen, seen.found, condition);
         if (unsent) return unsent;
         warnOfPresence(context, found, condition.words);
         if (provisional) warnOfPlaceholder(context, screen, seen.found);
@@ -142,6 +142,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         ? undefined
         : absentSince ?? await startOfAbsence(device, condition, screen);
       const retry = doubt ?? stillReacting(context, screen, { absence: true }) ??
+        awaitSubmission(context, screen, seen.found, condition) ??
         await tooBrief(context, screen, absentSince!);
       if (retry) return retry;
       if (lookalike) {
@@ -163,9 +164,9 @@ function awaitSubmission(
   { device, report }: ActionContext,
   screen: Screen,
   nodes: ScreenNode[],
-  words: string | undefined,
+  sought: Sought,
 ): Retry | undefined {
-  const field = unsentField(device, screen, nodes, words);
+  const field = unsentField(device, screen, nodes, sought);
   if (!field) return;
   const reason = `only ${
     describe(screen, field)
@@ -174,7 +175,7 @@ function awaitSubmission(
   if (clock.now() < answerBy && !staysUntil(device, screen, answerBy)) {
     return { code: "VERIFY_TIMEOUT", reason, extend: true };
   }
-  report.warnings.push(reason);
+  if (!report.warnings.includes(reason)) report.warnings.push(reason);
 }
 
 /** Android lists nothing of the window under a dialog, so all that was there seems to have gone. */

@@ -1,9 +1,10 @@
 /** Sending a touch, a key or a link once, and seeing what came of it. */
 import { Failure } from "../core/failure.ts";
+import type { Point } from "../core/geometry.ts";
 import type { Element, Screen } from "../core/screen.ts";
 import { launchedApp, newCrash, noteCrashes, watchApp, watchedApp } from "../device/crashes.ts";
 import type { Device } from "../device/device.ts";
-import { closest, hasUsableTree, isField, isHomeScreen } from "../screen/tree.ts";
+import { closest, controlAt, hasUsableTree, isField, isHomeScreen } from "../screen/tree.ts";
 import { type ActionContext, raise, type Status } from "./context.ts";
 import {
   type Baseline,
@@ -55,6 +56,8 @@ export interface Input {
   /** Its caller reports the server's status for the page that it opens. */
   tellsStatus?: boolean;
   tapped?: Element;
+  /** Where it tapped, if it names no element. */
+  point?: Point;
   isEnter?: boolean;
   isBack?: boolean;
   /** Completes "Cannot ". With it, an input that has no effect fails in any profile. */
@@ -83,7 +86,8 @@ export async function sendInput(
   const { tapped } = input;
   const backIn = input.isBack ? appInFront(device, screen) : undefined;
   const watchField = tapped && lastAction(device).watchField;
-  const maySubmit = input.isEnter || (tapped && !closest(tapped.node, isField));
+  const touched = tapped?.node ?? (input.point && screen && controlAt(screen, input.point));
+  const maySubmit = input.isEnter || (touched && !closest(touched, isField));
   const last = noteAction(device, {
     before: screen,
     app,

@@ -8,16 +8,15 @@ import type { Device } from "../device/device.ts";
 import { hitTest, isSystemBar, KEYBOARD } from "../screen/hit_test.ts";
 import { describe, isEnabled } from "../screen/tree.ts";
 import type { ActionContext, Profile } from "./context.ts";
+import type { Sought } from "./doubts.ts";
 import { lastAction, noticeLateEffect, stillReacting } from "./last_action.ts";
 import { poll, type PollResult, type Retry } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
 /** How a format names an element. Each format keeps its own matching and ranking. */
-export interface Locator {
+export interface Locator extends Sought {
   /** For messages: `text "Pay"`. */
   name: string;
-  /** The text that it looks for, if it asks nothing else of an element. */
-  words?: string;
   /** It depends on the screen alone, so it can be put to an earlier read too. */
   find(screen: Screen): PollResult<ScreenNode>;
   /** For a locator that must also ask the device about each new read, as CSS does. */

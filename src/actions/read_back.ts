@@ -3,6 +3,7 @@ import { clock } from "../core/clock.ts";
 import { Failure, hasCode } from "../core/failure.ts";
 import type { Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
+import { isMasked } from "../screen/formatting.ts";
 import { quote } from "../screen/text.ts";
 import { describe } from "../screen/tree.ts";
 import { type ActionContext, raise, type Severity, type Status } from "./context.ts";
@@ -96,7 +97,7 @@ function changedLater(typed: Typed, screen: Screen): string | undefined {
 }
 
 function isNumber({ text }: Typed, { now }: FieldChange): boolean {
-  return /\p{Nd}/u.test(text) && !/\p{L}/u.test(text + now.text);
+  return /\p{Nd}/u.test(text) && !/\p{L}/u.test(text + now.text) && !isMasked(text, now.text);
 }
 
 function changeMessage({ screen }: Typed, { was }: FieldChange, done: string): string {

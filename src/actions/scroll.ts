@@ -103,7 +103,7 @@ export async function scrollTo(
       (atEnd || isWellInView(screen, node) || isLeaving(screen, node, direction)) &&
       (isPlaced?.(screen, node, atEnd) ?? true);
     if ("found" in seen && seen.found.some(hasArrived)) {
-      const isUnsent = unsentField(device, screen, seen.found, condition.words);
+      const isUnsent = unsentField(device, screen, seen.found, condition);
       const result = isUnsent
         ? await expect(context, { condition })
         : { screen, nodes: seen.found };

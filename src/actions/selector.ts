@@ -1,6 +1,7 @@
 /** The verbs' matcher: a query or a ref gives one element, or the reason why there is none. */
 import { edgesOf } from "../core/geometry.ts";
 import { byLikeness } from "../core/nearest.ts";
+import { compilePattern } from "../core/pattern.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { commandLine, flagOf } from "../core/shell.ts";
 import type { Device } from "../device/device.ts";
@@ -20,6 +21,7 @@ import {
   whyUncounted,
 } from "../screen/tree.ts";
 import { isBehindOverlay, isScrolledAway } from "../screen/visibility.ts";
+import type { Sought } from "./doubts.ts";
 import type { Condition, Holds } from "./expect.ts";
 import type { Locator } from "./locate.ts";
 import type { PollResult, Retry } from "./poll.ts";
@@ -178,17 +180,18 @@ export function distinguishingKey(
 }
 
 /** The text that it looks for, if it asks nothing else of an element. */
-export function wordsOf(selector: Selector): string | undefined {
+export function soughtBy(selector: Selector): Sought {
   const { text, match = "normalized", ...more } = selectorOf(selector);
-  const isPlain = ["normalized", "contains"].includes(match) &&
-    Object.values(more).every((it) => it === undefined);
-  return isPlain ? text : undefined;
+  if (text === undefined || Object.values(more).some((it) => it !== undefined)) return {};
+  if (match === "regex") return { pattern: compilePattern(text) };
+  return match === "exact" ? {} : { words: text };
 }
 
 /** The condition that a selector matches something, or with `gone`, nothing. */
 export class SelectorCondition implements Condition {
   readonly goal: string;
   readonly words?: string;
+  readonly pattern: Sought["pattern"];
 
   constructor(
     readonly device: Device,
@@ -198,7 +201,7 @@ export class SelectorCondition implements Condition {
     /** The time-out that the caller gave, which a recording keeps. */
     readonly askedMs?: number,
   ) {
-    this.words = wordsOf(selector);
+    ({ words: this.words, pattern: this.pattern } = soughtBy(selector));
     const name = describeSelector(selector);
     this.goal = purpose === "gone" ? `confirm that ${name} is gone` : `find ${name}`;
   }

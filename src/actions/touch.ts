@@ -116,6 +116,7 @@ export async function tap(context: ActionContext, action: Tap): Promise<TouchRes
     effect: (before) => single ? tapWorked(device, before, single) : touchWorked(device, before),
     mayChangeNothing: single && isCurrent(single),
     tapped,
+    point: target || holdMs ? undefined : at,
     requiredEffect: toggle && `flip ${describe(single!.screen, toggle)}`,
   });
   if (single && toggleOf(single)) warnIfUndone(context, single, result);

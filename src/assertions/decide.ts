@@ -1,5 +1,6 @@
 /** Checking an assertion until it has an answer that can be trusted, or more reads cannot help. */
 import type { ActionContext } from "../actions/context.ts";
+import type { Sought } from "../actions/doubts.ts";
 import type { Condition, Holds } from "../actions/expect.ts";
 import { isAtRest, lastAction, unfinishedWork } from "../actions/last_action.ts";
 import type { Retry } from "../actions/poll.ts";
@@ -37,11 +38,10 @@ export interface WrittenAssertion extends Selector {
   wait_ms?: number;
 }
 
-export interface DecideOptions extends Timeouts {
+export interface DecideOptions extends Timeouts, Sought {
   goal: string;
   /** The check asks the device, and so cannot be put to an earlier screen. */
   live?: boolean;
-  words?: Condition["words"];
   /** For the recorder. */
   written?: WrittenAssertion;
 }
@@ -57,6 +57,7 @@ export class AssertionCondition implements Condition {
   readonly goal: string;
   readonly live?: boolean;
   readonly words?: string;
+  readonly pattern: Sought["pattern"];
   /** On the screen that was read last. */
   latest?: Decision;
   #stillSince = clock.now();
@@ -69,6 +70,7 @@ export class AssertionCondition implements Condition {
     this.goal = options.goal;
     this.live = options.live;
     this.words = options.words;
+    this.pattern = options.pattern;
   }
 
   async check(screen: Screen, isPast = false): Promise<Holds | Retry> {

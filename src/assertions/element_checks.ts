@@ -2,13 +2,14 @@
 import { heightOf, sameRect, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { hitTest } from "../screen/hit_test.ts";
-import { quote, textMatcher, tidy } from "../screen/text.ts";
+import { quote, shortId, textMatcher, tidy } from "../screen/text.ts";
 import {
   closest,
   descendantsOf,
   describe,
   isControl,
   isEnabled,
+  isField,
   ownerOf,
   toggleState,
 } from "../screen/tree.ts";
@@ -75,6 +76,14 @@ function labelIs(screen: Screen, { subject, expected }: Claim): Verdict {
     const message = (actual ? `its label is ${quote(actual)}` : "it has no label") + wanted;
     return { pass, message, expected, actual };
   });
+}
+
+/** Material puts a layout around a field, which holds its label and its helper text too. */
+function wrappedField(screen: Screen, node: ScreenNode): ScreenNode | undefined {
+  const [field, ...others] = descendantsOf(screen, node).filter((it) =>
+    isField(it) || (it.text !== "" && !shortId(it.id).startsWith("textinput_"))
+  );
+  return field && isField(field) && others.length === 0 && node.text === "" ? field : undefined;
 }
 
 /** A caption's state is that of the switch or field beside it. */
@@ -203,7 +212,8 @@ export const ELEMENT_CHECKS = {
     }),
 
   text_not_empty: (screen, { subject }) =>
-    ofTheOne(screen, subject!, (node) => {
+    ofTheOne(screen, subject!, (named) => {
+      const node = wrappedField(screen, named) ?? named;
       // Other toolkits give their text as a label, but a TextView's label only names it.
       const actual = node.type.endsWith(".TextView") ? tidy(node.text) : textOf(screen, node);
       return { ...reads(actual !== "", actual, "not be empty"), provisional: true };

@@ -1,6 +1,9 @@
 /** What is asserted, and the three answers: true, false and could not tell. */
+import type { Sought } from "../actions/doubts.ts";
+import { compilePattern } from "../core/pattern.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { hitTest } from "../screen/hit_test.ts";
+import { textMatcher } from "../screen/text.ts";
 import { describe, whyUncounted, whyUnproven } from "../screen/tree.ts";
 import { isHiddenBehind, isSystemToast } from "../screen/visibility.ts";
 import type { MatchResult, Subject } from "./subject.ts";
@@ -58,11 +61,15 @@ const TIE_MS = 500;
 const PARTIAL_MS = 8000;
 
 /** The text that it looks for, if it asks nothing else of an element. */
-export function wordsSoughtBy({ type, subject, expected }: Claim, named = subject?.words) {
-  if (type === "text_contains" && !subject) return expected;
-  return ["element_exists", "element_not_exists", "element_visible"].includes(type)
-    ? named
-    : undefined;
+export function soughtIn(claim: Claim, named: Sought = { words: claim.subject?.words }): Sought {
+  const { type, subject, expected, pattern = "" } = claim;
+  if (type === "text_contains" && !subject) return { words: expected };
+  if (type === "pattern_match" && !subject) return { pattern: compilePattern(pattern) };
+  // As `words`, the very elements that it counts would be taken for lookalikes of what is absent.
+  if (type === "element_count" && named.words !== undefined) {
+    return { pattern: { test: textMatcher(named.words, "normalized") } };
+  }
+  return ["element_exists", "element_not_exists", "element_visible"].includes(type) ? named : {};
 }
 
 export function compare(a: number, operator: Operator, b: number): boolean {

@@ -186,3 +186,8 @@ export function compareTyped(typed: string, held: string): Comparison {
     decide(isSameAmount(given, shown) === undefined ? FOR_NO_AMOUNT : FOR_ANOTHER_AMOUNT) ??
     "changed";
 }
+
+/** A card's field hides all but the last digits once it has lost the focus. */
+export function isMasked(typed: string, held: string): boolean {
+  return MASK.test(held) && typed.replace(/\D/g, "").endsWith(held.replace(/\D/g, ""));
+}

@@ -1,5 +1,5 @@
 /** Plain questions about a screen's nodes. */
-import { areaOf } from "../core/geometry.ts";
+import { areaOf, holdsPoint, type Point } from "../core/geometry.ts";
 import type { Element, Role, Screen, ScreenNode } from "../core/screen.ts";
 import { nameOf, quote, shortId } from "./text.ts";
 
@@ -49,6 +49,15 @@ export function ownerOf(screen: Screen, node: ScreenNode): ScreenNode {
   return owner && shareOf(screen, owner) <= LARGEST_OWNER ? owner : node;
 }
 
+/** The app's control that a touch at this point works. */
+export function controlAt(screen: Screen, point: Point): ScreenNode | undefined {
+  if (screen.keyboard && holdsPoint(screen.keyboard, point)) return;
+  const control = visibleNodes(screen).findLast((it) =>
+    isControl(it) && holdsPoint(it.visible!, point)
+  );
+  return control && shareOf(screen, control) <= LARGEST_OWNER ? control : undefined;
+}
+
 /** A text, picture or box that takes taps is a button to its user. */
 export function shownRole(node: ScreenNode): Role {
   const plain = node.role === "group" || node.role === "text" || node.role === "image";
@@ -57,8 +66,10 @@ export function shownRole(node: ScreenNode): Role {
   return node.role === "group" && node.scrollable ? "scroll" : node.role;
 }
 
+/** React Native's disabled button is a plain box around its text, since it takes no taps. */
 export function isEnabled(screen: Screen, node: ScreenNode): boolean {
-  return node.enabled && ownerOf(screen, node).enabled;
+  const owner = closest(node, (it) => isControl(it) || it.role === "button" || !it.enabled);
+  return node.enabled && (!owner || owner.enabled || shareOf(screen, owner) > LARGEST_OWNER);
 }
 
 /** Its own name, else the first one inside it. */

@@ -1,5 +1,5 @@
 /** How far an element is there: drawn, in view, scrolled away, or behind something. */
-import { areaOf, intersect } from "../core/geometry.ts";
+import { areaOf, intersect, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { hitTest, isSystemBar, KEYBOARD } from "./hit_test.ts";
 import { nameOf } from "./text.ts";
@@ -48,9 +48,13 @@ export function showsOnlyDialog(screen: Screen): boolean {
   const floats = ({ bounds }: ScreenNode) =>
     bounds.top > size.height * 0.1 || (bounds.top > 0 && bounds.bottom < size.height * 0.9);
   if (windows.length > 0 && windows.every(floats)) return true;
-  // Flutter draws a dialog in the app's window, over a labelled barrier that closes it.
+  // Flutter and Compose put a labelled barrier first, which closes it. A sheet's ends at the sheet.
   const [barrier, ...content] = visibleNodes(screen).filter((it) => nameOf(it) !== "");
-  return content.length > 0 && barrier.type === "android.view.View" && barrier.clickable &&
-    shareOf(screen, barrier) > 0.9 &&
-    content.every(floats);
+  if (content.length === 0 || barrier.type !== "android.view.View" || !barrier.clickable) {
+    return false;
+  }
+  if (shareOf(screen, barrier) > 0.9) return content.every(floats);
+  const { top, bottom } = barrier.bounds;
+  return widthOf(barrier.bounds) === size.width && top < size.height * 0.1 &&
+    bottom > size.height * 0.3 && content.every(({ bounds }) => bounds.top >= bottom);
 }

@@ -2,6 +2,7 @@
 import { centerOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
+import { isInOtherTile } from "./rows.ts";
 import { hasId, nameOf, textMatcher } from "./text.ts";
 import { closest, descendantsOf, holds, isAppNode, ownerOf, shareOf } from "./tree.ts";
 
@@ -21,7 +22,8 @@ export function keepWithin(screen: Screen, found: ScreenNode[], scope: string): 
 function inRowOf(screen: Screen, anchor: ScreenNode, found: ScreenNode[]): ScreenNode[] {
   let branch = anchor;
   for (let box: ScreenNode | null = anchor; box; branch = box, box = box.parent) {
-    const inside = found.slice(firstFrom(found, box.index), firstFrom(found, box.end));
+    const inside = found.slice(firstFrom(found, box.index), firstFrom(found, box.end))
+      .filter((node) => !isInOtherTile(anchor, node));
     const level = inside.filter((node) => isLevelWith(anchor, node));
     if (box !== anchor && (isScroller(box) || shareOf(screen, box) > 0.8)) return level;
     if (inside.length === 0) continue;

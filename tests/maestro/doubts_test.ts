@@ -40,6 +40,20 @@ Deno.test("a Maestro flow's doubts", async (t) => {
       phone.showScreen([{ text: "Settings" }, row(checked)]);
       const { exit } = await run("assertVisible: {text: Emails, checked: false}");
       assert.equal(exit, checked ? 6 : 0);
+      const beside = [
+        { text: "Emails", at: [40, 20, 500, 80] },
+        { kind: "switch", checked, at: [800, 20, 200, 80] },
+      ];
+      phone.showScreen([{ text: "Settings" }, { kind: "group", height: 120, children: beside }]);
+      assert.equal((await run("assertVisible: {text: Emails, checked: false}")).exit, exit);
+    }
+  });
+
+  await t.step("the status bar's clock is no time in the app", async () => {
+    for (const [text, exit] of [["NaN:NaN", 6], ["14:05", 0]]) {
+      phone.showScreen([{ text: "Settings" }, { text }]);
+      const reply = await run("assertVisible: '\\d+:\\d\\d'");
+      assert.equal(reply.exit, exit, reply.stdout);
     }
   });
 

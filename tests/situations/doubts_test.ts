@@ -6,14 +6,18 @@ import { checkSituations, stopwatch } from "./table.ts";
 
 const button = (id, text, onTap) => ({ kind: "button", id, text, onTap });
 
-/** After Send, the message is listed in `afterMs`. The field keeps it. */
-function chat(afterMs) {
-  return () => {
+/** After Send, the message is listed in `afterMs`. The field keeps it, unless it `clears` then. */
+function chat(afterMs, { clears = false } = {}) {
+  return (phone) => {
     const clock = stopwatch();
+    const send = () => {
+      clock.start();
+      if (clears && afterMs === 0) phone.app.fields.message = "";
+    };
     return () => [
       { text: clock.ms < 0 ? "Chat" : clock.ms < afterMs ? "No connection" : "See you" },
       { kind: "field", id: "message", hint: "Message" },
-      button("send", "Send", clock.start),
+      { ...button("send", "Send", send), at: [0, 750, 1080, 200] },
     ];
   };
 }
@@ -48,6 +52,16 @@ function snacking(...durations) {
   };
 }
 
+/** Side by side in one box, as React Native and Compose list them. */
+function tiles(figures, hasBackground) {
+  const children = Object.entries(figures).flatMap(([title, figure], column) => [
+    ...hasBackground ? [{ kind: "group", at: [20 + column * 540, 0, 500, 280] }] : [],
+    { text: title, at: [40 + column * 540, 20, 400, 70] },
+    { text: figure, at: [40 + column * 540, 120, 400, hasBackground ? 70 : 100] },
+  ]);
+  return { kind: "group", height: 300, children };
+}
+
 const SEEN = { all: "VERIFY_TIMEOUT", maestro: "TEST_FAILED", argent: "warn" };
 
 Deno.test("a doubtful check has one outcome in every format", (t) =>
@@ -61,6 +75,31 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       app: chat(Infinity),
       formats: ["maestro"],
       steps: [...SEND.slice(0, 2), { see: "Send" }, SEND[2]],
+      verdict: "warn",
+    },
+    ...Object.fromEntries([
+      "wait --text See.y --match regex",
+      "assert pattern_match --pattern See.y",
+      'assert element_count --text "See you" --count 1',
+    ].flatMap((mauto) =>
+      [[Infinity, "warn"], [0, "pass"]].map(([afterMs, verdict]) => [`${mauto}: ${verdict}`, {
+        app: chat(afterMs, { clears: true }),
+        formats: ["plan"],
+        steps: [...SEND.slice(0, 2), { mauto }],
+        verdict,
+      }])
+    )),
+    "a pattern finds only that field": {
+      app: chat(Infinity),
+      formats: ["maestro"],
+      steps: [...SEND.slice(0, 2), { see: ".*See.*" }],
+      verdict: "warn",
+    },
+    "the message is sent by a tap at a point": {
+      app: chat(Infinity),
+      formats: ["maestro"],
+      steps: [SEND[0], { mauto: "tap --at 500,900" }, SEND[2]],
+      touched: ["message", "send"],
       verdict: "warn",
     },
     "a search by scrolling finds only that field": {
@@ -99,6 +138,20 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       steps: [{ tap: "Save" }, { absent: "Old office" }],
       verdict: "warn",
     },
+    "a sheet in Compose's manner hides that row": {
+      app: (phone) => () =>
+        phone.touches.length === 0 ? [{ text: "Old office" }, button("save", "Save")] : [
+          {
+            className: "android.view.View",
+            desc: "Close sheet",
+            at: [0, 0, 1080, 1500],
+            onTap() {},
+          },
+          { text: "Try later", at: [200, 1600, 680, 100] },
+        ],
+      steps: [{ tap: "Save" }, { absent: "Old office" }],
+      verdict: "warn",
+    },
     "a dialog is open, and the error never showed": {
       app: saving(alert),
       steps: [{ tap: "Save" }, { absent: "Upload failed" }],
@@ -124,6 +177,53 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       formats: ["maestro"],
       steps: [{ mauto: "assert text_not_empty --id order" }],
       verdict: "TEST_FAILED",
+    },
+
+    "a field is empty, and its layout has a helper text": {
+      app: () => [{
+        kind: "group",
+        id: "name_layout",
+        children: [
+          { kind: "field", id: "name", hint: "Name" },
+          { id: "textinput_helper_text", text: "As on your passport" },
+        ],
+      }],
+      formats: ["maestro"],
+      steps: [{ mauto: "assert text_not_empty --id name_layout" }],
+      verdict: "TEST_FAILED",
+    },
+    "a disabled button takes no taps, so it is only a box": {
+      app: () => [{ text: "Cart" }, { kind: "group", enabled: false, children: [{ text: "Pay" }] }],
+      formats: ["maestro"],
+      steps: [{ mauto: "assert element_state --text Pay --expected enabled" }],
+      verdict: "TEST_FAILED",
+    },
+
+    ...Object.fromEntries([true, false].flatMap((hasBackground) =>
+      [["7", "pass"], ["3", "TEST_FAILED"]].map(([figure, verdict]) => [
+        `${figure} is sought within a tile ${hasBackground ? "with" : "without"} a background`,
+        {
+          app: () => [tiles({ Open: "7", Closed: "3" }, hasBackground)],
+          formats: ["maestro"],
+          steps: [{ mauto: `assert element_exists --text ${figure} --within Open` }],
+          verdict,
+        },
+      ])
+    )),
+    "a row has two lines, and its button is on the second": {
+      app: () => [{
+        kind: "group",
+        height: 300,
+        children: [
+          { text: "Blue mug", at: [40, 20, 400, 70] },
+          { text: "$4.50", at: [860, 20, 180, 70] },
+          { text: "2 pieces", at: [40, 120, 300, 50] },
+          { text: "Remove", at: [800, 120, 240, 50] },
+        ],
+      }],
+      formats: ["maestro"],
+      steps: [{ mauto: 'assert element_exists --text Remove --within "Blue mug"' }],
+      verdict: "pass",
     },
 
     "the app crashes, and starts again at once": {

@@ -131,6 +131,7 @@ Deno.test("typed text has one outcome in every format", (t) =>
 
     "a filter drops its point only after the next tap": changedAtSave("1250", "warn"),
     "the next tap counts it up": changedAtSave("13.50", "pass"),
+    "the next tap hides its first digits": changedAtSave("••50", "pass"),
 
     "a button moves down a moment after the keyboard has gone": {
       app(phone) {

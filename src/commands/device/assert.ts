@@ -1,9 +1,9 @@
 import { readSoon } from "../../actions/poll.ts";
-import { wordsOf } from "../../actions/selector.ts";
+import { soughtBy } from "../../actions/selector.ts";
 import { checkFor, needsOnlyTree } from "../../assertions/claims.ts";
 import { decide, type Decision } from "../../assertions/decide.ts";
 import { type Subject, textOf, uncoveredMatches } from "../../assertions/subject.ts";
-import { type Check, type Claim, wordsSoughtBy } from "../../assertions/verdict.ts";
+import { type Check, type Claim, soughtIn } from "../../assertions/verdict.ts";
 import { Failure, messageOf } from "../../core/failure.ts";
 import { edgesOf } from "../../core/geometry.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
@@ -116,8 +116,7 @@ export const assert: Verb = defineVerb({
     if (timeoutMs === 0) await readSoon(device);
     // A ref may be of an element that the last action brought, so no earlier read can be asked.
     const live = !needsOnlyTree(type) || args.ref !== undefined;
-    const words = wordsSoughtBy(claim, wordsOf(args));
-    const how = { goal: `assert ${type}`, timeoutMs, live, words };
+    const how = { goal: `assert ${type}`, timeoutMs, live, ...soughtIn(claim, soughtBy(args)) };
     const decision = await decide(session, checkOf(device, claim), { ...how, written: args });
     device.state.get(lastAssertState).screen = decision.screen;
 

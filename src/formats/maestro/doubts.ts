@@ -1,7 +1,8 @@
 /** Where Maestro's rules pick an element that the flow's author is unlikely to have meant. */
 import type { Element, ScreenNode } from "../../core/screen.ts";
-import { isInOtherRow, sharesRow } from "../../screen/rows.ts";
-import { closest, descendantsOf, describe, holds, ownerOf } from "../../screen/tree.ts";
+import { captioned } from "../../screen/caption.ts";
+import { isInOtherRow, sharesColumn, sharesRow } from "../../screen/rows.ts";
+import { closest, descendantsOf, describe, holds, isEnabled, ownerOf } from "../../screen/tree.ts";
 import { allMatches, type CssMatches, isFlat, LIES } from "./matching.ts";
 import { type Criteria, SIDES } from "./selector.ts";
 
@@ -19,6 +20,10 @@ export function doubtAbout(
   const name = describe(screen, node);
   if (isFlat(screen, node) && !descendantsOf(screen, node).some((it) => it.visible)) {
     return `${name} has no area, though Maestro counts it as visible`;
+  }
+  // The navigation bar has a "Home" and a "Back", and the status bar a time.
+  if (use === "check" && node.windowKind === "system" && !screen.systemUi) {
+    return `${name} belongs to the system's bars, and nothing in the app matches`;
   }
   const state = contradictedState({ screen, node }, criteria);
   if (state) {
@@ -45,16 +50,14 @@ export function doubtAbout(
   }
 }
 
-/** Compose keeps a control's state on the element around its text. */
+/** Compose keeps a control's state on the element around its text, and Views on a switch beside it. */
 function contradictedState({ screen, node }: Element, criteria: Criteria) {
+  if (criteria.checked === false && captioned(screen, node, (it) => it.checkable)?.checked) {
+    return "checked";
+  }
+  if (criteria.enabled === true && !isEnabled(screen, node)) return "enabled";
   const owner = ownerOf(screen, node);
-  if (owner === node) return;
-  if (criteria.enabled === true && !owner.enabled) return "enabled";
   return (["checked", "selected"] as const).find((it) => criteria[it] === false && owner[it]);
-}
-
-function sharesColumn({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolean {
-  return a.left < b.right && b.left < a.right;
 }
 
 /** Whether a person would take `rival`, and not `picked`, to be the one on that side of the anchor. */

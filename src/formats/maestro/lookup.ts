@@ -57,7 +57,7 @@ export async function locatorOf(run: FlowRun, selector: ElementSelector): Promis
 
   return {
     name: selector.title,
-    words: isOnlyText ? criteria.text!.written : undefined,
+    ...isOnlyText && { words: criteria.text!.written, pattern: criteria.text!.pattern },
     findAll: (screen) => allMatches(screen, criteria, css),
     doubt: (element, use = "target") => doubtAbout(element, criteria, css, use),
     refresh: selector.usesCss ? refresh : undefined,

@@ -4,7 +4,7 @@ import { checkFor, needsOnlyTree } from "../../assertions/claims.ts";
 import { shows } from "../../assertions/element_checks.ts";
 import { querySubject, textOf, uncoveredMatches } from "../../assertions/subject.ts";
 import { takesSubject, TYPE_RULES } from "../../assertions/types.ts";
-import { type Check, type Claim, wordsSoughtBy } from "../../assertions/verdict.ts";
+import { type Check, type Claim, soughtIn } from "../../assertions/verdict.ts";
 import { Failure } from "../../core/failure.ts";
 import { dirname, isInside, resolve } from "../../core/path.ts";
 import type { Screen } from "../../core/screen.ts";
@@ -127,8 +127,8 @@ export async function runAssertion(
 
   const goal = `confirm ${id}`;
   const judge = withProof(run.device, claim, proof, image);
-  const words = wordsSoughtBy(claim);
-  const decision = await check(context, judge, { goal, live, words, ...replay.assertionTimeouts });
+  const how = { goal, live, ...soughtIn(claim), ...replay.assertionTimeouts };
+  const decision = await check(context, judge, how);
   const { pass, message, expected, actual, facts } = decision;
   run.result.message = message;
   note(run, { ...pass === false && { expected, actual }, similarity: facts?.similarity });

@@ -12,7 +12,7 @@ import type { Condition } from "../flow.ts";
 import { allMatches, bestMatch, firstMatch, visibleMatches } from "../match.ts";
 import { shownText } from "../nodes.ts";
 import type { Playback } from "./playback.ts";
-import { doubtAbout, notFound, warnOfMatch, wordsOf } from "./targets.ts";
+import { doubtAbout, notFound, soughtBy, warnOfMatch } from "./targets.ts";
 
 /** The wait of an `assert`, and of the guard of a `when`. */
 export const ASSERT_MS = 1000;
@@ -73,11 +73,10 @@ export async function awaitCondition(
 
   const inSight = (screen: Screen) =>
     is === "visible" ? visibleMatches(screen, selector).map(({ node }) => node) : [];
-  const words = wordsOf(selector);
   const goal = `confirm ${describeCondition(condition)}`;
   const { screen, nodes: [node] } = await run.session.perform({
     kind: "expect",
-    condition: { goal, check, words, inSight },
+    condition: { goal, check, inSight, ...soughtBy(selector) },
     timeoutMs,
   });
   if (!node) return;

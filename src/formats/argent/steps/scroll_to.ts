@@ -7,7 +7,7 @@ import { describePlace } from "../describe.ts";
 import type { DirectiveOf } from "../flow.ts";
 import { bestMatch } from "../match.ts";
 import type { Playback, StepHandler } from "./playback.ts";
-import { locatorOf, notFound, wordsOf } from "./targets.ts";
+import { locatorOf, notFound, soughtBy } from "./targets.ts";
 
 const MOST_PAGES = 25;
 
@@ -41,7 +41,7 @@ export function scrollTo(step: DirectiveOf<"scroll-to">, play: Playback): StepHa
       }
       const { screen, nodes: [node] } = await run.session.perform({
         kind: "scrollTo",
-        condition: { goal: `scroll to ${describePlace(target)}`, check, words: wordsOf(target) },
+        condition: { goal: `scroll to ${describePlace(target)}`, check, ...soughtBy(target) },
         direction,
         within: (screen) => regionIn(screen)?.node,
         share: 0.5,

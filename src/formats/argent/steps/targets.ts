@@ -1,8 +1,10 @@
 /** Finding where a step acts. */
+import type { Sought } from "../../../actions/doubts.ts";
 import type { Locator } from "../../../actions/locate.ts";
 import { type PollResult, type Retry, unproven } from "../../../actions/poll.ts";
 import { centerOf, holdsPoint } from "../../../core/geometry.ts";
 import { byLikeness } from "../../../core/nearest.ts";
+import { compilePattern } from "../../../core/pattern.ts";
 import type { Element, Screen, ScreenNode } from "../../../core/screen.ts";
 import type { StepRun } from "../../../runner/test.ts";
 import { hitTest, KEYBOARD } from "../../../screen/hit_test.ts";
@@ -46,9 +48,10 @@ export function notFound(screen: Screen, selector: FlowSelector): Retry {
 }
 
 /** The text that it looks for, if it asks nothing else of an element. */
-export function wordsOf(selector: FlowSelector): string | undefined {
+export function soughtBy(selector: FlowSelector): Sought {
   const { text, ...more } = typeof selector === "string" ? { text: selector } : selector;
-  return typeof text === "string" && Object.values(more).every((it) => !it) ? text : undefined;
+  if (text === undefined || Object.values(more).some(Boolean)) return {};
+  return typeof text === "string" ? { words: text } : { pattern: compilePattern(text.matches) };
 }
 
 export function locatorOf(selector: FlowSelector): Locator {
