@@ -5,12 +5,19 @@ import type { Device } from "../device/device.ts";
 import { follow } from "../screen/identity.ts";
 import { loadersOf, trailingTexts } from "../screen/loading.ts";
 import { isSnackbarText } from "../screen/snackbar.ts";
-import { normalize, quote } from "../screen/text.ts";
-import { closest, describe, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
+import { nameOf, normalize, quote } from "../screen/text.ts";
+import {
+  closest,
+  describe,
+  isField,
+  isHomeScreen,
+  visibleNodes,
+  whyUnproven,
+} from "../screen/tree.ts";
 import { isSystemToast } from "../screen/visibility.ts";
 import { holdsWords, lookalikeOf, losesSign, mentions } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
-import { lastAction, unfinishedWork } from "./last_action.ts";
+import { lastAction, unfinishedWork, warnWhile } from "./last_action.ts";
 
 /** The text that a check looks for, if it asks nothing else of an element. */
 export interface Sought {
@@ -85,7 +92,24 @@ export function warnOfPresence(
   warnOfHomeScreen(context, screen);
   warnOfSign(context, nodes);
   if (words) warnOfSkippedWords(context, nodes, words);
-  warnOfOldToast(context, nodes);
+  warnOfOldToast(context, screen, nodes);
+}
+
+/**
+ * A search may leave its old list up for a moment after the keys, and a phone gives no sign of that.
+ * So what showed before them too must still show at the later reads.
+ */
+export function warnIfFilteredOut(context: ActionContext, nodes: ScreenNode[]): void {
+  const names = nodes.filter((it) => !isField(it)).map(nameOf).filter(Boolean);
+  if (names.length === 0) return;
+  warnWhile(
+    context,
+    (screen) =>
+      whyUnproven(screen) ||
+        screen.nodes.some((it) => names.some((name) => nameOf(it).includes(name)))
+        ? undefined
+        : `${quote(names[0])} showed before the typing too, and has gone since`,
+  );
 }
 
 /** A launcher shows the app's name and titles such as "Settings", and nothing else of the app. */
@@ -118,12 +142,23 @@ function warnOfSkippedWords({ report }: ActionContext, nodes: ScreenNode[], word
   report.warnings.push(`${quote(words)} leaves out a part of ${quote(nodes[0].text)}`);
 }
 
-function warnOfOldToast({ device, report }: ActionContext, nodes: ScreenNode[]): void {
-  const isToast = (node: ScreenNode) => isSystemToast(node) || isSnackbarText(node);
-  const earlier = lastAction(device).before?.nodes.filter(isToast) ?? [];
-  const isOld = (node: ScreenNode) =>
-    isToast(node) && earlier.some(({ text }) => text === node.text);
-  if (!nodes.every(isOld)) return;
+/** A page's toast has a number. Where that is of the box for all its toasts, a new one adds a text. */
+function toastOf(node: ScreenNode): string | undefined {
+  if (isSystemToast(node) || isSnackbarText(node)) return node.text;
+  const toast = node.visible && node.text && closest(node, (it) => !!it.native?.toast);
+  return toast ? `${toast.native!.toast} ${node.text}` : undefined;
+}
+
+function warnOfOldToast({ device, report }: ActionContext, screen: Screen, nodes: ScreenNode[]) {
+  const { before } = lastAction(device);
+  if (!before || nodes.some((node) => toastOf(node) === undefined)) return;
+  const countOn = ({ nodes }: Screen, toast?: string) =>
+    nodes.filter((it) => toastOf(it) === toast).length;
+  // A check may have picked the older of two.
+  const alike = screen.nodes.filter((it) =>
+    toastOf(it) && nodes.some(({ text }) => text === it.text)
+  );
+  if (alike.map(toastOf).some((toast) => countOn(screen, toast) > countOn(before, toast))) return;
   report.warnings.push(`the toast ${quote(nodes[0].text)} showed before the last action too`);
 }
 

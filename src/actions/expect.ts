@@ -12,6 +12,7 @@ import {
   missingApp,
   type Sought,
   unsentField,
+  warnIfFilteredOut,
   warnOfAbsence,
   warnOfPlaceholder,
   warnOfPresence,
@@ -120,14 +121,17 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       const found = { screen, nodes: seen.found };
       if (!seen.absence) {
         const { weak, provisional } = seen;
+        // Typing has its effect in the field at once, and on a list only after a debounce.
+        const mayBeFiltered = mayBeStale && !!lastAction(device).typed;
         const result = (mayBeStale || weak || provisional) &&
-            stillReacting(context, screen, { provisional }) ||
+            stillReacting(context, screen, { provisional: provisional || mayBeFiltered }) ||
           await sight.confirm(found);
         if (!("found" in result)) return result;
         const unsent = awaitSubmission(context, screen, seen.found, condition);
         if (unsent) return unsent;
         warnOfPresence(context, found, condition.words);
         if (provisional) warnOfPlaceholder(context, screen, seen.found);
+        if (mayBeFiltered) warnIfFilteredOut(context, seen.found);
         if (!heldBefore) noteConfirmed(device, seen.found);
         return result;
       }

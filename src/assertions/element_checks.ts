@@ -80,10 +80,20 @@ function labelIs(screen: Screen, { subject, expected }: Claim): Verdict {
 
 /** Material puts a layout around a field, which holds its label and its helper text too. */
 function wrappedField(screen: Screen, node: ScreenNode): ScreenNode | undefined {
-  const [field, ...others] = descendantsOf(screen, node).filter((it) =>
-    isField(it) || (it.text !== "" && !shortId(it.id).startsWith("textinput_"))
-  );
-  return field && isField(field) && others.length === 0 && node.text === "" ? field : undefined;
+  const parts = descendantsOf(screen, node);
+  const fields = parts.filter(isField);
+  const isCaption = (it: ScreenNode) =>
+    shortId(it.id).startsWith("textinput_") ||
+    !!closest(it, ({ type }) => /^(label|legend)$/.test(type));
+  const saysMore = [node, ...parts].some((it) => it.text !== "" && !isField(it) && !isCaption(it));
+  return fields.length === 1 && !saysMore ? fields[0] : undefined;
+}
+
+/** Some toolkits give their text as a label. That of a TextView, or of a page's box, only names it. */
+function isOnlyNamed({ platform }: Screen, { type, role, children }: ScreenNode): boolean {
+  return platform === "chromium"
+    ? /^(span|div|p|td|dd|output)$/.test(type) && role !== "image" && children.length === 0
+    : type.endsWith(".TextView");
 }
 
 /** A caption's state is that of the switch or field beside it. */
@@ -214,8 +224,7 @@ export const ELEMENT_CHECKS = {
   text_not_empty: (screen, { subject }) =>
     ofTheOne(screen, subject!, (named) => {
       const node = wrappedField(screen, named) ?? named;
-      // Other toolkits give their text as a label, but a TextView's label only names it.
-      const actual = node.type.endsWith(".TextView") ? tidy(node.text) : textOf(screen, node);
+      const actual = isOnlyNamed(screen, node) ? tidy(node.text) : textOf(screen, node);
       return { ...reads(actual !== "", actual, "not be empty"), provisional: true };
     }),
 

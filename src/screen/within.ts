@@ -29,6 +29,7 @@ function inRowOf(screen: Screen, anchor: ScreenNode, found: ScreenNode[]): Scree
     if (inside.length === 0) continue;
     // Rows laid out flat in one box share it; only the geometry tells them apart.
     if (level.length > 0) return level;
+    if (isOneRecord(screen, box, anchor)) return inside;
     return inside.filter((node) => !isInPeerRow(screen, node, branch));
   }
   return [];
@@ -51,6 +52,19 @@ function isLevelWith(anchor: ScreenNode, node: ScreenNode): boolean {
     return y >= a.bounds.top && y < a.bounds.bottom;
   };
   return spans(anchor, node) || spans(node, anchor);
+}
+
+/** A card's header and body are built alike, as two rows are. The page's markup tells them apart. */
+function isOneRecord(screen: Screen, box: ScreenNode, anchor: ScreenNode): boolean {
+  const parts = descendantsOf(screen, box);
+  if (screen.platform !== "chromium" || parts.some((it) => it.role === "item")) return false;
+  const title = closest(anchor, (it) => it.role === "heading") ?? anchor;
+  const isTitle = (it: ScreenNode) => it.type === title.type;
+  const isMarked = box.role === "item" || box.type === "article";
+  if (parts.some((it) => it !== title && isTitle(it))) return isMarked && title.role !== "heading";
+  const isAlike = (it: ScreenNode) =>
+    it !== box && it.type === box.type && descendantsOf(screen, it).filter(isTitle).length === 1;
+  return isMarked || title.role === "heading" || !!box.parent?.children.some(isAlike);
 }
 
 /** Whether `node` lies in a sibling of `row` that is built like it and has a title of its own. */

@@ -124,6 +124,26 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       verdict: "pass",
     },
 
+    ...Object.fromEntries(
+      [["No results", "warn"], ["Blue mug", "pass"]].map(([result, verdict]) => [
+        `a search leaves its old list up, and then shows ${result}`,
+        {
+          app: (phone) => {
+            const typed = stopwatch();
+            return () => {
+              if (phone.app.fields.query) typed.start();
+              const rows = typed.ms < 2500 ? ["Blue mug", "Red mug"] : [result];
+              return [{ kind: "field", id: "query" }, ...rows.map((text) => ({ text }))];
+            };
+          },
+          formats: ["plan", "scenario", "maestro", "argent"],
+          steps: [{ type: "blue", into: "query" }, { see: "Blue mug" }, { absent: "Red mug" }],
+          waitMs: 8000,
+          verdict,
+        },
+      ]),
+    ),
+
     "a dialog hides the row that should have gone": {
       app: saving(alert),
       steps: [{ tap: "Save" }, { absent: "Old office" }],

@@ -4,7 +4,7 @@ import { SHOP } from "../../src/virtual/phone.ts";
 /**
  * A step is one of `{tap: TEXT}`, `{tapId: ID}`, `{type: TEXT, into: ID}`, `{see: TEXT}`,
  * `{absent: TEXT}`, `{scrollTo: TEXT}`, `{launch: APP}`, `{clear: APP}` and `{mauto: LINE}`.
- * `waitMs` bounds each wait that a format lets its author bound.
+ * `{maestro: COMMAND}` is for that format alone. `waitMs` bounds each wait that a format lets its author bound.
  */
 const WRITERS = {
   verb: (step, waitMs) => ({
@@ -38,6 +38,7 @@ const WRITERS = {
     scrollTo: () => ({ action: "scroll_to_element", target: step.scrollTo, value: "down" }),
   }),
   maestro: (step) => ({
+    maestro: () => [step.maestro],
     tap: () => [{ tapOn: step.tap }],
     type: () => [{ tapOn: { id: step.into } }, { inputText: step.type }],
     see: () => [{ assertVisible: step.see }],

@@ -1,6 +1,6 @@
 /** Where Maestro's rules pick an element that the flow's author is unlikely to have meant. */
 import type { Element, ScreenNode } from "../../core/screen.ts";
-import { captioned } from "../../screen/caption.ts";
+import { captioned, controlLabelledBy } from "../../screen/caption.ts";
 import { isInOtherRow, sharesColumn, sharesRow } from "../../screen/rows.ts";
 import { closest, descendantsOf, describe, holds, isEnabled, ownerOf } from "../../screen/tree.ts";
 import { allMatches, type CssMatches, isFlat, LIES } from "./matching.ts";
@@ -50,14 +50,17 @@ export function doubtAbout(
   }
 }
 
-/** Compose keeps a control's state on the element around its text, and Views on a switch beside it. */
+/** A control's state may be on the element around its text, on a switch beside it, or on its input. */
 function contradictedState({ screen, node }: Element, criteria: Criteria) {
-  if (criteria.checked === false && captioned(screen, node, (it) => it.checkable)?.checked) {
-    return "checked";
+  if (criteria.enabled !== true && criteria.checked !== false && criteria.selected !== false) {
+    return;
   }
-  if (criteria.enabled === true && !isEnabled(screen, node)) return "enabled";
   const owner = ownerOf(screen, node);
-  return (["checked", "selected"] as const).find((it) => criteria[it] === false && owner[it]);
+  const labelled = controlLabelledBy(screen, node);
+  if (criteria.enabled === true && !isEnabled(screen, labelled ?? node)) return "enabled";
+  const toggle = labelled ?? captioned(screen, node, (it) => it.checkable);
+  if (criteria.checked === false && (owner.checked || toggle?.checked)) return "checked";
+  if (criteria.selected === false && owner.selected) return "selected";
 }
 
 /** Whether a person would take `rival`, and not `picked`, to be the one on that side of the anchor. */

@@ -47,6 +47,11 @@ const INPUT_ROLES = roleTable({
   slider: "range",
 });
 
+/** Tailwind's pulse is a skeleton's, and that of the dot which says "live". */
+const WIDEST_DOT = 40;
+/** Libraries wrap a toast in a few boxes, of which the outermost floats. */
+const TOAST_DEPTH = 6;
+
 const CONTROLS = "a[href], button, input, select, textarea, summary, [onclick]";
 const WIDGET_ROLE =
   /^(button|link|checkbox|radio|switch|tab|option|menuitem\w*|textbox|searchbox|combobox|slider|spinbutton|treeitem)$/;
@@ -97,9 +102,30 @@ function roleOf(element) {
  * @param {Element} element @param {Style} style
  */
 function isLoader(element, style) {
-  return /spin|skeleton|shimmer/i.test(element.getAttribute("class") ?? "") &&
-    style.animationName !== "none" && style.animationIterationCount === "infinite" &&
+  const classes = element.getAttribute("class") ?? "";
+  const isNamed = /spin|skeleton|shimmer|load(er|ing)/i.test(classes) ||
+    (classes.includes("animate-pulse") && element.clientWidth > WIDEST_DOT);
+  return isNamed && style.animationName !== "none" &&
+    style.animationIterationCount === "infinite" &&
     (element.textContent.trim() === "" || element.getAttribute("role") === "status");
+}
+
+/** @type {WeakMap<Element, string>} */
+const toastNumbers = new WeakMap();
+let toastCount = 0;
+
+/**
+ * Numbers a message that floats over the page, so that a second one with the same words can be told
+ * from the first.
+ * @param {Element} element @param {string | undefined} role
+ */
+function toastNumberOf(element, role) {
+  if (role !== "toast" && !/toast|snackbar/i.test(element.getAttribute("class") ?? "")) return;
+  const floats = ancestry(element).slice(0, TOAST_DEPTH)
+    .some((it) => getComputedStyle(it).position === "fixed");
+  if (!floats || element.closest("dialog, [role=dialog], [role=alertdialog]")) return;
+  if (!toastNumbers.has(element)) toastNumbers.set(element, String(++toastCount));
+  return toastNumbers.get(element);
 }
 
 /** @param {Element} element */
@@ -293,6 +319,7 @@ export function describe(element, style, parentCursor) {
     if (matches(element, "input[type=password]") || masked) node.password = true;
     node.maxLength = maxLengthOf(element);
   }
+  node.native.toast = toastNumberOf(element, node.role);
   node.text = shownValue(element, node.role, node.password);
   identify(element, node);
   addNames(element, node);

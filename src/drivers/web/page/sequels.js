@@ -19,6 +19,8 @@ import { later } from "./hooks.js";
 
 /** A timer this long is most often the one that hides a toast. */
 const TOAST_MS = 3000;
+/** An app may pause before it asks for its first data. A longer timer at the load is for analytics. */
+const START_UP_MS = 300;
 /** A debounce may be an interval, or may set its timer again. A slower or longer chain is a clock. */
 const DEBOUNCE = { ms: 1000, timers: 3 };
 /** A channel that has never spoken, and leaves a message unanswered this long, only listens. */
@@ -54,8 +56,8 @@ export function end(work, from) {
 }
 
 /**
- * The chain that a timer which is set now would end, if it is one to follow: set by the input, by a
- * reply that leads on, or by such a timer.
+ * The chain that a timer which is set now would end, if it is one to follow: set by the input or
+ * the load, by a reply that leads on, or by such a timer.
  * @param {number} delay @param {boolean} repeats
  * @returns {Origin["chain"]}
  */
@@ -67,6 +69,7 @@ export function chainOfTimer(delay, repeats) {
   // After a tap, an interval is most often a poll or a heartbeat.
   if (repeats && !(isTyping() && delay <= DEBOUNCE.ms)) return;
   if (isReacting()) return begun;
+  if (!lastCause.isInput && !origin && delay <= START_UP_MS && currentCause()) return begun;
   const chain = origin?.cause === lastCause && origin.chain;
   if (!chain || delay > DEBOUNCE.ms) return;
   if (chain.since !== lastCause.at) return begun;

@@ -1,0 +1,80 @@
+/** Checks that hold on a page, though it may not have done its work. */
+import { servePages } from "../support/web.ts";
+import { page } from "./pages.ts";
+import { assertVerdict, browserLab } from "./table.ts";
+
+const card = (title, state) =>
+  `<div style="border: 1px solid"><div>${title}<button>Edit</button></div>
+    <div><p>$25</p><p>${state}</p></div></div>`;
+const cards = (tag) => (isBroken) =>
+  card(`<${tag}>Order 11</${tag}>`, "Overdue") +
+  card(`<${tag}>Order 12</${tag}>`, isBroken ? "Overdue" : "Paid");
+const notOverdue = [{ mauto: 'assert element_not_exists --text Overdue --within "Order 12"' }];
+
+/** By name: the page, broken or sound, the steps, and the verdict on the broken one. */
+const CASES = {
+  "a search leaves its old list up until its debounce ends": [
+    (isBroken) =>
+      `<input id="query" oninput="clearTimeout(window.timer); timer = setTimeout(() =>
+        mugs.innerHTML = '<li>${isBroken ? "No results" : "Blue mug"}', 900)">
+      <ul id="mugs"><li>Blue mug<li>Red mug</ul>`,
+    [{ type: "blue", into: "query" }, { mauto: 'assert element_exists --text "Blue mug"' }],
+    "TEST_FAILED",
+  ],
+  "the first save's toast still shows after the second": [
+    (isBroken) =>
+      `<div id="toasts" style="position: fixed; top: 200px"></div>
+      <script>const toast = () => toasts.insertAdjacentHTML("beforeend", "<p role=alert>Saved")</script>
+      <button onclick="toast()">Save name</button>
+      <button onclick="say('Edited'); ${isBroken ? "" : "toast()"}">Save email</button>`,
+    [{ tap: "Save name" }, { see: "Saved" }, { tap: "Save email" }, { see: "Saved" }],
+    "warn",
+  ],
+  "a card has a heading in its header": [cards("h3"), notOverdue, "TEST_FAILED"],
+  "a card has a bold title in its header": [cards("b"), notOverdue, "TEST_FAILED"],
+  "a box has its state on the input of its label": [
+    (isBroken) =>
+      `<input id="news" type="checkbox" ${
+        isBroken ? "checked" : ""
+      }><label for="news">News</label>`,
+    [{ maestro: { assertVisible: { text: "News", checked: false } } }],
+    "warn",
+  ],
+  "a field's wrapper has its label": [
+    (isBroken) =>
+      `<div id="email"><label for="own">Email</label>
+        <div><input id="own" value="${isBroken ? "" : "a@b.co"}"></div></div>`,
+    [{ mauto: "assert text_not_empty --id email" }],
+    "TEST_FAILED",
+  ],
+  "a value has only its label": [
+    (isBroken) =>
+      `<div id="total" aria-label="Total" style="height: 20px">${isBroken ? "" : "$5"}</div>`,
+    [{ mauto: "assert text_not_empty --id total" }],
+    "TEST_FAILED",
+  ],
+  "a page pauses before it asks for its first data": [
+    (isBroken) =>
+      `<h1>Shop</h1><script>setTimeout(() => fetch("/slow").then(() => say("${
+        isBroken ? "Admin" : "Guest"
+      }")), 280)</script>`,
+    [{ mauto: "wait --gone --text Admin --timeout-ms 3000" }],
+    "VERIFY_TIMEOUT",
+  ],
+};
+
+Deno.test("a broken page does not pass on what was there anyway", async (t) => {
+  const pages = { "/slow": () => new Promise((done) => setTimeout(done, 600, new Response(""))) };
+  await using site = servePages(pages);
+  await using lab = await browserLab(["maestro"]);
+  let shown = 0;
+  for (const [name, [html, steps, verdict]] of Object.entries(CASES)) {
+    await t.step(name, async () => {
+      for (const isBroken of [true, false]) {
+        pages[`/${++shown}`] = page(html(isBroken));
+        const result = await lab.run("maestro", site.url(`/${shown}`), steps);
+        assertVerdict(result, isBroken ? verdict : "pass");
+      }
+    });
+  }
+});
