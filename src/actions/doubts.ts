@@ -9,6 +9,7 @@ import { nameOf, normalize, quote } from "../screen/text.ts";
 import {
   closest,
   describe,
+  focusedField,
   isField,
   isHomeScreen,
   visibleNodes,
@@ -95,13 +96,21 @@ export function warnOfPresence(
   warnOfOldToast(context, screen, nodes);
 }
 
+/** Those of the nodes that may be results of a search for what has just been typed. */
+export function searchResults(device: Device, screen: Screen, nodes: ScreenNode[]): ScreenNode[] {
+  const typed = lastAction(device).typed && focusedField(screen)?.node.text;
+  const [word] = typed ? normalize(typed).split(" ") : [];
+  return word
+    ? nodes.filter((it) => !closest(it, isField) && normalize(nameOf(it)).includes(word))
+    : [];
+}
+
 /**
  * A search may leave its old list up for a moment after the keys, and a phone gives no sign of that.
- * So what showed before them too must still show at the later reads.
+ * So a result that showed before them too must still show at the later reads.
  */
-export function warnIfFilteredOut(context: ActionContext, nodes: ScreenNode[]): void {
-  const names = nodes.filter((it) => !isField(it)).map(nameOf).filter(Boolean);
-  if (names.length === 0) return;
+export function warnIfFilteredOut(context: ActionContext, results: ScreenNode[]): void {
+  const names = results.map(nameOf);
   warnWhile(
     context,
     (screen) =>

@@ -10,6 +10,7 @@ import type { ActionContext } from "./context.ts";
 import {
   lookalikeOn,
   missingApp,
+  searchResults,
   type Sought,
   unsentField,
   warnIfFilteredOut,
@@ -122,7 +123,8 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       if (!seen.absence) {
         const { weak, provisional } = seen;
         // Typing has its effect in the field at once, and on a list only after a debounce.
-        const mayBeFiltered = mayBeStale && !!lastAction(device).typed;
+        const oldResults = mayBeStale ? searchResults(device, screen, seen.found) : [];
+        const mayBeFiltered = oldResults.length > 0;
         const result = (mayBeStale || weak || provisional) &&
             stillReacting(context, screen, { provisional: provisional || mayBeFiltered }) ||
           await sight.confirm(found);
@@ -131,7 +133,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         if (unsent) return unsent;
         warnOfPresence(context, found, condition.words);
         if (provisional) warnOfPlaceholder(context, screen, seen.found);
-        if (mayBeFiltered) warnIfFilteredOut(context, seen.found);
+        if (mayBeFiltered) warnIfFilteredOut(context, oldResults);
         if (!heldBefore) noteConfirmed(device, seen.found);
         return result;
       }

@@ -1,7 +1,7 @@
 /** Rows of a list, also where the tree has no element for a row. */
-import { centerOf, heightOf, holdsRect, widthOf } from "../core/geometry.ts";
+import { centerOf, holdsRect, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
-import { nameOf } from "./text.ts";
+import { digitless, nameOf } from "./text.ts";
 import { closest, descendantsOf, holds } from "./tree.ts";
 
 export function sharesRow({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolean {
@@ -26,30 +26,34 @@ export function sharesColumn({ bounds: a }: ScreenNode, { bounds: b }: ScreenNod
 }
 
 /**
- * Whether `node` belongs to a tile beside the anchor's. React Native lists a tile's background as an
- * empty box before its texts. Without one, a twin of each in the other's column shows two tiles.
+ * Tells whether a node belongs to a tile beside the anchor's. React Native lists a tile's background
+ * as an empty box before its texts. Without one, a twin of each in the other's column shows two tiles.
  */
-export function isInOtherTile(anchor: ScreenNode, node: ScreenNode): boolean {
+export function tilesBeside(anchor: ScreenNode): (node: ScreenNode) => boolean {
   const cells = anchor.parent?.children ?? [];
-  if (node.parent !== anchor.parent || node === anchor) return false;
-  const [own, other] = [anchor, node].map(({ index, bounds }) =>
-    cells.findLast((it) =>
-      it.index < index && it.children.length === 0 && nameOf(it) === "" &&
-      holdsRect(it.bounds, bounds)
-    )
+  const boxes = cells.filter((it) => it.children.length === 0 && nameOf(it) === "");
+  const own = boxes.findLast((it) =>
+    it.index < anchor.index && holdsRect(it.bounds, anchor.bounds)
   );
-  if (own && other && own !== other && heightOf(own.bounds) === heightOf(other.bounds)) {
-    return Math.abs(widthOf(own.bounds) - widthOf(other.bounds)) <= 1;
-  }
-  if (sharesRow(anchor, node) || sharesColumn(anchor, node)) return false;
-  const hasTwin = (of: ScreenNode, beside: ScreenNode) =>
-    cells.some((it) =>
-      it.type === of.type && it.id === of.id && it.bounds.top === of.bounds.top &&
-      it.bounds.bottom === of.bounds.bottom && isAligned(it, beside)
-    );
-  // The lines of a card that are all alike are no titles with their figures.
-  return heightOf(anchor.bounds) !== heightOf(node.bounds) && hasTwin(anchor, node) &&
-    hasTwin(node, anchor);
+  const backgrounds = boxes.filter((it) =>
+    own && areTwins(it, own) && Math.abs(widthOf(it.bounds) - widthOf(own.bounds)) <= 1
+  );
+  const titles = cells.filter((it) => areTwins(it, anchor));
+  const column = cells.filter((it) => isAligned(it, anchor));
+  return (node) => {
+    if (node.parent !== anchor.parent) return false;
+    if (backgrounds.some((it) => holdsRect(it.bounds, node.bounds))) return true;
+    if (sharesRow(anchor, node) || sharesColumn(anchor, node)) return false;
+    // A card's second line may have two columns as well, which then say different things.
+    return titles.some((it) => isAligned(it, node)) &&
+      column.some((it) => areTwins(it, node) && digitless(nameOf(it)) === digitless(nameOf(node)));
+  };
+}
+
+/** Built alike, and side by side. */
+function areTwins(a: ScreenNode, b: ScreenNode): boolean {
+  return a.bounds.top === b.bounds.top && a.bounds.bottom === b.bounds.bottom &&
+    a.type === b.type && a.id === b.id && !sharesColumn(a, b);
 }
 
 /** By their left edges or their middles. A row's right-hand texts line up at their right edges. */

@@ -54,7 +54,8 @@ export function showsOnlyDialog(screen: Screen): boolean {
     return false;
   }
   if (shareOf(screen, barrier) > 0.9) return content.every(floats);
+  // A video player lies at the top too, and is less high.
   const { top, bottom } = barrier.bounds;
   return widthOf(barrier.bounds) === size.width && top < size.height * 0.1 &&
-    bottom > size.height * 0.3 && content.every(({ bounds }) => bounds.top >= bottom);
+    bottom > size.height * 0.45 && content.every(({ bounds }) => bounds.top >= bottom);
 }

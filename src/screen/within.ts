@@ -2,7 +2,7 @@
 import { centerOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
-import { isInOtherTile } from "./rows.ts";
+import { tilesBeside } from "./rows.ts";
 import { hasId, nameOf, textMatcher } from "./text.ts";
 import { closest, descendantsOf, holds, isAppNode, ownerOf, shareOf } from "./tree.ts";
 
@@ -20,10 +20,11 @@ export function keepWithin(screen: Screen, found: ScreenNode[], scope: string): 
 
 /** Never reaches into another row: a row without a match gives none. */
 function inRowOf(screen: Screen, anchor: ScreenNode, found: ScreenNode[]): ScreenNode[] {
+  const isInOtherTile = tilesBeside(anchor);
   let branch = anchor;
   for (let box: ScreenNode | null = anchor; box; branch = box, box = box.parent) {
     const inside = found.slice(firstFrom(found, box.index), firstFrom(found, box.end))
-      .filter((node) => !isInOtherTile(anchor, node));
+      .filter((node) => !isInOtherTile(node));
     const level = inside.filter((node) => isLevelWith(anchor, node));
     if (box !== anchor && (isScroller(box) || shareOf(screen, box) > 0.8)) return level;
     if (inside.length === 0) continue;
@@ -58,13 +59,13 @@ function isLevelWith(anchor: ScreenNode, node: ScreenNode): boolean {
 function isOneRecord(screen: Screen, box: ScreenNode, anchor: ScreenNode): boolean {
   const parts = descendantsOf(screen, box);
   if (screen.platform !== "chromium" || parts.some((it) => it.role === "item")) return false;
-  const title = closest(anchor, (it) => it.role === "heading") ?? anchor;
-  const isTitle = (it: ScreenNode) => it.type === title.type;
-  const isMarked = box.role === "item" || box.type === "article";
-  if (parts.some((it) => it !== title && isTitle(it))) return isMarked && title.role !== "heading";
-  const isAlike = (it: ScreenNode) =>
-    it !== box && it.type === box.type && descendantsOf(screen, it).filter(isTitle).length === 1;
-  return isMarked || title.role === "heading" || !!box.parent?.children.some(isAlike);
+  const heading = closest(anchor, (it) => it.role === "heading");
+  if (heading) return !parts.some((it) => it !== heading && it.role === "heading");
+  const hasOneTitle = (card: ScreenNode) =>
+    descendantsOf(screen, card).filter((it) => it.type === anchor.type).length === 1;
+  if (!hasOneTitle(box) || parts.find((it) => nameOf(it) !== "") !== anchor) return false;
+  return box.role === "item" || box.type === "article" ||
+    !!box.parent?.children.some((it) => it !== box && it.type === box.type && hasOneTitle(it));
 }
 
 /** Whether `node` lies in a sibling of `row` that is built like it and has a title of its own. */

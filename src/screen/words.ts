@@ -34,8 +34,8 @@ const JOINS: Join[] = [
   // -$5, CA$5
   [SIGN, /^\p{Sc}?\d/u],
   [/[A-Z](?<!US)$/, /^\p{Sc}\d/u],
-  // 1 250, 1'250
-  [/(?<![\p{L}\d.,:/#])\d{1,3}[ '’]$/u, /^\d{3}(?!\d)/],
+  // 1 250, 1'250, but not +1 555-0100
+  [/(?<![\p{L}\d.,:/#])\d{1,3}[ '’]$/u, /^\d{3}(?!\d|[- ]\d{4}|-\d{3}-)/],
   [/\d$/, /^(['’]\d{3}(?!\d)|( \d{3})+([.,]\d| ?\p{Sc}))/u],
 ];
 /** Only for a part with no letters, since `iPhone 15` ends where `iPhone 15 128 GB` goes on. */

@@ -32,6 +32,33 @@ const CASES = {
   ],
   "a card has a heading in its header": [cards("h3"), notOverdue, "TEST_FAILED"],
   "a card has a bold title in its header": [cards("b"), notOverdue, "TEST_FAILED"],
+  "an article has rows, and only another row has the button": [
+    (isBroken) =>
+      `<article><h2>Team</h2><div><span>Alice</span> ${
+        isBroken ? "" : "<button>Remove</button>"
+      }</div>
+        <div><span>Bob</span> <button>Remove</button></div></article>`,
+    [{ mauto: "assert element_exists --text Remove --within Alice" }],
+    "TEST_FAILED",
+  ],
+  "a count in a fixed bar is no toast": [
+    (isBroken) =>
+      `<div style="position: fixed; top: 200px"><span id="count" role="status">1 item</span></div>
+      <button onclick="say('Sorted'); ${isBroken ? "count.remove()" : ""}">Sort</button>`,
+    [{ tap: "Sort" }, { mauto: 'assert element_exists --text "1 item"' }],
+    "TEST_FAILED",
+  ],
+  "a spinner has a title, and an ornament pulses": [
+    (isBroken) =>
+      `<style>@keyframes turn { to { opacity: 0.5 } } [class] { animation: turn 1s infinite }</style>
+      <button onclick="busy.hidden = false">Pay</button><div id="busy" hidden>${
+        isBroken
+          ? '<svg class="spin" width="20" height="20"><title>Spinner</title></svg>'
+          : '<p>Paid<div class="animate-pulse" style="filter: blur(9px); height: 99px"></div>'
+      }</div>`,
+    [{ tap: "Pay" }, { absent: "Payment failed" }],
+    "warn",
+  ],
   "a box has its state on the input of its label": [
     (isBroken) =>
       `<input id="news" type="checkbox" ${

@@ -236,7 +236,7 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
         height: 300,
         children: [
           { text: "Blue mug", at: [40, 20, 400, 70] },
-          { text: "$4.50", at: [860, 20, 180, 70] },
+          { text: "$4.50", at: [800, 20, 180, 70] },
           { text: "2 pieces", at: [40, 120, 300, 50] },
           { text: "Remove", at: [800, 120, 240, 50] },
         ],

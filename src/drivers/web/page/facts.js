@@ -47,10 +47,11 @@ const INPUT_ROLES = roleTable({
   slider: "range",
 });
 
-/** Tailwind's pulse is a skeleton's, and that of the dot which says "live". */
-const WIDEST_DOT = 40;
+/** Tailwind's pulse is a skeleton's, and also that of a blurred ornament or a dot that says "live". */
+const WIDEST_ICON = 40;
 /** Libraries wrap a toast in a few boxes, of which the outermost floats. */
 const TOAST_DEPTH = 6;
+const NO_TOAST = "header, nav, form, input, h1, dialog, [role=dialog], [role=alertdialog]";
 
 const CONTROLS = "a[href], button, input, select, textarea, summary, [onclick]";
 const WIDGET_ROLE =
@@ -103,11 +104,16 @@ function roleOf(element) {
  */
 function isLoader(element, style) {
   const classes = element.getAttribute("class") ?? "";
-  const isNamed = /spin|skeleton|shimmer|load(er|ing)/i.test(classes) ||
-    (classes.includes("animate-pulse") && element.clientWidth > WIDEST_DOT);
-  return isNamed && style.animationName !== "none" &&
-    style.animationIterationCount === "infinite" &&
-    (element.textContent.trim() === "" || element.getAttribute("role") === "status");
+  if (style.animationName === "none" || style.animationIterationCount !== "infinite") return false;
+  const isSkeleton = classes.includes("animate-pulse") && element.clientWidth > WIDEST_ICON &&
+    style.position !== "absolute" && style.filter === "none";
+  if (!isSkeleton && !/spin|skeleton|shimmer|load(er|ing)/i.test(classes)) return false;
+  const words = element instanceof HTMLElement
+    ? element.innerText
+    : element.querySelector("text")?.textContent ?? "";
+  // An icon font draws its picture from a word.
+  const isIcon = /^\w+$/.test(words) && element.getBoundingClientRect().width <= 2 * WIDEST_ICON;
+  return words.trim() === "" || isIcon || element.getAttribute("role") === "status";
 }
 
 /** @type {WeakMap<Element, string>} */
@@ -120,10 +126,14 @@ let toastCount = 0;
  * @param {Element} element @param {string | undefined} role
  */
 function toastNumberOf(element, role) {
-  if (role !== "toast" && !/toast|snackbar/i.test(element.getAttribute("class") ?? "")) return;
-  const floats = ancestry(element).slice(0, TOAST_DEPTH)
-    .some((it) => getComputedStyle(it).position === "fixed");
-  if (!floats || element.closest("dialog, [role=dialog], [role=alertdialog]")) return;
+  const isNamed = /toast|snackbar/i.test(element.getAttribute("class") ?? "");
+  if (role !== "toast" && !isNamed) return;
+  const box = ancestry(element).slice(0, TOAST_DEPTH)
+    .find((it) => getComputedStyle(it).position === "fixed");
+  if (!box || element.closest(NO_TOAST) || box.querySelector(NO_TOAST)) return;
+  // A status in a bar, such as a cart's count, stays. A box for toasts lets taps through.
+  const isInBar = box !== element && getComputedStyle(box).pointerEvents !== "none";
+  if (!isNamed && element.getAttribute("role") === "status" && isInBar) return;
   if (!toastNumbers.has(element)) toastNumbers.set(element, String(++toastCount));
   return toastNumbers.get(element);
 }
