@@ -2,23 +2,14 @@
 import type { Pattern } from "../core/pattern.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
-import { follow } from "../screen/identity.ts";
 import { loadersOf, trailingTexts } from "../screen/loading.ts";
 import { isSnackbarText } from "../screen/snackbar.ts";
-import { nameOf, normalize, quote } from "../screen/text.ts";
-import {
-  closest,
-  describe,
-  focusedField,
-  isField,
-  isHomeScreen,
-  visibleNodes,
-  whyUnproven,
-} from "../screen/tree.ts";
+import { quote } from "../screen/text.ts";
+import { closest, describe, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
 import { isSystemToast } from "../screen/visibility.ts";
 import { holdsWords, lookalikeOf, losesSign, mentions } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
-import { lastAction, unfinishedWork, warnWhile } from "./last_action.ts";
+import { lastAction, unfinishedWork } from "./last_action.ts";
 
 /** The text that a check looks for, if it asks nothing else of an element. */
 export interface Sought {
@@ -58,32 +49,6 @@ export function lookalikeOn(screen: Screen, words: string | undefined, before: S
   if (node && !before.nodes.some(says)) return { element: describeMatch(node), isWhole: false };
 }
 
-/**
- * The field that alone shows the words, if it held them before they were sent off. A test that adds
- * a note and then looks for it means the new note, and a failed one leaves its text in the field.
- */
-export function unsentField(
-  device: Device,
-  screen: Screen,
-  nodes: ScreenNode[],
-  { words, pattern }: Sought,
-): ScreenNode | undefined {
-  const { before, maySubmit, confirmed } = lastAction(device);
-  // Once it has seen the app's answer, the test may well be asking whether the field has kept its text.
-  if (!before || !maySubmit || confirmed || nodes.length === 0) return;
-  // A rich-text editor keeps its words in paragraphs.
-  const node = closest(nodes[0], isField);
-  const isSought = (text: string) =>
-    text !== "" && ((!!words && holdsWords(text, words)) || !!pattern?.test(text));
-  const isMatchedByValue = pattern?.test(nodes[0].text) ||
-    (!!words && normalize(nodes[0].text) === normalize(words));
-  if (!node || !isMatchedByValue || !isSought(node.text)) return;
-  if (follow({ screen, node }, before)?.text !== node.text) return;
-  const showsIt = (it: ScreenNode) =>
-    !closest(it, isField) && it.children.length === 0 && [it.text, it.label].some(isSought);
-  return visibleNodes(screen).some(showsIt) ? undefined : node;
-}
-
 export function warnOfPresence(
   context: ActionContext,
   { screen, nodes }: { screen: Screen; nodes: ScreenNode[] },
@@ -94,31 +59,6 @@ export function warnOfPresence(
   warnOfSign(context, nodes);
   if (words) warnOfSkippedWords(context, nodes, words);
   warnOfOldToast(context, screen, nodes);
-}
-
-/** Those of the nodes that may be results of a search for what has just been typed. */
-export function searchResults(device: Device, screen: Screen, nodes: ScreenNode[]): ScreenNode[] {
-  const typed = lastAction(device).typed && focusedField(screen)?.node.text;
-  const [word] = typed ? normalize(typed).split(" ") : [];
-  return word
-    ? nodes.filter((it) => !closest(it, isField) && normalize(nameOf(it)).includes(word))
-    : [];
-}
-
-/**
- * A search may leave its old list up for a moment after the keys, and a phone gives no sign of that.
- * So a result that showed before them too must still show at the later reads.
- */
-export function warnIfFilteredOut(context: ActionContext, results: ScreenNode[]): void {
-  const names = results.map(nameOf);
-  warnWhile(
-    context,
-    (screen) =>
-      whyUnproven(screen) ||
-        screen.nodes.some((it) => names.some((name) => nameOf(it).includes(name)))
-        ? undefined
-        : `${quote(names[0])} showed before the typing too, and has gone since`,
-  );
 }
 
 /** A launcher shows the app's name and titles such as "Settings", and nothing else of the app. */
@@ -132,13 +72,16 @@ function warnOfHomeScreen({ device, report }: ActionContext, screen: Screen): vo
   report.warnings.push(`this was checked on the home screen, as ${left} is no longer in front`);
 }
 
-/** For a check that any text would satisfy. */
-export function warnOfPlaceholder(context: ActionContext, screen: Screen, nodes: ScreenNode[]) {
+export function placeholderAmong(context: ActionContext, screen: Screen, nodes: ScreenNode[]) {
   // A longer one is rather a text that was cut short. Some scripts put no spaces between words.
   const brief = trailingTexts(screen)
     .filter(({ text }) => text.includes(" ") ? text.split(" ").length <= 3 : text.length <= 20);
-  const loader = [...loadersOf(screen, context.loadingLabels()), ...brief]
-    .find((it) => nodes.includes(it));
+  return [...loadersOf(screen, context.loadingLabels()), ...brief].find((it) => nodes.includes(it));
+}
+
+/** For a check that any text would satisfy. */
+export function warnOfPlaceholder(context: ActionContext, screen: Screen, nodes: ScreenNode[]) {
+  const loader = placeholderAmong(context, screen, nodes);
   if (loader) context.report.warnings.push(`${describe(screen, loader)} may be only a placeholder`);
 }
 

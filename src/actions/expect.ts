@@ -10,21 +10,23 @@ import type { ActionContext } from "./context.ts";
 import {
   lookalikeOn,
   missingApp,
-  searchResults,
   type Sought,
-  unsentField,
-  warnIfFilteredOut,
   warnOfAbsence,
   warnOfPlaceholder,
   warnOfPresence,
 } from "./doubts.ts";
+import {
+  awaitFirstData,
+  awaitSubmission,
+  searchResults,
+  warnIfFilteredOut,
+} from "./early_match.ts";
 import { staysUntil } from "./effect.ts";
 import { lastAction, noticeLateEffect, stillReacting } from "./last_action.ts";
 import type { Locator } from "./locate.ts";
 import { noteConfirmed, PassingText } from "./passing_text.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
 import { type InSight, SightCheck } from "./sight.ts";
-import { TIMEOUTS } from "./timeouts.ts";
 
 export interface Holds {
   /** The elements that it rests on. */
@@ -129,8 +131,9 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
             stillReacting(context, screen, { provisional: provisional || mayBeFiltered }) ||
           await sight.confirm(found);
         if (!("found" in result)) return result;
-        const unsent = awaitSubmission(context, screen, seen.found, condition);
-        if (unsent) return unsent;
+        const early = awaitFirstData(context, screen, seen.found) ??
+          awaitSubmission(context, screen, seen.found, condition);
+        if (early) return early;
         warnOfPresence(context, found, condition.words);
         if (provisional) warnOfPlaceholder(context, screen, seen.found);
         if (mayBeFiltered) warnIfFilteredOut(context, oldResults);
@@ -163,25 +166,6 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       return { found };
     },
   );
-}
-
-/** Gives the app its time to show typed words outside their field, and then warns. */
-function awaitSubmission(
-  { device, report }: ActionContext,
-  screen: Screen,
-  nodes: ScreenNode[],
-  sought: Sought,
-): Retry | undefined {
-  const field = unsentField(device, screen, nodes, sought);
-  if (!field) return;
-  const reason = `only ${
-    describe(screen, field)
-  } matches, which held that text before the last action`;
-  const answerBy = lastAction(device).at + TIMEOUTS.responseMs;
-  if (clock.now() < answerBy && !staysUntil(device, screen, answerBy)) {
-    return { code: "VERIFY_TIMEOUT", reason, extend: true };
-  }
-  if (!report.warnings.includes(reason)) report.warnings.push(reason);
 }
 
 /** Android lists nothing of the window under a dialog, so all that was there seems to have gone. */

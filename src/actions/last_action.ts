@@ -247,6 +247,11 @@ export function stillReacting(
   if (absence && !work && hasJustLoaded(context, screen)) {
     return doubt("the app has only just finished loading", { extend: true });
   }
+  // A page tells of its debounce.
+  const mayValidate = last.typed && screen.platform !== "chromium";
+  if (absence && mayValidate && clock.now() - last.at < TIMEOUTS.debounceMs) {
+    return doubt("the app may still be checking the typed text", { extend: true });
+  }
   const answerBy = last.at + TIMEOUTS.responseMs;
   if (absence && last.unanswered && mayAnswer && !staysUntil(device, screen, answerBy)) {
     return doubt("the last action has shown no effect yet", { extend: true });

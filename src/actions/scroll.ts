@@ -10,7 +10,7 @@ import { follow } from "../screen/identity.ts";
 import { spinnersOf } from "../screen/loading.ts";
 import { closest, describe, hasUsableTree } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
-import { unsentField } from "./doubts.ts";
+import { unsentField } from "./early_match.ts";
 import { baselineOf, treeChanged, waitForEffect } from "./effect.ts";
 import { type Condition, expect, type ExpectResult } from "./expect.ts";
 import type { InputResult } from "./input.ts";

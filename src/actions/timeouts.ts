@@ -18,6 +18,8 @@ export const TIMEOUTS = {
   loadingMs: 3000,
   /** A read this slow has waited for the device to be idle, and a second would cost as much again. */
   slowReadMs: 700,
+  /** For a form on a phone to check a field after its last key. */
+  debounceMs: 600,
   /** For a tapped field to take the focus. */
   focusMs: 3000,
   /** For any field to take the focus after another action, such as opening a search. */

@@ -64,7 +64,10 @@ const PARTIAL_MS = 8000;
 export function soughtIn(claim: Claim, named: Sought = { words: claim.subject?.words }): Sought {
   const { type, subject, expected, pattern = "" } = claim;
   if (type === "text_contains" && !subject) return { words: expected };
-  if (type === "pattern_match" && !subject) return { pattern: compilePattern(pattern) };
+  // It is compiled late, since the check itself reports a bad pattern.
+  if (type === "pattern_match" && !subject) {
+    return { pattern: { test: (text) => compilePattern(pattern).test(text) } };
+  }
   // As `words`, the very elements that it counts would be taken for lookalikes of what is absent.
   if (type === "element_count" && named.words !== undefined) {
     return { pattern: { test: textMatcher(named.words, "normalized") } };

@@ -2,6 +2,7 @@
 import { edgesOf, sameRect } from "../core/geometry.ts";
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
+import { sharesRow } from "./rows.ts";
 import { digitless, nameOf } from "./text.ts";
 import { closest, holds, isControl, ownerOf } from "./tree.ts";
 
@@ -98,9 +99,32 @@ export function follow(
   const alike = (from: Screen, fits: (it: ScreenNode) => boolean) =>
     from.nodes.filter((it) => it.type === node.type && it.id === node.id && fits(it));
   const byName = (it: ScreenNode) => it.label === node.label && it.hint === node.hint;
-  for (const fits of [byName, () => true]) {
-    const [before, after] = [alike(old, fits), alike(screen, fits)];
-    if (before.length === after.length) return after[before.indexOf(node)];
+  const byPlace = () => {
+    for (const fits of [byName, () => true]) {
+      const [before, after] = [alike(old, fits), alike(screen, fits)];
+      if (before.length === after.length) return after[before.indexOf(node)];
+    }
+    return alike(screen, (it) => sameRect(it.bounds, node.bounds))[0];
+  };
+  const now = byPlace();
+  if (!now || !node.checkable) return now;
+
+  // A list of tasks removes or moves the row that is ticked, and another row takes its place.
+  const [title, titleNow] = [rowTitleOf(old, node), rowTitleOf(screen, now)];
+  if (
+    title === titleNow || !alike(old, () => true).some((it) => rowTitleOf(old, it) === titleNow)
+  ) {
+    return now;
   }
-  return alike(screen, (it) => sameRect(it.bounds, node.bounds))[0];
+  return alike(screen, (it) => rowTitleOf(screen, it) === title)[0];
+}
+
+/** Its own name, else the first text on its line. */
+function rowTitleOf(screen: Screen, node: ScreenNode): string {
+  for (let box: ScreenNode | null = node; box; box = box.parent) {
+    const title = screen.nodes.slice(box.index, box.end)
+      .find((it) => nameOf(it) !== "" && sharesRow(it, node));
+    if (title || isScroller(box)) return title ? nameOf(title) : "";
+  }
+  return "";
 }

@@ -4,6 +4,8 @@ import { nameOf, normalize, shortId, tidy } from "./text.ts";
 import { deepName, isAppNode, isControl, isField, ownerOf, visibleNodes } from "./tree.ts";
 
 const PLACEHOLDER = /shimmer|skeleton/i;
+/** An animation such as Lottie's is only a picture in the tree. */
+const ANIMATION_ID = /load(er|ing)(?!.*(error|fail))/i;
 
 /** "Loading", "Loading orders…" and "Signing in…", but not "Loading dock" or "Running shoes…". */
 const BUSY_TEXT = new RegExp(
@@ -25,6 +27,7 @@ export function loadersOf(screen: Screen, labels: string[] = []): ScreenNode[] {
   const others = visibleNodes(screen).filter((node) => {
     const name = normalize(nameOf(node));
     return PLACEHOLDER.test(`${node.type} ${shortId(node.id)}`) ||
+      (node.role === "image" && !isControl(node) && ANIMATION_ID.test(shortId(node.id))) ||
       (BUSY_TEXT.test(name) && !isField(node)) ||
       wanted.some((label) => name.includes(label));
   });

@@ -14,7 +14,7 @@ const SEPARATORS =
 
 /** In accounts, an amount's minus may stand apart from it or after it, or be a dash or brackets. */
 function withSign(text: string): string {
-  return text.replace(/(?<=^|: )\((\p{Sc}? ?\d[\d.,]*[.,]\d\d ?\p{Sc}?)\)$/u, "-$1")
+  return text.replace(/(?<=^|: )\((\p{Sc}? ?\d[\d.,]*[.,]\d\d ?\p{Sc}?|\p{Sc}\d[\d,]*)\)$/u, "-$1")
     .replace(/(?<=^|: )(\p{Sc}?\d[\d.,]*[.,]\d\d)[-−]$/u, "-$1")
     .replace(/(?<=^|: )[-−–] ?(?=\p{Sc}\d|\d+[.,]\d\d)/u, "-");
 }

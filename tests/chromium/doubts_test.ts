@@ -104,4 +104,14 @@ Deno.test("a broken page does not pass on what was there anyway", async (t) => {
       }
     });
   }
+
+  await t.step("a strict run does not pass on what a page had cached", async () => {
+    for (const [saved, verdict] of [["0 items", "NODE_NOT_FOUND"], ["2 items", "pass"]]) {
+      pages[`/${++shown}`] = page(`<h1 id="cart">2 items</h1><script>
+        fetch("/slow").then(() => cart.textContent = "${saved}")</script>`);
+      const options = { flags: ["--strict"], waitMs: 3000 };
+      const steps = [{ see: "2 items" }];
+      assertVerdict(await lab.run("maestro", site.url(`/${shown}`), steps, options), verdict);
+    }
+  });
 });

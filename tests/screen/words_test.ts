@@ -53,3 +53,10 @@ Deno.test("words that should be absent are found in capitals, and with their end
   assert.ok(!mentions("Saved", "Save"));
   assert.ok(!holdsWords("김민수", "김민"));
 });
+
+Deno.test("brackets are a minus with no cents too, and a country's code is no thousands", () => {
+  assert.equal(holdsClause("Balance: ($20)", "$20"), false);
+  assert.equal(holdsClause("Balance: $20", "$20"), true);
+  assert.equal(holdsWords("+1 555-123-4567", "555-123-4567"), true);
+  assert.equal(holdsWords("+1 250,00", "250,00"), false);
+});

@@ -144,6 +144,70 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       ]),
     ),
 
+    ...Object.fromEntries(
+      Object.entries({
+        "goes": [["Eggs", "Tea"], "", "pass"],
+        "moves to the end": [["Eggs", "Tea", "Milk"], "Milk", "pass"],
+        "gives its tick to another": [["Eggs", "Milk", "Tea"], "Eggs", "VERIFY_TIMEOUT"],
+      }).map(([what, [order, ticked, verdict]]) => [`a row that is ticked ${what}`, {
+        app: (phone) => () =>
+          (phone.touches.length ? order : ["Milk", "Eggs", "Tea"]).map((text) => ({
+            kind: "group",
+            height: 120,
+            children: [
+              {
+                kind: "checkbox",
+                id: "done",
+                checked: phone.touches.length > 0 && text === ticked,
+                at: [20, 20, 80, 80],
+                onTap() {},
+              },
+              { text, at: [140, 20, 600, 80] },
+            ],
+          })),
+        formats: ["plan"],
+        steps: [{ mauto: "tap --id done --within Milk" }],
+        verdict,
+      }]),
+    ),
+    "a snackbar names the row that has gone": {
+      app: (phone) => () => [
+        button("delete", "Delete"),
+        phone.touches.length ? { id: "snackbar_text", text: "Milk deleted" } : { text: "Milk" },
+      ],
+      formats: ["verb", "plan", "scenario", "maestro"],
+      steps: [{ see: "Milk" }, { tap: "Delete" }, { absent: "Milk" }],
+      verdict: "pass",
+    },
+    "an error follows a picture that is a loader": {
+      app: () => {
+        const clock = stopwatch();
+        return () => [
+          button("pay", "Pay", clock.start),
+          ...clock.ms < 0 ? [] : [
+            clock.ms < 1500
+              ? { id: "loading_animation", className: "android.widget.ImageView" }
+              : { text: "Payment failed" },
+          ],
+        ];
+      },
+      formats: ["verb", "plan", "scenario"],
+      steps: [{ tap: "Pay" }, { absent: "Payment failed" }],
+      verdict: "VERIFY_TIMEOUT",
+    },
+    "a form checks its field a moment after the keys": {
+      app: (phone) => {
+        const typed = stopwatch();
+        return () => {
+          if (phone.app.fields.email) typed.start();
+          return [{ kind: "field", id: "email" }, { text: typed.ms > 400 ? "Not valid" : "Email" }];
+        };
+      },
+      formats: ["plan", "scenario"],
+      steps: [{ type: "ada@", into: "email" }, { absent: "Not valid" }],
+      verdict: "VERIFY_TIMEOUT",
+    },
+
     "a dialog hides the row that should have gone": {
       app: saving(alert),
       steps: [{ tap: "Save" }, { absent: "Old office" }],

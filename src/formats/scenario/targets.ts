@@ -12,6 +12,7 @@ import {
   possibleMatchesOf,
   suspectsOf,
 } from "../../assertions/match.ts";
+import { isToast } from "../../assertions/surfaces.ts";
 import { type MatchResult, type Prefer, type Subject, textOf } from "../../assertions/subject.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { findAll, oneEach } from "../../screen/query.ts";
@@ -24,7 +25,7 @@ import {
   isScrolledAway,
   isSystemToast,
 } from "../../screen/visibility.ts";
-import { holdsWords } from "../../screen/words.ts";
+import { holdsWords, lookalikeOf } from "../../screen/words.ts";
 import type { Binding } from "./bindings.ts";
 import { describeLocator, findBound, possibleBoundMatches } from "./locators.ts";
 import type { Use } from "./scenario.ts";
@@ -94,7 +95,12 @@ export function proseSubject({ text, pattern, matched, allowsPart, use }: Prose)
     possibleMatches(screen) {
       const nodes = possibleMatchesOf(screen, description, screen.nodes.filter(isInTree));
       if (nodes.length > 0 && !matched.has(text)) matched.set(text, "part");
-      return nodes.filter(patternFilter(screen, pattern)).filter((it) => !denies(it, description));
+      // "Milk deleted" in a toast tells that the row "Milk", which was seen, has gone.
+      const onlyMentions = (node: ScreenNode) =>
+        matched.get(text) === "whole" && !!closest(node, isToast) &&
+        nameOf(node) !== "" && lookalikeOf(nameOf(node), description.whole) === undefined;
+      return nodes.filter(patternFilter(screen, pattern))
+        .filter((it) => !denies(it, description) && !onlyMentions(it));
     },
     suspects(screen) {
       const pool = screen.nodes.filter(isInTree);

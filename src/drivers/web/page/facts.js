@@ -250,8 +250,8 @@ function addMaestroFacts(element, node) {
   if (text !== node.native.ownText) node.native.maestroText = text;
 }
 
-/** @param {Element} element @param {Facts} node */
-function addNames(element, node) {
+/** @param {Element} element @param {Style} style @param {Facts} node */
+function addNames(element, style, node) {
   const attribute = (/** @type {string} */ name) => collapse(element.getAttribute(name) ?? "");
   const aria = ariaName(element);
   const tooltip = attribute("alt") || attribute("title");
@@ -262,6 +262,7 @@ function addNames(element, node) {
   const value = holdsValue(element) ? element.value : "";
   // The markup inside a text area is only its first value.
   const isUndrawn = element instanceof HTMLTextAreaElement ||
+    style.contentVisibility === "hidden" ||
     (element instanceof HTMLDetailsElement && !element.open);
   const ownText = [...isUndrawn ? [] : element.childNodes]
     .map((child) => child instanceof Text ? child.data : "");
@@ -332,7 +333,7 @@ export function describe(element, style, parentCursor) {
   node.native.toast = toastNumberOf(element, node.role);
   node.text = shownValue(element, node.role, node.password);
   identify(element, node);
-  addNames(element, node);
+  addNames(element, style, node);
   addMaestroFacts(element, node);
   addState(element, node);
   if (element instanceof HTMLInputElement && /^(file|color)$/.test(element.type)) {

@@ -1,0 +1,110 @@
+/** Matches that may only be left from before the app's answer: a field, an old list, a cache. */
+import { clock } from "../core/clock.ts";
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import type { Device } from "../device/device.ts";
+import { follow } from "../screen/identity.ts";
+import { nameOf, normalize, quote } from "../screen/text.ts";
+import {
+  closest,
+  describe,
+  focusedField,
+  isField,
+  visibleNodes,
+  whyUnproven,
+} from "../screen/tree.ts";
+import { holdsWords } from "../screen/words.ts";
+import type { ActionContext } from "./context.ts";
+import { placeholderAmong, type Sought } from "./doubts.ts";
+import { staysUntil } from "./effect.ts";
+import { lastAction, warnWhile } from "./last_action.ts";
+import type { Retry } from "./poll.ts";
+import { TIMEOUTS } from "./timeouts.ts";
+
+/**
+ * The field that alone shows the words, if it held them before they were sent off. A test that adds
+ * a note and then looks for it means the new note, and a failed one leaves its text in the field.
+ */
+export function unsentField(
+  device: Device,
+  screen: Screen,
+  nodes: ScreenNode[],
+  { words, pattern }: Sought,
+): ScreenNode | undefined {
+  const { before, maySubmit, confirmed } = lastAction(device);
+  // Once it has seen the app's answer, the test may well be asking whether the field has kept its text.
+  if (!before || !maySubmit || confirmed || nodes.length === 0) return;
+  // A rich-text editor keeps its words in paragraphs.
+  const node = closest(nodes[0], isField);
+  const isSought = (text: string) =>
+    text !== "" && ((!!words && holdsWords(text, words)) || !!pattern?.test(text));
+  const isMatchedByValue = pattern?.test(nodes[0].text) ||
+    (!!words && normalize(nodes[0].text) === normalize(words));
+  if (!node || !isMatchedByValue || !isSought(node.text)) return;
+  if (follow({ screen, node }, before)?.text !== node.text) return;
+  const showsIt = (it: ScreenNode) =>
+    !closest(it, isField) && it.children.length === 0 && [it.text, it.label].some(isSought);
+  return visibleNodes(screen).some(showsIt) ? undefined : node;
+}
+
+/** Gives the app its time to show typed words outside their field, and then warns. */
+export function awaitSubmission(
+  { device, report }: ActionContext,
+  screen: Screen,
+  nodes: ScreenNode[],
+  sought: Sought,
+): Retry | undefined {
+  const field = unsentField(device, screen, nodes, sought);
+  if (!field) return;
+  const reason = `only ${
+    describe(screen, field)
+  } matches, which held that text before the last action`;
+  const answerBy = lastAction(device).at + TIMEOUTS.responseMs;
+  if (clock.now() < answerBy && !staysUntil(device, screen, answerBy)) {
+    return { code: "VERIFY_TIMEOUT", reason, extend: true };
+  }
+  if (!report.warnings.includes(reason)) report.warnings.push(reason);
+}
+
+/** Those of the nodes that may be results of a search for what has just been typed. */
+export function searchResults(device: Device, screen: Screen, nodes: ScreenNode[]): ScreenNode[] {
+  const typed = lastAction(device).typed && focusedField(screen)?.node.text;
+  const [word] = typed ? normalize(typed).split(" ") : [];
+  return word
+    ? nodes.filter((it) => !closest(it, isField) && normalize(nameOf(it)).includes(word))
+    : [];
+}
+
+/**
+ * A search may leave its old list up for a moment after the keys, and a phone gives no sign of that.
+ * So a result that showed before them too must still show at the later reads.
+ */
+export function warnIfFilteredOut(context: ActionContext, results: ScreenNode[]): void {
+  const names = results.map(nameOf);
+  warnWhile(
+    context,
+    (screen) =>
+      whyUnproven(screen) ||
+        screen.nodes.some((it) => names.some((name) => nameOf(it).includes(name)))
+        ? undefined
+        : `${quote(names[0])} showed before the typing too, and has gone since`,
+  );
+}
+
+/**
+ * A page may open with what it has cached, until its server has answered. Only a strict run waits
+ * for that, since a long poll looks the same and would hold up every launch.
+ */
+export function awaitFirstData(
+  context: ActionContext,
+  screen: Screen,
+  nodes: ScreenNode[],
+): Retry | undefined {
+  const { opened, at } = lastAction(context.device);
+  if (!context.strict || !opened || !screen.pending) return;
+  if (clock.now() - at > TIMEOUTS.responseMs || placeholderAmong(context, screen, nodes)) return;
+  return {
+    code: "SCREEN_UNREADABLE",
+    reason: `could not tell, because ${screen.pending}`,
+    extend: true,
+  };
+}
