@@ -17,6 +17,10 @@ export interface Sought {
   pattern?: Pick<Pattern, "test">;
 }
 
+export function isMessage(node: ScreenNode): boolean {
+  return node.role === "toast" || isSnackbarText(node);
+}
+
 /** All that an element may show as a text of its own. */
 function textsOf(node: ScreenNode): string[] {
   const { text, label, hint, native: { error = "", ownText = "", lineText = "" } = {} } = node;
@@ -46,7 +50,10 @@ export function lookalikeOn(screen: Screen, words: string | undefined, before: S
   const says = (node: ScreenNode) =>
     [...textsOf(node), node.native?.rowText ?? ""].some((it) => mentions(it, words));
   const node = before && shown.find(says);
-  if (node && !before.nodes.some(says)) return { element: describeMatch(node), isWhole: false };
+  // A message that has only changed its wording is still there.
+  const explains = (it: ScreenNode) =>
+    says(it) && (it.text === node?.text || !closest(it, isMessage));
+  if (node && !before.nodes.some(explains)) return { element: describeMatch(node), isWhole: false };
 }
 
 export function warnOfPresence(

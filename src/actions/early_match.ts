@@ -9,12 +9,13 @@ import {
   describe,
   focusedField,
   isField,
+  rowOf,
   visibleNodes,
   whyUnproven,
 } from "../screen/tree.ts";
-import { holdsWords } from "../screen/words.ts";
+import { folded, holdsWords } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
-import { placeholderAmong, type Sought } from "./doubts.ts";
+import { isMessage, placeholderAmong, type Sought } from "./doubts.ts";
 import { staysUntil } from "./effect.ts";
 import { lastAction, warnWhile } from "./last_action.ts";
 import type { Retry } from "./poll.ts";
@@ -68,10 +69,12 @@ export function awaitSubmission(
 /** Those of the nodes that may be results of a search for what has just been typed. */
 export function searchResults(device: Device, screen: Screen, nodes: ScreenNode[]): ScreenNode[] {
   const typed = lastAction(device).typed && focusedField(screen)?.node.text;
-  const [word] = typed ? normalize(typed).split(" ") : [];
-  return word
-    ? nodes.filter((it) => !closest(it, isField) && normalize(nameOf(it)).includes(word))
-    : [];
+  if (!typed) return [];
+  const [word] = folded(typed).split(" ");
+  // A search by an address or a code lists other words than its own.
+  const isResult = (node: ScreenNode) =>
+    (word !== "" && folded(nameOf(node)).includes(word)) || !!rowOf(node);
+  return nodes.filter((it) => nameOf(it) !== "" && !closest(it, isField) && isResult(it));
 }
 
 /**
@@ -91,8 +94,8 @@ export function warnIfFilteredOut(context: ActionContext, results: ScreenNode[])
 }
 
 /**
- * A page may open with what it has cached, until its server has answered. Only a strict run waits
- * for that, since a long poll looks the same and would hold up every launch.
+ * A page may open with the figures that it has cached, until its server has answered. Only a strict
+ * run waits for that, since a long poll looks the same. Words may be a greeting that rightly goes.
  */
 export function awaitFirstData(
   context: ActionContext,
@@ -101,7 +104,9 @@ export function awaitFirstData(
 ): Retry | undefined {
   const { opened, at } = lastAction(context.device);
   if (!context.strict || !opened || !screen.pending) return;
-  if (clock.now() - at > TIMEOUTS.responseMs || placeholderAmong(context, screen, nodes)) return;
+  const isFigure = (node: ScreenNode) => /\p{Nd}/u.test(node.text) && !closest(node, isMessage);
+  if (clock.now() - at > TIMEOUTS.responseMs || !nodes.some(isFigure)) return;
+  if (placeholderAmong(context, screen, nodes)) return;
   return {
     code: "SCREEN_UNREADABLE",
     reason: `could not tell, because ${screen.pending}`,

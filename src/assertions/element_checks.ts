@@ -85,10 +85,10 @@ function wrappedField(screen: Screen, node: ScreenNode): ScreenNode | undefined 
   const isCaption = (it: ScreenNode) =>
     shortId(it.id).startsWith("textinput_") ||
     !!closest(it, ({ type }) => /^(label|legend)$/.test(type));
-  const saysMore = [node, ...parts].some((it) =>
-    (it.text !== "" || (it !== node && it.label !== "" && !isControl(it))) && !isField(it) &&
-    !isCaption(it)
-  );
+  // Flutter gives a text as a label. That of an icon is no content.
+  const says = (it: ScreenNode) =>
+    it.text !== "" || (it !== node && it.label !== "" && !isControl(it) && it.role !== "image");
+  const saysMore = [node, ...parts].some((it) => says(it) && !isField(it) && !isCaption(it));
   return fields.length === 1 && !saysMore ? fields[0] : undefined;
 }
 

@@ -4,7 +4,7 @@ import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
 import { sharesRow } from "./rows.ts";
 import { digitless, nameOf } from "./text.ts";
-import { closest, holds, isControl, ownerOf } from "./tree.ts";
+import { closest, deepName, descendantsOf, holds, isControl, ownerOf } from "./tree.ts";
 
 const known = new WeakMap<Screen, string[]>();
 
@@ -111,20 +111,20 @@ export function follow(
 
   // A list of tasks removes or moves the row that is ticked, and another row takes its place.
   const [title, titleNow] = [rowTitleOf(old, node), rowTitleOf(screen, now)];
-  if (
-    title === titleNow || !alike(old, () => true).some((it) => rowTitleOf(old, it) === titleNow)
-  ) {
-    return now;
-  }
+  if (title === titleNow) return now;
+  const titles = alike(old, () => true).map((it) => rowTitleOf(old, it));
+  if (!titles.includes(titleNow) || titles.indexOf(title) !== titles.lastIndexOf(title)) return now;
   return alike(screen, (it) => rowTitleOf(screen, it) === title)[0];
 }
 
-/** Its own name, else the first text on its line. */
-function rowTitleOf(screen: Screen, node: ScreenNode): string {
-  for (let box: ScreenNode | null = node; box; box = box.parent) {
-    const title = screen.nodes.slice(box.index, box.end)
-      .find((it) => nameOf(it) !== "" && sharesRow(it, node));
-    if (title || isScroller(box)) return title ? nameOf(title) : "";
+/** The first text on a toggle's line. Its own comes last, since that may be its state: "ON". */
+function rowTitleOf(screen: Screen, toggle: ScreenNode): string {
+  const isTitle = (it: ScreenNode) =>
+    nameOf(it) !== "" && sharesRow(it, toggle) && !closest(it, ({ checkable }) => checkable);
+  for (let box = toggle.parent; box; box = box.parent) {
+    const title = descendantsOf(screen, box).find(isTitle);
+    if (title) return nameOf(title);
+    if (isScroller(box)) break;
   }
-  return "";
+  return deepName(screen, toggle);
 }

@@ -1,11 +1,9 @@
 /** Telling that a screen is loading. */
 import type { Screen, ScreenNode } from "../core/screen.ts";
-import { nameOf, normalize, shortId, tidy } from "./text.ts";
+import { nameOf, normalize, shortId, tidy, wordsIn } from "./text.ts";
 import { deepName, isAppNode, isControl, isField, ownerOf, visibleNodes } from "./tree.ts";
 
 const PLACEHOLDER = /shimmer|skeleton/i;
-/** An animation such as Lottie's is only a picture in the tree. */
-const ANIMATION_ID = /load(er|ing)(?!.*(error|fail))/i;
 
 /** "Loading", "Loading orders…" and "Signing in…", but not "Loading dock" or "Running shoes…". */
 const BUSY_TEXT = new RegExp(
@@ -21,13 +19,20 @@ export function spinnersOf(screen: Screen): ScreenNode[] {
   );
 }
 
+/** An animation such as Lottie's is only a picture in the tree. */
+function isLoadingPicture(node: ScreenNode): boolean {
+  if (node.role !== "image" || isControl(node)) return false;
+  const words = wordsIn(shortId(node.id)).join(" ");
+  return /\bload(er|ing)\b/.test(words) && !/error|fail/.test(words);
+}
+
 /** Progress indicators, placeholders that say what they are, and the project's own labels. */
 export function loadersOf(screen: Screen, labels: string[] = []): ScreenNode[] {
   const wanted = labels.map(normalize).filter(Boolean);
   const others = visibleNodes(screen).filter((node) => {
     const name = normalize(nameOf(node));
     return PLACEHOLDER.test(`${node.type} ${shortId(node.id)}`) ||
-      (node.role === "image" && !isControl(node) && ANIMATION_ID.test(shortId(node.id))) ||
+      isLoadingPicture(node) ||
       (BUSY_TEXT.test(name) && !isField(node)) ||
       wanted.some((label) => name.includes(label));
   });

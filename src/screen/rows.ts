@@ -1,7 +1,7 @@
 /** Rows of a list, also where the tree has no element for a row. */
 import { centerOf, holdsRect, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
-import { digitless, nameOf } from "./text.ts";
+import { nameOf } from "./text.ts";
 import { closest, descendantsOf, holds } from "./tree.ts";
 
 export function sharesRow({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolean {
@@ -46,8 +46,14 @@ export function tilesBeside(anchor: ScreenNode): (node: ScreenNode) => boolean {
     if (sharesRow(anchor, node) || sharesColumn(anchor, node)) return false;
     // A card's second line may have two columns as well, which then say different things.
     return titles.some((it) => isAligned(it, node)) &&
-      column.some((it) => areTwins(it, node) && digitless(nameOf(it)) === digitless(nameOf(node)));
+      column.some((it) => areTwins(it, node) && shapeOf(it) === shapeOf(node));
   };
+}
+
+/** The same for "3 orders" and "1 order", and not for "08:00" and "$420". */
+function shapeOf(node: ScreenNode): string {
+  const name = nameOf(node);
+  return /\d/.test(name) ? name.replace(/\d[\d.,]*/g, "#").replace(/[\p{L}\s]/gu, "") : name;
 }
 
 /** Built alike, and side by side. */

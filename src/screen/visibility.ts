@@ -54,8 +54,8 @@ export function showsOnlyDialog(screen: Screen): boolean {
     return false;
   }
   if (shareOf(screen, barrier) > 0.9) return content.every(floats);
-  // A video player lies at the top too, and is less high.
+  // A video player lies at the top too, and is less high. Flutter's sheet takes at most 9/16.
   const { top, bottom } = barrier.bounds;
   return widthOf(barrier.bounds) === size.width && top < size.height * 0.1 &&
-    bottom > size.height * 0.45 && content.every(({ bounds }) => bounds.top >= bottom);
+    bottom > size.height * 0.42 && content.every(({ bounds }) => bounds.top >= bottom);
 }

@@ -60,10 +60,13 @@ function isOneRecord(screen: Screen, box: ScreenNode, anchor: ScreenNode): boole
   const parts = descendantsOf(screen, box);
   if (screen.platform !== "chromium" || parts.some((it) => it.role === "item")) return false;
   const heading = closest(anchor, (it) => it.role === "heading");
-  if (heading) return !parts.some((it) => it !== heading && it.role === "heading");
+  if (heading) {
+    const isBelow = ({ type }: ScreenNode) => /^h\d$/.test(type) && type > heading.type;
+    return parts.every((it) => it === heading || it.role !== "heading" || isBelow(it));
+  }
   const hasOneTitle = (card: ScreenNode) =>
     descendantsOf(screen, card).filter((it) => it.type === anchor.type).length === 1;
-  if (!hasOneTitle(box) || parts.find((it) => nameOf(it) !== "") !== anchor) return false;
+  if (!hasOneTitle(box) || parts.find((it) => it.text !== "") !== anchor) return false;
   return box.role === "item" || box.type === "article" ||
     !!box.parent?.children.some((it) => it !== box && it.type === box.type && hasOneTitle(it));
 }

@@ -81,7 +81,7 @@ export function holdsClause(text: string, words: string): boolean {
 }
 
 /** Without case and accents. In capitals, `ß` is `SS` and Turkish `ı` is `I`. */
-function folded(text: string): string {
+export function folded(text: string): string {
   return normalize(text).normalize("NFKD").replace(/(?<=[\p{sc=Latn}\p{sc=Grek}])\p{M}+/gu, "")
     .normalize("NFC").replaceAll("ß", "ss").replaceAll("ı", "i");
 }

@@ -43,7 +43,7 @@ const CASES = {
   ],
   "a count in a fixed bar is no toast": [
     (isBroken) =>
-      `<div style="position: fixed; top: 200px"><span id="count" role="status">1 item</span></div>
+      `<div style="position: fixed; top: 200px"><span id="count" role="status">1 item</span> Checkout</div>
       <button onclick="say('Sorted'); ${isBroken ? "count.remove()" : ""}">Sort</button>`,
     [{ tap: "Sort" }, { mauto: 'assert element_exists --text "1 item"' }],
     "TEST_FAILED",

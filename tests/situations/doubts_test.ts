@@ -170,6 +170,33 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
         verdict,
       }]),
     ),
+    "a switch says its state, as those of other rows do": {
+      app: (phone) => () =>
+        ["Push", "Email", "Post"].map((text) => {
+          const checked = text === "Push" || (text === "Email" && phone.touches.length > 0);
+          const toggle = {
+            kind: "switch",
+            id: "on",
+            text: checked ? "ON" : "OFF",
+            checked,
+            onTap() {},
+          };
+          const children = [{ text, at: [20, 20, 600, 80] }, { ...toggle, at: [800, 20, 200, 80] }];
+          return { kind: "group", height: 120, children };
+        }),
+      formats: ["plan"],
+      steps: [{ mauto: "tap --id on --within Email" }],
+      verdict: "pass",
+    },
+    "a snackbar that was seen gains a word": {
+      app: (phone) => () => [
+        button("retry", "Retry"),
+        { id: "snackbar_text", text: `Payment failed${phone.touches.length ? " again" : ""}` },
+      ],
+      formats: ["scenario"],
+      steps: [{ see: "Payment failed" }, { tap: "Retry" }, { absent: "Payment failed" }],
+      verdict: "warn",
+    },
     "a snackbar names the row that has gone": {
       app: (phone) => () => [
         button("delete", "Delete"),

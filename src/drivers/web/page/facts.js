@@ -48,7 +48,7 @@ const INPUT_ROLES = roleTable({
 });
 
 /** Tailwind's pulse is a skeleton's, and also that of a blurred ornament or a dot that says "live". */
-const WIDEST_ICON = 40;
+const WIDEST_DOT = 40;
 /** Libraries wrap a toast in a few boxes, of which the outermost floats. */
 const TOAST_DEPTH = 6;
 const NO_TOAST = "header, nav, form, input, h1, dialog, [role=dialog], [role=alertdialog]";
@@ -105,14 +105,14 @@ function roleOf(element) {
 function isLoader(element, style) {
   const classes = element.getAttribute("class") ?? "";
   if (style.animationName === "none" || style.animationIterationCount !== "infinite") return false;
-  const isSkeleton = classes.includes("animate-pulse") && element.clientWidth > WIDEST_ICON &&
-    style.position !== "absolute" && style.filter === "none";
+  const isSkeleton = classes.includes("animate-pulse") && element.clientWidth > WIDEST_DOT &&
+    style.filter === "none" && !(style.position === "absolute" && classes.includes("rounded-full"));
   if (!isSkeleton && !/spin|skeleton|shimmer|load(er|ing)/i.test(classes)) return false;
   const words = element instanceof HTMLElement
     ? element.innerText
     : element.querySelector("text")?.textContent ?? "";
   // An icon font draws its picture from a word.
-  const isIcon = /^\w+$/.test(words) && element.getBoundingClientRect().width <= 2 * WIDEST_ICON;
+  const isIcon = /^[a-z_]+$/.test(words) && /icon|symbol/i.test(`${classes} ${style.fontFamily}`);
   return words.trim() === "" || isIcon || element.getAttribute("role") === "status";
 }
 
@@ -132,7 +132,8 @@ function toastNumberOf(element, role) {
     .find((it) => getComputedStyle(it).position === "fixed");
   if (!box || element.closest(NO_TOAST) || box.querySelector(NO_TOAST)) return;
   // A status in a bar, such as a cart's count, stays. A box for toasts lets taps through.
-  const isInBar = box !== element && getComputedStyle(box).pointerEvents !== "none";
+  const isInBar = box.textContent.trim() !== element.textContent.trim() &&
+    getComputedStyle(box).pointerEvents !== "none";
   if (!isNamed && element.getAttribute("role") === "status" && isInBar) return;
   if (!toastNumbers.has(element)) toastNumbers.set(element, String(++toastCount));
   return toastNumbers.get(element);
