@@ -2,7 +2,7 @@
 import { heightOf, sameRect, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { hitTest } from "../screen/hit_test.ts";
-import { quote, shortId, textMatcher, tidy } from "../screen/text.ts";
+import { nameOf, quote, shortId, textMatcher, tidy } from "../screen/text.ts";
 import {
   closest,
   descendantsOf,
@@ -13,7 +13,7 @@ import {
   ownerOf,
   toggleState,
 } from "../screen/tree.ts";
-import { holdsSigned } from "../screen/words.ts";
+import { holdsSigned, holdsWords } from "../screen/words.ts";
 import { asKind } from "./match.ts";
 import { ANY_ELEMENT, type Subject, textOf, uncoveredMatches } from "./subject.ts";
 import {
@@ -110,7 +110,11 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
   const toggles = descendantsOf(screen, owner).filter((it) => it.checkable);
   // A row's state is that of the one switch in it.
   const faces = [node, owner, ...!owner.checkable && toggles.length === 1 ? toggles : []];
-  const selected = faces.some((it) => it.selected || it.checked);
+  // A row's star, with a label of its own, does not select it.
+  const isOfRow = (it: ScreenNode) =>
+    it === node || it === owner || it.role !== "checkbox" || it.label === "" ||
+    holdsWords(it.label, nameOf(node));
+  const selected = faces.some((it) => it.selected || (it.checked && isOfRow(it)));
   const states: Record<string, boolean> = {
     enabled: isEnabled(screen, node),
     disabled: !isEnabled(screen, node),

@@ -1,5 +1,6 @@
 /** Finding the control that a text stands beside as its caption. */
 import type { Screen, ScreenNode } from "../core/screen.ts";
+import { sharesColumn } from "./rows.ts";
 import { nameOf, normalize } from "./text.ts";
 import { closest, descendantsOf, isControl, isField, ownerOf } from "./tree.ts";
 
@@ -9,7 +10,8 @@ export function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenN
   if (own) return own;
   const isNameless = (it: ScreenNode) => it.role === "textfield" || nameOf(it) === "";
   const counts = (it: ScreenNode) => fits(it) || nameOf(it) !== "";
-  const next = screen.nodes.slice(node.index + 1).find(counts);
+  const following = screen.nodes.slice(node.index + 1).filter(counts);
+  const next = fieldInColumnOf(node, following, fits) ?? following[0];
   const previous = screen.nodes.slice(0, node.index).findLast(counts);
   const [beside, other] = [next, previous].filter((it) =>
     it && fits(it) && isNameless(it) && !isControl(node) &&
@@ -18,6 +20,20 @@ export function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenN
   if (beside && !other) return beside;
   const inRow = descendantsOf(screen, ownerOf(screen, node)).filter(fits);
   return inRow.length === 1 ? inRow[0] : undefined;
+}
+
+/** A form with two columns may list both captions, and then both fields. */
+function fieldInColumnOf(
+  caption: ScreenNode,
+  following: ScreenNode[],
+  fits: (node: ScreenNode) => boolean,
+) {
+  for (const node of following) {
+    if (sharesColumn(caption, node)) return isField(node) && fits(node) ? node : undefined;
+    const isOtherCaption = !isField(node) && sharesLine(caption, node);
+    const isOtherField = isField(node) && !sharesLine(caption, node) && isOnOrUnder(caption, node);
+    if (!isOtherCaption && !isOtherField) return;
+  }
 }
 
 /** The control of the page's `<label>` that this is or lies in. A touch on either works it. */

@@ -30,7 +30,7 @@ function readingsOf(number: string): string[] {
 }
 
 /** One number, with any currency or unit around it. */
-const AMOUNT = /^(\D*?)((?:\d[\d ,.']*)?[.,]?\d)[.,]?(\D*)$/;
+const AMOUNT = /^(\D*?)((?:\d[\d ,.']*)?[.,]?\d|(?<!\p{L})[.,]\d+)[.,]?(\D*)$/u;
 
 function amountIn(text: string) {
   const [, before, number, after] = AMOUNT.exec(text) ?? [];

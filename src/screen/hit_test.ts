@@ -10,6 +10,7 @@ import {
 } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
+import { nameOf } from "./text.ts";
 import {
   closest,
   deepName,
@@ -176,6 +177,10 @@ function isDrawnAbove(other: ScreenNode, node: ScreenNode): boolean {
 function isTouchFace(screen: Screen, other: ScreenNode, node: ScreenNode): boolean {
   if (!other.clickable || ownerOf(screen, node).clickable) return false;
   if (shareOf(screen, other) > 0.3) return false;
+  // A floating button draws its own caption or icon.
+  const isPainted = /^android\.widget\.(Image)?Button$/.test(other.type) &&
+    (other.text !== "" || (other.type.includes("Image") && other.label !== ""));
+  if (isPainted && node.text !== "" && nameOf(other) !== node.text) return false;
   return other.parent === node.parent || deepName(screen, other) === "" ||
     other.role === "textfield";
 }

@@ -1,10 +1,10 @@
 /** `--within`: which matches belong to the element, row or card that it names. */
-import { centerOf } from "../core/geometry.ts";
+import { centerOf, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
 import { tilesBeside } from "./rows.ts";
 import { hasId, nameOf, textMatcher } from "./text.ts";
-import { closest, descendantsOf, holds, isAppNode, ownerOf, shareOf } from "./tree.ts";
+import { closest, descendantsOf, holds, isAppNode, isControl, ownerOf, shareOf } from "./tree.ts";
 
 /** `found` is in tree order. */
 export function keepWithin(screen: Screen, found: ScreenNode[], scope: string): ScreenNode[] {
@@ -31,7 +31,7 @@ function inRowOf(screen: Screen, anchor: ScreenNode, found: ScreenNode[]): Scree
     // Rows laid out flat in one box share it; only the geometry tells them apart.
     if (level.length > 0) return level;
     if (isOneRecord(screen, box, anchor)) return inside;
-    return inside.filter((node) => !isInPeerRow(screen, node, branch));
+    return inside.filter((node) => !isInPeerRow(screen, node, branch, anchor));
   }
   return [];
 }
@@ -72,9 +72,22 @@ function isOneRecord(screen: Screen, box: ScreenNode, anchor: ScreenNode): boole
 }
 
 /** Whether `node` lies in a sibling of `row` that is built like it and has a title of its own. */
-function isInPeerRow(screen: Screen, node: ScreenNode, row: ScreenNode): boolean {
+function isInPeerRow(
+  screen: Screen,
+  node: ScreenNode,
+  row: ScreenNode,
+  title: ScreenNode,
+): boolean {
   const peer = closest(node, (it) => it.parent === row.parent);
   if (!peer || peer === row || peer.type !== row.type || row.children.length === 0) return false;
+  // In a row that takes taps, every text is the label of a control.
+  const tappable = ownerOf(screen, title);
+  const isTappableRow = (it: ScreenNode) =>
+    isControl(it) && it.type === tappable.type &&
+    Math.abs(widthOf(it.bounds) - widthOf(tappable.bounds)) <= 1 &&
+    descendantsOf(screen, it).some((inner) => nameOf(inner) !== "" && !holds(node, inner));
+  const isTappable = isControl(tappable) && holds(row, tappable);
+  if (isTappable && [peer, ...descendantsOf(screen, peer)].some(isTappableRow)) return true;
   const own = ownerOf(screen, node);
   return descendantsOf(screen, peer).some((it) =>
     nameOf(it) !== "" && !holds(own, it) && ownerOf(screen, it).role !== "button"
