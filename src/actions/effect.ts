@@ -8,6 +8,7 @@ import {
   hasNewToast,
   hasTimeJumped,
   type Ignoring,
+  isStill,
   mayBeTimers,
   movedBeside,
   sameScreen,
@@ -49,9 +50,14 @@ export function baselineOf(device: Device, screen: Screen): Baseline {
   const at = device.timeOf(screen);
   if (!earlier) return { screen, at, ticking: new Set() };
   const changed = tickingBetween(earlier, screen);
-  return areTimers(earlier, screen)
-    ? { screen, at, ticking: changed }
-    : { screen, at, ticking: new Set(), renumbered: changed };
+  if (areTimers(earlier, screen)) return { screen, at, ticking: changed };
+  // A number that changed along with other things showed a result, and does not tick.
+  return {
+    screen,
+    at,
+    ticking: new Set(),
+    renumbered: isStill(earlier, screen) ? changed : undefined,
+  };
 }
 
 /** Whether the driver knows that the screen stays as it is until then, so that no wait is needed. */

@@ -141,6 +141,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         return result;
       }
 
+      passing?.noteAbsent(screen);
       const lookalike = lookalikeOn(screen, condition.words, before);
       if (lookalike?.isWhole && profile.lookalike === "fail") {
         [mayBeStale, absentSince] = [false, undefined];

@@ -4,7 +4,7 @@ import type { Element, Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { isStill, onlyKeyboardClosed } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
-import { isBare, loadersOf, trailingTexts } from "../screen/loading.ts";
+import { isBare, loadersOf, progressOf, trailingTexts } from "../screen/loading.ts";
 import { closest, describe, isControl } from "../screen/tree.ts";
 import { showsOnlyDialog } from "../screen/visibility.ts";
 import type { ActionContext } from "./context.ts";
@@ -44,6 +44,8 @@ export interface LastAction {
   movingSince?: number;
   /** When a read last showed the app at work on it. */
   busyAt?: number;
+  /** What the progress bars have shown, and since when. */
+  bars?: { values: string; since: number };
   /** The author's bound on the wait for rest. */
   settleMs?: number;
 }
@@ -196,6 +198,14 @@ function sequelOf({ before, preceding, tapped }: LastAction, screen: Screen): st
   return node && `${describe(screen, node)} still shows`;
 }
 
+/** A bar that the action has brought or moved may be an upload's, until it has stood still a while. */
+function movingBar(last: LastAction, screen: Screen): string | undefined {
+  const values = progressOf(screen);
+  if (!values || !last.before || values === progressOf(last.before)) return;
+  if (last.bars?.values !== values) last.bars = { values, since: clock.now() };
+  if (clock.now() - last.bars.since < TIMEOUTS.tickMs) return "a progress bar is moving";
+}
+
 /** A phone may close its spinner before it shows the result. A page tells of the work that follows. */
 function hasJustLoaded(context: ActionContext, { platform }: Screen): boolean {
   if (platform === "chromium") return false;
@@ -239,7 +249,7 @@ export function stillReacting(
     last.movingSince = clock.now();
     return doubt(`the screen is still loading: ${work}`, { extend: mayAnswer });
   }
-  const sequel = patient && mayAnswer && sequelOf(last, screen);
+  const sequel = patient && mayAnswer && (sequelOf(last, screen) ?? movingBar(last, screen));
   if (sequel) {
     last.movingSince = clock.now();
     return doubt(sequel, { extend: true });

@@ -17,19 +17,30 @@ export function noteConfirmed(device: Device, nodes: ScreenNode[]): void {
 /** Lives for one wait, for words that did not show before the last action. */
 export class PassingText {
   readonly #times: number[] = [];
+  /** It stayed away for a while after the action, so it is a result and no sign of work. */
+  #wasAway = false;
 
   constructor(readonly context: ActionContext, readonly condition: { words?: string }) {}
+
+  noteAbsent(screen: Screen): void {
+    const { device } = this.context;
+    this.#wasAway ||= device.timeOf(screen) - lastAction(device).at > TIMEOUTS.clearingMs &&
+      this.#times.length === 0;
+  }
 
   /** While the app is busy, the words may be what says so. */
   noteShown(screen: Screen): void {
     const { device, loadingLabels } = this.context;
     const signs = [...loadersOf(screen, loadingLabels()), ...trailingTexts(screen)];
-    if (signs.length === 0 && !screen.pending) this.#times.push(device.timeOf(screen));
+    if (signs.length === 0 && (!screen.pending || this.#wasAway)) {
+      this.#times.push(device.timeOf(screen));
+    }
   }
 
   warnIfItStayed(): void {
     const { context: { device, report }, condition: { words } } = this;
-    if (!words || (this.#times.at(-1) ?? 0) - (this.#times[0] ?? 0) < TIMEOUTS.toastMs) return;
+    if (!words || this.#times.length === 0) return;
+    if (!this.#wasAway && this.#times.at(-1)! - this.#times[0] < TIMEOUTS.toastMs) return;
     if (lastAction(device).confirmed?.values().some((name) => holdsWords(name, words))) return;
     report.warnings.push(
       `${quote(words)} showed after the last action, and then went by itself. ` +

@@ -1,7 +1,7 @@
 /** Checking an assertion until it has an answer that can be trusted, or more reads cannot help. */
 import type { ActionContext } from "../actions/context.ts";
 import type { Sought } from "../actions/doubts.ts";
-import type { Condition, Holds } from "../actions/expect.ts";
+import type { Condition, Expect, Holds } from "../actions/expect.ts";
 import { isAtRest, lastAction, unfinishedWork } from "../actions/last_action.ts";
 import type { Retry } from "../actions/poll.ts";
 import type { Selector } from "../actions/selector.ts";
@@ -42,6 +42,7 @@ export interface DecideOptions extends Timeouts, Sought {
   goal: string;
   /** The check asks the device, and so cannot be put to an earlier screen. */
   live?: boolean;
+  neverShows?: Expect["neverShows"];
   /** For the recorder. */
   written?: WrittenAssertion;
 }
@@ -119,7 +120,8 @@ export async function decide(
 ): Promise<Decision> {
   const condition = new AssertionCondition(session.options, check, options);
   try {
-    await session.perform({ kind: "expect", condition, timeoutMs: options.timeoutMs });
+    const { timeoutMs, neverShows } = options;
+    await session.perform({ kind: "expect", condition, timeoutMs, neverShows });
     return condition.latest!;
   } catch (error) {
     const { latest } = condition;

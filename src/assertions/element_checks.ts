@@ -156,7 +156,7 @@ function fullyVisible(screen: Screen, node: ScreenNode): Verdict {
   const isRow = descendantsOf(screen, node).some(isControl);
   const hit = hitTest(screen, isRow ? { ...node, clickable: false } : node);
   const free = "part" in hit ? sameRect(hit.part, node.visible) : node.native?.showsThrough;
-  if (!free) return no("is partly covered");
+  if (!free || node.native?.partlyCovered) return no("is partly covered");
 
   return (screen.platform === "android" ? clipped(screen, node) : undefined) ??
     { pass: true, message: `${name} is fully visible` };
@@ -231,6 +231,10 @@ export const ELEMENT_CHECKS = {
   text_not_empty: (screen, { subject }) =>
     ofTheOne(screen, subject!, (named) => {
       const node = wrappedField(screen, named) ?? named;
+      if (node.native?.showsPrompt) {
+        const actual = textOf(screen, node);
+        return { ...reads(false, actual, "have an option chosen"), provisional: true };
+      }
       const actual = isOnlyNamed(screen, node) ? tidy(node.text) : textOf(screen, node);
       return { ...reads(actual !== "", actual, "not be empty"), provisional: true };
     }),

@@ -59,6 +59,65 @@ const CASES = {
     [{ tap: "Pay" }, { absent: "Payment failed" }],
     "warn",
   ],
+  "a bar floats over the lower part of a button": [
+    (isBroken) =>
+      `<button id="pay" style="position: fixed; bottom: ${
+        isBroken ? 35 : 60
+      }px; height: 50px">Pay</button>
+      <div style="position: fixed; inset: auto 0 0; height: 52px; background: #333">Cookies</div>`,
+    [{ mauto: "assert element_fully_visible --id pay" }],
+    "TEST_FAILED",
+  ],
+  "an error comes and goes while another request is open": [
+    (isBroken) =>
+      `<button id="save">Save</button><script>save.onclick = async () => {
+        say("Saving");
+        await fetch("/slow", { method: "POST" }).then(() => fetch("/slow?again"));
+        say("${isBroken ? "Could not save" : "Saved"}");
+        await fetch("/slow?list").then(() => fetch("/slow?more"));
+        say("");
+      }</script>`,
+    [{ tap: "Save" }, { absent: "Could not save" }],
+    "warn",
+  ],
+  "a late reply raises a count a second time": [
+    (isBroken) =>
+      `<p id="cart">Cart (0)</p><button id="add">Add</button><script>let count = 0;
+      add.onclick = () => fetch("/slow", { method: "POST" }).then(() => {
+        cart.textContent = "Cart (" + (${isBroken} ? 1 : ++count) + ")";
+        say("Added");
+      })</script>`,
+    [{ tap: "Add" }, { see: "Added" }, { tap: "Add" }],
+    "warn",
+  ],
+  "a bar with a value is no spinner, unless it moves": [
+    (isBroken) =>
+      `<button id="save">Save</button><progress id="bar" value="2" max="20" hidden></progress>
+      <script>save.onclick = () => {
+        bar.hidden = false;
+        if (${isBroken}) setInterval(() => ++bar.value === 20 && say("Error"), 100);
+      }</script>`,
+    [{ tap: "Save" }, { mauto: "wait --gone --text Error --timeout-ms 0" }],
+    "VERIFY_TIMEOUT",
+  ],
+  "a list of options still shows its prompt": [
+    (isBroken) =>
+      `<select id="size"><option value="">Choose<option ${
+        isBroken ? "" : "selected"
+      }>Large</select>`,
+    [{ mauto: "assert text_not_empty --id size" }],
+    "TEST_FAILED",
+  ],
+  "the browser shows a field's error": [
+    (isBroken) =>
+      `<input id="code"><button id="save">Save</button><script>save.onclick = () => {
+        say("Checked");
+        code.setCustomValidity("${isBroken ? "Wrong code" : ""}");
+        code.reportValidity();
+      }</script>`,
+    [{ tap: "Save" }, { absent: "Wrong code" }],
+    "warn",
+  ],
   "a box has its state on the input of its label": [
     (isBroken) =>
       `<input id="news" type="checkbox" ${

@@ -127,7 +127,8 @@ export async function runAssertion(
 
   const goal = `confirm ${id}`;
   const judge = withProof(run.device, claim, proof, image);
-  const how = { goal, live, ...soughtIn(claim), ...replay.assertionTimeouts };
+  const neverShows = type === "element_not_exists";
+  const how = { goal, live, neverShows, ...soughtIn(claim), ...replay.assertionTimeouts };
   const decision = await check(context, judge, how);
   const { pass, message, expected, actual, facts } = decision;
   run.result.message = message;

@@ -107,7 +107,7 @@ function isLoader(element, style) {
   if (style.animationName === "none" || style.animationIterationCount !== "infinite") return false;
   const isSkeleton = classes.includes("animate-pulse") && element.clientWidth > WIDEST_DOT &&
     style.filter === "none" && !(style.position === "absolute" && classes.includes("rounded-full"));
-  if (!isSkeleton && !/spin|skeleton|shimmer|load(er|ing)/i.test(classes)) return false;
+  if (!isSkeleton && !/spin|skeleton|shimmer|placeholder|load(er|ing)/i.test(classes)) return false;
   const words = element instanceof HTMLElement
     ? element.innerText
     : element.querySelector("text")?.textContent ?? "";
@@ -343,6 +343,13 @@ export function describe(element, style, parentCursor) {
   if (element instanceof HTMLElement && element.draggable) node.native.draggable = "true";
   if (node.role === "slider" && !holdsValue(element)) {
     node.native.value = element.getAttribute("aria-valuenow") ?? undefined;
+  }
+  if (node.role === "progress") {
+    node.native.value = element.getAttribute("value") ?? element.getAttribute("aria-valuenow") ??
+      undefined;
+  }
+  if (element instanceof HTMLSelectElement && element.value === "") {
+    node.native.showsPrompt = "true";
   }
   const control = isControl(element);
   if (control || element.hasAttribute("tabindex")) node.native.interactive = "true";

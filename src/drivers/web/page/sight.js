@@ -1,6 +1,6 @@
 /** Whether an element can be seen through what lies over it. */
 /** @import { Box, Entry, Point, Root } from "./shapes.js" */
-import { overlap, pointsOn } from "./boxes.js";
+import { hasArea, overlap, pointsOn } from "./boxes.js";
 import { ancestry, matches, shadowOf } from "./flat_tree.js";
 
 /** Notes whether an element that no touch reaches can be seen. @param {Entry} entry @param {Box} view */
@@ -42,7 +42,7 @@ function isSolidImage(image) {
 }
 
 /** @param {CSSStyleDeclaration} style */
-function hasFill({ backgroundColor, backgroundImage, backdropFilter }) {
+export function hasFill({ backgroundColor, backgroundImage, backdropFilter }) {
   return backgroundColor !== "rgba(0, 0, 0, 0)" || isSolidImage(backgroundImage) ||
     (backdropFilter || "none") !== "none";
 }
@@ -137,7 +137,27 @@ function isSolidAt(element, point) {
  */
 function isPaintedOver({ element, standIn, node }, view) {
   const [point] = pointsOn(standIn ?? element, node.clip, view);
-  if (!point) return false;
+  return !!point && isPaintedOverAt(element, point);
+}
+
+/**
+ * Notes whether a bar or a button that floats over the page hides a part of an element.
+ * @param {Entry} entry @param {Entry[]} floats
+ */
+export function notePartialCover({ element, node }, floats) {
+  const shown = overlap(node.bounds, node.clip);
+  const hides = (/** @type {Entry} */ float) => {
+    const part = overlap(shown, float.node.bounds);
+    if (!hasArea(part, EDGE_TOLERANCE + 1)) return false;
+    if (float.element.contains(element) || element.contains(float.element)) return false;
+    const middle = { x: (part.left + part.right) / 2, y: (part.top + part.bottom) / 2 };
+    return isPaintedOverAt(element, middle);
+  };
+  if (floats.some(hides)) node.native.partlyCovered = "true";
+}
+
+/** @param {Element} element @param {Point} point */
+function isPaintedOverAt(element, point) {
   const around = ancestry(element);
   const stack = document.elementsFromPoint(point.x, point.y);
   const depth = stack.findIndex((over) => around.includes(over));

@@ -26,7 +26,7 @@ import {
 import { hitTest } from "./hit.js";
 import { watch } from "./motion.js";
 import { pickerNodes } from "./picker.js";
-import { noteSight } from "./sight.js";
+import { hasFill, notePartialCover, noteSight, takesPlaceOf } from "./sight.js";
 import { contentsOf, noteClippedText, splitLineOf } from "./text_boxes.js";
 
 /**
@@ -38,9 +38,10 @@ import { contentsOf, noteClippedText, splitLineOf } from "./text_boxes.js";
  * @property {Root[]} roots
  * @property {Element[]} frames
  * @property {Entry[]} touchable
+ * @property {Entry[]} floats The outermost filled boxes in what is fixed or sticky.
  *
  * @typedef {{ clips: Clips, cursor: string, owner?: Element }
- *   & Partial<Record<"faded" | "caption" | "disabled", boolean>>} Inherited
+ *   & Partial<Record<"faded" | "caption" | "disabled" | "floats", boolean>>} Inherited
  * @typedef {{ nodes: PageNode[], words: string, line: string, own: boolean, runs: number }} Content
  * @typedef {Pick<Content, "nodes" | "words"> & Partial<Content>} Part
  */
@@ -62,6 +63,7 @@ export function walkDocument(view, selector) {
     roots: [document],
     frames: [],
     touchable: [],
+    floats: [],
   };
   const html = document.documentElement;
   /** @type {PageNode} */
@@ -72,9 +74,12 @@ export function walkDocument(view, selector) {
     root.scrollable = documentScrolls();
     if (selector && matches(html, selector)) root.matched = true;
   }
+  // One that fills the window is a background, or else it covers all.
+  const floats = walk.floats.filter(({ node }) => !takesPlaceOf(overlap(node.bounds, view), view));
   for (const entry of walk.touchable) {
     const hit = entry.node.hit = hitTest(entry, view);
     if ("cover" in hit) noteSight(entry, view);
+    else if (floats.length > 0) notePartialCover(entry, floats);
   }
   return { root, cutOff: walk.cutOff, roots: walk.roots, frames: walk.frames };
 }
@@ -166,11 +171,16 @@ function walkElement(element, outside, walk) {
     if (!styledAway) node.hidden = true;
   }
 
+  const floats = above.floats || style.position === "fixed" || style.position === "sticky";
+  const isFloat = floats && !node.hidden && hasFill(style);
+  if (isFloat) walk.floats.push({ element, node });
+
   const clips = innerClips(element, style, box, clip, above.clips);
   const content = walkChildren(element, style, {
     clips,
     cursor: style.cursor,
     faded,
+    floats: floats && !isFloat,
     caption,
     disabled: node.enabled === false && node.type !== "fieldset",
     owner: node.clickable ? element : above.owner,

@@ -54,6 +54,7 @@ export async function awaitCondition(
   play: Playback,
   condition: Condition,
   limitMs?: number,
+  { isAssert = false } = {},
 ): Promise<void> {
   const { is, selector } = condition;
   const test = testOf(condition);
@@ -78,6 +79,7 @@ export async function awaitCondition(
     kind: "expect",
     condition: { goal, check, inSight, ...soughtBy(selector) },
     timeoutMs,
+    neverShows: isAssert && is === "hidden",
   });
   if (!node) return;
   run.showTarget({ screen, node });

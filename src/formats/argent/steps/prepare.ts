@@ -161,7 +161,9 @@ function actionOf(
     case "tool":
       return tool(step, play);
     case "assert":
-      return { act: (run) => awaitCondition(run, play, step.condition, ASSERT_MS) };
+      return {
+        act: (run) => awaitCondition(run, play, step.condition, ASSERT_MS, { isAssert: true }),
+      };
     case "await":
       return { act: (run) => awaitCondition(run, play, step.condition, step.timeout) };
     case "snapshot":
