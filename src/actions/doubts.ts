@@ -25,7 +25,10 @@ export function isMessage(node: ScreenNode): boolean {
 function textsOf(node: ScreenNode): string[] {
   const { text, label, hint, native: { error = "", ownText = "", lineText = "" } = {} } = node;
   // Android draws a field's error in a bubble that its tree does not list. Flutter adds it to the hint.
-  if (isField(node)) return [error, node.invalid ?? "", ...hint.split("\n").slice(1)];
+  // A browser shows its own bubble only at the field that has the focus.
+  if (isField(node)) {
+    return [error, node.focused && node.invalid || "", ...hint.split("\n").slice(1)];
+  }
   // A page's text runs on into that of a badge or a link beside it, or is split into several boxes.
   return [text, label, text && ownText, lineText];
 }

@@ -68,12 +68,13 @@ export function awaitSubmission(
 
 /** Those of the nodes that may be results of a search for what has just been typed. */
 export function searchResults(device: Device, screen: Screen, nodes: ScreenNode[]): ScreenNode[] {
-  const typed = lastAction(device).typed && focusedField(screen)?.node.text;
-  if (!typed) return [];
-  const [word] = folded(typed).split(" ");
+  const field = lastAction(device).typed && focusedField(screen)?.node;
+  if (!field || field.text === "") return [];
+  const [word] = folded(field.text).split(" ");
   // A search by an address or a code lists other words than its own.
   const isResult = (node: ScreenNode) =>
-    (word !== "" && folded(nameOf(node)).includes(word)) || !!rowOf(node);
+    (word !== "" && folded(nameOf(node)).includes(word)) ||
+    (node.index > field.index && !!rowOf(node));
   return nodes.filter((it) => nameOf(it) !== "" && !closest(it, isField) && isResult(it));
 }
 

@@ -180,8 +180,11 @@ export function unfinishedWork(
   { patient = false } = {},
 ): string | undefined {
   const { before, preceding, opened } = lastAction(context.device);
-  const loaders = loadersOf(screen, context.loadingLabels());
-  const countOn = (it?: Screen) => it ? loadersOf(it, context.loadingLabels()).length : 0;
+  const areMeters = haveBarsStopped(context.device, screen);
+  const loadersOn = (it: Screen) =>
+    loadersOf(it, context.loadingLabels()).filter((node) => !(areMeters && progressOf(node)));
+  const loaders = loadersOn(screen);
+  const countOn = (it?: Screen) => it ? loadersOn(it).length : 0;
   const usual = Math.min(
     countOn(before),
     patient && preceding ? countOn(preceding.before) : Infinity,
@@ -190,20 +193,20 @@ export function unfinishedWork(
   return patient || !opened ? screen.pending : undefined;
 }
 
+/** A bar with a value is taken for an upload's while it moves, and for a meter once it stands still. */
+function haveBarsStopped(device: Device, screen: Screen): boolean {
+  const [last, at] = [lastAction(device), device.timeOf(screen)];
+  const values = screen.nodes.flatMap((it) => progressOf(it) ?? []).join();
+  if (last.bars?.values !== values) last.bars = { values, since: at };
+  return at - last.bars.since >= TIMEOUTS.tickMs;
+}
+
 /** A weaker sign of work, which a sound app may give for good. It is waited out with no warning. */
 function sequelOf({ before, preceding, tapped }: LastAction, screen: Screen): string | undefined {
   if (screen.sequel || !before) return screen.sequel;
   const node = trailingTexts(screen, tapped && follow(tapped, screen))
     .find(({ text }) => !(preceding?.before ?? before).nodes.some((it) => it.text === text));
   return node && `${describe(screen, node)} still shows`;
-}
-
-/** A bar that the action has brought or moved may be an upload's, until it has stood still a while. */
-function movingBar(last: LastAction, screen: Screen): string | undefined {
-  const values = progressOf(screen);
-  if (!values || !last.before || values === progressOf(last.before)) return;
-  if (last.bars?.values !== values) last.bars = { values, since: clock.now() };
-  if (clock.now() - last.bars.since < TIMEOUTS.tickMs) return "a progress bar is moving";
 }
 
 /** A phone may close its spinner before it shows the result. A page tells of the work that follows. */
@@ -249,7 +252,7 @@ export function stillReacting(
     last.movingSince = clock.now();
     return doubt(`the screen is still loading: ${work}`, { extend: mayAnswer });
   }
-  const sequel = patient && mayAnswer && (sequelOf(last, screen) ?? movingBar(last, screen));
+  const sequel = patient && mayAnswer && sequelOf(last, screen);
   if (sequel) {
     last.movingSince = clock.now();
     return doubt(sequel, { extend: true });

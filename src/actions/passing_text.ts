@@ -24,8 +24,10 @@ export class PassingText {
 
   noteAbsent(screen: Screen): void {
     const { device } = this.context;
-    this.#wasAway ||= device.timeOf(screen) - lastAction(device).at > TIMEOUTS.clearingMs &&
-      this.#times.length === 0;
+    const { at, typed } = lastAction(device);
+    // After typing, the pause is a debounce, and the work begins only then.
+    this.#wasAway ||= !typed && this.#times.length === 0 &&
+      device.timeOf(screen) - at > TIMEOUTS.clearingMs;
   }
 
   /** While the app is busy, the words may be what says so. */

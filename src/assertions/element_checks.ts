@@ -110,11 +110,13 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
   const toggles = descendantsOf(screen, owner).filter((it) => it.checkable);
   // A row's state is that of the one switch in it.
   const faces = [node, owner, ...!owner.checkable && toggles.length === 1 ? toggles : []];
-  // A row's star, with a label of its own, does not select it.
-  const isOfRow = (it: ScreenNode) =>
-    it === node || it === owner || it.role !== "checkbox" || it.label === "" ||
-    holdsWords(it.label, nameOf(node));
-  const selected = faces.some((it) => it.selected || (it.checked && isOfRow(it)));
+  const selected = faces.some((it) => it.selected || it.checked);
+  // A row's star is a checkbox too, with a label that does not name the row.
+  const mayBeStar = (box: ScreenNode) =>
+    box !== node && box !== owner && box.role === "checkbox" && box.label !== "" &&
+    !descendantsOf(screen, owner).some((it) =>
+      it !== box && nameOf(it) !== "" && holdsWords(box.label, nameOf(it))
+    );
   const states: Record<string, boolean> = {
     enabled: isEnabled(screen, node),
     disabled: !isEnabled(screen, node),
@@ -124,6 +126,11 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
     clickable: isControl(owner) && isEnabled(screen, node),
   };
   const name = describe(screen, node);
+  const ticked = faces.filter((it) => it.selected || it.checked);
+  if (expected.endsWith("selected") && ticked.length > 0 && ticked.every(mayBeStar)) {
+    const box = describe(screen, ticked[0]);
+    return undecided(`${box} is ticked, which may not select ${name}`, { wants: "choice" });
+  }
   if (expected.endsWith("checked")) {
     const toggle = faces.find((it) => it.checkable);
     if (!toggle) {

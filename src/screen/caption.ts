@@ -1,6 +1,6 @@
 /** Finding the control that a text stands beside as its caption. */
 import type { Screen, ScreenNode } from "../core/screen.ts";
-import { sharesColumn } from "./rows.ts";
+import { sharesColumn, sharesRow } from "./rows.ts";
 import { nameOf, normalize } from "./text.ts";
 import { closest, descendantsOf, isControl, isField, ownerOf } from "./tree.ts";
 
@@ -15,7 +15,7 @@ export function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenN
   const previous = screen.nodes.slice(0, node.index).findLast(counts);
   const [beside, other] = [next, previous].filter((it) =>
     it && fits(it) && isNameless(it) && !isControl(node) &&
-    (it.role === "textfield" ? it === next && isOnOrUnder(node, it) : sharesLine(node, it))
+    (it.role === "textfield" ? it === next && isOnOrUnder(node, it) : sharesRow(node, it))
   );
   if (beside && !other) return beside;
   const inRow = descendantsOf(screen, ownerOf(screen, node)).filter(fits);
@@ -30,8 +30,8 @@ function fieldInColumnOf(
 ) {
   for (const node of following) {
     if (sharesColumn(caption, node)) return isField(node) && fits(node) ? node : undefined;
-    const isOtherCaption = !isField(node) && sharesLine(caption, node);
-    const isOtherField = isField(node) && !sharesLine(caption, node) && isOnOrUnder(caption, node);
+    const isOtherCaption = !isField(node) && sharesRow(caption, node);
+    const isOtherField = isField(node) && !sharesRow(caption, node) && isOnOrUnder(caption, node);
     if (!isOtherCaption && !isOtherField) return;
   }
 }
@@ -50,11 +50,6 @@ export function controlLabelledBy(screen: Screen, node: ScreenNode): ScreenNode 
     ? inside
     : screen.nodes.filter((it) => takesValue(it) && normalize(it.label) === normalize(label.text));
   return controls.length === 1 ? controls[0] : undefined;
-}
-
-function sharesLine({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolean {
-  const overlap = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
-  return overlap > Math.min(a.bottom - a.top, b.bottom - b.top) / 2;
 }
 
 function isOnOrUnder({ bounds: caption }: ScreenNode, { bounds: control }: ScreenNode): boolean {

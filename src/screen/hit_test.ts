@@ -2,11 +2,13 @@
 import {
   areaOf,
   centerOf,
+  heightOf,
   holdsPoint,
   intersect,
   type Point,
   type Rect,
   subtract,
+  widthOf,
 } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
@@ -180,7 +182,11 @@ function isTouchFace(screen: Screen, other: ScreenNode, node: ScreenNode): boole
   // A floating button draws its own caption or icon.
   const isPainted = /^android\.widget\.(Image)?Button$/.test(other.type) &&
     (other.text !== "" || (other.type.includes("Image") && other.label !== ""));
-  if (isPainted && node.text !== "" && nameOf(other) !== node.text) return false;
+  // A bar centres its title by stretching it under the buttons at its ends.
+  const isInBar = other.parent === node.parent && !!node.parent &&
+    heightOf(node.parent.bounds) < 2 * heightOf(other.bounds) &&
+    widthOf(node.bounds) === widthOf(node.parent.bounds);
+  if (isPainted && !isInBar && node.text !== "" && nameOf(other) !== node.text) return false;
   return other.parent === node.parent || deepName(screen, other) === "" ||
     other.role === "textfield";
 }

@@ -119,8 +119,10 @@ export function follow(
 
 /** The first text on a toggle's line. Its own comes last, since that may be its state: "ON". */
 function rowTitleOf(screen: Screen, toggle: ScreenNode): string {
+  const isOtherControl = (it: ScreenNode) =>
+    it.checkable || (it.role === "button" && !holds(it, toggle));
   const isTitle = (it: ScreenNode) =>
-    nameOf(it) !== "" && sharesRow(it, toggle) && !closest(it, ({ checkable }) => checkable);
+    nameOf(it) !== "" && sharesRow(it, toggle) && !closest(it, isOtherControl);
   for (let box = toggle.parent; box; box = box.parent) {
     const title = descendantsOf(screen, box).find(isTitle);
     if (title) return nameOf(title);

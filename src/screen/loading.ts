@@ -12,19 +12,16 @@ const BUSY_TEXT = new RegExp(
     "\\b.{0,40}(…|\\.{3})$",
 );
 
-/** A ring or bar that states its percentage or its value is content, not a sign of loading. */
+/** A ring or bar that states its percentage is content, not a sign of loading. */
 export function spinnersOf(screen: Screen): ScreenNode[] {
   return screen.nodes.filter((it) =>
-    it.role === "progress" && it.visible && isAppNode(it) && !/\d/.test(deepName(screen, it)) &&
-    !(Number(it.native?.value) > 0)
+    it.role === "progress" && it.visible && isAppNode(it) && !/\d/.test(deepName(screen, it))
   );
 }
 
-/** Equal for two reads between which no bar with a value has moved. */
-export function progressOf({ nodes }: Screen): string {
-  return nodes.filter((it) => it.role === "progress" && it.visible).flatMap((it) =>
-    it.native?.value ?? []
-  ).join();
+/** How far a bar is filled, if it says so and is not empty. */
+export function progressOf(node: ScreenNode): number | undefined {
+  return node.role === "progress" && Number(node.native?.value) || undefined;
 }
 
 /** An animation such as Lottie's is only a picture in the tree. */

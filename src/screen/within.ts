@@ -85,7 +85,9 @@ function isInPeerRow(
   const isTappableRow = (it: ScreenNode) =>
     isControl(it) && it.type === tappable.type &&
     Math.abs(widthOf(it.bounds) - widthOf(tappable.bounds)) <= 1 &&
-    descendantsOf(screen, it).some((inner) => nameOf(inner) !== "" && !holds(node, inner));
+    descendantsOf(screen, it).some((inner) =>
+      nameOf(inner) !== "" && inner.role !== "image" && !holds(node, inner)
+    );
   const isTappable = isControl(tappable) && holds(row, tappable);
   if (isTappable && [peer, ...descendantsOf(screen, peer)].some(isTappableRow)) return true;
   const own = ownerOf(screen, node);

@@ -43,7 +43,7 @@ const CASES = {
   ],
   "a count in a fixed bar is no toast": [
     (isBroken) =>
-      `<div style="position: fixed; top: 200px"><span id="count" role="status">1 item</span> Checkout</div>
+      `<div style="position: fixed; top: 200px"><span id="count" role="status">1 item</span></div>
       <button onclick="say('Sorted'); ${isBroken ? "count.remove()" : ""}">Sort</button>`,
     [{ tap: "Sort" }, { mauto: 'assert element_exists --text "1 item"' }],
     "TEST_FAILED",
@@ -100,6 +100,17 @@ const CASES = {
     [{ tap: "Save" }, { mauto: "wait --gone --text Error --timeout-ms 0" }],
     "VERIFY_TIMEOUT",
   ],
+  "a badge floats along with its button, and a bar does not": [
+    (isBroken) =>
+      `<header style="position: sticky; top: 0"><button id="cart" style="height: 44px">Cart</button>
+      <b style="position: absolute; left: 30px; background: red">2</b></header>${
+        isBroken
+          ? '<div style="position: fixed; inset: 0 0 auto; height: 20px; background: #333"></div>'
+          : ""
+      }`,
+    [{ mauto: "assert element_fully_visible --id cart" }],
+    "TEST_FAILED",
+  ],
   "a list of options still shows its prompt": [
     (isBroken) =>
       `<select id="size"><option value="">Choose<option ${
@@ -112,8 +123,8 @@ const CASES = {
     (isBroken) =>
       `<input id="code"><button id="save">Save</button><script>save.onclick = () => {
         say("Checked");
-        code.setCustomValidity("${isBroken ? "Wrong code" : ""}");
-        code.reportValidity();
+        code.setCustomValidity("Wrong code");
+        code.${isBroken ? "reportValidity" : "checkValidity"}();
       }</script>`,
     [{ tap: "Save" }, { absent: "Wrong code" }],
     "warn",

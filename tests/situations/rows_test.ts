@@ -50,6 +50,53 @@ const plan = (desc) => () => [{
     { kind: "checkbox", checked: true, desc, at: [900, 40, 90, 90] },
   ],
 }];
+const titleBar = () => [{
+  kind: "group",
+  height: 150,
+  children: [
+    { id: "title", text: "Settings", at: [0, 0, 1080, 150] },
+    { kind: "button", text: "Done", at: [880, 0, 200, 150], onTap() {} },
+  ],
+}];
+
+const order = () => [{
+  kind: "group",
+  height: 400,
+  children: [
+    { kind: "group", at: [0, 0, 1080, 200], onTap() {}, children: [{ text: "Order 12" }] },
+    {
+      kind: "group",
+      at: [0, 220, 1080, 150],
+      onTap() {},
+      children: [
+        { kind: "image", desc: "Truck", at: [40, 30, 80, 80] },
+        { text: "Track", at: [160, 40, 500, 70] },
+      ],
+    },
+  ],
+}];
+
+/** A tick removes its row. */
+function tasks() {
+  const left = new Set(["Milk", "Eggs"]);
+  return () =>
+    [...left].map((text) => ({
+      kind: "group",
+      height: 150,
+      children: [
+        {
+          kind: "checkbox",
+          id: "done",
+          text,
+          checked: false,
+          at: [20, 20, 700, 110],
+          onTap: () => left.delete(text),
+        },
+        { kind: "button", text: "Delete", at: [800, 20, 240, 110], onTap() {} },
+      ],
+    }));
+}
+
 const IS_SELECTED = "assert element_state --text Pro --expected selected";
 
 Deno.test("a row, a caption and a cover mean what a person sees", (t) =>
@@ -78,6 +125,27 @@ Deno.test("a row, a caption and a cover mean what a person sees", (t) =>
       "TEST_FAILED",
     ),
     "it lies beside it": check(total(40), "assert element_fully_visible --id total", "pass"),
-    "a row's star is ticked": check(plan("Favourite"), IS_SELECTED, "TEST_FAILED"),
+    "a bar's title runs under its button": check(
+      titleBar,
+      "assert element_fully_visible --id title",
+      "pass",
+    ),
+    "a card's button has an icon": check(
+      order,
+      'assert element_exists --text Track --within "Order 12"',
+      "pass",
+    ),
+    "a ticked task goes, and every row has the same button": {
+      app: tasks,
+      steps: [{ tap: "Milk" }],
+      verdict: "pass",
+      touched: ["done"],
+    },
+    "a row's star is ticked": check(plan("Favourite"), IS_SELECTED, "VISION_REQUIRED"),
+    "its box does not name it": check(
+      plan("Select row"),
+      IS_SELECTED.replace("selected", "not_selected"),
+      "VISION_REQUIRED",
+    ),
     "its own box is ticked": check(plan("Select Pro"), IS_SELECTED, "pass"),
   }));

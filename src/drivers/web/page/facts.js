@@ -1,6 +1,7 @@
 /** What one element is: role, names and state. */
 /** @import { Facts, Root, Style } from "./shapes.js" */
 import { ancestry, matches } from "./flat_tree.js";
+import { hasFill } from "./sight.js";
 
 /** @param {Record<string, string>} groups @returns {Map<string | undefined, string>} */
 function roleTable(groups) {
@@ -106,13 +107,15 @@ function isLoader(element, style) {
   const classes = element.getAttribute("class") ?? "";
   if (style.animationName === "none" || style.animationIterationCount !== "infinite") return false;
   const isSkeleton = classes.includes("animate-pulse") && element.clientWidth > WIDEST_DOT &&
-    style.filter === "none" && !(style.position === "absolute" && classes.includes("rounded-full"));
+    style.filter === "none" &&
+    (style.position !== "absolute" || (hasFill(style) && !classes.includes("rounded-full")));
   if (!isSkeleton && !/spin|skeleton|shimmer|placeholder|load(er|ing)/i.test(classes)) return false;
   const words = element instanceof HTMLElement
     ? element.innerText
     : element.querySelector("text")?.textContent ?? "";
   // An icon font draws its picture from a word.
-  const isIcon = /^[a-z_]+$/.test(words) && /icon|symbol/i.test(`${classes} ${style.fontFamily}`);
+  const isIcon = /^[a-z_]+$/.test(words) &&
+    /icon|symbol/i.test(`${classes} ${style.fontFamily.split(",")[0]}`);
   return words.trim() === "" || isIcon || element.getAttribute("role") === "status";
 }
 
@@ -132,7 +135,7 @@ function toastNumberOf(element, role) {
     .find((it) => getComputedStyle(it).position === "fixed");
   if (!box || element.closest(NO_TOAST) || box.querySelector(NO_TOAST)) return;
   // A status in a bar, such as a cart's count, stays. A box for toasts lets taps through.
-  const isInBar = box.textContent.trim() !== element.textContent.trim() &&
+  const isInBar = box !== element &&
     getComputedStyle(box).pointerEvents !== "none";
   if (!isNamed && element.getAttribute("role") === "status" && isInBar) return;
   if (!toastNumbers.has(element)) toastNumbers.set(element, String(++toastCount));

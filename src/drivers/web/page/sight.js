@@ -1,5 +1,5 @@
 /** Whether an element can be seen through what lies over it. */
-/** @import { Box, Entry, Point, Root } from "./shapes.js" */
+/** @import { Box, Entry, Float, Point, Root } from "./shapes.js" */
 import { hasArea, overlap, pointsOn } from "./boxes.js";
 import { ancestry, matches, shadowOf } from "./flat_tree.js";
 
@@ -142,14 +142,15 @@ function isPaintedOver({ element, standIn, node }, view) {
 
 /**
  * Notes whether a bar or a button that floats over the page hides a part of an element.
- * @param {Entry} entry @param {Entry[]} floats
+ * @param {Entry} entry @param {Float[]} floats
  */
 export function notePartialCover({ element, node }, floats) {
   const shown = overlap(node.bounds, node.clip);
-  const hides = (/** @type {Entry} */ float) => {
+  const hides = (/** @type {Float} */ float) => {
     const part = overlap(shown, float.node.bounds);
     if (!hasArea(part, EDGE_TOLERANCE + 1)) return false;
-    if (float.element.contains(element) || element.contains(float.element)) return false;
+    // A badge on a button floats along with it.
+    if (float.pinned.contains(element) || element.contains(float.pinned)) return false;
     const middle = { x: (part.left + part.right) / 2, y: (part.top + part.bottom) / 2 };
     return isPaintedOverAt(element, middle);
   };

@@ -1,5 +1,5 @@
 /** Turns the drawn elements of this document into a tree of nodes. */
-/** @import { Box, Clips, Entry, PageNode, Root, Style } from "./shapes.js" */
+/** @import { Box, Clips, Entry, Float, PageNode, Root, Style } from "./shapes.js" */
 import {
   boxOf,
   clipsAtTop,
@@ -38,10 +38,10 @@ import { contentsOf, noteClippedText, splitLineOf } from "./text_boxes.js";
  * @property {Root[]} roots
  * @property {Element[]} frames
  * @property {Entry[]} touchable
- * @property {Entry[]} floats The outermost filled boxes in what is fixed or sticky.
+ * @property {Float[]} floats The outermost filled boxes in what is fixed or sticky.
  *
- * @typedef {{ clips: Clips, cursor: string, owner?: Element }
- *   & Partial<Record<"faded" | "caption" | "disabled" | "floats", boolean>>} Inherited
+ * @typedef {{ clips: Clips, cursor: string, owner?: Element, pinned?: Element }
+ *   & Partial<Record<"faded" | "caption" | "disabled", boolean>>} Inherited
  * @typedef {{ nodes: PageNode[], words: string, line: string, own: boolean, runs: number }} Content
  * @typedef {Pick<Content, "nodes" | "words"> & Partial<Content>} Part
  */
@@ -171,16 +171,17 @@ function walkElement(element, outside, walk) {
     if (!styledAway) node.hidden = true;
   }
 
-  const floats = above.floats || style.position === "fixed" || style.position === "sticky";
-  const isFloat = floats && !node.hidden && hasFill(style);
-  if (isFloat) walk.floats.push({ element, node });
+  const isPinned = style.position === "fixed" || style.position === "sticky";
+  const pinned = isPinned ? element : above.pinned;
+  const isFloat = pinned && !node.hidden && hasFill(style);
+  if (isFloat) walk.floats.push({ pinned, node });
 
   const clips = innerClips(element, style, box, clip, above.clips);
   const content = walkChildren(element, style, {
     clips,
     cursor: style.cursor,
     faded,
-    floats: floats && !isFloat,
+    pinned: isFloat ? undefined : pinned,
     caption,
     disabled: node.enabled === false && node.type !== "fieldset",
     owner: node.clickable ? element : above.owner,
