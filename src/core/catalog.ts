@@ -214,8 +214,8 @@ const entries = {
   },
   WORKFLOW_IDENTITY_MISMATCH: {
     kind: "invalid_input",
-    cause: "The paused run belongs to another device.",
-    recovery: ["Resume with --device set to the device that it started on."],
+    cause: "The paused run belongs to another device or site.",
+    recovery: ["Resume with the --device and --base-url that it started with."],
   },
   RESUME_TOKEN_REQUIRED: {
     kind: "invalid_input",

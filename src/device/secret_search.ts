@@ -148,7 +148,9 @@ function formsOf(secret: string): string[] {
   const lines = secret.split(/[\r\n]+/).filter((it) => it.trim().length >= SHORTEST_INSIDE_WORDS);
   // A PIN is often shown a digit at a time.
   const spaced = /^\d{4,}$/.test(secret) ? [[...secret].join(" ")] : [];
-  return [secret, secret.toWellFormed(), tidy(secret), ...lines, ...spaced]
+  // A script that cannot parse it quotes its first word.
+  const word = /^\w{4,}(?=\W)/.exec(secret)?.map((it) => `'${it}'`) ?? [];
+  return [secret, secret.toWellFormed(), tidy(secret), ...lines, ...spaced, ...word]
     .map((text) => folded({ text: text.trim(), original: (span) => span }).text);
 }
 

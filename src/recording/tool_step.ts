@@ -41,6 +41,7 @@ async function perform(call: ToolCall, { path }: Recording, context: DeviceConte
     options: { variables: {} },
     worker: 0,
     results: [],
+    warningsOf: ({ warnings }) => warnings,
     outputDir: join(sessionFile(workspace), "recording"),
     // Only a report would want these. A tool saves its own screenshot.
     showTarget: () => {},

@@ -6,7 +6,7 @@ import type { Timeline } from "./diagnosis.ts";
 import type { EvidenceLevel } from "./evidence.ts";
 import type { EvidenceStore } from "./evidence_store.ts";
 import type { FailureHook } from "./failure_hooks.ts";
-import type { StepResult } from "./result.ts";
+import type { StepResult, TestResult } from "./result.ts";
 import type { RoleDevices } from "./roles.ts";
 import type { Sites } from "./site.ts";
 import type { RunOptions } from "./test.ts";
@@ -23,6 +23,9 @@ export interface AttemptOptions {
   evidence: EvidenceLevel;
   store: EvidenceStore;
   video?: VideoMode;
+  /** The attempts before this one, with `--retries`. */
+  earlier?: TestResult[];
+  failOnFlaky?: boolean;
   /** From `--on-failure`. */
   onFailure?: FailureHook;
   /** It runs because another test has failed, whose verdict is the one that counts. */

@@ -12,7 +12,7 @@ import type { AttemptOptions } from "./attempt.ts";
 import { Timeline } from "./diagnosis.ts";
 import { ScreenshotQueue } from "./evidence.ts";
 import { below } from "./included.ts";
-import type { StepResult, TestResult } from "./result.ts";
+import { doubtsOf, type StepResult, type TestResult } from "./result.ts";
 import { activeDevice, rolesOf } from "./roles.ts";
 import type { Sites } from "./site.ts";
 import { StepEvidence } from "./step_evidence.ts";
@@ -77,6 +77,7 @@ export class AttemptHost implements StepHost {
       outputDir,
       worker,
       results: this.steps.results,
+      warningsOf: (step) => [step, ...this.includedBy(step)].flatMap(doubtsOf),
       get device(): Device {
         return device();
       },

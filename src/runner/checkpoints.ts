@@ -8,6 +8,7 @@ import { invalidFile, quoted } from "../parsing/position.ts";
 import { removeIfPresent, textIfPresent, unlessAbsent, writeAtomic } from "../workspace/files.ts";
 import { KEPT_MS, removeExpired } from "../workspace/journal.ts";
 import { sessionFile, type Workspace } from "../workspace/locate.ts";
+import type { RunOptions } from "./test.ts";
 
 export interface Checkpoint {
   workflowId: string;
@@ -20,6 +21,26 @@ export interface Checkpoint {
   startedAt: number;
   crashWatch?: SavedCrashWatch;
   finished?: boolean;
+  /** It stays strict when it is resumed. */
+  strict?: boolean;
+  /** A digest of its `--base-url`, which may hold a password. Version 0.1.0 did not store it. */
+  site?: string;
+}
+
+/** What a checkpoint keeps of the run's flags. */
+export async function flagsToKeep(
+  { strict, baseUrl = "" }: RunOptions,
+): Promise<Pick<Checkpoint, "strict" | "site">> {
+  return { strict, site: await digestOf(baseUrl) };
+}
+
+/** The steps that remain must not reach another site than those before them. */
+export async function needSameSite({ site }: Checkpoint, options: RunOptions): Promise<void> {
+  if (site === undefined || site === (await flagsToKeep(options)).site) return;
+  const message = "Cannot resume: --base-url is not as it was when the run began";
+  throw new Failure("WORKFLOW_IDENTITY_MISMATCH", message, {
+    hint: "Use the command that the run printed when it paused.",
+  });
 }
 
 const FOLDER = "workflows";

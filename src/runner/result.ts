@@ -144,6 +144,11 @@ export function warningsIn({ steps, warnings }: TestResult): { text: string; ste
   ];
 }
 
+/** An optional step that found nothing to do is no doubt, since the test provides for it. */
+export function doubtsOf({ status, message, warnings }: StepResult): string[] {
+  return warnings.filter((text) => status !== "skipped" || text !== message);
+}
+
 export function addNotice(test: TestResult, ...notices: string[]): void {
   if (notices.length > 0) (test.notices ??= []).push(...notices);
 }

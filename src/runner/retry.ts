@@ -21,6 +21,7 @@ function crashOf({ problem }: TestResult): Problem | undefined {
 /** A strict run allows no warning, so it makes no retry that would need one. */
 export function isRetried(attempt: TestResult, { strict }: RunOptions): boolean {
   if (attempt.format === "plan" || (strict && repeatWarnings([attempt]).length > 0)) return false;
+  if (attempt.problem?.details?.flaky) return false;
   return attempt.status === "failed" || attempt.problem?.kind === "device";
 }
 

@@ -15,11 +15,12 @@ import { type FailureHook, FailureHooks, hookOf } from "./failure_hooks.ts";
 import { addIncludedSteps, withIncludedSteps } from "./included.ts";
 import { preflight } from "./preflight.ts";
 import { addNotice, blankResult, failingStep, type TestResult } from "./result.ts";
-import { linkProblemOf } from "./retry.ts";
+import { linkProblemOf, repeatWarnings } from "./retry.ts";
 import { siteFor, siteRemarks } from "./site.ts";
 import type { PreparedTest, Test } from "./test.ts";
 import {
   ALL_SKIPPED,
+  failIfFlaky,
   failOnWarning,
   mostSevere,
   problemOf,
@@ -118,20 +119,22 @@ class TestAttempt {
     const problem = testProblem(steps.problems, ofSetUp);
     const isSkipped = !problem && !steps.hasTested;
     Object.assign(result, { problem, status: isSkipped ? "skipped" : testStatusOf(problem) });
-    const { outer, options, isHook } = this.attempt;
+    const { outer, options, isHook, earlier = [], failOnFlaky } = this.attempt;
     // The outer test has the warnings of all the files.
     const flaws = this.test.warnings.filter(({ strict }) => strict && !outer);
     const sites = (outer || isHook ? [] : [...this.#host.sites])
       .map(([{ info }, site]) => siteRemarks(site, info.platform, options));
     addNotice(result, ...new Set(sites.flatMap(({ notices }) => notices)));
     result.warnings.push(
+      ...repeatWarnings(earlier),
       ...flaws.map(({ path, message }) => `${path}: ${message}`),
       ...report.warnings,
       ...sites.flatMap(({ warnings }) => warnings),
       ...result.status === "incomplete" ? [] : devices.cleanUps.flatMap((it) => it.warnings()),
     );
     if (isSkipped) result.warnings.push(ALL_SKIPPED);
-    if (this.attempt.options.strict) failOnWarning(result);
+    if (options.strict) failOnWarning(result);
+    if (failOnFlaky) failIfFlaky(result, earlier);
   }
 
   /** Gives the test if it was begun. */

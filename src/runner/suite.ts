@@ -17,9 +17,9 @@ import {
 } from "./result.ts";
 import { RoleWorkers } from "./role_workers.ts";
 import { runTest } from "./run_test.ts";
-import { isRetried, repeatWarnings } from "./retry.ts";
+import { isRetried } from "./retry.ts";
 import type { RunOptions, Test } from "./test.ts";
-import { failIfFlaky, problemOf } from "./verdict.ts";
+import { problemOf } from "./verdict.ts";
 import type { VideoMode } from "./video.ts";
 import { Worker } from "./worker.ts";
 
@@ -218,8 +218,9 @@ class SuiteRun {
 
   async #attempt(job: Job, worker: Worker | RoleWorkers | undefined, index = 0): Promise<void> {
     const { context, store } = this;
-    const { options, evidence, video, onFailure, events, retries = 0 } = this.suite;
+    const { evidence, video, onFailure, failOnFlaky, events, retries = 0 } = this.suite;
     const { test, repeat } = job;
+    const options = { ...this.suite.options, ...test.resumesStrict && { strict: true } };
     const secrets = test.secrets ?? context.host.secrets.forTest();
     secrets.takeOver(test.path);
     const earlier = job.result
@@ -235,6 +236,8 @@ class SuiteRun {
       store,
       video,
       onFailure,
+      earlier,
+      failOnFlaky,
       worker: index,
       outputDir: join(store.folder, folder),
       onStep: (step: StepResult) => events?.stepFinished?.(step, test, worker?.id),
@@ -252,9 +255,7 @@ class SuiteRun {
     // A check that failed before the device was lost is a verdict, which no other may overrule.
     const undecided = result.status === "error" && !touched;
     if (worker?.lost && undecided && hasOthers) return void this.#waiting.unshift(job);
-    job.result = earlier.length > 0
-      ? { ...result, repeat, earlier, warnings: [...repeatWarnings(earlier), ...result.warnings] }
-      : { ...result, repeat };
+    job.result = { ...result, repeat, ...earlier.length > 0 && { earlier } };
     if (earlier.length < retries && isRetried(result, options)) this.#waiting.unshift(job);
     else this.#settle(job, job.result);
     events?.testFinished?.(job.result);
@@ -263,7 +264,6 @@ class SuiteRun {
   /** For a job that gets no further attempt. */
   #settle({ chain }: Job, result: TestResult): void {
     if (result.problem && chain) this.#brokenChains.add(chain);
-    if (this.suite.failOnFlaky) failIfFlaky(result);
     const hasFailed = result.status === "failed" || result.status === "error";
     if (this.suite.failFast && hasFailed) this.#hasFailedFast = true;
   }

@@ -100,6 +100,8 @@ export interface Test {
   ownDevice?(): Promise<{ id: string; stop?(): Promise<void> }>;
   /** Set if it goes on with a paused run: the device on which that stopped. */
   resumesOn?: string;
+  /** That run was strict. */
+  resumesStrict?: boolean;
   /** New steps, with new state, for each attempt on each device. It sends nothing. */
   prepare(run: TestRun): PreparedTest | Promise<PreparedTest>;
 }
@@ -132,6 +134,8 @@ export interface TestRun {
   worker: number;
   /** The results so far, in order. */
   results: readonly StepResult[];
+  /** A step's warnings, with those of the steps of a test that it included. */
+  warningsOf(step: StepResult): string[];
 }
 
 export interface StepRun extends TestRun {

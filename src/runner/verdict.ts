@@ -3,7 +3,7 @@ import { CATALOG } from "../core/catalog.ts";
 import { failureEnvelope } from "../core/envelope.ts";
 import { Failure } from "../core/failure.ts";
 import {
-  isFlaky,
+  doubtsOf,
   type Problem,
   reasonOf,
   type StepStatus,
@@ -37,12 +37,14 @@ export function mostSevere(problems: Problem[]): Problem | undefined {
 }
 
 /** For `--fail-on-flaky`. */
-export function failIfFlaky(test: TestResult): void {
-  if (!isFlaky(test)) return;
-  const [first, { length }] = [test.earlier![0], test.earlier!];
+export function failIfFlaky(test: TestResult, earlier: TestResult[]): void {
+  if (test.status !== "passed" || earlier.length === 0) return;
+  const [first, { length }] = [earlier[0], earlier];
   const message = `It is flaky: it passed on attempt ${length + 1}, after: ${reasonOf(first)}`;
   const hint = "Remove the cause of the first failure, or run without --fail-on-flaky.";
-  const problem = problemOf(new Failure("TEST_FAILED", message, { hint }));
+  const problem = problemOf(
+    new Failure("TEST_FAILED", message, { hint, details: { flaky: true } }),
+  );
   Object.assign(test, { status: "failed", problem });
 }
 
@@ -55,14 +57,9 @@ export function testProblem(ofSteps: Problem[], ofSetUp?: Failure): Problem | un
 
 export const ALL_SKIPPED = "every step was skipped, so nothing was tested";
 
-/**
- * For `--strict`: fails the test at its first warning. An optional step that found nothing to do is
- * no doubt, since the test provides for it.
- */
+/** For `--strict`: fails the test at its first doubt. */
 export function failOnWarning(test: TestResult): void {
-  const first = warningsIn(test).find(({ step, text }) =>
-    !(step?.status === "skipped" && step.message === text)
-  );
+  const first = warningsIn(test).find(({ step, text }) => !step || doubtsOf(step).includes(text));
   if (test.problem || !first) return;
   const hint = "Remove its cause, or turn off --strict (and `strict` in the config).";
   const problem = problemOf(

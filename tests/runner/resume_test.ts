@@ -104,6 +104,37 @@ Deno.test("--resume never sends an action a second time", async (t) => {
   });
 
   for (const format of ["plan", "scenario"]) {
+    await t.step(
+      `a resumed ${format} keeps its warnings, its strictness and its site`,
+      async () => {
+        const warn = {
+          mauto: `run ${await writeTest(box, "maestro", "dead", [{ tap: "Unpaid" }])}`,
+        };
+        const close = { tap: "the way to close it" };
+        const site = ["--base-url", "http://staging.example"];
+        async function pauseAndResume(steps, ...flags) {
+          show();
+          const file = await writeTest(box, format, `warned_${format}`, steps);
+          assert.equal((await run(file, ...flags, ...site)).exit, 7);
+          assert.equal((await run(file, "--resume")).error.code, "WORKFLOW_IDENTITY_MISMATCH");
+          phone.showScreen(() => [
+            { text: "Unpaid" },
+            {
+              kind: "button",
+              text: app.closed ? "Closed" : close.tap,
+              onTap: () => app.closed = true,
+            },
+          ]);
+          const reply = await run(file, "--resume", ...site);
+          assert.equal(app.closed, true);
+          return reply;
+        }
+        assert.equal((await pauseAndResume([warn, close])).data.counts.warnings, 1);
+        const { error } = await pauseAndResume([close, warn], "--strict");
+        assert.match(error.message, /strict run: no effect was seen/);
+      },
+    );
+
     await t.step(`a crash while a ${format} waited counts against it`, async () => {
       show();
       const file = await writeTest(box, format, `crash_${format}`, [{ tap: "Pay" }, {

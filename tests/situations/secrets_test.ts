@@ -57,6 +57,13 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
     }
   });
 
+  await t.step("a script that cannot parse a secret does not show its first word", async () => {
+    await box.write("parse.yaml", maestro("", "evalScript: ${JSON.parse(API_SECRET)}"));
+    const reply = await run("parse.yaml", "-e", "API_SECRET=Kangaroo91!x", ...REPORTS);
+    assert.match(reply.error.message, /\[secret\]/);
+    assertNowhere("Kangaroo", reply);
+  });
+
   await t.step("one flow's secret hides nothing from the next, and breaks no path", async () => {
     let error = "all is well";
     phone.showScreen(() => [{ text: "Status" }, { text: error }]);

@@ -2,7 +2,9 @@
 import assert from "node:assert/strict";
 import { filesBelow } from "../../scripts/shell.ts";
 import { exists } from "../../src/workspace/files.ts";
+import { daemonPid } from "../plan/plans.ts";
 import { scenario, step } from "../scenario/scenarios.ts";
+import { writeTest } from "../situations/formats.ts";
 import { phoneLab } from "../support/phone.ts";
 import { until } from "../support/until.ts";
 import { flow, maestro, miss, see, statusesOf, tap } from "./flows.ts";
@@ -11,11 +13,12 @@ Deno.test("choosing, repeating and stopping", async (t) => {
   await using lab = await phoneLab({ serverInstalled: true, screen: "home" });
   const { box, phone } = lab;
   let taps = 0;
-  phone.showScreen(() => [
+  const counter = () => [
     { id: "title", text: "Counter" },
     { id: "parity", text: taps % 2 ? "Odd" : "Even" },
     { kind: "button", id: "add", text: "Add", onTap: () => taps++ },
-  ]);
+  ];
+  phone.showScreen(counter);
   await box.write("t/a.yaml", maestro("tags: [smoke]", "runFlow: ../parts/look.yaml"));
   await box.write("parts/look.yaml", maestro("", "assertVisible: Counter"));
   await box.write("t/b.yaml", flow(miss("Nothing")));
@@ -91,6 +94,34 @@ Deno.test("choosing, repeating and stopping", async (t) => {
     const flaky = await box.mauto("run", "flaky.yaml", "--retries", 3, "--fail-on-flaky");
     assert.deepEqual([flaky.exit, taps], [6, 4]);
     assert.match(flaky.error.message, /flaky: it passed on attempt 2, after: .*Even/);
+  });
+
+  await t.step("the stored result of a flaky scenario fails with its run", async () => {
+    taps = 0;
+    // A scenario's retry restarts the app.
+    phone.faults.onChange = () => phone.showScreen(counter);
+    const file = await writeTest(box, "scenario", "flaky", [{ tap: "Add" }, { see: "Even" }]);
+    const { data } = await box.mauto(
+      "run",
+      file,
+      "--retries",
+      1,
+      "--fail-on-flaky",
+      "--timeout-ms",
+      100,
+    );
+    assert.deepEqual([taps, JSON.parse(await box.read(data.result)).status], [2, "failed"]);
+  });
+
+  await t.step("after the daemon's death, --last-failed does not go by an older run", async () => {
+    await box.write("killed/a.yaml", flow(miss("Nothing")));
+    await box.write("killed/b.yaml", flow(tap("add")));
+    await box.mauto("run", "killed");
+    const pid = await daemonPid(box);
+    phone.faults.onChange = () => Deno.kill(pid, "SIGKILL");
+    assert.equal((await box.mauto("run", "killed")).exit, 2);
+    phone.faults = {};
+    assert.equal((await box.ok("run", "--last-failed", "--list")).tests.length, 2);
   });
 
   await t.step("--watch runs a test again when a file that it includes changes", async () => {

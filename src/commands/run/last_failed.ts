@@ -10,12 +10,12 @@ import { sessionFile } from "../../workspace/locate.ts";
 const FILE = "last-run.json";
 
 /** A test that was never started counts too: it has not been seen to pass. */
-export async function keepLastFailed(
-  { workspace, cwd }: Context,
-  { tests }: SuiteResult,
-): Promise<void> {
-  const files = tests.filter(({ problem }) => problem)
-    .map(({ file }) => relative(workspace.project, resolve(cwd, file)));
+export function keepLastFailed(context: Context, { tests }: SuiteResult): Promise<void> {
+  return keepNotPassed(context, tests.filter(({ problem }) => problem).map(({ file }) => file));
+}
+
+export async function keepNotPassed({ workspace, cwd }: Context, paths: string[]): Promise<void> {
+  const files = paths.map((path) => relative(workspace.project, resolve(cwd, path)));
   try {
     // First, so that an older list cannot pass for this run's when the disk is full.
     removeIfPresent(join(workspace.session, FILE));

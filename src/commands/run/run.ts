@@ -4,13 +4,13 @@ import { messageOf, toFailure } from "../../core/failure.ts";
 import { resolve } from "../../core/path.ts";
 import { PLATFORMS } from "../../core/screen.ts";
 import type { Context } from "../../runner/context.ts";
-import { runSuite, suiteNotRun } from "../../runner/suite.ts";
+import { pathOf, runSuite, suiteNotRun } from "../../runner/suite.ts";
 import type { RunOptions } from "../../runner/test.ts";
 import { VIDEO_MODES } from "../../runner/video.ts";
 import { isStrict } from "../../workspace/config.ts";
 import { BROWSER_ARGS, DEVICE_ARGS, flagOf, rejected, withDriverFlag } from "../arguments.ts";
 import { definePlainVerb, type Reply, type Verb } from "../verb.ts";
-import { keepLastFailed } from "./last_failed.ts";
+import { keepLastFailed, keepNotPassed } from "./last_failed.ts";
 import { notesOnLeftOut, platformOf, prepareBrowser, requestsFor } from "./placement.ts";
 import { suiteReply } from "./reply.ts";
 import { discardRunReports, REPORT_ARGS, reporterFor } from "./reporting.ts";
@@ -230,6 +230,8 @@ async function runOnce(
   const named = args.test_output_dir && resolve(context.cwd, args.test_output_dir);
   const outputDir = named || found.outputDir;
   const reporter = await report(devices.length);
+  // If the daemon dies, none of these has been seen to pass.
+  await keepNotPassed(context, entries.map(pathOf));
   const result = await runSuite(context, {
     entries,
     devices,

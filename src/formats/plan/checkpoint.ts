@@ -1,4 +1,4 @@
-/** Where a plan's run stands, on disk. It holds ids and digests, never a value of the plan's. */
+/** Where a plan's run stands, on disk. It holds no value of the plan's, but what a warning quotes. */
 import type { Code } from "../../core/catalog.ts";
 import type { Changes } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
@@ -22,6 +22,8 @@ export interface PlanCheckpoint extends Checkpoint {
   operationId?: string;
   /** By a step's place: digests by which what it found can be known again on a screen. */
   found: Record<number, { text: string; element: string }>;
+  /** By a step's place, for the steps that are done. Secrets are masked. */
+  warnings?: Record<number, string[]>;
   /** Why it stopped. Absent while it runs, and when its daemon died. */
   cause?: Code;
   /** The steps at which the app crashed. A resume goes on from there, and still tells of it. */

@@ -5,6 +5,7 @@ import { digestOf } from "../../core/bytes.ts";
 import { hasCode } from "../../core/failure.ts";
 import { dirname, stem } from "../../core/path.ts";
 import { invalidFile } from "../../parsing/position.ts";
+import { needSameSite } from "../../runner/checkpoints.ts";
 import type { Context, Host, StepVerb } from "../../runner/context.ts";
 import type { Compiler, RunOptions, Source } from "../../runner/test.ts";
 import { mapTexts, VerbStep } from "../verb_step.ts";
@@ -39,12 +40,14 @@ export const compilePlan: Compiler = async (source, context, options) => {
     await withResumeToken(workspace, options, plan),
     plan,
   );
+  if (paused) await needSameSite(paused, options);
   return {
     path: source.path,
     name: name || stem(source.path),
     format: "plan",
     profile: VERB_PROFILE,
     resumesOn: paused?.device,
+    resumesStrict: paused?.strict,
     tags: [],
     warnings: [],
     properties: intent ? { intent } : undefined,

@@ -4,7 +4,7 @@ import { Failure, messageOf } from "../../core/failure.ts";
 import { sh } from "../../core/shell.ts";
 import { type SavedCrashWatch, savedCrashWatch } from "../../device/crashes.ts";
 import { isLinkCode } from "../../device/idempotency.ts";
-import { claim } from "../../runner/checkpoints.ts";
+import { claim, flagsToKeep } from "../../runner/checkpoints.ts";
 import { addNotice, type Problem, type TestResult } from "../../runner/result.ts";
 import type { PreparedTest, RunOptions, Step, StepRun, TestRun } from "../../runner/test.ts";
 import { problemOf } from "../../runner/verdict.ts";
@@ -70,7 +70,7 @@ class Workflow implements PreparedTest {
     readonly checkpoint: PlanCheckpoint,
   ) {
     this.crashWatch = checkpoint.crashWatch;
-    this.steps = plan.steps.map((step, at) => this.#stepOf(step, checkpoint.outcomes.at(at)));
+    this.steps = plan.steps.map((step, at) => this.#stepOf(step, at));
   }
 
   async begin(): Promise<void> {
@@ -82,7 +82,8 @@ class Workflow implements PreparedTest {
       planCheckpoints(workspace).removeExpired();
       const { cause, crashedAt = [], stepIds, outcomes } = checkpoint;
       if (cause === "APP_CRASHED") checkpoint.crashedAt = [...crashedAt, stepIds[outcomes.length]];
-      await this.#save({ token: `r-${randomId()}`, cause: undefined });
+      const flags = await flagsToKeep(options);
+      await this.#save({ token: `r-${randomId()}`, cause: undefined, ...flags });
     } catch (error) {
       release();
       throw error;
@@ -110,9 +111,11 @@ class Workflow implements PreparedTest {
     if (this.run.options.returnState) result.data.state = await this.#screenNow(result);
   }
 
-  #stepOf(step: BoundStep | IncludeStep, outcome: StepOutcome | undefined): Step {
+  #stepOf(step: BoundStep | IncludeStep, place: number): Step {
     const { id, kind, title, at, verb, args } = step;
-    if (outcome) return { id, kind, title, at, done: shown(step, outcome) };
+    const outcome = this.checkpoint.outcomes.at(place);
+    const warnings = [...this.checkpoint.warnings?.[place] ?? []];
+    if (outcome) return { id, kind, title, at, done: { ...shown(step, outcome), warnings } };
     return {
       id,
       kind,
@@ -140,8 +143,23 @@ class Workflow implements PreparedTest {
 
   async #save(changes: Partial<PlanCheckpoint>): Promise<void> {
     const { context, device } = this.run;
-    Object.assign(this.checkpoint, changes, { crashWatch: await savedCrashWatch(device) });
+    Object.assign(this.checkpoint, changes, {
+      crashWatch: await savedCrashWatch(device),
+      warnings: context.host.secrets.mask(this.#warnings()),
+    });
     await planCheckpoints(context.workspace).save(this.checkpoint);
+  }
+
+  /** A later step may add a warning to one that is done, or take it back. */
+  #warnings(): Record<number, string[]> {
+    const { run, checkpoint } = this;
+    const warnings = { ...checkpoint.warnings };
+    for (const [place, step] of run.results.slice(0, checkpoint.outcomes.length).entries()) {
+      const now = run.warningsOf(step);
+      if (now.length > 0) warnings[place] = now;
+      else delete warnings[place];
+    }
+    return warnings;
   }
 
   /** The step keeps its own code. A crash and a cancel stay what they are, and can be resumed too. */

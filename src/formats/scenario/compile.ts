@@ -3,6 +3,7 @@ import { SCENARIO_PROFILE } from "../../actions/profiles.ts";
 import { webAddress } from "../../actions/site.ts";
 import { dirname } from "../../core/path.ts";
 import { invalidFile } from "../../parsing/position.ts";
+import { needSameSite } from "../../runner/checkpoints.ts";
 import type { Compiler, Test } from "../../runner/test.ts";
 import { commandWords, VerbStep } from "../verb_step.ts";
 import { readBindings } from "./bindings.ts";
@@ -31,6 +32,7 @@ export const compileScenario: Compiler = async (source, context, options) => {
     .flatMap(({ step }) => [step.value ?? "", step.target ?? ""]);
   const notes = () => RunNotes.of(context.workspace, file);
   let paused = options.resume ? await (await notes()).waiting(file, "resume") : undefined;
+  if (paused) await needSameSite(paused, options);
 
   return {
     path: file.path,
@@ -45,6 +47,7 @@ export const compileScenario: Compiler = async (source, context, options) => {
     app: scenario.app_package,
     address: [scenario.app_package, ...opened].find((it) => webAddress(it) && !hasVariable(it)),
     resumesOn: paused?.device,
+    resumesStrict: paused?.strict,
     async prepare(run) {
       const fault = findings.find(({ fatal }) => fatal);
       if (fault) {

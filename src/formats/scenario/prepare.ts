@@ -5,7 +5,7 @@ import { relative } from "../../core/path.ts";
 import { savedCrashWatch } from "../../device/crashes.ts";
 import type { Device } from "../../device/device.ts";
 import { MASK } from "../../device/secrets.ts";
-import type { Checkpoint } from "../../runner/checkpoints.ts";
+import { type Checkpoint, flagsToKeep } from "../../runner/checkpoints.ts";
 import type { TestResult } from "../../runner/result.ts";
 import type { PreparedTest, Step, StepRun, TestRun } from "../../runner/test.ts";
 import { reserveRunId, runFolder, setEarlierRunAside } from "../../workspace/result_store.ts";
@@ -218,7 +218,8 @@ function pausedAt(
 ): Omit<Paused, keyof Checkpoint> {
   const at = entries.findIndex(({ result }) => result.status === "needs_agent" && result.problem);
   const done = entries.slice(0, at).map(({ result }) => {
-    const { message, attempts, durationMs, warnings, artifacts, evidence: { after } } = result;
+    const { message, attempts, durationMs, artifacts, evidence: { after } } = result;
+    const warnings = [...new Set([...result.warnings, ...run.warningsOf(result)])];
     const data = { ...result.data, ...replay.compared.get(result) };
     // A step whose sub-step waits has done its own part.
     const own = result.status === "needs_agent"
@@ -302,6 +303,7 @@ export function prepareScenario(replay: Replay, notes: RunNotes, run: TestRun): 
           ...context.host.secrets.mask(pausedAt(replay, entries, test, run)),
           // A package's name holds a secret only by chance, and the resumed run needs it whole.
           ...!URL.canParse(replay.app) && { app: replay.app },
+          ...await flagsToKeep(run.options),
           follows,
           runId: replay.runId,
           workflowId: notes.workflowId,
