@@ -3,6 +3,7 @@ import { clock } from "../core/clock.ts";
 import { hasCode } from "../core/failure.ts";
 import { intersect } from "../core/geometry.ts";
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
+import { controlLabelledBy } from "../screen/caption.ts";
 import { follow } from "../screen/identity.ts";
 import {
   closest,
@@ -29,10 +30,12 @@ export interface Focus {
   chosen: boolean;
 }
 
-/** The field that an element is, is the placeholder of, or alone holds. */
+/** The field that an element is, is the placeholder or the label of, or alone holds. */
 function fieldOf({ screen, node }: Element): ScreenNode | undefined {
   const inside = descendantsOf(screen, ownerOf(screen, node)).filter(isField);
-  return closest(node, isField) ?? (inside.length === 1 ? inside[0] : undefined);
+  const labelled = controlLabelledBy(screen, node);
+  return closest(node, isField) ?? (inside.length === 1 ? inside[0] : undefined) ??
+    (labelled && isField(labelled) ? labelled : undefined);
 }
 
 /** The platform reports no focus at all, and a keyboard may be up. */

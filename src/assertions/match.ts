@@ -3,7 +3,7 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "../screen/build.ts";
 import { captioned } from "../screen/caption.ts";
 import { oneEach } from "../screen/query.ts";
-import { idMatches, inAnyCase, nameOf, normalize, shortId, tidy, wordsIn } from "../screen/text.ts";
+import { hasId, inAnyCase, nameOf, normalize, shortId, tidy, wordsIn } from "../screen/text.ts";
 import { closest, isControl, ownerOf } from "../screen/tree.ts";
 import { holdsClause, holdsWords, lookalikeOf } from "../screen/words.ts";
 import { type Description, isRoleWord, type Kind } from "./description.ts";
@@ -33,7 +33,7 @@ function named(screen: Screen, pool: ScreenNode[], fits: (name: string) => boole
 
 function rulesFor(screen: Screen, description: Description): Rule[] {
   const { whole, cores, kind, loading } = description;
-  const byId = (pool: ScreenNode[]) => pool.filter((node) => idMatches(node.id, whole));
+  const byId = (pool: ScreenNode[]) => pool.filter((node) => hasId(node, whole));
   const ofKind = (nodes: ScreenNode[]) => [
     ...new Set(nodes.flatMap((node) => asKind(screen, node, kind) ?? [])),
   ];

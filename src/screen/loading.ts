@@ -45,7 +45,7 @@ export function loadersOf(screen: Screen, labels: string[] = []): ScreenNode[] {
 }
 
 /** In any language, a few words that trail off may say that the app is busy. */
-const TRAILS_OFF = /^.{0,40}\p{L}\p{M}* ?(…+|\.{3})$/u;
+const TRAILS_OFF = /^.{0,40}\p{L}\p{M}* ?(…+|[.。・]{3})$/u;
 
 /** On a control that can be used they mean that a dialog follows, unless it is the `tapped` one. */
 export function trailingTexts(screen: Screen, tapped?: ScreenNode): ScreenNode[] {

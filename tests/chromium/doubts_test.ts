@@ -150,6 +150,27 @@ const CASES = {
     [{ mauto: "assert text_not_empty --id total" }],
     "TEST_FAILED",
   ],
+  "a field's test id is on the box around it": [
+    (isBroken) =>
+      `<div data-testid="coupon"><label for="code">Coupon</label><input id="code" ${
+        isBroken ? "disabled" : ""
+      }></div>`,
+    [{ maestro: { assertVisible: { id: "coupon", enabled: true } } }],
+    "warn",
+  ],
+  "a button is pressed": [
+    (isBroken) => `<button aria-pressed="${isBroken}">Grid</button>`,
+    [{ maestro: { assertVisible: { text: "Grid", selected: false } } }],
+    "warn",
+  ],
+  "a page holds back what its first reply has brought": [
+    (isBroken) =>
+      `<h1>Shop</h1><script>fetch("/slow").then(() => setTimeout(say, 280, "${
+        isBroken ? "Admin" : "Guest"
+      }"))</script>`,
+    [{ mauto: "wait --gone --text Admin --timeout-ms 3000" }],
+    "VERIFY_TIMEOUT",
+  ],
   "a page pauses before it asks for its first data": [
     (isBroken) =>
       `<h1>Shop</h1><script>setTimeout(() => fetch("/slow").then(() => say("${
@@ -184,4 +205,23 @@ Deno.test("a broken page does not pass on what was there anyway", async (t) => {
       assertVerdict(await lab.run("maestro", site.url(`/${shown}`), steps, options), verdict);
     }
   });
+});
+
+Deno.test("an element with a generated id is known by its test id and its label", async () => {
+  await using site = servePages({
+    "/": page(`<p id="r1" data-testid="name-error">Too short</p>
+      <label for="r2">Name</label><p><input id="r2" autofocus oninput="say(value)">`),
+  });
+  await using lab = await browserLab(["scenario", "argent"]);
+  const run = (format, ...steps) => lab.run(format, site.url("/"), steps, { waitMs: 500 });
+  assertVerdict(await run("scenario", { absent: "name-error" }), "VERIFY_TIMEOUT");
+  assertVerdict(
+    await run("argent", { argent: { assert: { hidden: { id: "name-error" } } } }),
+    "TEST_FAILED",
+  );
+  const typing = { argent: { type: { into: "Name", text: "Ada", submit: false } } };
+  assertVerdict(
+    await run("argent", typing, { mauto: "assert element_text --id r2 --expected Ada" }),
+    "pass",
+  );
 });

@@ -4,7 +4,8 @@ import { SHOP } from "../../src/virtual/phone.ts";
 /**
  * A step is one of `{tap: TEXT}`, `{tapId: ID}`, `{type: TEXT, into: ID}`, `{see: TEXT}`,
  * `{absent: TEXT}`, `{scrollTo: TEXT}`, `{launch: APP}`, `{clear: APP}` and `{mauto: LINE}`.
- * `{maestro: COMMAND}` is for that format alone. `waitMs` bounds each wait that a format lets its author bound.
+ * `{maestro: COMMAND}` and `{argent: STEP}` are for that format alone.
+ * `waitMs` bounds each wait that a format lets its author bound.
  */
 const WRITERS = {
   verb: (step, waitMs) => ({
@@ -49,6 +50,7 @@ const WRITERS = {
     scrollTo: () => [{ scrollUntilVisible: { element: step.scrollTo, timeout: 8000 } }],
   }),
   argent: (step) => ({
+    argent: () => step.argent,
     tap: () => ({ tap: { text: step.tap } }),
     type: () => ({ type: { into: { id: step.into }, text: step.type, submit: false } }),
     see: () => ({ await: { visible: { text: step.see } } }),

@@ -97,6 +97,60 @@ function tasks() {
     }));
 }
 
+/** Invoices whose texts are all siblings: on a background each, as in React Native, or on none. */
+const invoices = ({ backgrounds, height }) => () => [{
+  kind: "list",
+  at: [0, 100, 1080, height],
+  children: ["Paid", "Overdue", "Paid", "Paid", "Paid", "Paid"].flatMap((state, row) => [
+    ...backgrounds ? [{ kind: "group", className: ROW, at: [20, row * 320, 1040, 300] }] : [],
+    { text: `Invoice ${row + 1}`, at: [40, row * 320 + 20, 400, 60] },
+    { text: state, at: [40, row * 320 + 90, 400, 60] },
+    {
+      kind: "button",
+      id: `open_${row + 1}`,
+      text: "Open",
+      at: [40, row * 320 + 160, 200, 110],
+      onTap() {},
+    },
+  ]),
+}];
+
+const flatLists = [true, false].flatMap((backgrounds) =>
+  [1200, 2000].flatMap((height) => {
+    const [app, name] = [
+      invoices({ backgrounds, height }),
+      `${height} px, backgrounds ${backgrounds}`,
+    ];
+    const line = (words) => `${words} --within "Invoice 2"`;
+    return [
+      [
+        `${name}: its second line`,
+        check(app, line("assert element_not_exists --text Overdue"), "TEST_FAILED"),
+      ],
+      [
+        `${name}: not another row's`,
+        check(app, line("assert element_exists --text Paid"), "TEST_FAILED"),
+      ],
+      [`${name}: its button`, {
+        ...check(app, line("tap --text Open --verify none"), "warn"),
+        touched: ["open_2"],
+      }],
+    ];
+  })
+);
+
+const products = () => [{
+  kind: "list",
+  at: [0, 100, 1080, 1500],
+  children: ["Mug", "Cup", "Pot", "Pan"].flatMap((text, at) => {
+    const [left, top] = [40 + at % 2 * 540, Math.floor(at / 2) * 500];
+    return [
+      { text, at: [left, top + 320, 400, 60] },
+      { text: at === 0 ? "Sold out" : "In stock", at: [left, top + 390, 400, 60] },
+    ];
+  }),
+}];
+
 const IS_SELECTED = "assert element_state --text Pro --expected selected";
 
 Deno.test("a row, a caption and a cover mean what a person sees", (t) =>
@@ -109,6 +163,17 @@ Deno.test("a row, a caption and a cover mean what a person sees", (t) =>
     "it does not have the next row's": check(
       members,
       "assert element_exists --text Admin --within Ada",
+      "TEST_FAILED",
+    ),
+    ...Object.fromEntries(flatLists),
+    "a tile has its own text": check(
+      products,
+      'assert element_exists --text "In stock" --within Cup',
+      "pass",
+    ),
+    "it does not have its neighbour's": check(
+      products,
+      'assert element_exists --text "In stock" --within Mug',
       "TEST_FAILED",
     ),
     "the right-hand caption names the right-hand field": {

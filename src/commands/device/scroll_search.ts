@@ -19,7 +19,7 @@ import type { Device } from "../../device/device.ts";
 import { isScroller } from "../../screen/build.ts";
 import { isWellInView } from "../../screen/hit_test.ts";
 import { findAll, type Query } from "../../screen/query.ts";
-import { idMatches } from "../../screen/text.ts";
+import { hasId } from "../../screen/text.ts";
 import { closest, descendantsOf } from "../../screen/tree.ts";
 import { findMsFor, type SelectorArgs, targetOf } from "./selector.ts";
 
@@ -50,7 +50,7 @@ export async function scrollSearch(
   const { selector } = condition;
   const within = (screen: Screen) => {
     const named = selector.within &&
-      screen.nodes.some((node) => idMatches(node.id, selector.within!));
+      screen.nodes.some((node) => hasId(node, selector.within!));
     const seen = named
       ? scrollerFinder(session.device, { within: selector.within })(screen)
       : undefined;

@@ -1,7 +1,7 @@
 /** Which nodes a selector means, by Argent's rules: ambiguity is no error, and covering is ignored. */
 import { areaOf, type Rect } from "../../core/geometry.ts";
 import type { Screen } from "../../core/screen.ts";
-import { normalize, shortId, textMatcher } from "../../screen/text.ts";
+import { normalize, shortId, testIdOf, textMatcher } from "../../screen/text.ts";
 import type { Fields, FlowSelector } from "./flow.ts";
 import { type FlowNode, flowNodes } from "./nodes.ts";
 
@@ -34,10 +34,10 @@ function testsOf(fields: Fields): FieldTest[] {
 }
 
 function idTest(wanted: string): FieldTest {
-  const is = (id: string) => id.toLowerCase() === wanted;
+  const is = (id?: string) => id?.toLowerCase() === wanted;
   return {
-    holds: ({ node }) => is(node.id) || is(shortId(node.id)),
-    inFull: ({ node }) => is(node.id),
+    holds: ({ node }) => is(node.id) || is(shortId(node.id)) || is(testIdOf(node)),
+    inFull: ({ node }) => is(node.id) || is(testIdOf(node)),
   };
 }
 

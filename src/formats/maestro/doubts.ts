@@ -2,7 +2,16 @@
 import type { Element, ScreenNode } from "../../core/screen.ts";
 import { captioned, controlLabelledBy } from "../../screen/caption.ts";
 import { isInOtherRow, sharesColumn, sharesRow } from "../../screen/rows.ts";
-import { closest, descendantsOf, describe, holds, isEnabled, ownerOf } from "../../screen/tree.ts";
+import {
+  closest,
+  descendantsOf,
+  describe,
+  holds,
+  isControl,
+  isEnabled,
+  isField,
+  ownerOf,
+} from "../../screen/tree.ts";
 import { allMatches, type CssMatches, isFlat, LIES } from "./matching.ts";
 import { type Criteria, SIDES } from "./selector.ts";
 
@@ -27,8 +36,8 @@ export function doubtAbout(
   }
   const state = contradictedState({ screen, node }, criteria);
   if (state) {
-    return `${name} is only the label of a control whose ${state} is ${!criteria[state]}. ` +
-      "Maestro reads the label's own state";
+    return `${name} stands for a control whose ${state} is ${!criteria[state]}. ` +
+      "Maestro reads only the element's own attribute";
   }
   const sides = SIDES.filter((side) => criteria[side]);
   if (sides.length === 0 || criteria.index !== undefined) return;
@@ -57,10 +66,15 @@ function contradictedState({ screen, node }: Element, criteria: Criteria) {
   }
   const owner = ownerOf(screen, node);
   const labelled = controlLabelledBy(screen, node);
-  if (criteria.enabled === true && !isEnabled(screen, labelled ?? node)) return "enabled";
+  const controls = descendantsOf(screen, node).filter(isControl);
+  // Material puts a field's test id on the box around it.
+  const isWrapper = controls.length === 1 && isField(controls[0]);
+  const control = labelled ?? (isWrapper ? controls[0] : node);
+  if (criteria.enabled === true && !isEnabled(screen, control)) return "enabled";
   const toggle = labelled ?? captioned(screen, node, (it) => it.checkable);
   if (criteria.checked === false && (owner.checked || toggle?.checked)) return "checked";
-  if (criteria.selected === false && owner.selected) return "selected";
+  const isPressed = owner.type === "button" && owner.role === "button" && owner.checked;
+  if (criteria.selected === false && (owner.selected || isPressed)) return "selected";
 }
 
 /** Whether a person would take `rival`, and not `picked`, to be the one on that side of the anchor. */

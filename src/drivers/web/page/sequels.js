@@ -19,8 +19,11 @@ import { later } from "./hooks.js";
 
 /** A timer this long is most often the one that hides a toast. */
 const TOAST_MS = 3000;
-/** An app may pause before it asks for its first data. A longer timer at the load is for analytics. */
-const START_UP_MS = 300;
+/**
+ * An app may pause before it asks for its first data, and React holds back what a reply has brought.
+ * A longer timer at those moments is for analytics.
+ */
+const PAUSE_MS = 300;
 /** A debounce may be an interval, or may set its timer again. A slower or longer chain is a clock. */
 const DEBOUNCE = { ms: 1000, timers: 3 };
 /** A channel that has never spoken, and leaves a message unanswered this long, only listens. */
@@ -65,12 +68,15 @@ export function chainOfTimer(delay, repeats) {
   const origin = currentOrigin();
   const begun = { since: lastCause.at, length: 1 };
   if (delay >= TOAST_MS) return;
-  if (origin?.isReply) return origin.leadsOn ? begun : undefined;
+  const isPause = !repeats && delay <= PAUSE_MS && !!currentCause();
+  // What follows a pause after a reply is no debounce, so its chain ends there.
+  const pause = isPause ? { ...begun, length: DEBOUNCE.timers } : undefined;
+  if (origin?.isReply) return origin.leadsOn ? begun : pause;
   // After a tap, an interval is most often a poll or a heartbeat.
   if (repeats && !(isTyping() && delay <= DEBOUNCE.ms)) return;
   if (isReacting()) return begun;
-  if (!lastCause.isInput && !origin && delay <= START_UP_MS && currentCause()) return begun;
-  const chain = origin?.cause === lastCause && origin.chain;
+  if (!origin) return isPause && !lastCause.isInput ? begun : pause;
+  const chain = origin.cause === lastCause && origin.chain;
   if (!chain || delay > DEBOUNCE.ms) return;
   if (chain.since !== lastCause.at) return begun;
   return chain.length < DEBOUNCE.timers ? { ...chain, length: chain.length + 1 } : undefined;
