@@ -180,11 +180,8 @@ export function unfinishedWork(
   { patient = false } = {},
 ): string | undefined {
   const { before, preceding, opened } = lastAction(context.device);
-  const areMeters = haveBarsStopped(context.device, screen);
-  const loadersOn = (it: Screen) =>
-    loadersOf(it, context.loadingLabels()).filter((node) => !(areMeters && progressOf(node)));
-  const loaders = loadersOn(screen);
-  const countOn = (it?: Screen) => it ? loadersOn(it).length : 0;
+  const loaders = loadersOf(screen, context.loadingLabels());
+  const countOn = (it?: Screen) => it ? loadersOf(it, context.loadingLabels()).length : 0;
   const usual = Math.min(
     countOn(before),
     patient && preceding ? countOn(preceding.before) : Infinity,
@@ -193,12 +190,15 @@ export function unfinishedWork(
   return patient || !opened ? screen.pending : undefined;
 }
 
-/** A bar with a value is taken for an upload's while it moves, and for a meter once it stands still. */
-function haveBarsStopped(device: Device, screen: Screen): boolean {
+/** A bar that the action has brought or moved may be an upload's, until it has stood still a while. */
+export function movingBar(device: Device, screen: Screen): string | undefined {
   const [last, at] = [lastAction(device), device.timeOf(screen)];
-  const values = screen.nodes.flatMap((it) => progressOf(it) ?? []).join();
+  const valuesOn = ({ nodes }: Screen) =>
+    nodes.flatMap((it) => it.visible && progressOf(it) || []).join();
+  const values = valuesOn(screen);
+  if (!values || !last.before || values === valuesOn(last.before)) return;
   if (last.bars?.values !== values) last.bars = { values, since: at };
-  return at - last.bars.since >= TIMEOUTS.tickMs;
+  if (at - last.bars.since < TIMEOUTS.tickMs) return "a progress bar is moving";
 }
 
 /** A weaker sign of work, which a sound app may give for good. It is waited out with no warning. */
@@ -252,7 +252,7 @@ export function stillReacting(
     last.movingSince = clock.now();
     return doubt(`the screen is still loading: ${work}`, { extend: mayAnswer });
   }
-  const sequel = patient && mayAnswer && sequelOf(last, screen);
+  const sequel = patient && mayAnswer && (sequelOf(last, screen) ?? movingBar(device, screen));
   if (sequel) {
     last.movingSince = clock.now();
     return doubt(sequel, { extend: true });

@@ -24,17 +24,17 @@ export class PassingText {
 
   noteAbsent(screen: Screen): void {
     const { device } = this.context;
-    const { at, typed } = lastAction(device);
-    // After typing, the pause is a debounce, and the work begins only then.
-    this.#wasAway ||= !typed && this.#times.length === 0 &&
-      device.timeOf(screen) - at > TIMEOUTS.clearingMs;
+    this.#wasAway ||= this.#times.length === 0 &&
+      device.timeOf(screen) - lastAction(device).at > TIMEOUTS.clearingMs;
   }
 
   /** While the app is busy, the words may be what says so. */
   noteShown(screen: Screen): void {
     const { device, loadingLabels } = this.context;
     const signs = [...loadersOf(screen, loadingLabels()), ...trailingTexts(screen)];
-    if (signs.length === 0 && (!screen.pending || this.#wasAway)) {
+    // After typing, the pause was a debounce, and the work begins only then.
+    const isResult = !screen.pending || (this.#wasAway && !lastAction(device).typed);
+    if (signs.length === 0 && isResult) {
       this.#times.push(device.timeOf(screen));
     }
   }

@@ -5,20 +5,19 @@ import { sharesColumn, sharesRow } from "./rows.ts";
 import { nameOf } from "./text.ts";
 
 /** Of a title's height. The lines of one row lie closer than this, and two rows lie further apart. */
-const ROW_GAP = 0.6;
-
-/** The siblings that make up the anchor's row, if its parent holds several rows. */
-export function flatRowOf(anchor: ScreenNode): ScreenNode[] | undefined {
-  const cells = (anchor.parent?.children ?? []).filter((it) => it.visible);
-  return onBackgroundOf(anchor, cells) ?? linesUnder(anchor, cells.filter((it) => !isBlank(it)));
-}
+const LINE_GAP = 0.6;
+const MOST_LINES = 3;
 
 function isBlank(node: ScreenNode): boolean {
   return node.children.length === 0 && nameOf(node) === "" && !node.clickable && !node.checkable;
 }
 
-/** React Native lists a row's background as an empty box before its texts. */
-function onBackgroundOf(anchor: ScreenNode, cells: ScreenNode[]): ScreenNode[] | undefined {
+/**
+ * The siblings in the anchor's row, if its parent holds several rows with a background each. React
+ * Native lists that as an empty box before the row's texts.
+ */
+export function rowOnBackground(anchor: ScreenNode): ScreenNode[] | undefined {
+  const cells = (anchor.parent?.children ?? []).filter((it) => it.visible);
   const on = (box: ScreenNode) =>
     cells.filter((it) => it.index > box.index && holdsRect(box.bounds, it.bounds));
   const boxes = cells.filter(isBlank);
@@ -36,47 +35,16 @@ function onBackgroundOf(anchor: ScreenNode, cells: ScreenNode[]): ScreenNode[] |
   return boxes.some(isPeer) ? on(own) : undefined;
 }
 
-interface Line {
-  top: number;
-  bottom: number;
-  cells: ScreenNode[];
-}
-
-function linesOf(cells: ScreenNode[]): Line[] {
-  const lines: Line[] = [];
-  for (const cell of cells.toSorted((a, b) => a.bounds.top - b.bounds.top)) {
-    const [line, { top, bottom }] = [lines.at(-1), cell.bounds];
-    if (line && top < line.bottom) {
-      line.cells.push(cell);
-      line.bottom = Math.max(line.bottom, bottom);
-    } else lines.push({ top, bottom, cells: [cell] });
+/** The texts that hang close under a title, as its second and third line. More are a list. */
+export function linesUnder(title: ScreenNode): ScreenNode[] {
+  const isText = (it: ScreenNode) => it.role === "text" && it.children.length === 0;
+  const lines = isText(title) ? [title] : [];
+  for (const cell of title.parent?.children ?? []) {
+    const gap = cell.bounds.top - (lines.at(-1)?.bounds.bottom ?? NaN);
+    const isClose = gap >= 0 && gap < heightOf(title.bounds) * LINE_GAP;
+    if (isClose && isText(cell) && isAligned(cell, title)) lines.push(cell);
   }
-  return lines;
-}
-
-/** With no background, a row begins at each title like the anchor that has room above it. */
-function linesUnder(anchor: ScreenNode, cells: ScreenNode[]): ScreenNode[] | undefined {
-  const height = heightOf(anchor.bounds);
-  const isTitle = (it: ScreenNode) =>
-    it.type === anchor.type && it.id === anchor.id && isAligned(it, anchor) &&
-    isNear(heightOf(it.bounds), height);
-  const rows: ScreenNode[][] = [];
-  linesOf(cells).forEach(({ top, cells }, at, lines) => {
-    const begins = at === 0 ||
-      (top - lines[at - 1].bottom >= height * ROW_GAP && cells.some(isTitle));
-    if (begins) rows.push([]);
-    rows.at(-1)!.push(...cells);
-  });
-  // A card's parts are spaced in any way. Rows repeat: each has its second line at the same place.
-  const spacingOf = (row: ScreenNode[]) => {
-    const title = row.find(isTitle);
-    const second = title && row.find((it) => it.bounds.top >= title.bounds.bottom);
-    return second ? second.bounds.top - title.bounds.top : NaN;
-  };
-  const own = rows.find((row) => row.includes(anchor));
-  return own && rows.some((row) => row !== own && isNear(spacingOf(row), spacingOf(own)))
-    ? own
-    : undefined;
+  return lines.length <= MOST_LINES ? lines.slice(1) : [];
 }
 
 /** Tells whether a node belongs to a tile beside the anchor's, where neither has a background. */
@@ -87,19 +55,10 @@ export function tilesBeside(anchor: ScreenNode): (node: ScreenNode) => boolean {
   return (node) => {
     if (node.parent !== anchor.parent) return false;
     if (sharesRow(anchor, node) || sharesColumn(anchor, node)) return false;
-    const title = titles.find((it) => isAligned(it, node));
     // A card's second line may have two columns as well, which then say different things.
-    return !!title &&
-      column.some((it) =>
-        areTwins(it, node) && (shapeOf(it) === shapeOf(node) || isGrid(anchor, title))
-      );
+    return titles.some((it) => isAligned(it, node)) &&
+      column.some((it) => areTwins(it, node) && shapeOf(it) === shapeOf(node));
   };
-}
-
-/** The two titles lie half their parent's width apart, in one of several such rows. */
-function isGrid(a: ScreenNode, b: ScreenNode): boolean {
-  const share = Math.abs(a.bounds.left - b.bounds.left) / widthOf(a.parent!.bounds);
-  return Math.abs(share - 0.5) < 0.05 && flatRowOf(a) !== undefined;
 }
 
 /** The same for "3 orders" and "1 order", and not for "08:00" and "$420". */

@@ -12,10 +12,11 @@ const BUSY_TEXT = new RegExp(
     "\\b.{0,40}(…|\\.{3})$",
 );
 
-/** A ring or bar that states its percentage is content, not a sign of loading. */
+/** A ring or bar that states its percentage or its value is content, not a sign of loading. */
 export function spinnersOf(screen: Screen): ScreenNode[] {
   return screen.nodes.filter((it) =>
-    it.role === "progress" && it.visible && isAppNode(it) && !/\d/.test(deepName(screen, it))
+    it.role === "progress" && it.visible && isAppNode(it) && !/\d/.test(deepName(screen, it)) &&
+    !progressOf(it)
   );
 }
 

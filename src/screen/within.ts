@@ -2,7 +2,7 @@
 import { centerOf, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
-import { flatRowOf, tilesBeside } from "./flat_rows.ts";
+import { linesUnder, rowOnBackground, tilesBeside } from "./flat_rows.ts";
 import { hasId, nameOf, textMatcher } from "./text.ts";
 import { closest, descendantsOf, holds, isAppNode, isControl, ownerOf, shareOf } from "./tree.ts";
 
@@ -26,9 +26,13 @@ function inRowOf(screen: Screen, anchor: ScreenNode, found: ScreenNode[]): Scree
     const inside = found.slice(firstFrom(found, box.index), firstFrom(found, box.end))
       .filter((node) => !isInOtherTile(node));
     const level = inside.filter((node) => isLevelWith(anchor, node));
-    const flatRow = box === anchor.parent && screen.platform !== "chromium" && flatRowOf(anchor);
+    const flatRow = box === anchor.parent && screen.platform !== "chromium" &&
+      rowOnBackground(anchor);
     if (flatRow) return inside.filter((node) => flatRow.some((cell) => holds(cell, node)));
-    if (box !== anchor && (isScroller(box) || shareOf(screen, box) > 0.8)) return level;
+    if (box !== anchor && (isScroller(box) || shareOf(screen, box) > 0.8)) {
+      const lines = level.length === 0 && screen.platform !== "chromium" ? linesUnder(anchor) : [];
+      return [...level, ...inside.filter((node) => lines.includes(node))];
+    }
     if (inside.length === 0) continue;
     // Rows laid out flat in one box share it; only the geometry tells them apart.
     if (level.length > 0) return level;

@@ -101,7 +101,7 @@ function tasks() {
 const invoices = ({ backgrounds, height }) => () => [{
   kind: "list",
   at: [0, 100, 1080, height],
-  children: ["Paid", "Overdue", "Paid", "Paid", "Paid", "Paid"].flatMap((state, row) => [
+  children: ["Paid", "Overdue", ...Array(6).fill("Paid")].flatMap((state, row) => [
     ...backgrounds ? [{ kind: "group", className: ROW, at: [20, row * 320, 1040, 300] }] : [],
     { text: `Invoice ${row + 1}`, at: [40, row * 320 + 20, 400, 60] },
     { text: state, at: [40, row * 320 + 90, 400, 60] },
@@ -131,10 +131,6 @@ const flatLists = [true, false].flatMap((backgrounds) =>
         `${name}: not another row's`,
         check(app, line("assert element_exists --text Paid"), "TEST_FAILED"),
       ],
-      [`${name}: its button`, {
-        ...check(app, line("tap --text Open --verify none"), "warn"),
-        touched: ["open_2"],
-      }],
     ];
   })
 );
@@ -142,7 +138,7 @@ const flatLists = [true, false].flatMap((backgrounds) =>
 const products = () => [{
   kind: "list",
   at: [0, 100, 1080, 1500],
-  children: ["Mug", "Cup", "Pot", "Pan"].flatMap((text, at) => {
+  children: ["Mug", "Cup", "Pot", "Pan", "Jug", "Jar", "Tin", "Box"].flatMap((text, at) => {
     const [left, top] = [40 + at % 2 * 540, Math.floor(at / 2) * 500];
     return [
       { text, at: [left, top + 320, 400, 60] },
@@ -166,6 +162,14 @@ Deno.test("a row, a caption and a cover mean what a person sees", (t) =>
       "TEST_FAILED",
     ),
     ...Object.fromEntries(flatLists),
+    "a row on a background has its own button": {
+      ...check(
+        invoices({ backgrounds: true, height: 1200 }),
+        'tap --text Open --within "Invoice 2" --verify none',
+        "warn",
+      ),
+      touched: ["open_2"],
+    },
     "a tile has its own text": check(
       products,
       'assert element_exists --text "In stock" --within Cup',

@@ -1,4 +1,5 @@
 /** The steps that look: the waits, the capture and the search by scrolling. */
+import { movingBar } from "../../actions/last_action.ts";
 import type { Decision } from "../../assertions/decide.ts";
 import { ofTheOne, shows } from "../../assertions/element_checks.ts";
 import { type Subject, textOf } from "../../assertions/subject.ts";
@@ -62,6 +63,8 @@ async function awaitLoaded(context: StepContext, step: ScenarioStep): Promise<vo
   const decision = await check(context, (screen) => {
     const [loader] = loadersOf(screen, context.run.session.options.loadingLabels());
     if (loader) return { pass: false, message: `${describe(screen, loader)} is still visible` };
+    const moving = movingBar(context.run.device, screen);
+    if (moving) return { pass: false, message: moving };
     return unreadable(screen) ?? { pass: true, negative: true, message: "nothing is loading" };
   }, { goal, ...replay.timeoutsOf(step) });
   await conclude(context, decision, { goal, code: "VERIFY_TIMEOUT" });

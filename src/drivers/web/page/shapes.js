@@ -30,7 +30,7 @@
 
 /**
  * A filled box, and the fixed or sticky element that it is or lies in.
- * @typedef {{ node: PageNode, pinned: Element }} Float
+ * @typedef {Entry & { pinned: Element }} Float
  *
  * @typedef {object} Entry
  * @property {Element} element

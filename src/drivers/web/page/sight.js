@@ -149,8 +149,10 @@ export function notePartialCover({ element, node }, floats) {
   const hides = (/** @type {Float} */ float) => {
     const part = overlap(shown, float.node.bounds);
     if (!hasArea(part, EDGE_TOLERANCE + 1)) return false;
-    // A badge on a button floats along with it.
-    if (float.pinned.contains(element) || element.contains(float.pinned)) return false;
+    // A badge on a button floats along with it. A bar in an app's fixed shell is wider.
+    const { left, right } = float.node.bounds;
+    const isBadge = right - left < shown.right - shown.left && float.pinned.contains(element);
+    if (isBadge || element.contains(float.pinned) || float.element.contains(element)) return false;
     const middle = { x: (part.left + part.right) / 2, y: (part.top + part.bottom) / 2 };
     return isPaintedOverAt(element, middle);
   };

@@ -174,7 +174,7 @@ function walkElement(element, outside, walk) {
   const isPinned = style.position === "fixed" || style.position === "sticky";
   const pinned = isPinned ? element : above.pinned;
   const isFloat = pinned && !node.hidden && hasFill(style);
-  if (isFloat) walk.floats.push({ pinned, node });
+  if (isFloat) walk.floats.push({ element, node, pinned });
 
   const clips = innerClips(element, style, box, clip, above.clips);
   const content = walkChildren(element, style, {
