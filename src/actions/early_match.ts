@@ -1,5 +1,6 @@
 /** Matches that may only be left from before the app's answer: a field, an old list, a cache. */
 import { clock } from "../core/clock.ts";
+import { sameRect } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { follow } from "../screen/identity.ts";
@@ -8,6 +9,7 @@ import {
   closest,
   describe,
   focusedField,
+  holds,
   isField,
   rowOf,
   visibleNodes,
@@ -64,6 +66,31 @@ export function awaitSubmission(
     return { code: "VERIFY_TIMEOUT", reason, extend: true };
   }
   if (!report.warnings.includes(reason)) report.warnings.push(reason);
+}
+
+/**
+ * An animation may show what the app does not hold. A menu that closes still has the option that was
+ * tapped, and a counter rolls through other digits, which its frame cuts off.
+ */
+export function awaitAnimation(
+  device: Device,
+  screen: Screen,
+  nodes: ScreenNode[],
+): Retry | undefined {
+  const { tapped, at } = lastAction(device);
+  if (screen.atRest !== false || !screen.sequel || clock.now() - at > TIMEOUTS.responseMs) return;
+  const own = tapped && follow(tapped, screen);
+  const earlier = device.earlierRead(screen);
+  const isCutOff = (it?: ScreenNode) => !!it && !(it.visible && sameRect(it.visible, it.bounds));
+  const mayBePassing = (node: ScreenNode) =>
+    (own && (holds(own, node) || holds(node, own))) || isCutOff(node) ||
+    isCutOff(earlier && follow({ screen, node }, earlier));
+  if (nodes.length === 0 || !nodes.every(mayBePassing)) return;
+  return {
+    code: "SCREEN_UNREADABLE",
+    reason: `could not tell, because ${screen.sequel}`,
+    extend: true,
+  };
 }
 
 /** Those of the nodes that may be results of a search for what has just been typed. */

@@ -193,15 +193,18 @@ function tapChanged(device: Device, before: Baseline, { screen, node }: Element)
   };
 }
 
-/** For a toggle, that it flipped or gave way to another screen. Else, that anything changed. */
+/** For a toggle, that it flipped or gave way to another screen or a dialog. Else, that anything changed. */
 export function tapWorked(device: Device, before: Baseline, target: Element): EffectCheck {
   const changed = tapChanged(device, before, target);
   const node = toggleOf(target);
   if (!node) return changed;
   const otherWindow = windowChanged(before);
+  const dialogsOn = ({ nodes }: Screen) =>
+    nodes.filter((it) => it.role === "dialog" && it.visible).length;
   return (screen) => {
     const now = follow({ screen: target.screen, node }, screen);
-    if (!now || "found" in otherWindow(screen)) return changed(screen);
+    const isAsking = dialogsOn(screen) > dialogsOn(before.screen);
+    if (!now || isAsking || "found" in otherWindow(screen)) return changed(screen);
     const was = toggleState(node);
     const word = { checked: "on", not_checked: "off", mixed: "mixed" }[was];
     return when(toggleState(now) !== was, screen, `it stayed ${word}`);

@@ -16,6 +16,7 @@ import {
   warnOfPresence,
 } from "./doubts.ts";
 import {
+  awaitAnimation,
   awaitFirstData,
   awaitSubmission,
   searchResults,
@@ -131,7 +132,8 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
             stillReacting(context, screen, { provisional: provisional || mayBeFiltered }) ||
           await sight.confirm(found);
         if (!("found" in result)) return result;
-        const early = awaitFirstData(context, screen, seen.found) ??
+        const early = awaitAnimation(device, screen, seen.found) ??
+          awaitFirstData(context, screen, seen.found) ??
           awaitSubmission(context, screen, seen.found, condition);
         if (early) return early;
         warnOfPresence(context, found, condition.words);

@@ -193,10 +193,8 @@ export function unfinishedWork(
 /** A bar that the action has brought or moved may be an upload's, until it has stood still a while. */
 export function movingBar(device: Device, screen: Screen): string | undefined {
   const [last, at] = [lastAction(device), device.timeOf(screen)];
-  const valuesOn = ({ nodes }: Screen) =>
-    nodes.flatMap((it) => it.visible && progressOf(it) || []).join();
-  const values = valuesOn(screen);
-  if (!values || !last.before || values === valuesOn(last.before)) return;
+  const values = progressOf(screen);
+  if (!values || !last.before || values === progressOf(last.before)) return;
   if (last.bars?.values !== values) last.bars = { values, since: at };
   if (at - last.bars.since < TIMEOUTS.tickMs) return "a progress bar is moving";
 }

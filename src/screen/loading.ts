@@ -12,17 +12,25 @@ const BUSY_TEXT = new RegExp(
     "\\b.{0,40}(…|\\.{3})$",
 );
 
-/** A ring or bar that states its percentage or its value is content, not a sign of loading. */
-export function spinnersOf(screen: Screen): ScreenNode[] {
-  return screen.nodes.filter((it) =>
-    it.role === "progress" && it.visible && isAppNode(it) && !/\d/.test(deepName(screen, it)) &&
-    !progressOf(it)
-  );
+/** What a ring or bar states of its progress: a value, or words with a number. */
+function readingOf(screen: Screen, bar: ScreenNode): string | undefined {
+  const name = deepName(screen, bar);
+  const value = Number(bar.native?.value);
+  return value > 0 || /\d/.test(name) ? `${value} ${name}` : undefined;
 }
 
-/** How far a bar is filled, if it says so and is not empty. */
-export function progressOf(node: ScreenNode): number | undefined {
-  return node.role === "progress" && Number(node.native?.value) || undefined;
+function barsOf({ nodes }: Screen): ScreenNode[] {
+  return nodes.filter((it) => it.role === "progress" && it.visible && isAppNode(it));
+}
+
+/** One that states its progress is content for as long as it stands still. */
+export function spinnersOf(screen: Screen): ScreenNode[] {
+  return barsOf(screen).filter((bar) => !readingOf(screen, bar));
+}
+
+/** Equal for two reads between which no bar has moved. Empty if none states its progress. */
+export function progressOf(screen: Screen): string {
+  return barsOf(screen).flatMap((bar) => readingOf(screen, bar) ?? []).join();
 }
 
 /** An animation such as Lottie's is only a picture in the tree. */

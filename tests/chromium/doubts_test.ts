@@ -158,6 +158,49 @@ const CASES = {
     [{ maestro: { assertVisible: { id: "coupon", enabled: true } } }],
     "warn",
   ],
+  "a switch asks before it flips": [
+    (isBroken) =>
+      `<label><input id="lock" type="checkbox" onclick="${
+        isBroken ? "say('No')" : "ask.showModal()"
+      }; return false">Lock</label>
+      <dialog id="ask">Enter a PIN</dialog>`,
+    [{ tapId: "lock" }],
+    "warn",
+  ],
+  "a menu fades out with the option that was tapped": [
+    (isBroken) =>
+      `<p id="menu" style="transition: opacity 400ms"><button id="peru">Peru</button></p><script>
+      peru.onclick = () => (menu.style.opacity = 0, say("${
+        isBroken ? "Norway" : "Peru"
+      }"))</script>`,
+    [{ tap: "Peru" }, { mauto: "wait --text Peru --timeout-ms 800" }],
+    "NODE_NOT_FOUND",
+  ],
+  "a counter rolls past a digit": [
+    (isBroken) =>
+      `<button id="add">Add</button><div style="height: 20px; line-height: 20px; overflow: hidden">
+      <div id="reel" style="transition: margin 600ms linear"><div>1</div><div>2</div><div>3</div></div></div>
+      <script>add.onclick = () => reel.style.marginTop = "${isBroken ? -40 : -20}px"</script>`,
+    [{ tap: "Add" }, { mauto: "wait --text 2 --timeout-ms 1000" }],
+    "NODE_NOT_FOUND",
+  ],
+  "an error is revealed a few frames after a reply": [
+    (isBroken) =>
+      `<button id="save">Save</button><script>
+      const frames = (left) => left ? requestAnimationFrame(() => frames(left - 1)) : say("${
+        isBroken ? "Error" : "Saved"
+      }");
+      save.onclick = () => (say("Sent"), fetch("/slow", { method: "POST" }).then(() => frames(5)))</script>`,
+    [{ tap: "Save" }, { mauto: "wait --gone --text Error --timeout-ms 0" }],
+    "VERIFY_TIMEOUT",
+  ],
+  "a switch is drawn beside the input that it hides": [
+    (isBroken) =>
+      `<input id="news" type="checkbox" role="switch" aria-checked="false" style="all: unset; position: absolute">
+      <span style="cursor: pointer; padding: 9px 20px" onclick="news.ariaChecked = ${!isBroken}"></span>`,
+    [{ tapId: "news" }, { mauto: "assert element_state --id news --expected checked" }],
+    "TEST_FAILED",
+  ],
   "a button is pressed": [
     (isBroken) => `<button aria-pressed="${isBroken}">Grid</button>`,
     [{ maestro: { assertVisible: { text: "Grid", selected: false } } }],

@@ -463,3 +463,21 @@ Deno.test("a flow warns when it takes a cell from the next row of a flat list", 
     }
   }
 });
+
+Deno.test("an absence waits for a phone's bar that states its progress", (t) => {
+  const upload = (result) => () => {
+    const clock = stopwatch();
+    return () => [
+      clock.ms < 0
+        ? button("upload", "Upload", () => clock.start())
+        : clock.ms < 1500
+        ? { kind: "spinner", desc: `${Math.floor(clock.ms / 15)}%` }
+        : { text: result },
+    ];
+  };
+  const steps = [{ tap: "Upload" }, { mauto: "wait --gone --text Failed --timeout-ms 0" }];
+  return checkSituations(t, {
+    "it fails": { app: upload("Failed"), formats: ["plan"], steps, verdict: "VERIFY_TIMEOUT" },
+    "it works": { app: upload("Done"), formats: ["plan"], steps, verdict: "pass" },
+  });
+});

@@ -309,7 +309,11 @@ function addState(element, node) {
     const mixed = isToggle(element)
       ? element.type === "checkbox" && element.indeterminate
       : matches(element, "[aria-checked=mixed], [aria-pressed=mixed]");
-    const on = isToggle(element) ? element.checked : is("aria-checked") || is("aria-pressed");
+    // A library may draw a switch by its own state, and tell only that to the input which it hides.
+    const isDeclared = matches(element, "[role=switch][aria-checked]") && element.clientWidth <= 1;
+    const on = isToggle(element) && !isDeclared
+      ? element.checked
+      : is("aria-checked") || is("aria-pressed");
     node.checked = on && !mixed;
     if (mixed) node.native.mixed = "true";
   }

@@ -10,7 +10,7 @@ import { isMasking, showsThroughAt, takesPlaceOf } from "./sight.js";
  * "yes", "no", or "nested" when another control inside the element would take the touch.
  * @param {Element} target @param {Entry} given
  */
-function reaches(target, { element, node, owner }) {
+function reaches(target, { element, node, owner, standIn }) {
   if (target === element) return "yes";
   const chain = ancestry(target);
   const depth = chain.indexOf(element);
@@ -19,7 +19,8 @@ function reaches(target, { element, node, owner }) {
       chain.slice(0, depth).some((at) => element.contains(at) && isControl(at));
     return taken ? "nested" : "yes";
   }
-  if (chain.some((at) => controlOf(at) === element)) return "yes";
+  const face = standIn === element.nextElementSibling && standIn;
+  if (chain.some((at) => controlOf(at) === element || at === face)) return "yes";
   const above = ancestry(element);
   if (above.some((at) => at.hasAttribute("inert"))) return "no";
   // Text put into a slot is reported as its host.

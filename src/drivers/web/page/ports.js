@@ -22,8 +22,9 @@ export function followPorts() {
     const [receiver, origin] = [receivers.get(sender), currentOrigin()];
     if (!receiver) return;
     messagesUnderWay++;
-    // React renders a reply in such a message, and may then set a timer to show the result.
-    if (origin?.isReply && origin.cause === lastCause) originOfEvents.set(receiver, () => origin);
+    // React renders a reply in such a message, and may then set a timer or ask for another frame.
+    const leadsOn = origin?.cause === lastCause && (origin.isReply || origin.frames);
+    if (leadsOn) originOfEvents.set(receiver, () => origin);
     else originOfEvents.delete(receiver);
   });
 }

@@ -119,7 +119,7 @@ function walkChildren(element, style, inside, walk) {
 
 /**
  * A checkbox that is styled away is operated through its label, which then gives its place. So does
- * the thumb that a page draws around its range input.
+ * the switch that a page draws after its input, and the thumb that it draws around a range input.
  * @param {Element} element @param {Box} box @param {Box} clip
  */
 function standInFor(element, box, clip) {
@@ -131,8 +131,10 @@ function standInFor(element, box, clip) {
     return fills && thumb || undefined;
   }
   if (!isToggle(element)) return undefined;
-  return [...element.labels ?? []].find((label) =>
-    label.checkVisibility({ visibilityProperty: true })
+  const face = element.getAttribute("role") === "switch" && element.nextElementSibling;
+  const faces = face && getComputedStyle(face).cursor === "pointer" ? [face] : [];
+  return [...element.labels ?? [], ...faces].find((it) =>
+    it.checkVisibility({ visibilityProperty: true })
   );
 }
 

@@ -42,6 +42,8 @@ import {
  */
 
 const LONGEST_TIMER_MS = 500;
+/** More frames in a row are an animation's loop. One that is late was cancelled, or its tab is hidden. */
+const FRAMES = { most: 6, longestMs: 100 };
 /** The same time as the reader's `ANIMATED_MS`, for which it waits for an input's animations. */
 const ANIMATION_END_MS = 2000;
 /** How old a request of an earlier input may be, and still count as unanswered. */
@@ -252,6 +254,30 @@ function followTimers() {
   }
 }
 
+/** A library lets a few frames pass with no change before it starts a transition. */
+function followFrames() {
+  let isInOwnLoop = false;
+  wrap(globalThis, "requestAnimationFrame", (call, [callback, ...rest]) => {
+    if (typeof callback !== "function") return call([callback, ...rest]);
+    const origin = currentOrigin() ??
+      (!isInOwnLoop && isReacting() ? { cause: lastCause } : undefined);
+    const frames = (origin?.frames ?? 0) + 1;
+    const isFollowed = origin?.cause === lastCause && frames <= FRAMES.most;
+    const run = (/** @type {number} */ time) => {
+      if (isFollowed) runAs({ ...origin, frames });
+      isInOwnLoop = !isFollowed;
+      try {
+        callback(time);
+      } finally {
+        isInOwnLoop = false;
+        end(run, rendering);
+      }
+    };
+    if (isFollowed) begin(run, FRAMES.longestMs);
+    return call([run, ...rest]);
+  });
+}
+
 function followIdleCallbacks() {
   if (!("requestIdleCallback" in globalThis)) return;
   wrap(globalThis, "requestIdleCallback", (call, [callback, ...rest]) => {
@@ -323,6 +349,7 @@ export function followWork() {
   followFetch();
   followXhr();
   followTimers();
+  followFrames();
   followIdleCallbacks();
   followMessages();
   followPorts();
