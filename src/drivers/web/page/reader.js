@@ -44,6 +44,8 @@ let lastWalk = { roots: [document], frames: [] };
 let wake;
 /** The last read found an input's animation running. */
 let sawAnimation = false;
+/** It found one of any kind, be it only of a colour. */
+let sawAnyAnimation = false;
 
 /** Deferred scripts run between `interactive` and DOMContentLoaded, and often build the page. */
 function isParsed() {
@@ -88,9 +90,10 @@ async function read({ selector, top }) {
   onNextChange(undefined);
   if (top) await nextStep();
   // An animation that ends during this read has not yet told the page so.
-  const wasEnding = endsSoon(lastWalk.roots);
+  const [wasEnding, wasAnimating] = [endsSoon(lastWalk.roots), isAnimating(lastWalk.roots)];
   // One whose time is up is no longer listed, and tells the page only in the next frame.
-  if (top && sawAnimation && !wasEnding) await nextFrame().then(() => after(0));
+  const hasEnded = (sawAnimation && !wasEnding) || (sawAnyAnimation && !wasAnimating);
+  if (top && hasEnded) await nextFrame().then(() => after(0));
   // A frame that is out of sight draws nothing, so only the top document waits for a frame.
   const quiet = top ? await quietFrame() : longQuiet();
   const view = viewportBox();
@@ -100,7 +103,8 @@ async function read({ selector, top }) {
   const moving = isMoving(lastWalk.roots);
   const work = currentWork();
   const atRest = quiet && !moving && !work.rendering && document.readyState === "complete";
-  if (work.quietForMs && (!atRest || isAnimating(walked.roots))) work.quietForMs = 0;
+  sawAnyAnimation = wasAnimating || isAnimating(walked.roots);
+  if (work.quietForMs && (!atRest || sawAnyAnimation)) work.quietForMs = 0;
   sawAnimation = Date.now() - work.inputAt < ANIMATED_MS && (wasEnding || endsSoon(walked.roots));
   if (sawAnimation) work.sequels.push({ name: "an animation is running", causedAt: work.inputAt });
   wake = () => {};
