@@ -7,6 +7,7 @@ import { follow } from "../screen/identity.ts";
 import { nameOf, normalize, quote } from "../screen/text.ts";
 import {
   closest,
+  deepName,
   describe,
   focusedField,
   holds,
@@ -69,20 +70,24 @@ export function awaitSubmission(
 }
 
 /**
- * An animation may show what the app does not hold. A menu that closes still has the option that was
- * tapped, and a counter rolls through other digits, which its frame cuts off.
+ * An animation may show what the app does not hold. A deleted row fades out, a menu that closes still
+ * has the option that was tapped, and a counter rolls through other digits, which its frame cuts off.
  */
 export function awaitAnimation(
   device: Device,
   screen: Screen,
   nodes: ScreenNode[],
+  { heldBefore }: { heldBefore: boolean },
 ): Retry | undefined {
   const { tapped, at } = lastAction(device);
   if (screen.atRest !== false || !screen.sequel || clock.now() - at > TIMEOUTS.responseMs) return;
-  const own = tapped && follow(tapped, screen);
+  const now = tapped && follow(tapped, screen);
+  // A button that has new words, such as "Copied", may show them only while it is animated.
+  const own = now && deepName(screen, now) === deepName(tapped.screen, tapped.node) && now;
   const earlier = device.earlierRead(screen);
   const isCutOff = (it?: ScreenNode) => !!it && !(it.visible && sameRect(it.visible, it.bounds));
   const mayBePassing = (node: ScreenNode) =>
+    (heldBefore && node.native?.fading) ||
     (own && (holds(own, node) || holds(node, own))) || isCutOff(node) ||
     isCutOff(earlier && follow({ screen, node }, earlier));
   if (nodes.length === 0 || !nodes.every(mayBePassing)) return;

@@ -132,7 +132,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
             stillReacting(context, screen, { provisional: provisional || mayBeFiltered }) ||
           await sight.confirm(found);
         if (!("found" in result)) return result;
-        const early = awaitAnimation(device, screen, seen.found) ??
+        const early = awaitAnimation(device, screen, seen.found, { heldBefore }) ??
           awaitFirstData(context, screen, seen.found) ??
           awaitSubmission(context, screen, seen.found, condition);
         if (early) return early;

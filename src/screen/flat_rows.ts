@@ -35,16 +35,24 @@ export function rowOnBackground(anchor: ScreenNode): ScreenNode[] | undefined {
   return boxes.some(isPeer) ? on(own) : undefined;
 }
 
-/** The texts that hang close under a title, as its second and third line. More are a list. */
+/** The texts on a title's second and third line, which hang close under it. Texts that all lie so close are a list. */
 export function linesUnder(title: ScreenNode): ScreenNode[] {
   const isText = (it: ScreenNode) => it.role === "text" && it.children.length === 0;
-  const lines = isText(title) ? [title] : [];
-  for (const cell of title.parent?.children ?? []) {
-    const gap = cell.bounds.top - (lines.at(-1)?.bounds.bottom ?? NaN);
-    const isClose = gap >= 0 && gap < heightOf(title.bounds) * LINE_GAP;
-    if (isClose && isText(cell) && isAligned(cell, title)) lines.push(cell);
-  }
-  return lines.length <= MOST_LINES ? lines.slice(1) : [];
+  const cells = title.parent?.children ?? [];
+  const column = cells.filter((it) => isText(it) && isAligned(it, title));
+  const areClose = (upper?: ScreenNode, lower?: ScreenNode) =>
+    !!upper && !!lower &&
+    lower.bounds.top - upper.bounds.bottom < heightOf(title.bounds) * LINE_GAP;
+  const first = column.indexOf(title);
+  if (first < 0 || areClose(column[first - 1], title)) return [];
+  const last = column.findIndex((it, at) => at >= first && !areClose(it, column[at + 1]));
+  const lines = column.slice(first, last + 1);
+  if (lines.length > MOST_LINES || lines.length === column.length) return [];
+  const neighbours = cells.filter((it) => areTwins(it, title));
+  return cells.filter((cell) =>
+    isText(cell) && lines.slice(1).some((line) => sharesRow(line, cell)) &&
+    !neighbours.some((it) => isAligned(it, cell))
+  );
 }
 
 /** Tells whether a node belongs to a tile beside the anchor's, where neither has a background. */

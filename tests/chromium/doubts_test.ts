@@ -201,6 +201,23 @@ const CASES = {
     [{ tapId: "news" }, { mauto: "assert element_state --id news --expected checked" }],
     "TEST_FAILED",
   ],
+  "a page draws in a loop of frames and timers": [
+    (isBroken) =>
+      `<button id="play">Play</button><script>const draw = () => setTimeout(requestAnimationFrame, 0, draw);
+      play.onclick = () => (draw(), say("${isBroken ? "Error" : "Playing"}"))</script>`,
+    [{ tap: "Play" }, { mauto: "wait --gone --text Error --timeout-ms 0" }],
+    "VERIFY_TIMEOUT",
+  ],
+  "the wrong row fades out": [
+    (isBroken) =>
+      `<button id="drop">Delete</button><p id="mug">Mug</p><p id="cup">Cup</p><script>drop.onclick = () => {
+        const row = ${isBroken ? "cup" : "mug"};
+        say("Deleted");
+        row.animate({ opacity: [1, 0] }, 400).onfinish = () => row.remove();
+      }</script>`,
+    [{ tap: "Delete" }, { mauto: "wait --text Cup --timeout-ms 800" }],
+    "NODE_NOT_FOUND",
+  ],
   "a button is pressed": [
     (isBroken) => `<button aria-pressed="${isBroken}">Grid</button>`,
     [{ maestro: { assertVisible: { text: "Grid", selected: false } } }],

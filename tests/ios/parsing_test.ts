@@ -6,6 +6,7 @@ import { parseRawTree, screenOf as rawScreenOf } from "../../src/drivers/ios/raw
 import { parseIosSource } from "../../src/drivers/ios/source.ts";
 import { buildScreen } from "../../src/screen/build.ts";
 import { hitTest } from "../../src/screen/hit_test.ts";
+import { loadersOf } from "../../src/screen/loading.ts";
 import { seeded } from "../support/random.ts";
 import { sharedFiles, sharedTest } from "../support/shared_data.ts";
 
@@ -190,4 +191,15 @@ sharedTest("every real iOS source is read whole, with its states", async () => {
     screens["signup-form"].nodes.find(({ label }) => label === "9:50").windowKind,
     "system",
   );
+});
+
+Deno.test("a spinner is loading while it turns, and a bar with a value is not", () => {
+  const loaders = (type, value) => {
+    const whole = [0, 0, 390, 844];
+    const indicator = tag(type, [180, 400, 20, 20], `value="${value}" label="In progress"`);
+    return loadersOf(screenOf(tag("Application", whole, "", tag("Window", whole, "", indicator))));
+  };
+  assert.equal(loaders("ActivityIndicator", "1").length, 1);
+  assert.equal(loaders("ActivityIndicator", "0").length, 0);
+  assert.equal(loaders("ProgressIndicator", "40%").length, 0);
 });

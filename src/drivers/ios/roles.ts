@@ -60,7 +60,10 @@ export function iosRole(type: string): Role {
 
 /** Never `focusable`: that promises that the focus is reported, which holds for some fields only. */
 export function iosNode(element: IosElement): RawNode {
-  const { type, name, label, value, bounds, enabled, focused } = element;
+  const { type, name, label, bounds, enabled, focused } = element;
+  // A spinner that turns has the value 1, which is no measure of its progress.
+  const isSpinning = shortType(type) === "ActivityIndicator" && element.value === "1";
+  const value = isSpinning ? "" : element.value;
   const role = iosRole(type);
   const password = shortType(type) === "SecureTextField";
   const checkable = CHECKABLE.includes(role);

@@ -258,10 +258,21 @@ export function isMoving(roots) {
 /** A longer one is most often the bar that counts down a toast. */
 const LONGEST_TRANSITION_MS = 1500;
 
+/** @param {Animation} animation */
+function isShort({ effect }) {
+  return Number(effect?.getComputedTiming().endTime) <= LONGEST_TRANSITION_MS;
+}
+
+/** The elements that a short animation is making clear. @param {Root} root */
+export function fadingOut(root) {
+  return root.getAnimations().filter((it) => moves(it) && isShort(it)).flatMap(({ effect }) =>
+    effect instanceof KeyframeEffect && !effect.pseudoElement &&
+      effect.getKeyframes().at(-1)?.opacity === "0" && effect.target || []
+  );
+}
+
 /** A page may go on with an input's work when a transition ends. @param {Root[]} roots */
 export function endsSoon(roots) {
-  const isShort = (/** @type {Animation} */ { effect }) =>
-    Number(effect?.getComputedTiming().endTime) <= LONGEST_TRANSITION_MS;
   return roots.some((root) => root.getAnimations().some((it) => moves(it) && isShort(it)));
 }
 

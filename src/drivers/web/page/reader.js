@@ -43,7 +43,7 @@ let lastWalk = { roots: [document], frames: [] };
 /** @type {((value?: unknown) => void) | undefined} */
 let wake;
 /** The last read found an input's animation running. */
-let sawAnimation = false;
+let sawInputAnimation = false;
 /** It found one of any kind, be it only of a colour. */
 let sawAnyAnimation = false;
 
@@ -92,7 +92,7 @@ async function read({ selector, top }) {
   // An animation that ends during this read has not yet told the page so.
   const [wasEnding, wasAnimating] = [endsSoon(lastWalk.roots), isAnimating(lastWalk.roots)];
   // One whose time is up is no longer listed, and tells the page only in the next frame.
-  const hasEnded = (sawAnimation && !wasEnding) || (sawAnyAnimation && !wasAnimating);
+  const hasEnded = (sawInputAnimation && !wasEnding) || (sawAnyAnimation && !wasAnimating);
   if (top && hasEnded) await nextFrame().then(() => after(0));
   // A frame that is out of sight draws nothing, so only the top document waits for a frame.
   const quiet = top ? await quietFrame() : longQuiet();
@@ -105,8 +105,11 @@ async function read({ selector, top }) {
   const atRest = quiet && !moving && !work.rendering && document.readyState === "complete";
   sawAnyAnimation = wasAnimating || isAnimating(walked.roots);
   if (work.quietForMs && (!atRest || sawAnyAnimation)) work.quietForMs = 0;
-  sawAnimation = Date.now() - work.inputAt < ANIMATED_MS && (wasEnding || endsSoon(walked.roots));
-  if (sawAnimation) work.sequels.push({ name: "an animation is running", causedAt: work.inputAt });
+  sawInputAnimation = Date.now() - work.inputAt < ANIMATED_MS &&
+    (wasEnding || endsSoon(walked.roots));
+  if (sawInputAnimation) {
+    work.sequels.push({ name: "an animation is running", causedAt: work.inputAt });
+  }
   wake = () => {};
   onNextChange(announce);
   if (moving || (top && !quiet)) nextFrame().then((drawn) => drawn && announce());

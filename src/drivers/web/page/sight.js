@@ -151,7 +151,8 @@ export function notePartialCover({ element, node }, floats) {
     if (!hasArea(part, EDGE_TOLERANCE + 1)) return false;
     // A badge on a button floats along with it. A bar in an app's fixed shell is wider.
     const { left, right } = float.node.bounds;
-    const isBadge = right - left < shown.right - shown.left && float.pinned.contains(element);
+    const widest = Math.max(shown.right - shown.left, float.pinned.clientWidth / 2);
+    const isBadge = right - left < widest && float.pinned.contains(element);
     if (isBadge || element.contains(float.pinned) || float.element.contains(element)) return false;
     const middle = { x: (part.left + part.right) / 2, y: (part.top + part.bottom) / 2 };
     return isPaintedOverAt(element, middle);

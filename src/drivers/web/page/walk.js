@@ -24,7 +24,7 @@ import {
   suspect,
 } from "./flat_tree.js";
 import { hitTest } from "./hit.js";
-import { watch } from "./motion.js";
+import { fadingOut, watch } from "./motion.js";
 import { pickerNodes } from "./picker.js";
 import { hasFill, notePartialCover, noteSight, takesPlaceOf } from "./sight.js";
 import { contentsOf, noteClippedText, splitLineOf } from "./text_boxes.js";
@@ -38,10 +38,11 @@ import { contentsOf, noteClippedText, splitLineOf } from "./text_boxes.js";
  * @property {Root[]} roots
  * @property {Element[]} frames
  * @property {Entry[]} touchable
+ * @property {Set<Element>} fadingOut
  * @property {Float[]} floats The outermost filled boxes in what is fixed or sticky.
  *
  * @typedef {{ clips: Clips, cursor: string, owner?: Element, pinned?: Element }
- *   & Partial<Record<"faded" | "caption" | "disabled", boolean>>} Inherited
+ *   & Partial<Record<"faded" | "fading" | "caption" | "disabled", boolean>>} Inherited
  * @typedef {{ nodes: PageNode[], words: string, line: string, own: boolean, runs: number }} Content
  * @typedef {Pick<Content, "nodes" | "words"> & Partial<Content>} Part
  */
@@ -63,6 +64,7 @@ export function walkDocument(view, selector) {
     roots: [document],
     frames: [],
     touchable: [],
+    fadingOut: new Set(fadingOut(document)),
     floats: [],
   };
   const html = document.documentElement;
@@ -132,7 +134,10 @@ function standInFor(element, box, clip) {
   }
   if (!isToggle(element)) return undefined;
   const face = element.getAttribute("role") === "switch" && element.nextElementSibling;
-  const faces = face && getComputedStyle(face).cursor === "pointer" ? [face] : [];
+  const faces = face && !matches(face, "a, button, input, select, [role]") &&
+      getComputedStyle(face).cursor === "pointer"
+    ? [face]
+    : [];
   return [...element.labels ?? [], ...faces].find((it) =>
     it.checkVisibility({ visibilityProperty: true })
   );
@@ -173,6 +178,9 @@ function walkElement(element, outside, walk) {
     if (!styledAway) node.hidden = true;
   }
 
+  const fading = above.fading || walk.fadingOut.has(element);
+  if (fading) node.native.fading = "true";
+
   const isPinned = style.position === "fixed" || style.position === "sticky";
   const pinned = isPinned ? element : above.pinned;
   const isFloat = pinned && !node.hidden && hasFill(style);
@@ -183,6 +191,7 @@ function walkElement(element, outside, walk) {
     clips,
     cursor: style.cursor,
     faded,
+    fading,
     pinned: isFloat ? undefined : pinned,
     caption,
     disabled: node.enabled === false && node.type !== "fieldset",

@@ -60,6 +60,8 @@ const unanswered = new Map();
 /** @type {EventTarget | undefined} */
 let lastTarget;
 let wasKey = false;
+/** A frame that is not followed is being drawn. */
+let isInOwnLoop = false;
 let loadedAt = document.readyState === "complete" ? 0 : Infinity;
 let lastInputAt = -Infinity;
 /** Chromium's log names a request that failed, but not its method. Other browsers lack this. */
@@ -229,7 +231,9 @@ function followTimers() {
 
   wrap(globalThis, "setTimeout", (call, [callback, ...rest]) => {
     const delay = delayOf(rest[0]);
-    const origin = { cause: currentCause(), chain: chainOfTimer(delay, false) };
+    // A loop that draws may pass through a timer.
+    const frames = isInOwnLoop ? Infinity : currentOrigin()?.frames;
+    const origin = { cause: currentCause(), chain: chainOfTimer(delay, false), frames };
     const timer = call([runningAs(callback, () => origin), ...rest]);
     if (delay <= LONGEST_TIMER_MS && isReacting()) begin(timer, delay);
     else if (origin.chain) followTimer(timer, delay);
@@ -256,7 +260,6 @@ function followTimers() {
 
 /** A library lets a few frames pass with no change before it starts a transition. */
 function followFrames() {
-  let isInOwnLoop = false;
   wrap(globalThis, "requestAnimationFrame", (call, [callback, ...rest]) => {
     if (typeof callback !== "function") return call([callback, ...rest]);
     const origin = currentOrigin() ??
