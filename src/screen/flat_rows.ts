@@ -35,7 +35,7 @@ export function rowOnBackground(anchor: ScreenNode): ScreenNode[] | undefined {
   return boxes.some(isPeer) ? on(own) : undefined;
 }
 
-/** The texts on a title's second and third line, which hang close under it. Texts that all lie so close are a list. */
+/** The texts on the lines that hang close under a title. A longer run of close lines is a list. */
 export function linesUnder(title: ScreenNode): ScreenNode[] {
   const isText = (it: ScreenNode) => it.role === "text" && it.children.length === 0;
   const cells = title.parent?.children ?? [];
@@ -43,14 +43,16 @@ export function linesUnder(title: ScreenNode): ScreenNode[] {
   const areClose = (upper?: ScreenNode, lower?: ScreenNode) =>
     !!upper && !!lower &&
     lower.bounds.top - upper.bounds.bottom < heightOf(title.bounds) * LINE_GAP;
-  const first = column.indexOf(title);
-  if (first < 0 || areClose(column[first - 1], title)) return [];
-  const last = column.findIndex((it, at) => at >= first && !areClose(it, column[at + 1]));
-  const lines = column.slice(first, last + 1);
-  if (lines.length > MOST_LINES || lines.length === column.length) return [];
-  const neighbours = cells.filter((it) => areTwins(it, title));
+  const own = column.indexOf(title);
+  if (own < 0) return [];
+  const first = column.findLastIndex((it, at) => at <= own && !areClose(column[at - 1], it));
+  const last = column.findIndex((it, at) => at >= own && !areClose(it, column[at + 1]));
+  if (last - first >= MOST_LINES) return [];
+  const lines = column.slice(own + 1, last + 1);
+  // In a grid, a text on the same line may hang under the next tile's title.
+  const neighbours = cells.filter((it) => it !== title && isText(it) && sharesRow(it, title));
   return cells.filter((cell) =>
-    isText(cell) && lines.slice(1).some((line) => sharesRow(line, cell)) &&
+    isText(cell) && lines.some((line) => sharesRow(line, cell)) &&
     !neighbours.some((it) => isAligned(it, cell))
   );
 }

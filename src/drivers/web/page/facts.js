@@ -311,7 +311,7 @@ function addState(element, node) {
       : matches(element, "[aria-checked=mixed], [aria-pressed=mixed]");
     // A library may draw a switch by its own state, and tell only that to the input which it hides.
     const isDeclared = matches(element, "[role=switch][aria-checked]") &&
-      element.clientWidth <= 1 && !element.closest("label");
+      element.clientWidth <= 1;
     const on = isToggle(element) && !isDeclared
       ? element.checked
       : is("aria-checked") || is("aria-pressed");

@@ -263,12 +263,13 @@ function isShort({ effect }) {
   return Number(effect?.getComputedTiming().endTime) <= LONGEST_TRANSITION_MS;
 }
 
-/** The elements that a short animation is making clear. @param {Root} root */
-export function fadingOut(root) {
-  return root.getAnimations().filter((it) => moves(it) && isShort(it)).flatMap(({ effect }) =>
-    effect instanceof KeyframeEffect && !effect.pseudoElement &&
-      effect.getKeyframes().at(-1)?.opacity === "0" && effect.target || []
-  );
+/** The elements that a short animation is making clear. A toast's one animation also begins clear. */
+export function fadingOut() {
+  return document.getAnimations().filter((it) => moves(it) && isShort(it)).flatMap(({ effect }) => {
+    if (!(effect instanceof KeyframeEffect) || effect.pseudoElement || !effect.target) return [];
+    const isClear = effect.getKeyframes().map(({ opacity }) => opacity === "0");
+    return !isClear[0] && isClear.at(-1) ? [effect.target] : [];
+  });
 }
 
 /** A page may go on with an input's work when a transition ends. @param {Root[]} roots */

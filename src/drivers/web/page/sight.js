@@ -90,6 +90,7 @@ export function showsThroughAt(element, point) {
 
 /** Words can still be read through a layer that is less solid than this. */
 const SOLID = 0.8;
+const WIDEST_BADGE = 48;
 
 /** @param {CSSStyleDeclaration} style */
 function hasSolidColour({ backgroundColor, opacity }) {
@@ -151,7 +152,7 @@ export function notePartialCover({ element, node }, floats) {
     if (!hasArea(part, EDGE_TOLERANCE + 1)) return false;
     // A badge on a button floats along with it. A bar in an app's fixed shell is wider.
     const { left, right } = float.node.bounds;
-    const widest = Math.max(shown.right - shown.left, float.pinned.clientWidth / 2);
+    const widest = Math.max(shown.right - shown.left, WIDEST_BADGE);
     const isBadge = right - left < widest && float.pinned.contains(element);
     if (isBadge || element.contains(float.pinned) || float.element.contains(element)) return false;
     const middle = { x: (part.left + part.right) / 2, y: (part.top + part.bottom) / 2 };

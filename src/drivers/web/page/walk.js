@@ -64,7 +64,7 @@ export function walkDocument(view, selector) {
     roots: [document],
     frames: [],
     touchable: [],
-    fadingOut: new Set(fadingOut(document)),
+    fadingOut: new Set(fadingOut()),
     floats: [],
   };
   const html = document.documentElement;
