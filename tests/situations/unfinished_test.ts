@@ -1,7 +1,6 @@
 /** Checks that would hold while the app is still at work. */
+import { button } from "./apps.ts";
 import { checkSituations, stopwatch } from "./table.ts";
-
-const button = (id, text, onTap) => ({ kind: "button", id, text, onTap });
 
 /** After Apply, the total is worked out for a while, and then reads `result`. */
 function calculating(result) {

@@ -1,0 +1,63 @@
+/** Toasts and snackbars, which outlast the action that brought them. */
+import { button, saving } from "./apps.ts";
+import { checkSituations } from "./table.ts";
+
+/** Save shows a snackbar for so many ms, by the number of the tap. Share is dead. */
+function snacking(...durations) {
+  return () => {
+    let [taps, until] = [0, 0];
+    const onTap = () => until = Math.max(until, performance.now() + (durations[taps++] ?? 0));
+    const bar = { kind: "group", children: [{ id: "snackbar_text", text: "Saved" }] };
+    return () => [
+      { text: `Edits ${"|".repeat(taps)}` },
+      button("save", "Save", onTap),
+      button("share", "Share", () => {}),
+      ...performance.now() < until ? [{ ...bar, at: [0, 1800, 1080, 150] }] : [],
+    ];
+  };
+}
+
+Deno.test("a toast counts only for the action that brought it", (t) =>
+  checkSituations(t, {
+    "a snackbar that was seen gains a word": {
+      app: (phone) => () => [
+        button("retry", "Retry"),
+        { id: "snackbar_text", text: `Payment failed${phone.touches.length ? " again" : ""}` },
+      ],
+      formats: ["scenario"],
+      steps: [{ see: "Payment failed" }, { tap: "Retry" }, { absent: "Payment failed" }],
+      verdict: "warn",
+    },
+    "a snackbar names the row that has gone": {
+      app: (phone) => () => [
+        button("delete", "Delete"),
+        phone.touches.length ? { id: "snackbar_text", text: "Milk deleted" } : { text: "Milk" },
+      ],
+      formats: ["verb", "plan", "scenario", "maestro"],
+      steps: [{ see: "Milk" }, { tap: "Delete" }, { absent: "Milk" }],
+      verdict: "pass",
+    },
+    "the error is a toast": {
+      app: saving((phone) => phone.showToast("Upload failed")),
+      formats: ["plan", "scenario", "maestro", "argent"],
+      steps: [{ tap: "Save" }, { mauto: `assert element_not_exists --text "Upload failed"` }],
+      verdict: "TEST_FAILED",
+    },
+
+    "an earlier tap's toast still shows": {
+      app: saving((phone, { taps }) => taps === "|" && phone.showToast("Saved")),
+      formats: ["verb", "plan", "scenario", "maestro"],
+      steps: [{ tap: "Save" }, { see: "Saved" }, { tap: "Save" }, { see: "Saved" }],
+      verdict: "warn",
+    },
+    "an earlier tap's snackbar still shows": {
+      app: snacking(60_000),
+      steps: [{ tap: "Save" }, { see: "Saved" }, { tap: "Save" }, { see: "Saved" }],
+      verdict: "warn",
+    },
+    "a snackbar goes by itself after a dead tap": {
+      app: snacking(1000),
+      steps: [{ tap: "Save" }, { tap: "Share" }],
+      verdict: { all: "warn", plan: "VERIFY_TIMEOUT" },
+    },
+  }));
