@@ -35,7 +35,7 @@ export function rowOnBackground(anchor: ScreenNode): ScreenNode[] | undefined {
   return boxes.some(isPeer) ? on(own) : undefined;
 }
 
-/** The texts on the lines that hang close under a title. A longer run of close lines is a list. */
+/** The texts on the lines that hang close under a title, unless those lines are a list. */
 export function linesUnder(title: ScreenNode): ScreenNode[] {
   const isText = (it: ScreenNode) => it.role === "text" && it.children.length === 0;
   const cells = title.parent?.children ?? [];
@@ -43,14 +43,20 @@ export function linesUnder(title: ScreenNode): ScreenNode[] {
   const areClose = (upper?: ScreenNode, lower?: ScreenNode) =>
     !!upper && !!lower &&
     lower.bounds.top - upper.bounds.bottom < heightOf(title.bounds) * LINE_GAP;
-  const own = column.indexOf(title);
-  if (own < 0) return [];
-  const first = column.findLastIndex((it, at) => at <= own && !areClose(column[at - 1], it));
-  const last = column.findIndex((it, at) => at >= own && !areClose(it, column[at + 1]));
-  if (last - first >= MOST_LINES) return [];
-  const lines = column.slice(own + 1, last + 1);
-  // In a grid, a text on the same line may hang under the next tile's title.
-  const neighbours = cells.filter((it) => it !== title && isText(it) && sharesRow(it, title));
+  const titleIndex = column.indexOf(title);
+  if (titleIndex < 0) return [];
+  const first = column.findLastIndex((it, at) => at <= titleIndex && !areClose(column[at - 1], it));
+  const last = column.findIndex((it, at) => at >= titleIndex && !areClose(it, column[at + 1]));
+  const close = column.slice(first, last + 1);
+  const areAlike = close.every((it) => isNear(heightOf(it.bounds), heightOf(title.bounds)));
+  const isList = close.length > MOST_LINES ||
+    (areAlike && (close[0] !== title || close.length === column.length));
+  if (isList) return [];
+  const lines = column.slice(titleIndex + 1, last + 1);
+  // In a grid, a text may hang under the next tile's title. An amount is no title.
+  const neighbours = cells.filter((it) =>
+    it !== title && isText(it) && it.bounds.top === title.bounds.top && /\p{L}/u.test(nameOf(it))
+  );
   return cells.filter((cell) =>
     isText(cell) && lines.some((line) => sharesRow(line, cell)) &&
     !neighbours.some((it) => isAligned(it, cell))

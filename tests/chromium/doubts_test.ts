@@ -11,6 +11,17 @@ const cards = (tag) => (isBroken) =>
   card(`<${tag}>Order 12</${tag}>`, isBroken ? "Overdue" : "Paid");
 const notOverdue = [{ mauto: 'assert element_not_exists --text Overdue --within "Order 12"' }];
 
+const fadingRow = (opacity) => [
+  (isBroken) =>
+    `<button id="drop">Delete</button><p id="mug">Mug</p><p id="cup">Cup</p><script>drop.onclick = () => {
+      const row = ${isBroken ? "cup" : "mug"};
+      say("Deleted");
+      row.animate({ opacity: ${opacity} }, 400).onfinish = () => row.remove();
+    }</script>`,
+  [{ tap: "Delete" }, { mauto: "wait --text Cup --timeout-ms 800" }],
+  "NODE_NOT_FOUND",
+];
+
 /** By name: the page, broken or sound, the steps, and the verdict on the broken one. */
 const CASES = {
   "a search leaves its old list up until its debounce ends": [
@@ -208,16 +219,8 @@ const CASES = {
     [{ tap: "Play" }, { mauto: "wait --gone --text Error --timeout-ms 0" }],
     "VERIFY_TIMEOUT",
   ],
-  "the wrong row fades out": [
-    (isBroken) =>
-      `<button id="drop">Delete</button><p id="mug">Mug</p><p id="cup">Cup</p><script>drop.onclick = () => {
-        const row = ${isBroken ? "cup" : "mug"};
-        say("Deleted");
-        row.animate({ opacity: [1, 0] }, 400).onfinish = () => row.remove();
-      }</script>`,
-    [{ tap: "Delete" }, { mauto: "wait --text Cup --timeout-ms 800" }],
-    "NODE_NOT_FOUND",
-  ],
+  "the wrong row fades out": fadingRow("[1, 0]"),
+  "it fades by one keyframe": fadingRow("0"),
   "a button is pressed": [
     (isBroken) => `<button aria-pressed="${isBroken}">Grid</button>`,
     [{ maestro: { assertVisible: { text: "Grid", selected: false } } }],

@@ -147,6 +147,29 @@ const products = () => [{
   }),
 }];
 
+const flatList = (children) => () => [{ kind: "list", at: [0, 100, 1080, 2000], children }];
+
+const totals = flatList([
+  { text: "Your order", at: [40, 20, 400, 80] },
+  ...[["Subtotal", "$120.00"], ["Shipping", "$5.00"], ["Total", "Free"]].flatMap(
+    ([text, amount], row) => [
+      { text, at: [40, 300 + row * 76, 200, 55] },
+      { text: amount, at: [880, 300 + row * 76, 160, 55] },
+    ],
+  ),
+]);
+
+/** Each status hangs under its amount, and the first row lies close under a heading. */
+const transactions = flatList([
+  { text: "December", at: [40, 0, 300, 40] },
+  ...["Overdue", "Paid", "Paid"].flatMap((status, row) => [
+    { text: `Invoice ${row + 1}`, at: [40, 50 + row * 220, 300, 60] },
+    { text: "$20", at: [800, 50 + row * 220, 240, 60] },
+    { text: "12 May", at: [40, 118 + row * 220, 200, 45] },
+    { text: status, at: [800, 118 + row * 220, 240, 45] },
+  ]),
+]);
+
 const IS_SELECTED = "assert element_state --text Pro --expected selected";
 
 Deno.test("a row, a caption and a cover mean what a person sees", (t) =>
@@ -170,6 +193,16 @@ Deno.test("a row, a caption and a cover mean what a person sees", (t) =>
       ),
       touched: ["open_2"],
     },
+    "a tight list's next line is another row": check(
+      totals,
+      "assert element_exists --text Free --within Shipping",
+      "TEST_FAILED",
+    ),
+    "a row has the status under its amount": check(
+      transactions,
+      'assert element_exists --text Overdue --within "Invoice 1"',
+      "pass",
+    ),
     "a tile has its own text": check(
       products,
       'assert element_exists --text "In stock" --within Cup',

@@ -263,12 +263,16 @@ function isShort({ effect }) {
   return Number(effect?.getComputedTiming().endTime) <= LONGEST_TRANSITION_MS;
 }
 
-/** The elements that a short animation is making clear. A toast's one animation also begins clear. */
+/**
+ * The elements that a short animation fades to opacity 0. One that also starts there is left out,
+ * since it shows a toast before it hides it.
+ */
 export function fadingOut() {
   return document.getAnimations().filter((it) => moves(it) && isShort(it)).flatMap(({ effect }) => {
     if (!(effect instanceof KeyframeEffect) || effect.pseudoElement || !effect.target) return [];
-    const isClear = effect.getKeyframes().map(({ opacity }) => opacity === "0");
-    return !isClear[0] && isClear.at(-1) ? [effect.target] : [];
+    const opacities = effect.getKeyframes().map(({ opacity }) => opacity);
+    const fadesIn = opacities.length > 1 && opacities[0] === "0";
+    return !fadesIn && opacities.at(-1) === "0" ? [effect.target] : [];
   });
 }
 

@@ -90,7 +90,6 @@ export function showsThroughAt(element, point) {
 
 /** Words can still be read through a layer that is less solid than this. */
 const SOLID = 0.8;
-const WIDEST_BADGE = 48;
 
 /** @param {CSSStyleDeclaration} style */
 function hasSolidColour({ backgroundColor, opacity }) {
@@ -141,6 +140,9 @@ function isPaintedOver({ element, standIn, node }, view) {
   return !!point && isPaintedOverAt(element, point);
 }
 
+/** A badge may be wider than the small icon that it sits on. */
+const WIDEST_BADGE_PX = 48;
+
 /**
  * Notes whether a bar or a button that floats over the page hides a part of an element.
  * @param {Entry} entry @param {Float[]} floats
@@ -152,7 +154,7 @@ export function notePartialCover({ element, node }, floats) {
     if (!hasArea(part, EDGE_TOLERANCE + 1)) return false;
     // A badge on a button floats along with it. A bar in an app's fixed shell is wider.
     const { left, right } = float.node.bounds;
-    const widest = Math.max(shown.right - shown.left, WIDEST_BADGE);
+    const widest = Math.max(shown.right - shown.left, WIDEST_BADGE_PX);
     const isBadge = right - left < widest && float.pinned.contains(element);
     if (isBadge || element.contains(float.pinned) || float.element.contains(element)) return false;
     const middle = { x: (part.left + part.right) / 2, y: (part.top + part.bottom) / 2 };
