@@ -5,7 +5,7 @@ import type { Device } from "../device/device.ts";
 import { loadersOf, trailingTexts } from "../screen/loading.ts";
 import { isSnackbarText } from "../screen/snackbar.ts";
 import { quote } from "../screen/text.ts";
-import { closest, describe, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
+import { closest, describe, holds, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
 import { isSystemToast } from "../screen/visibility.ts";
 import { holdsWords, lookalikeOf, losesSign, mentions } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
@@ -68,6 +68,7 @@ export function warnOfPresence(
   warnOfHomeScreen(context, screen);
   warnOfSign(context, nodes);
   if (words) warnOfSkippedWords(context, nodes, words);
+  if (words) warnOfIcon(context, screen, words);
   warnOfOldToast(context, screen, nodes);
 }
 
@@ -102,6 +103,23 @@ function warnOfSkippedWords({ report }: ActionContext, nodes: ScreenNode[], word
     lookalikeOf(text, words) === undefined;
   if (!nodes.every(skipsWords)) return;
   report.warnings.push(`${quote(words)} leaves out a part of ${quote(nodes[0].text)}`);
+}
+
+/** "Done" also matches the word `done`, from which an icon font draws a tick. */
+function warnOfIcon(
+  { report }: ActionContext,
+  screen: Screen,
+  words: string,
+): void {
+  const shown = visibleNodes(screen);
+  const icons = shown.filter(({ native, text }) => native?.icon && text === words.toLowerCase());
+  if (icons.length === 0 || icons[0].text === words) return;
+  const ownWords = (node: ScreenNode) =>
+    icons.some((it) => holds(node, it)) ? node.native?.ownText ?? "" : node.text;
+  const says = (node: ScreenNode) =>
+    [node.label, node.hint, icons.includes(node) ? "" : ownWords(node)]
+      .some((text) => holdsWords(text, words));
+  if (!shown.some(says)) report.warnings.push(`${quote(words)} is only the name of an icon`);
 }
 
 /** A page's toast has a number. Where that is of the box for all its toasts, a new one adds a text. */

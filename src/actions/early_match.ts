@@ -1,7 +1,7 @@
 /** Matches that may only be left from before the app's answer: a field, an old list, a cache. */
 import { clock } from "../core/clock.ts";
 import { sameRect } from "../core/geometry.ts";
-import type { Screen, ScreenNode } from "../core/screen.ts";
+import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { follow } from "../screen/identity.ts";
 import { nameOf, normalize, quote } from "../screen/text.ts";
@@ -13,6 +13,7 @@ import {
   holds,
   isField,
   rowOf,
+  takesEntry,
   visibleNodes,
   whyUnproven,
 } from "../screen/tree.ts";
@@ -24,8 +25,16 @@ import { lastAction, warnWhile } from "./last_action.ts";
 import type { Retry } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
+/** A form that is drawn again with its error may give its fields new ids. */
+function heldSameText({ screen, node }: Element, earlier: Screen): boolean {
+  const isAlike = (it: ScreenNode) =>
+    it.role === node.role && it.text === node.text && it.label === node.label;
+  const was = follow({ screen, node }, earlier);
+  return was ? was.text === node.text : node.label !== "" && earlier.nodes.some(isAlike);
+}
+
 /**
- * The field that alone shows the words, if it held them before they were sent off. A test that adds
+ * The field or select that alone shows the words, if it held them before they were sent off. A test that adds
  * a note and then looks for it means the new note, and a failed one leaves its text in the field.
  */
 export function unsentField(
@@ -34,39 +43,68 @@ export function unsentField(
   nodes: ScreenNode[],
   { words, pattern }: Sought,
 ): ScreenNode | undefined {
-  const { before, maySubmit, confirmed } = lastAction(device);
+  const { before, beforeDialog, maySubmit, confirmed } = lastAction(device);
   // Once it has seen the app's answer, the test may well be asking whether the field has kept its text.
   if (!before || !maySubmit || confirmed || nodes.length === 0) return;
   // A rich-text editor keeps its words in paragraphs.
-  const node = closest(nodes[0], isField);
+  const node = closest(nodes[0], takesEntry);
   const isSought = (text: string) =>
     text !== "" && ((!!words && holdsWords(text, words)) || !!pattern?.test(text));
   const isMatchedByValue = pattern?.test(nodes[0].text) ||
     (!!words && normalize(nodes[0].text) === normalize(words));
   if (!node || !isMatchedByValue || !isSought(node.text)) return;
-  if (follow({ screen, node }, before)?.text !== node.text) return;
+  // A dialog may have asked whether to send it.
+  if (![before, beforeDialog].some((it) => it && heldSameText({ screen, node }, it))) return;
   const showsIt = (it: ScreenNode) =>
-    !closest(it, isField) && it.children.length === 0 && [it.text, it.label].some(isSought);
+    !closest(it, takesEntry) && it.children.length === 0 && [it.text, it.label].some(isSought);
   return visibleNodes(screen).some(showsIt) ? undefined : node;
 }
 
 /** Gives the app its time to show typed words outside their field, and then warns. */
 export function awaitSubmission(
-  { device, report }: ActionContext,
+  context: ActionContext,
   screen: Screen,
   nodes: ScreenNode[],
   sought: Sought,
 ): Retry | undefined {
-  const field = unsentField(device, screen, nodes, sought);
+  const field = unsentField(context.device, screen, nodes, sought);
   if (!field) return;
   const reason = `only ${
     describe(screen, field)
   } matches, which held that text before the last action`;
-  const answerBy = lastAction(device).at + TIMEOUTS.responseMs;
-  if (clock.now() < answerBy && !staysUntil(device, screen, answerBy)) {
+  return awaitAnswer(context, screen, reason);
+}
+
+/**
+ * To type "Berlin" and then tap "Berlin" is to pick a suggestion, which may take a moment to show.
+ * Call it for a match that the screen before the typing did not have.
+ */
+export function awaitSuggestion(
+  context: ActionContext,
+  { screen, node: match }: Element,
+): Retry | undefined {
+  const { typed, before } = lastAction(context.device);
+  const node = closest(match, isField);
+  if (!typed || !before || !node?.focused || !follow({ screen, node }, before)) return;
+  const reason = `${describe(screen, node)} matches by the text that was just typed into it`;
+  // Maestro takes the field even when the suggestion shows, and waiting would not change that.
+  const showsIt = (it: ScreenNode) =>
+    !closest(it, isField) && normalize(it.text) === normalize(node.text);
+  if (!visibleNodes(screen).some(showsIt)) return awaitAnswer(context, screen, reason);
+  warnOnce(context, reason);
+}
+
+/** Waits for as long as the app may answer the last action, and then warns. */
+function awaitAnswer(context: ActionContext, screen: Screen, reason: string): Retry | undefined {
+  const answerBy = lastAction(context.device).at + TIMEOUTS.responseMs;
+  if (clock.now() < answerBy && !staysUntil(context.device, screen, answerBy)) {
     return { code: "VERIFY_TIMEOUT", reason, extend: true };
   }
-  if (!report.warnings.includes(reason)) report.warnings.push(reason);
+  warnOnce(context, reason);
+}
+
+function warnOnce({ report }: ActionContext, warning: string): void {
+  if (!report.warnings.includes(warning)) report.warnings.push(warning);
 }
 
 /**
@@ -108,6 +146,13 @@ export function searchResults(device: Device, screen: Screen, nodes: ScreenNode[
     (word !== "" && folded(nameOf(node)).includes(word)) ||
     (node.index > field.index && !!rowOf(node));
   return nodes.filter((it) => nameOf(it) !== "" && !closest(it, isField) && isResult(it));
+}
+
+/** Whether a node is in a list of its own under the field, so that the search may replace its row. */
+export function isInResultList(device: Device, { screen, node }: Element): boolean {
+  const field = lastAction(device).typed && focusedField(screen)?.node;
+  const list = rowOf(node)?.parent;
+  return !!field && !!list && list.index > field.index && !closest(node, isField);
 }
 
 /**

@@ -129,7 +129,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         const oldResults = mayBeStale ? searchResults(device, screen, seen.found) : [];
         const mayBeFiltered = oldResults.length > 0;
         const result = (mayBeStale || weak || provisional) &&
-            stillReacting(context, screen, { provisional: provisional || mayBeFiltered }) ||
+            stillReacting(context, screen, { provisional, searchResult: mayBeFiltered }) ||
           await sight.confirm(found);
         if (!("found" in result)) return result;
         const early = awaitAnimation(device, screen, seen.found, { heldBefore }) ??

@@ -4,7 +4,14 @@ import type { Element, Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { isStill, onlyKeyboardClosed } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
-import { isBare, loadersOf, progressOf, trailingTexts } from "../screen/loading.ts";
+import {
+  emptyListsOf,
+  isBare,
+  isOnlyDisabled,
+  loadersOf,
+  progressOf,
+  trailingTexts,
+} from "../screen/loading.ts";
 import { closest, describe, isControl } from "../screen/tree.ts";
 import { showsOnlyDialog } from "../screen/visibility.ts";
 import type { ActionContext } from "./context.ts";
@@ -202,9 +209,19 @@ export function movingBar(device: Device, screen: Screen): string | undefined {
 /** A weaker sign of work, which a sound app may give for good. It is waited out with no warning. */
 function sequelOf({ before, preceding, tapped }: LastAction, screen: Screen): string | undefined {
   if (screen.sequel || !before) return screen.sequel;
-  const node = trailingTexts(screen, tapped && follow(tapped, screen))
+  const now = tapped && follow(tapped, screen);
+  const node = trailingTexts(screen, now)
     .find(({ text }) => !(preceding?.before ?? before).nodes.some((it) => it.text === text));
-  return node && `${describe(screen, node)} still shows`;
+  if (node) return `${describe(screen, node)} still shows`;
+  if (tapped && screen.platform !== "chromium" && isOnlyDisabled(tapped, screen)) {
+    return `${describe(tapped.screen, tapped.node)} is disabled, and nothing else has changed`;
+  }
+}
+
+/** A phone may list its rows a moment after their screen, with no spinner. */
+function bringsEmptyList({ before }: LastAction, screen: Screen): boolean {
+  return !!before && screen.platform !== "chromium" &&
+    emptyListsOf(screen).some((node) => !follow({ screen, node }, before));
 }
 
 /** A phone may close its spinner before it shows the result. A page tells of the work that follows. */
@@ -227,12 +244,13 @@ export function isAtRest(device: Device, screen: Screen): boolean {
 /**
  * Why this screen may not yet show all that the last action brings. Each reason ends in time. An
  * `absence` and a `provisional` match also wait for weaker signs of work. An `absence` waits for an
- * action that has shown no effect too, since an error may be that effect.
+ * action that has shown no effect too, since an error may be that effect. A `searchResult` is
+ * provisional, and may be left from before the typing.
  */
 export function stillReacting(
   context: ActionContext,
   screen: Screen,
-  { absence = false, provisional = false } = {},
+  { absence = false, provisional = false, searchResult = false } = {},
 ): Retry | undefined {
   const { device, profile } = context;
   const last = lastAction(device);
@@ -242,7 +260,7 @@ export function stillReacting(
     ...more,
   });
   const mayAnswer = clock.now() - last.at < TIMEOUTS.responseMs;
-  const patient = absence || provisional;
+  const patient = absence || provisional || searchResult;
   const work = unfinishedWork(context, screen, { patient });
   if (
     work && (mayAnswer || (profile.stillLoading === "fail" && isBare(screen) && !screen.pending))
@@ -259,9 +277,12 @@ export function stillReacting(
     return doubt("the app has only just finished loading", { extend: true });
   }
   // A page tells of its debounce.
-  const mayValidate = last.typed && screen.platform !== "chromium";
-  if (absence && mayValidate && clock.now() - last.at < TIMEOUTS.debounceMs) {
+  const mayDebounce = last.typed && screen.platform !== "chromium";
+  if ((absence || searchResult) && mayDebounce && clock.now() - last.at < TIMEOUTS.debounceMs) {
     return doubt("the app may still be checking the typed text", { extend: true });
+  }
+  if (absence && clock.now() - last.at < TIMEOUTS.moreRowsMs && bringsEmptyList(last, screen)) {
+    return doubt("a list has no rows yet", { extend: true });
   }
   const answerBy = last.at + TIMEOUTS.responseMs;
   if (absence && last.unanswered && mayAnswer && !staysUntil(device, screen, answerBy)) {

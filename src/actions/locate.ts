@@ -9,6 +9,7 @@ import { hitTest, isSystemBar, KEYBOARD } from "../screen/hit_test.ts";
 import { describe, isEnabled } from "../screen/tree.ts";
 import type { ActionContext, Profile } from "./context.ts";
 import type { Sought } from "./doubts.ts";
+import { awaitSuggestion, isInResultList } from "./early_match.ts";
 import { lastAction, noticeLateEffect, stillReacting } from "./last_action.ts";
 import { poll, type PollResult, type Retry } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
@@ -57,14 +58,18 @@ export async function locate(
   };
   const { before, typed } = lastAction(device);
   // An element that was there before the last action may be about to go with its screen.
-  const mayBeStale = !!before && !typed && (!!locator.refresh || "found" in locator.find(before));
+  const wasThere = !!before && (!!locator.refresh || "found" in locator.find(before));
   let blockedSince: number | undefined;
 
   async function check(screen: Screen): Promise<PollResult<Target>> {
     noticeLateEffect(device, screen);
     const seen = await locator.refresh?.(device, screen) ?? locator.find(screen);
     if (!("found" in seen)) return seen;
-    const reacting = mayBeStale && stillReacting(context, screen);
+    const element = { screen, node: seen.found };
+    const searchResult = isInResultList(device, element);
+    const mayBeStale = wasThere && (!typed || searchResult);
+    const reacting = mayBeStale && stillReacting(context, screen, { searchResult }) ||
+      !wasThere && verb === "tap" && awaitSuggestion(context, element);
     if (reacting) return reacting;
     if (screen.mayBeFlinging) {
       return { code: "TARGET_MOVING", reason: "a flick may still be running", extend: true };

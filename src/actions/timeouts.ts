@@ -18,7 +18,7 @@ export const TIMEOUTS = {
   loadingMs: 3000,
   /** A read this slow has waited for the device to be idle, and a second would cost as much again. */
   slowReadMs: 700,
-  /** For a form on a phone to check a field after its last key. */
+  /** For an app on a phone to check a field, or begin a search, after the last key. */
   debounceMs: 600,
   /** For a tapped field to take the focus. */
   focusMs: 3000,
@@ -46,7 +46,7 @@ export const TIMEOUTS = {
   requestPollMs: 15,
   /** For a list to stop after a drag. */
   scrollMs: 2000,
-  /** For a list that has reached its end to load more, when no spinner says that it will. */
+  /** For a list that is empty or has reached its end to load more, when no spinner says that it will. */
   moreRowsMs: 1000,
   /** A text that stays this long was meant to be read. Android's short toast lasts 2 s. */
   toastMs: 1500,

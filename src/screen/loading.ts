@@ -1,7 +1,17 @@
 /** Telling that a screen is loading. */
-import type { Screen, ScreenNode } from "../core/screen.ts";
+import type { Element, Screen, ScreenNode } from "../core/screen.ts";
+import { follow } from "./identity.ts";
 import { nameOf, normalize, shortId, tidy, wordsIn } from "./text.ts";
-import { deepName, isAppNode, isControl, isField, ownerOf, visibleNodes } from "./tree.ts";
+import {
+  deepName,
+  holds,
+  isAppNode,
+  isControl,
+  isEnabled,
+  isField,
+  ownerOf,
+  visibleNodes,
+} from "./tree.ts";
 
 const PLACEHOLDER = /shimmer|skeleton/i;
 
@@ -63,6 +73,19 @@ export function trailingTexts(screen: Screen, tapped?: ScreenNode): ScreenNode[]
     const owner = ownerOf(screen, node);
     return !isControl(owner) || !owner.enabled || (!!tapped && owner === ownerOf(screen, tapped));
   });
+}
+
+/** A form disables its button while it waits for a reply, and shows no new text until that comes. */
+export function isOnlyDisabled(tapped: Element, screen: Screen): boolean {
+  const now = follow(tapped, screen);
+  if (!now || isEnabled(screen, now) || !isEnabled(tapped.screen, tapped.node)) return false;
+  const button = ownerOf(screen, now);
+  const earlier = new Set(tapped.screen.nodes.map(nameOf));
+  return visibleNodes(screen).every((it) => holds(button, it) || earlier.has(nameOf(it)));
+}
+
+export function emptyListsOf(screen: Screen): ScreenNode[] {
+  return visibleNodes(screen).filter((it) => it.role === "list" && it.children.length === 0);
 }
 
 const FEW_TEXTS = 3;

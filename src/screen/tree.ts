@@ -142,6 +142,11 @@ export function hasNameApart(node: ScreenNode): boolean {
   return isField(node) || (node.checkable && node.text === "");
 }
 
+/** A text field, or a select. */
+export function takesEntry(node: ScreenNode): boolean {
+  return isField(node) || node.type === "select";
+}
+
 export function focusedField(screen: Screen): Element | undefined {
   const node = screen.nodes.findLast((it) => it.focused && isAppNode(it) && isField(it));
   return node && { screen, node };

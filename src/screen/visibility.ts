@@ -40,9 +40,10 @@ export function isHiddenBehind(screen: Screen, node: ScreenNode): boolean {
   return !!node.visible && !node.native?.showsThrough && isBehindOverlay(screen, node);
 }
 
-/** On Android the tree then holds nothing of the app's own window. */
+/** The tree then holds nothing else of the app: on Android, and under a JavaScript dialog. */
 export function showsOnlyDialog(screen: Screen): boolean {
   const { platform, roots, size } = screen;
+  if (platform === "chromium") return roots[0]?.role === "dialog";
   if (platform !== "android") return false;
   const windows = roots.filter((it) => it.windowKind === "app" && !isSystemToast(it));
   const floats = ({ bounds }: ScreenNode) =>

@@ -10,7 +10,7 @@ const ENDS_WORD = new RegExp(`${WORD}$`, "v");
 const SIGN = /(?<![\p{L}\p{N}])[-−–]\p{Sc}?$/u;
 /** Between digits a comma, a colon or a point is part of one value. */
 const SEPARATORS =
-  /[\r\n;|•·()!?…，、：；。！？（）،؛؟।]|(?<!\d)[,:]|[,:](?!\d)|\.(?!\d)|(?<=[\p{L}\p{N}]) [-–—] /u;
+  /[\r\n;|•·()!?…、：；。！？（）،؛؟।]|(?<!\d)[,，:]|[,，:](?!\d)|\.(?!\d)|(?<=[\p{L}\p{N}]) [-–—] /u;
 
 /** In accounts, an amount's minus may stand apart from it or after it, or be a dash or brackets. */
 function withSign(text: string): string {
@@ -29,8 +29,8 @@ type Join = [before: RegExp, after: RegExp];
 const JOINS: Join[] = [
   [ENDS_WORD, STARTS_WORD],
   // 4.50, 12-2, 1万500
-  [/\p{Nd}$/u, /^[.,٫٬-]\p{Nd}/u],
-  [/\p{Nd}[.,٫٬万千億]$/u, /^\p{Nd}/u],
+  [/\p{Nd}$/u, /^[.,，٫٬-]\p{Nd}/u],
+  [/\p{Nd}[.,，٫٬万千億]$/u, /^\p{Nd}/u],
   // -$5, CA$5
   [SIGN, /^\p{Sc}?\d/u],
   [/[A-Z](?<!US)$/, /^\p{Sc}\d/u],

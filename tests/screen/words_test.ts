@@ -24,6 +24,7 @@ Deno.test("no part of a number is a number, however its thousands are set off", 
   assert.ok(!holdsWhole("CA$12.50", "$12.50"));
   assert.ok(holdsWhole("US$12.50", "$12.50") && !holdsWords("1 250 kr", "250"));
   assert.ok(!holdsWhole("1万500円", "500円") && !holdsWhole("٢٥٫٩٩", "٢٥"));
+  assert.ok(!holdsWhole("1，500円", "500円") && holdsWhole("共2件，500元", "500元"));
   assert.ok(!holdsWhole("CHF 1'250.00", "CHF 1") && !holdsWhole("+1 250 pts", "250"));
   assert.ok(holdsWords("iPhone 15 128 GB", "iPhone 15"));
   assert.ok(holdsWords("10:30 250,00 €", "250,00 €"));

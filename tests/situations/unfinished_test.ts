@@ -100,3 +100,38 @@ Deno.test("a check waits for the app to finish", (t) =>
       verdict: "pass",
     },
   }));
+
+/** Save is disabled for a second, and then the screen says `result`. */
+const disabling = (result) => () => {
+  const clock = stopwatch();
+  return () => [
+    { ...button("save", "Save", clock.start), enabled: clock.ms < 0 },
+    { text: clock.ms < 1000 ? "Profile" : result },
+  ];
+};
+
+/** Delete leads to a list, which gets its rows after 700 ms. */
+const relisting = (rows) => () => {
+  const clock = stopwatch();
+  return () =>
+    clock.ms < 0 ? [{ text: "Milk" }, button("delete", "Delete", clock.start)] : [
+      { text: "Shopping" },
+      {
+        kind: "list",
+        at: [0, 300, 1080, 900],
+        children: clock.ms < 700 ? [] : rows.map((text) => ({ text })),
+      },
+    ];
+};
+
+Deno.test("an absence waits for a disabled button, and for an empty list", (t) => {
+  const formats = ["plan", "scenario"];
+  const save = { formats, steps: [{ tap: "Save" }, { absent: "Not saved" }] };
+  const remove = { formats, steps: [{ tap: "Delete" }, { absent: "Milk" }] };
+  return checkSituations(t, {
+    "the error comes": { ...save, app: disabling("Not saved"), verdict: "VERIFY_TIMEOUT" },
+    "the result comes": { ...save, app: disabling("Done"), verdict: "pass" },
+    "the row comes back": { ...remove, app: relisting(["Milk"]), verdict: "VERIFY_TIMEOUT" },
+    "the list stays empty": { ...remove, app: relisting([]), verdict: "pass" },
+  });
+});

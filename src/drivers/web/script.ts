@@ -6,6 +6,7 @@ import facts from "./page/facts.js" with { type: "text" };
 import fields from "./page/fields.js" with { type: "text" };
 import flatTree from "./page/flat_tree.js" with { type: "text" };
 import hit from "./page/hit.js" with { type: "text" };
+import icons from "./page/icons.js" with { type: "text" };
 import hooks from "./page/hooks.js" with { type: "text" };
 import motion from "./page/motion.js" with { type: "text" };
 import pending from "./page/pending.js" with { type: "text" };
@@ -43,6 +44,7 @@ export function installReader(): string {
     sight,
     textBoxes,
     hit,
+    icons,
     motion,
     fields,
     picker,

@@ -1,6 +1,7 @@
 /** What one element is: role, names and state. */
 /** @import { Facts, Root, Style } from "./shapes.js" */
 import { ancestry, matches } from "./flat_tree.js";
+import { firstFontOf, isLigature } from "./icons.js";
 import { hasFill } from "./sight.js";
 
 /** @param {Record<string, string>} groups @returns {Map<string | undefined, string>} */
@@ -113,9 +114,7 @@ function isLoader(element, style) {
   const words = element instanceof HTMLElement
     ? element.innerText
     : element.querySelector("text")?.textContent ?? "";
-  // An icon font draws its picture from a word.
-  const isIcon = /^[a-z_]+$/.test(words) &&
-    /icon|symbol/i.test(`${classes} ${style.fontFamily.split(",")[0]}`);
+  const isIcon = isLigature(words, `${classes} ${firstFontOf(style)}`);
   return words.trim() === "" || isIcon || element.getAttribute("role") === "status";
 }
 

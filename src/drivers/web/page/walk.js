@@ -24,6 +24,7 @@ import {
   suspect,
 } from "./flat_tree.js";
 import { hitTest } from "./hit.js";
+import { noteIcons } from "./icons.js";
 import { fadingOut, watch } from "./motion.js";
 import { pickerNodes } from "./picker.js";
 import { hasFill, notePartialCover, noteSight, takesPlaceOf } from "./sight.js";
@@ -200,6 +201,7 @@ function walkElement(element, outside, walk) {
   if (node.role === "select") content.nodes.push(...pickerNodes(element, box, above.clips.view));
   const isValue = node.text !== undefined;
   fill(node, content, style);
+  noteIcons(node, style);
   if (caption && node.role === "text") node.native.caption = "true";
   if (node.role === "webview") {
     node.frame = { index: walk.frames.push(element) - 1, ...frameOrigin(element, style, box) };

@@ -1,0 +1,34 @@
+/** An icon font such as Material's draws a picture from a word, which is in the text all the same. */
+/** @import { PageNode, Style } from "./shapes.js" */
+
+/** @param {Style} style */
+export function firstFontOf(style) {
+  return style.fontFamily.split(",")[0];
+}
+
+/** @param {string} text @param {string} font Its name, or classes that may choose it. */
+export function isLigature(text, font) {
+  return /^[a-z][a-z_\d]*$/.test(text) && /icon|symbol/i.test(font);
+}
+
+/**
+ * Marks an icon, and labels a control with the words beside its icons. Its text keeps their names,
+ * by which tests tap a control that has no other.
+ * @param {PageNode} node @param {Style} style
+ */
+export function noteIcons(node, style) {
+  if (!node.text) return;
+  const isWord = !node.children && !node.text.includes(" ");
+  if (isWord && isLigature(node.text, firstFontOf(style))) node.native.icon = "true";
+  if (node.label || !node.clickable) return;
+  const words = withoutIcons(node.text, node.children ?? []);
+  if (words !== node.text) node.label = words || undefined;
+}
+
+/** @param {string} text @param {PageNode[]} parts */
+function withoutIcons(text, parts) {
+  const [first, last] = [parts[0], parts.at(-1)].map((it) => it?.native.icon && it.text || "");
+  const rest = text.startsWith(first) ? text.slice(first.length) : text;
+  const hasTwo = parts.length > 1 || rest === text;
+  return (hasTwo && rest.endsWith(last) ? rest.slice(0, rest.length - last.length) : rest).trim();
+}
