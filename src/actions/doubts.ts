@@ -98,8 +98,9 @@ export function warnOfPlaceholder(context: ActionContext, screen: Screen, nodes:
 
 /** Maestro and Argent join the words on both sides of a child: "was <b>not</b> placed". */
 function warnOfSkippedWords({ report }: ActionContext, nodes: ScreenNode[], words: string): void {
-  const skipsWords = ({ text, native: { ownText = "" } = {} }: ScreenNode) =>
-    text !== "" && lookalikeOf(ownText, words) === "whole" && !holdsWords(text, ownText) &&
+  const skipsWords = ({ text, native: { ownText = "", textBesideIcons } = {} }: ScreenNode) =>
+    text !== "" && textBesideIcons !== ownText && lookalikeOf(ownText, words) === "whole" &&
+    !holdsWords(text, ownText) &&
     lookalikeOf(text, words) === undefined;
   if (!nodes.every(skipsWords)) return;
   report.warnings.push(`${quote(words)} leaves out a part of ${quote(nodes[0].text)}`);

@@ -25,12 +25,13 @@ import { lastAction, warnWhile } from "./last_action.ts";
 import type { Retry } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
-/** A form that is drawn again with its error may give its fields new ids. */
 function heldSameText({ screen, node }: Element, earlier: Screen): boolean {
+  // A form that is drawn again with its error may give its fields new ids.
   const isAlike = (it: ScreenNode) =>
-    it.role === node.role && it.text === node.text && it.label === node.label;
-  const was = follow({ screen, node }, earlier);
-  return was ? was.text === node.text : node.label !== "" && earlier.nodes.some(isAlike);
+    node.label !== "" && it.label === node.label && it.role === node.role;
+  const was = follow({ screen, node }, earlier) ?? earlier.nodes.find(isAlike);
+  // A select always shows something, which is no input until it is chosen.
+  return was?.text === node.text && (isField(was) || !!was.native?.chosen);
 }
 
 /**
@@ -86,6 +87,8 @@ export function awaitSuggestion(
   const { typed, before } = lastAction(context.device);
   const node = closest(match, isField);
   if (!typed || !before || !node?.focused || !follow({ screen, node }, before)) return;
+  // An icon that clears the field lies inside it, and comes with the text too.
+  if (!holdsWords(node.text, match.text)) return;
   const reason = `${describe(screen, node)} matches by the text that was just typed into it`;
   // Maestro takes the field even when the suggestion shows, and waiting would not change that.
   const showsIt = (it: ScreenNode) =>

@@ -214,7 +214,7 @@ function sequelOf({ before, preceding, tapped }: LastAction, screen: Screen): st
     .find(({ text }) => !(preceding?.before ?? before).nodes.some((it) => it.text === text));
   if (node) return `${describe(screen, node)} still shows`;
   if (tapped && screen.platform !== "chromium" && isOnlyDisabled(tapped, screen)) {
-    return `${describe(tapped.screen, tapped.node)} is disabled, and nothing else has changed`;
+    return `${describe(tapped.screen, tapped.node)} is disabled, and no answer shows`;
   }
 }
 
@@ -276,7 +276,10 @@ export function stillReacting(
   if (absence && !work && hasJustLoaded(context, screen)) {
     return doubt("the app has only just finished loading", { extend: true });
   }
-  // A page tells of its debounce.
+  // A page tells of its debounce: a long one is a sequel, and a short one leaves it partial.
+  if (searchResult && mayAnswer && screen.partial && screen.atRest === false) {
+    return doubt(screen.partial, { extend: true });
+  }
   const mayDebounce = last.typed && screen.platform !== "chromium";
   if ((absence || searchResult) && mayDebounce && clock.now() - last.at < TIMEOUTS.debounceMs) {
     return doubt("the app may still be checking the typed text", { extend: true });

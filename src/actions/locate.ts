@@ -67,7 +67,10 @@ export async function locate(
     if (!("found" in seen)) return seen;
     const element = { screen, node: seen.found };
     const searchResult = isInResultList(device, element);
-    const mayBeStale = wasThere && (!typed || searchResult);
+    // A page's list may open at once, and again when its debounce ends.
+    const mayBeStale = searchResult
+      ? wasThere || screen.platform === "chromium"
+      : wasThere && !typed;
     const reacting = mayBeStale && stillReacting(context, screen, { searchResult }) ||
       !wasThere && verb === "tap" && awaitSuggestion(context, element);
     if (reacting) return reacting;

@@ -2,18 +2,10 @@
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "../screen/build.ts";
 import { captioned } from "../screen/caption.ts";
+import { isDecorated, plainNamesOf } from "../screen/plain_name.ts";
 import { oneEach } from "../screen/query.ts";
-import {
-  hasId,
-  inAnyCase,
-  nameOf,
-  normalize,
-  shortId,
-  tidy,
-  withoutRequiredMark,
-  wordsIn,
-} from "../screen/text.ts";
-import { closest, isControl, ownerOf, takesEntry } from "../screen/tree.ts";
+import { hasId, inAnyCase, nameOf, normalize, shortId, tidy, wordsIn } from "../screen/text.ts";
+import { closest, isControl, ownerOf } from "../screen/tree.ts";
 import { holdsClause, holdsWords, lookalikeOf } from "../screen/words.ts";
 import { type Description, isRoleWord, type Kind } from "./description.ts";
 import { isToast } from "./surfaces.ts";
@@ -57,9 +49,10 @@ function rulesFor(screen: Screen, description: Description): Rule[] {
     ["id", byId],
     ...byCore("text_and_role", inAnyCase),
     ...byCore("text_and_role", (core) => (name) => isRespelt(core, name)),
-    ...cores.map((core): Rule => ["text_and_role", (pool) => {
-      const fits = (name: string) => inAnyCase(core)(withoutRequiredMark(name));
-      return ofKind(named(screen, pool.filter(takesEntry), fits));
+    ...[whole, ...cores].map((words): Rule => ["text_and_role", (pool) => {
+      const fits = (it: ScreenNode) => Object.values(plainNamesOf(it)).some(inAnyCase(words));
+      const nodes = oneEach(screen, pool.filter(isDecorated).filter(fits));
+      return words === whole ? nodes : ofKind(nodes);
     }]),
     ["id_words", (pool) => ofKind(pool.filter((node) => idSays(node, description)))],
     ["role", (pool) => loading ? pool.filter((node) => node.role === "progress") : []],

@@ -48,14 +48,18 @@ export function linesUnder(title: ScreenNode): ScreenNode[] {
   const first = column.findLastIndex((it, at) => at <= titleIndex && !areClose(column[at - 1], it));
   const last = column.findIndex((it, at) => at >= titleIndex && !areClose(it, column[at + 1]));
   const close = column.slice(first, last + 1);
-  const areAlike = close.every((it) => isNear(heightOf(it.bounds), heightOf(title.bounds)));
-  const isList = close.length > MOST_LINES ||
-    (areAlike && (close[0] !== title || close.length === column.length));
-  if (isList) return [];
   const lines = column.slice(titleIndex + 1, last + 1);
-  // In a grid, a text may hang under the next tile's title. An amount is no title.
-  const neighbours = cells.filter((it) =>
-    it !== title && isText(it) && it.bounds.top === title.bounds.top && /\p{L}/u.test(nameOf(it))
+  const textsBeside = (line: ScreenNode) =>
+    cells.filter((it) => it !== line && isText(it) && sharesRow(it, line));
+  // Subtotal, Shipping and Total are equally high, and have an amount each.
+  const isTable = close.every((it) => isNear(heightOf(it.bounds), heightOf(title.bounds))) &&
+    lines.some((line) => textsBeside(line).length > 0) &&
+    (close[0] !== title || close.length === column.length);
+  if (isTable || close.length > MOST_LINES) return [];
+  // In a grid, a text may hang under the next tile's title. An amount beside words is no title.
+  const hasLetters = (it: ScreenNode) => /\p{L}/u.test(nameOf(it));
+  const neighbours = textsBeside(title).filter((it) =>
+    it.bounds.top === title.bounds.top && (hasLetters(it) || !hasLetters(title))
   );
   return cells.filter((cell) =>
     isText(cell) && lines.some((line) => sharesRow(line, cell)) &&

@@ -75,13 +75,20 @@ export function trailingTexts(screen: Screen, tapped?: ScreenNode): ScreenNode[]
   });
 }
 
-/** A form disables its button while it waits for a reply, and shows no new text until that comes. */
+/**
+ * A form disables its button while it waits for a reply, and may rename it and clear its last error.
+ * If any other text has come or gone, the app has answered.
+ */
 export function isOnlyDisabled(tapped: Element, screen: Screen): boolean {
   const now = follow(tapped, screen);
   if (!now || isEnabled(screen, now) || !isEnabled(tapped.screen, tapped.node)) return false;
-  const button = ownerOf(screen, now);
-  const earlier = new Set(tapped.screen.nodes.map(nameOf));
-  return visibleNodes(screen).every((it) => holds(button, it) || earlier.has(nameOf(it)));
+  const [earlier, later] = [namesBeside(tapped), namesBeside({ screen, node: now })];
+  return later.isSubsetOf(earlier) && earlier.difference(later).size <= 1;
+}
+
+function namesBeside({ screen, node }: Element): Set<string> {
+  const control = ownerOf(screen, node);
+  return new Set(screen.nodes.filter((it) => isAppNode(it) && !holds(control, it)).map(nameOf));
 }
 
 export function emptyListsOf(screen: Screen): ScreenNode[] {

@@ -1,15 +1,8 @@
 /** Naming an element by what it is, and finding all that the name fits. */
 import { byLikeness } from "../core/nearest.ts";
 import type { Role, Screen, ScreenNode } from "../core/screen.ts";
-import {
-  hasId,
-  type MatchMode,
-  nameOf,
-  quote,
-  textMatcher,
-  tidy,
-  withoutRequiredMark,
-} from "./text.ts";
+import { isDecorated, plainNamesOf } from "./plain_name.ts";
+import { hasId, type MatchMode, nameOf, quote, textMatcher, tidy } from "./text.ts";
 import {
   holds,
   inReadingOrder,
@@ -17,7 +10,6 @@ import {
   isControl,
   ownerOf,
   shownRole,
-  takesEntry,
   visibleNodes,
 } from "./tree.ts";
 import { isSystemToast } from "./visibility.ts";
@@ -56,24 +48,13 @@ export function findAll(screen: Screen, query: Query, { offScreen = false } = {}
   const byName = query.text !== undefined || query.label !== undefined;
   const pool = screen.nodes.filter((node) => isAppNode(node) && !node.visible === offScreen);
   let found = pool.filter(matcherFor(screen, query, byName));
-  if (byName && found.length === 0) found = requiredFields(screen, pool, query);
+  if (byName && found.length === 0 && query.match !== "exact") {
+    const matches = matcherFor(screen, query, byName);
+    found = pool.filter((it) => isDecorated(it) && matches({ ...it, ...plainNamesOf(it) }));
+  }
   if (query.within !== undefined) found = keepWithin(screen, found, query.within);
   if (query.text !== undefined) found = preferNames(found, query);
   return inReadingOrder(byName ? oneEach(screen, found) : found);
-}
-
-/** "Email" names the field "Email *" only where nothing else has that name. */
-function requiredFields(screen: Screen, pool: ScreenNode[], query: Query): ScreenNode[] {
-  if (query.match === "exact") return [];
-  const matches = matcherFor(screen, query, true);
-  return pool.filter((node) =>
-    takesEntry(node) &&
-    matches({
-      ...node,
-      label: withoutRequiredMark(node.label),
-      hint: withoutRequiredMark(node.hint),
-    })
-  );
 }
 
 function matcherFor(screen: Screen, query: Query, byName: boolean): (node: ScreenNode) => boolean {

@@ -86,8 +86,3 @@ export function quote(text: string, longest = 200): string {
 export function wordsIn(text: string): string[] {
   return text.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ").toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
-
-/** A form marks a required field with an asterisk, which is no part of its name. */
-export function withoutRequiredMark(label: string): string {
-  return label.replace(/^\s*[*＊]\s*|\s*[*＊]\s*$/g, "");
-}

@@ -11,6 +11,15 @@ const cards = (tag) => (isBroken) =>
   card(`<${tag}>Order 12</${tag}>`, isBroken ? "Overdue" : "Paid");
 const notOverdue = [{ mauto: 'assert element_not_exists --text Overdue --within "Order 12"' }];
 
+const search = (debounceMs) => [
+  (isBroken) =>
+    `<input id="query" oninput="clearTimeout(window.timer); timer = setTimeout(() =>
+      mugs.innerHTML = '<li>${isBroken ? "No results" : "Blue mug"}', ${debounceMs})">
+    <ul id="mugs"><li>Blue mug<li>Red mug</ul>`,
+  [{ type: "blue", into: "query" }, { mauto: 'assert element_exists --text "Blue mug"' }],
+  "TEST_FAILED",
+];
+
 const fadingRow = (opacity) => [
   (isBroken) =>
     `<button id="drop">Delete</button><p id="mug">Mug</p><p id="cup">Cup</p><script>drop.onclick = () => {
@@ -24,14 +33,8 @@ const fadingRow = (opacity) => [
 
 /** By name: the page, broken or sound, the steps, and the verdict on the broken one. */
 const CASES = {
-  "a search leaves its old list up until its debounce ends": [
-    (isBroken) =>
-      `<input id="query" oninput="clearTimeout(window.timer); timer = setTimeout(() =>
-        mugs.innerHTML = '<li>${isBroken ? "No results" : "Blue mug"}', 900)">
-      <ul id="mugs"><li>Blue mug<li>Red mug</ul>`,
-    [{ type: "blue", into: "query" }, { mauto: 'assert element_exists --text "Blue mug"' }],
-    "TEST_FAILED",
-  ],
+  "a search leaves its old list up until a long debounce ends": search(900),
+  "a search leaves its old list up until a short debounce ends": search(450),
   "the first save's toast still shows after the second": [
     (isBroken) =>
       `<div id="toasts" style="position: fixed; top: 200px"></div>
@@ -220,7 +223,7 @@ const CASES = {
     "VERIFY_TIMEOUT",
   ],
   "the wrong row fades out": fadingRow("[1, 0]"),
-  "it fades by one keyframe": fadingRow("0"),
+  "the wrong row fades out by one keyframe": fadingRow("0"),
   "a button is pressed": [
     (isBroken) => `<button aria-pressed="${isBroken}">Grid</button>`,
     [{ maestro: { assertVisible: { text: "Grid", selected: false } } }],

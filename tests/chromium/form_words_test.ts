@@ -10,9 +10,9 @@ const SAVE_NAME = [{ type: "Ada", into: "who" }, { tap: "Save" }];
 const CASES = {
   "a select keeps its choice": [
     (result) =>
-      `<select><option>Shipped<option>Open</select>
+      `<select><option>Open<option>Shipped</select>
       <button onclick="say('${result}')">Update</button>`,
-    [{ tap: "Update" }],
+    [{ tap: "Open" }, { tap: "Shipped" }, { tap: "Update" }],
     "Shipped",
   ],
   "a field keeps its text through a question": [
@@ -60,8 +60,21 @@ Deno.test("a control is named without its icon or its asterisk", async () => {
   await lab.inEachFormat(async (format) => {
     const typing = format === "plan"
       ? { mauto: "type Ada --label Email" }
-      : { type: "Ada", into: "Email field" };
-    const steps = [typing, { tap: "Pay" }, { see: "Paid by Ada" }];
+      : { type: "Ada", into: "Email" };
+    const steps = [typing, { see: "Pay" }, { tap: "Pay" }, { see: "Paid by Ada" }];
     assertVerdict(await lab.run(format, site.url("/"), steps), "pass");
   });
+});
+
+Deno.test("an untouched select is no input, and a full name comes before a plain one", async () => {
+  await using site = servePages({
+    "/": page(`<select><option>10 per page</select>
+      <button onclick="say('Wrong one')">${icon("navigate_next")}Next</button>
+      <button onclick="say('Page 2')">Next</button>`),
+  });
+  await using lab = await browserLab(["scenario", "plan"]);
+  const steps = [{ tap: "Next" }, { see: "10 per page" }, { see: "Page 2" }];
+  await lab.inEachFormat(async (format) =>
+    assertVerdict(await lab.run(format, site.url("/"), steps), "pass")
+  );
 });

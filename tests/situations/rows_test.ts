@@ -203,6 +203,22 @@ Deno.test("a row, a caption and a cover mean what a person sees", (t) =>
       'assert element_exists --text Overdue --within "Invoice 1"',
       "pass",
     ),
+    "a list's only row has its second line": check(
+      flatList([
+        { text: "Invoice 1", at: [40, 20, 300, 60] },
+        { text: "Overdue", at: [40, 90, 300, 60] },
+      ]),
+      'assert element_exists --text Overdue --within "Invoice 1"',
+      "pass",
+    ),
+    "a tile with a number for a title does not have its neighbour's text": check(
+      flatList([["101", "Free"], ["102", "Occupied"]].flatMap(([text, state], column) => [
+        { text, at: [40 + column * 540, 20, 400, 60] },
+        { text: state, at: [40 + column * 540, 90, 400, 45] },
+      ])),
+      "assert element_exists --text Occupied --within 101",
+      "TEST_FAILED",
+    ),
     "a tile has its own text": check(
       products,
       'assert element_exists --text "In stock" --within Cup',

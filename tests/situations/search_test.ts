@@ -46,6 +46,23 @@ Deno.test("a step after typing waits for the search", (t) =>
       steps: PICK,
       verdict: "warn",
     },
+    "an icon in the field comes with the text": {
+      app: (phone) => () => [{
+        kind: "field",
+        id: "query",
+        children: phone.app.fields.query
+          ? [{
+            kind: "icon",
+            desc: "Clear",
+            at: [860, 10, 100, 100],
+            onTap: () => phone.app.fields.query = "",
+          }]
+          : [],
+      }],
+      formats: ["verb", "plan", "scenario"],
+      steps: [{ type: "mug", into: "query" }, { tap: "Clear" }],
+      verdict: "pass",
+    },
     "the first result is tapped, and not the first of the old list": {
       app: search(["Mug", "Kettle"], ["Kettle"]),
       formats: ["argent", "maestro"],

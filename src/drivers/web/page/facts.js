@@ -277,6 +277,14 @@ function addNames(element, style, node) {
   node.native.ownText = node.password ? undefined : collapse(ownText.join(" ")) || undefined;
 }
 
+/** The selects whose choice has been changed. @type {WeakSet<EventTarget>} */
+const changed = new WeakSet();
+
+/** @param {Event} event */
+export function noteChoice({ target }) {
+  if (target instanceof HTMLSelectElement) changed.add(target);
+}
+
 /** The fields for which the browser has refused to submit a form. @type {WeakSet<EventTarget>} */
 let refused = new WeakSet();
 
@@ -358,6 +366,7 @@ export function describe(element, style, parentCursor) {
   if (element instanceof HTMLSelectElement && element.value === "") {
     node.native.showsPrompt = "true";
   }
+  if (changed.has(element)) node.native.chosen = "true";
   const control = isControl(element);
   if (control || element.hasAttribute("tabindex")) node.native.interactive = "true";
   const pointed = style.cursor === "pointer" && parentCursor !== "pointer";

@@ -12,23 +12,25 @@ export function isLigature(text, font) {
 }
 
 /**
- * Marks an icon, and labels a control with the words beside its icons. Its text keeps their names,
- * by which tests tap a control that has no other.
+ * Marks an icon, and notes the words beside the icons in a text. The text keeps their names, by
+ * which tests tap a control that has no other.
  * @param {PageNode} node @param {Style} style
  */
 export function noteIcons(node, style) {
   if (!node.text) return;
-  const isWord = !node.children && !node.text.includes(" ");
-  if (isWord && isLigature(node.text, firstFontOf(style))) node.native.icon = "true";
-  if (node.label || !node.clickable) return;
-  const words = withoutIcons(node.text, node.children ?? []);
-  if (words !== node.text) node.label = words || undefined;
+  if (node.children) {
+    const words = withoutIcons(node.text, node.children);
+    if (words !== node.text) node.native.textBesideIcons = words || undefined;
+  } else if (!node.text.includes(" ") && isLigature(node.text, firstFontOf(style))) {
+    node.native.icon = "true";
+  }
 }
 
 /** @param {string} text @param {PageNode[]} parts */
 function withoutIcons(text, parts) {
   const [first, last] = [parts[0], parts.at(-1)].map((it) => it?.native.icon && it.text || "");
   const rest = text.startsWith(first) ? text.slice(first.length) : text;
-  const hasTwo = parts.length > 1 || rest === text;
-  return (hasTwo && rest.endsWith(last) ? rest.slice(0, rest.length - last.length) : rest).trim();
+  const mayEndInIcon = parts.length > 1 || rest === text;
+  return (mayEndInIcon && rest.endsWith(last) ? rest.slice(0, rest.length - last.length) : rest)
+    .trim();
 }

@@ -1,6 +1,6 @@
 /** Watches the document, to tell when it changes and whether it is still moving. */
 /** @import { Root, Work } from "./shapes.js" */
-import { forgetRefusals, isControl, noteRefusal } from "./facts.js";
+import { forgetRefusals, isControl, noteChoice, noteRefusal } from "./facts.js";
 import { forgetProbes } from "./flat_tree.js";
 
 /** A change older than this is not part of something that still goes on. */
@@ -124,6 +124,7 @@ export function watch(root) {
   listen(root, "scroll", () => scrolledAt = performance.now());
   listen(root, "scrollend", () => scrolledAt = -Infinity);
   listen(root, "invalid", noteRefusal);
+  listen(root, "change", noteChoice);
   for (const type of ["submit", "reset"]) listen(root, type, forgetRefusals);
   if (root !== document) return;
   listen(globalThis, "mauto:sealed", forgetProbes);
