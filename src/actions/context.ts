@@ -67,3 +67,7 @@ export function raise({ report }: ActionContext, severity: Severity, failure: Fa
   if (severity === "fail") throw failure;
   if (severity === "warn") report.warnings.push(failure.message);
 }
+
+export function warnOnce(report: ActionReport, warning: string): void {
+  if (!report.warnings.includes(warning)) report.warnings.push(warning);
+}

@@ -107,11 +107,7 @@ function warnOfSkippedWords({ report }: ActionContext, nodes: ScreenNode[], word
 }
 
 /** "Done" also matches the word `done`, from which an icon font draws a tick. */
-function warnOfIcon(
-  { report }: ActionContext,
-  screen: Screen,
-  words: string,
-): void {
+function warnOfIcon({ report }: ActionContext, screen: Screen, words: string): void {
   const shown = visibleNodes(screen);
   const icons = shown.filter(({ native, text }) => native?.icon && text === words.toLowerCase());
   if (icons.length === 0 || icons[0].text === words) return;

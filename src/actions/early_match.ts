@@ -18,7 +18,7 @@ import {
   whyUnproven,
 } from "../screen/tree.ts";
 import { folded, holdsWords } from "../screen/words.ts";
-import type { ActionContext } from "./context.ts";
+import { type ActionContext, warnOnce } from "./context.ts";
 import { isMessage, placeholderAmong, type Sought } from "./doubts.ts";
 import { staysUntil } from "./effect.ts";
 import { lastAction, warnWhile } from "./last_action.ts";
@@ -35,8 +35,8 @@ function heldSameText({ screen, node }: Element, earlier: Screen): boolean {
 }
 
 /**
- * The field or select that alone shows the words, if it held them before they were sent off. A test that adds
- * a note and then looks for it means the new note, and a failed one leaves its text in the field.
+ * The field or select that alone shows the words, if it held them before they were sent off. A test
+ * that adds a note and then looks for it means the new note, and a failed one stays in the field.
  */
 export function unsentField(
   device: Device,
@@ -94,7 +94,7 @@ export function awaitSuggestion(
   const showsIt = (it: ScreenNode) =>
     !closest(it, isField) && normalize(it.text) === normalize(node.text);
   if (!visibleNodes(screen).some(showsIt)) return awaitAnswer(context, screen, reason);
-  warnOnce(context, reason);
+  warnOnce(context.report, reason);
 }
 
 /** Waits for as long as the app may answer the last action, and then warns. */
@@ -103,11 +103,7 @@ function awaitAnswer(context: ActionContext, screen: Screen, reason: string): Re
   if (clock.now() < answerBy && !staysUntil(context.device, screen, answerBy)) {
     return { code: "VERIFY_TIMEOUT", reason, extend: true };
   }
-  warnOnce(context, reason);
-}
-
-function warnOnce({ report }: ActionContext, warning: string): void {
-  if (!report.warnings.includes(warning)) report.warnings.push(warning);
+  warnOnce(context.report, reason);
 }
 
 /**

@@ -6,7 +6,7 @@ import type { Device } from "../device/device.ts";
 import { isMasked } from "../screen/formatting.ts";
 import { quote } from "../screen/text.ts";
 import { describe } from "../screen/tree.ts";
-import { type ActionContext, raise, type Severity, type Status } from "./context.ts";
+import { type ActionContext, raise, type Severity, type Status, warnOnce } from "./context.ts";
 import { lastAction, warnWhile } from "./last_action.ts";
 import { poll, type PollResult } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
@@ -127,8 +127,7 @@ function watchForLateFilter({ device, report }: ActionContext, typed: Typed): vo
       ? (isCut || isNumber(typed, field)) && ![typed.text, text].some((it) => REWRITTEN.test(it))
       : isCut && isNumber(typed, field);
     if (!isAltered && !text.includes("NaN")) return;
-    const warning = changeMessage(typed, field, "changed");
-    if (!report.warnings.includes(warning)) report.warnings.push(warning);
+    warnOnce(report, changeMessage(typed, field, "changed"));
   };
 }
 
