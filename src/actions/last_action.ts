@@ -213,7 +213,7 @@ function sequelOf({ before, preceding, tapped }: LastAction, screen: Screen): st
   const node = trailingTexts(screen, now)
     .find(({ text }) => !(preceding?.before ?? before).nodes.some((it) => it.text === text));
   if (node) return `${describe(screen, node)} still shows`;
-  if (tapped && screen.platform !== "chromium" && isOnlyDisabled(tapped, screen)) {
+  if (now && screen.platform !== "chromium" && isOnlyDisabled(tapped, { screen, node: now })) {
     return `${describe(tapped.screen, tapped.node)} is disabled, and no answer shows`;
   }
 }

@@ -110,7 +110,8 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
   const toggles = descendantsOf(screen, owner).filter((it) => it.checkable);
   // A row's state is that of the one switch in it.
   const faces = [node, owner, ...!owner.checkable && toggles.length === 1 ? toggles : []];
-  const selected = faces.some((it) => it.selected || it.checked);
+  const ticked = faces.filter((it) => it.selected || it.checked);
+  const selected = ticked.length > 0;
   // A row's star is a checkbox too, with a label that does not name the row.
   const mayBeStar = (box: ScreenNode) =>
     box !== node && box !== owner && box.role === "checkbox" && box.label !== "" &&
@@ -126,8 +127,7 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
     clickable: isControl(owner) && isEnabled(screen, node),
   };
   const name = describe(screen, node);
-  const ticked = faces.filter((it) => it.selected || it.checked);
-  if (expected.endsWith("selected") && ticked.length > 0 && ticked.every(mayBeStar)) {
+  if (expected.endsWith("selected") && selected && ticked.every(mayBeStar)) {
     const box = describe(screen, ticked[0]);
     return undecided(`${box} is ticked, which may not select ${name}`, { wants: "choice" });
   }

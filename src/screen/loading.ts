@@ -1,6 +1,5 @@
 /** Telling that a screen is loading. */
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
-import { follow } from "./identity.ts";
 import { nameOf, normalize, shortId, tidy, wordsIn } from "./text.ts";
 import {
   deepName,
@@ -79,10 +78,9 @@ export function trailingTexts(screen: Screen, tapped?: ScreenNode): ScreenNode[]
  * A form disables its button while it waits for a reply, and may rename it and clear its last error.
  * If any other text has come or gone, the app has answered.
  */
-export function isOnlyDisabled(tapped: Element, screen: Screen): boolean {
-  const now = follow(tapped, screen);
-  if (!now || isEnabled(screen, now) || !isEnabled(tapped.screen, tapped.node)) return false;
-  const [earlier, later] = [namesBeside(tapped), namesBeside({ screen, node: now })];
+export function isOnlyDisabled(tapped: Element, now: Element): boolean {
+  if (isEnabled(now.screen, now.node) || !isEnabled(tapped.screen, tapped.node)) return false;
+  const [earlier, later] = [tapped, now].map(namesBeside);
   return later.isSubsetOf(earlier) && earlier.difference(later).size <= 1;
 }
 

@@ -12,6 +12,8 @@ export function plainNamesOf(node: ScreenNode): Pick<ScreenNode, "text" | "label
 }
 
 export function isDecorated(node: ScreenNode): boolean {
+  // A query that finds nothing asks this of every node, on each read of its wait.
+  if (!takesEntry(node) && !node.native?.textBesideIcons) return false;
   const { text, label, hint } = plainNamesOf(node);
   return text !== node.text || label !== node.label || hint !== node.hint;
 }

@@ -47,9 +47,9 @@ export function findToasts(screen: Screen, query: Query): ScreenNode[] {
 export function findAll(screen: Screen, query: Query, { offScreen = false } = {}): ScreenNode[] {
   const byName = query.text !== undefined || query.label !== undefined;
   const pool = screen.nodes.filter((node) => isAppNode(node) && !node.visible === offScreen);
-  let found = pool.filter(matcherFor(screen, query, byName));
+  const matches = matcherFor(screen, query, byName);
+  let found = pool.filter(matches);
   if (byName && found.length === 0 && query.match !== "exact") {
-    const matches = matcherFor(screen, query, byName);
     found = pool.filter((it) => isDecorated(it) && matches({ ...it, ...plainNamesOf(it) }));
   }
   if (query.within !== undefined) found = keepWithin(screen, found, query.within);
