@@ -9,7 +9,8 @@ import { closest, describe, holds, isField, isHomeScreen, visibleNodes } from ".
 import { isSystemToast } from "../screen/visibility.ts";
 import { holdsWords, lookalikeOf, losesSign, mentions } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
-import { lastAction, unfinishedWork } from "./last_action.ts";
+import { lastAction } from "./last_action.ts";
+import { unfinishedWork } from "./reaction.ts";
 
 /** The text that a check looks for, if it asks nothing else of an element. */
 export interface Sought {

@@ -23,10 +23,11 @@ import {
   warnIfFilteredOut,
 } from "./early_match.ts";
 import { staysUntil } from "./effect.ts";
-import { lastAction, noticeLateEffect, stillReacting } from "./last_action.ts";
+import { lastAction, noticeLateEffect } from "./last_action.ts";
 import type { Locator } from "./locate.ts";
 import { noteConfirmed, PassingText } from "./passing_text.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
+import { stillReacting } from "./reaction.ts";
 import { type InSight, SightCheck } from "./sight.ts";
 
 export interface Holds {
@@ -128,8 +129,9 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         // Typing has its effect in the field at once, and on a list only after a debounce.
         const oldResults = mayBeStale ? searchResults(device, screen, seen.found) : [];
         const mayBeFiltered = oldResults.length > 0;
+        const finding = mayBeFiltered ? "search_result" : provisional ? "provisional" : "match";
         const result = (mayBeStale || weak || provisional) &&
-            stillReacting(context, screen, { provisional, searchResult: mayBeFiltered }) ||
+            stillReacting(context, screen, finding) ||
           await sight.confirm(found);
         if (!("found" in result)) return result;
         const early = awaitAnimation(device, screen, seen.found, { heldBefore }) ??
@@ -153,7 +155,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       absentSince = doubt
         ? undefined
         : absentSince ?? await startOfAbsence(device, condition, screen);
-      const retry = doubt ?? stillReacting(context, screen, { absence: true }) ??
+      const retry = doubt ?? stillReacting(context, screen, "absence") ??
         awaitSubmission(context, screen, seen.found, condition) ??
         await tooBrief(context, screen, absentSince!);
       if (retry) return retry;

@@ -2,21 +2,11 @@
 import { clock } from "../core/clock.ts";
 import type { Element, Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
-import { isStill, onlyKeyboardClosed } from "../screen/change.ts";
-import { follow } from "../screen/identity.ts";
-import {
-  emptyListsOf,
-  isBare,
-  isOnlyDisabled,
-  loadersOf,
-  progressOf,
-  trailingTexts,
-} from "../screen/loading.ts";
-import { closest, describe, isControl } from "../screen/tree.ts";
+import { onlyKeyboardClosed } from "../screen/change.ts";
+import { closest, isControl } from "../screen/tree.ts";
 import { showsOnlyDialog } from "../screen/visibility.ts";
 import type { ActionContext } from "./context.ts";
-import { type EffectCheck, staysUntil } from "./effect.ts";
-import type { Retry } from "./poll.ts";
+import type { EffectCheck } from "./effect.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
 export interface LastAction {
@@ -175,126 +165,4 @@ export function noteEffect(last: LastAction, screen: Screen): void {
       : { found: now };
   last.unanswered = isUnanswered(screen) ? { check, onEffect() {} } : undefined;
   last.movingSince = clock.now();
-}
-
-/**
- * What the last action started and has not finished: a loading indicator, or a request. A page may
- * begin a long poll as it opens, so the requests of that moment count only for a `patient` check.
- */
-export function unfinishedWork(
-  context: ActionContext,
-  screen: Screen,
-  { patient = false } = {},
-): string | undefined {
-  const { before, preceding, opened } = lastAction(context.device);
-  const loaders = loadersOf(screen, context.loadingLabels());
-  const countOn = (it?: Screen) => it ? loadersOf(it, context.loadingLabels()).length : 0;
-  const usual = Math.min(
-    countOn(before),
-    patient && preceding ? countOn(preceding.before) : Infinity,
-  );
-  if (loaders.length > usual) return `${describe(screen, loaders[0])} still shows`;
-  return patient || !opened ? screen.pending : undefined;
-}
-
-/** A bar that the action has brought or moved may be an upload's, until it has stood still a while. */
-export function movingBar(device: Device, screen: Screen): string | undefined {
-  const [last, at] = [lastAction(device), device.timeOf(screen)];
-  const values = progressOf(screen);
-  if (!values || !last.before || values === progressOf(last.before)) return;
-  if (last.bars?.values !== values) last.bars = { values, since: at };
-  if (at - last.bars.since < TIMEOUTS.tickMs) return "a progress bar is moving";
-}
-
-/** A weaker sign of work, which a sound app may give for good. It is waited out with no warning. */
-function sequelOf({ before, preceding, tapped }: LastAction, screen: Screen): string | undefined {
-  if (screen.sequel || !before) return screen.sequel;
-  const now = tapped && follow(tapped, screen);
-  const node = trailingTexts(screen, now)
-    .find(({ text }) => !(preceding?.before ?? before).nodes.some((it) => it.text === text));
-  if (node) return `${describe(screen, node)} still shows`;
-  if (now && screen.platform !== "chromium" && isOnlyDisabled(tapped, { screen, node: now })) {
-    return `${describe(tapped.screen, tapped.node)} is disabled, and no answer shows`;
-  }
-}
-
-/** A phone may list its rows a moment after their screen, with no spinner. */
-function bringsEmptyList({ before }: LastAction, screen: Screen): boolean {
-  return !!before && screen.platform !== "chromium" &&
-    emptyListsOf(screen).some((node) => !follow({ screen, node }, before));
-}
-
-/** A phone may close its spinner before it shows the result. A page tells of the work that follows. */
-function hasJustLoaded(context: ActionContext, { platform }: Screen): boolean {
-  if (platform === "chromium") return false;
-  const last = lastAction(context.device);
-  // The action's own wait may have seen the spinner, and only the latest reads are kept.
-  const busy = context.device.state.reads.findLast(({ screen, at }) =>
-    at > last.at && unfinishedWork(context, screen, { patient: true })
-  );
-  last.busyAt = busy?.at ?? last.busyAt;
-  return clock.now() - (last.busyAt ?? -Infinity) < TIMEOUTS.clearingMs;
-}
-
-export function isAtRest(device: Device, screen: Screen): boolean {
-  const earlier = device.earlierRead(screen);
-  return !!screen.atRest || (!!earlier && isStill(earlier, screen));
-}
-
-/**
- * Why this screen may not yet show all that the last action brings. Each reason ends in time. An
- * `absence` and a `provisional` match also wait for weaker signs of work. An `absence` waits for an
- * action that has shown no effect too, since an error may be that effect. A `searchResult` is
- * provisional, and may be left from before the typing.
- */
-export function stillReacting(
-  context: ActionContext,
-  screen: Screen,
-  { absence = false, provisional = false, searchResult = false } = {},
-): Retry | undefined {
-  const { device, profile } = context;
-  const last = lastAction(device);
-  const doubt = (why: string, more: Partial<Retry> = {}): Retry => ({
-    code: "SCREEN_UNREADABLE",
-    reason: `could not tell, because ${why}`,
-    ...more,
-  });
-  const mayAnswer = clock.now() - last.at < TIMEOUTS.responseMs;
-  const patient = absence || provisional || searchResult;
-  const work = unfinishedWork(context, screen, { patient });
-  if (
-    work && (mayAnswer || (profile.stillLoading === "fail" && isBare(screen) && !screen.pending))
-  ) {
-    last.movingSince = clock.now();
-    return doubt(`the screen is still loading: ${work}`, { extend: mayAnswer });
-  }
-  const sequel = patient && mayAnswer && (sequelOf(last, screen) ?? movingBar(device, screen));
-  if (sequel) {
-    last.movingSince = clock.now();
-    return doubt(sequel, { extend: true });
-  }
-  if (absence && !work && hasJustLoaded(context, screen)) {
-    return doubt("the app has only just finished loading", { extend: true });
-  }
-  // A page tells of its debounce: a long one is a sequel, and a short one leaves it partial.
-  if (searchResult && mayAnswer && screen.partial && screen.atRest === false) {
-    return doubt(screen.partial, { extend: true });
-  }
-  const mayDebounce = last.typed && screen.platform !== "chromium";
-  if ((absence || searchResult) && mayDebounce && clock.now() - last.at < TIMEOUTS.debounceMs) {
-    return doubt("the app may still be checking the typed text", { extend: true });
-  }
-  if (absence && clock.now() - last.at < TIMEOUTS.moreRowsMs && bringsEmptyList(last, screen)) {
-    return doubt("a list has no rows yet", { extend: true });
-  }
-  const answerBy = last.at + TIMEOUTS.responseMs;
-  if (absence && last.unanswered && mayAnswer && !staysUntil(device, screen, answerBy)) {
-    return doubt("the last action has shown no effect yet", { extend: true });
-  }
-  if (last.movingSince === undefined) return;
-  const restless = clock.now() - last.movingSince > (last.settleMs ?? TIMEOUTS.restlessMs);
-  if (!restless && !isAtRest(device, screen)) {
-    return doubt("the screen is still changing", { unconfirmed: true, extend: true });
-  }
-  last.movingSince = undefined;
 }

@@ -10,8 +10,9 @@ import { describe, isEnabled } from "../screen/tree.ts";
 import type { ActionContext, Profile } from "./context.ts";
 import type { Sought } from "./doubts.ts";
 import { awaitSuggestion, isInResultList } from "./early_match.ts";
-import { lastAction, noticeLateEffect, stillReacting } from "./last_action.ts";
+import { lastAction, noticeLateEffect } from "./last_action.ts";
 import { poll, type PollResult, type Retry } from "./poll.ts";
+import { stillReacting } from "./reaction.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
 /** How a format names an element. Each format keeps its own matching and ranking. */
@@ -71,7 +72,8 @@ export async function locate(
     const mayBeStale = searchResult
       ? wasThere || screen.platform === "chromium"
       : wasThere && !typed;
-    const reacting = mayBeStale && stillReacting(context, screen, { searchResult }) ||
+    const reacting =
+      mayBeStale && stillReacting(context, screen, searchResult ? "search_result" : "match") ||
       !wasThere && verb === "tap" && awaitSuggestion(context, element);
     if (reacting) return reacting;
     if (screen.mayBeFlinging) {

@@ -5,8 +5,9 @@ import type { Device } from "../device/device.ts";
 import { isStill } from "../screen/change.ts";
 import { hasUsableTree } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
-import { lastAction, noticeLateEffect, unfinishedWork } from "./last_action.ts";
+import { lastAction, noticeLateEffect } from "./last_action.ts";
 import { ifReadable, poll, type PollResult, readSoon } from "./poll.ts";
+import { unfinishedWork } from "./reaction.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
 export interface SettleOptions {

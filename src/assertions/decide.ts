@@ -2,8 +2,9 @@
 import type { ActionContext } from "../actions/context.ts";
 import type { Sought } from "../actions/doubts.ts";
 import type { Condition, Expect, Holds } from "../actions/expect.ts";
-import { isAtRest, lastAction, unfinishedWork } from "../actions/last_action.ts";
+import { lastAction } from "../actions/last_action.ts";
 import type { Retry } from "../actions/poll.ts";
+import { isAtRest, unfinishedWork } from "../actions/reaction.ts";
 import type { Selector } from "../actions/selector.ts";
 import type { DeviceSession } from "../actions/session.ts";
 import { TIMEOUTS } from "../actions/timeouts.ts";

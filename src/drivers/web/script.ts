@@ -8,6 +8,7 @@ import flatTree from "./page/flat_tree.js" with { type: "text" };
 import hit from "./page/hit.js" with { type: "text" };
 import hooks from "./page/hooks.js" with { type: "text" };
 import icons from "./page/icons.js" with { type: "text" };
+import limits from "./page/limits.js" with { type: "text" };
 import motion from "./page/motion.js" with { type: "text" };
 import pending from "./page/pending.js" with { type: "text" };
 import picker from "./page/picker.js" with { type: "text" };
@@ -38,6 +39,7 @@ function joined(modules: string[], result: string, scope = "window"): string {
 /** A statement. */
 export function installReader(): string {
   const modules = [
+    limits,
     flatTree,
     boxes,
     facts,
@@ -57,7 +59,7 @@ export function installReader(): string {
 
 /** A statement for the page's own world. */
 export function followWork(): string {
-  return joined([hooks, causes, requests, sequels, ports, pending, work], "followWork()");
+  return joined([limits, hooks, causes, requests, sequels, ports, pending, work], "followWork()");
 }
 
 /** A statement for the page's own world, or for a worker. */

@@ -1,5 +1,5 @@
 /** The steps that look: the waits, the capture and the search by scrolling. */
-import { movingBar } from "../../actions/last_action.ts";
+import { movingBar } from "../../actions/reaction.ts";
 import type { Decision } from "../../assertions/decide.ts";
 import { ofTheOne, shows } from "../../assertions/element_checks.ts";
 import { type Subject, textOf } from "../../assertions/subject.ts";

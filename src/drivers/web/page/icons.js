@@ -8,7 +8,8 @@ export function firstFontOf(style) {
 
 /** @param {string} text @param {string} font Its name, or classes that may choose it. */
 export function isLigature(text, font) {
-  return /^[a-z][a-z_\d]*$/.test(text) && /icon|symbol/i.test(font);
+  // Ionicons is an icon font, and Lexicon is none.
+  return /^[a-z][a-z_\d]*$/.test(text) && /icons|symbols|(?<![a-z])(icon|symbol)/i.test(font);
 }
 
 /**

@@ -10,6 +10,7 @@ import {
   suspectSubtree,
 } from "./flat_tree.js";
 import { frameCovers, frameUnder, newcomerAt } from "./hit.js";
+import { ANIMATED_MS } from "./limits.js";
 import {
   after,
   announceInput,
@@ -33,8 +34,6 @@ import { findSealedHosts, unreadHost } from "./sealed.js";
 import { walkDocument } from "./walk.js";
 
 const LOAD_GRACE_MS = 5000;
-/** An animation that runs later than this after an input is taken for the page's own. */
-const ANIMATED_MS = 2000;
 const RECOLOUR_MS = 600;
 const SCROLL_FRAMES = 120;
 

@@ -22,6 +22,7 @@ import {
   runAs,
 } from "./causes.js";
 import { delayOf, later, on, unhook, wrap } from "./hooks.js";
+import { ANIMATED_MS } from "./limits.js";
 import { beatSince, followPending, hasOnlyOlderTimers, quietForMs } from "./pending.js";
 import { followPorts } from "./ports.js";
 import { describeRequest } from "./requests.js";
@@ -44,8 +45,6 @@ import {
 const LONGEST_TIMER_MS = 500;
 /** More frames in a row are an animation's loop. One that is late was cancelled, or its tab is hidden. */
 const FRAMES = { most: 6, longestMs: 100 };
-/** The same time as the reader's `ANIMATED_MS`, for which it waits for an input's animations. */
-const ANIMATION_END_MS = 2000;
 /** How old a request of an earlier input may be, and still count as unanswered. */
 const CARRIED_MS = 5000;
 /** An absence waits no longer for a redirect. The browser gets a moment to begin one that is due. */
@@ -308,7 +307,7 @@ function followMessages() {
 
 /** What a page does as an input's animation ends, as when a dialog has closed, is that input's work. */
 function followAnimations() {
-  const noteEnd = () => now() - lastInputAt < ANIMATION_END_MS && noteReply();
+  const noteEnd = () => now() - lastInputAt < ANIMATED_MS && noteReply();
   for (const type of ["animationend", "transitionend"]) on(type, noteEnd);
   wrap(globalThis.Element.prototype, "animate", (call, args) => {
     const animation = /** @type {Animation} */ (call(args));

@@ -1,0 +1,172 @@
+/** Whether the app is still reacting to the last action, so that a read may not show all of it. */
+import { clock } from "../core/clock.ts";
+import type { Screen } from "../core/screen.ts";
+import type { Device } from "../device/device.ts";
+import { isStill } from "../screen/change.ts";
+import { follow } from "../screen/identity.ts";
+import {
+  emptyListsOf,
+  isBare,
+  isOnlyDisabled,
+  loadersOf,
+  progressOf,
+  trailingTexts,
+} from "../screen/loading.ts";
+import { describe } from "../screen/tree.ts";
+import type { ActionContext } from "./context.ts";
+import { staysUntil } from "./effect.ts";
+import { type LastAction, lastAction } from "./last_action.ts";
+import type { Retry } from "./poll.ts";
+import { TIMEOUTS } from "./timeouts.ts";
+
+/**
+ * What a check has found, which decides how much of the app's reaction it waits for.
+ * - `match`: a spinner, a request, and the screen's coming to rest.
+ * - `provisional`: a match that may hold only while the app works. Weaker signs of work too.
+ * - `search_result`: a provisional match that may be left from before the typing. A debounce too.
+ * - `absence`: all that an error may follow, which may be the action's first effect.
+ */
+export type Finding = "match" | "provisional" | "search_result" | "absence";
+
+/** Why this screen may not yet show all that the last action brings. Each reason ends in time. */
+export function stillReacting(
+  context: ActionContext,
+  screen: Screen,
+  finding: Finding,
+): Retry | undefined {
+  const working = stillWorking(context, screen, { patient: finding !== "match" });
+  if (working) return working;
+  const reason = finding === "absence"
+    ? whyErrorMayFollow(context, screen)
+    : finding === "search_result" && whySearchMayFollow(context.device, screen);
+  return reason ? couldNotTell(reason) : stillMoving(context.device, screen);
+}
+
+function couldNotTell(why: string, more: Partial<Retry> = {}): Retry {
+  const reason = `could not tell, because ${why}`;
+  return { code: "SCREEN_UNREADABLE", reason, extend: true, ...more };
+}
+
+function isWithin(ms: number, { at }: LastAction): boolean {
+  return clock.now() - at < ms;
+}
+
+function stillWorking(
+  context: ActionContext,
+  screen: Screen,
+  { patient }: { patient: boolean },
+): Retry | undefined {
+  const { device, profile } = context;
+  const last = lastAction(device);
+  const mayAnswer = isWithin(TIMEOUTS.responseMs, last);
+  const mustLoad = () => profile.stillLoading === "fail" && isBare(screen) && !screen.pending;
+  const work = unfinishedWork(context, screen, { patient });
+  const reason = work && (mayAnswer || mustLoad())
+    ? `the screen is still loading: ${work}`
+    : patient && mayAnswer && (sequelOf(last, screen) ?? movingBar(device, screen));
+  if (!reason) return;
+  last.movingSince = clock.now();
+  return couldNotTell(reason, { extend: mayAnswer });
+}
+
+/** A page tells of its debounce: a long one is a sequel, and a short one leaves it partial. */
+function whySearchMayFollow(device: Device, screen: Screen): string | undefined {
+  const last = lastAction(device);
+  const isDebouncing = isWithin(TIMEOUTS.responseMs, last) && screen.atRest === false;
+  return isDebouncing && screen.partial || phoneDebounce(last, screen);
+}
+
+function whyErrorMayFollow(context: ActionContext, screen: Screen): string | undefined {
+  const { device } = context;
+  const last = lastAction(device);
+  if (hasJustLoaded(context, screen)) return "the app has only just finished loading";
+  const debounce = phoneDebounce(last, screen);
+  if (debounce) return debounce;
+  if (isWithin(TIMEOUTS.moreRowsMs, last) && bringsEmptyList(last, screen)) {
+    return "a list has no rows yet";
+  }
+  const mayAnswer = last.unanswered && isWithin(TIMEOUTS.responseMs, last);
+  if (mayAnswer && !staysUntil(device, screen, last.at + TIMEOUTS.responseMs)) {
+    return "the last action has shown no effect yet";
+  }
+}
+
+/** A phone gives no sign of a debounce. */
+function phoneDebounce(last: LastAction, { platform }: Screen): string | undefined {
+  if (last.typed && platform !== "chromium" && isWithin(TIMEOUTS.debounceMs, last)) {
+    return "the app may still be checking the typed text";
+  }
+}
+
+function stillMoving(device: Device, screen: Screen): Retry | undefined {
+  const last = lastAction(device);
+  if (last.movingSince === undefined) return;
+  const restless = clock.now() - last.movingSince > (last.settleMs ?? TIMEOUTS.restlessMs);
+  if (!restless && !isAtRest(device, screen)) {
+    return couldNotTell("the screen is still changing", { unconfirmed: true });
+  }
+  last.movingSince = undefined;
+}
+
+/**
+ * What the last action started and has not finished: a loading indicator, or a request. A page may
+ * begin a long poll as it opens, so the requests of that moment count only for a `patient` check.
+ */
+export function unfinishedWork(
+  context: ActionContext,
+  screen: Screen,
+  { patient = false } = {},
+): string | undefined {
+  const { before, preceding, opened } = lastAction(context.device);
+  const loaders = loadersOf(screen, context.loadingLabels());
+  const countOn = (it?: Screen) => it ? loadersOf(it, context.loadingLabels()).length : 0;
+  const usual = Math.min(
+    countOn(before),
+    patient && preceding ? countOn(preceding.before) : Infinity,
+  );
+  if (loaders.length > usual) return `${describe(screen, loaders[0])} still shows`;
+  return patient || !opened ? screen.pending : undefined;
+}
+
+/** A bar that the action has brought or moved may be an upload's, until it has stood still a while. */
+export function movingBar(device: Device, screen: Screen): string | undefined {
+  const [last, at] = [lastAction(device), device.timeOf(screen)];
+  const values = progressOf(screen);
+  if (!values || !last.before || values === progressOf(last.before)) return;
+  if (last.bars?.values !== values) last.bars = { values, since: at };
+  if (at - last.bars.since < TIMEOUTS.tickMs) return "a progress bar is moving";
+}
+
+/** A weaker sign of work, which a sound app may give for good. It is waited out with no warning. */
+function sequelOf({ before, preceding, tapped }: LastAction, screen: Screen): string | undefined {
+  if (screen.sequel || !before) return screen.sequel;
+  const now = tapped && follow(tapped, screen);
+  const node = trailingTexts(screen, now)
+    .find(({ text }) => !(preceding?.before ?? before).nodes.some((it) => it.text === text));
+  if (node) return `${describe(screen, node)} still shows`;
+  if (now && screen.platform !== "chromium" && isOnlyDisabled(tapped, { screen, node: now })) {
+    return `${describe(tapped.screen, tapped.node)} is disabled, and no answer shows`;
+  }
+}
+
+/** A phone may list its rows a moment after their screen, with no spinner. */
+function bringsEmptyList({ before }: LastAction, screen: Screen): boolean {
+  return !!before && screen.platform !== "chromium" &&
+    emptyListsOf(screen).some((node) => !follow({ screen, node }, before));
+}
+
+/** A phone may close its spinner before it shows the result. A page tells of the work that follows. */
+function hasJustLoaded(context: ActionContext, screen: Screen): boolean {
+  const isBusy = (it: Screen) => !!unfinishedWork(context, it, { patient: true });
+  if (screen.platform === "chromium" || isBusy(screen)) return false;
+  const last = lastAction(context.device);
+  // The action's own wait may have seen the spinner, and only the latest reads are kept.
+  const busy = context.device.state.reads.findLast((it) => it.at > last.at && isBusy(it.screen));
+  last.busyAt = busy?.at ?? last.busyAt;
+  return clock.now() - (last.busyAt ?? -Infinity) < TIMEOUTS.clearingMs;
+}
+
+export function isAtRest(device: Device, screen: Screen): boolean {
+  const earlier = device.earlierRead(screen);
+  return !!screen.atRest || (!!earlier && isStill(earlier, screen));
+}
