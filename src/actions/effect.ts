@@ -3,6 +3,7 @@ import { clock } from "../core/clock.ts";
 import { hasCode } from "../core/failure.ts";
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
+import { controlLabelledBy } from "../screen/caption.ts";
 import {
   areTimers,
   hasNewToast,
@@ -167,13 +168,18 @@ export function touchWorked(
   };
 }
 
-/** The toggle that a tap flips: the control, or the one in a settings row that takes its taps. */
+/** The toggle that a tap flips: the control, its label's, or that of a row which takes its taps. */
 export function toggleOf({ screen, node }: Element): ScreenNode | undefined {
   const owner = ownerOf(screen, node);
   const inside = descendantsOf(screen, owner).filter((it) => it.checkable);
   const isRow = owner.clickable && inside.length === 1 && !inside[0].clickable;
-  const toggle = owner.checkable ? owner : isRow ? inside[0] : undefined;
+  const toggle = owner.checkable ? owner : isRow ? inside[0] : toggleOfLabel(screen, owner);
   return toggle?.role === "radio" && toggle.checked ? undefined : toggle;
+}
+
+function toggleOfLabel(screen: Screen, label: ScreenNode): ScreenNode | undefined {
+  const control = label.type === "label" ? controlLabelledBy(screen, label) : undefined;
+  return control?.checkable ? control : undefined;
 }
 
 /** A snackbar's going is no effect of a tap elsewhere. Its coming back is one. */

@@ -3,7 +3,7 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isBare, loadersOf } from "../screen/loading.ts";
 import { isPermissionPrompt } from "../screen/permission_prompt.ts";
 import { nameOf, normalize, quote, tidy, wordsIn } from "../screen/text.ts";
-import { describe, visibleNodes } from "../screen/tree.ts";
+import { descendantsOf, describe, isControl, visibleNodes } from "../screen/tree.ts";
 import { holdsWords, lookalikeOf } from "../screen/words.ts";
 import { isAddress } from "./address.ts";
 import { dialogOf, headlinesOf, mayHoldDialog, proseIn, titleOf } from "./surfaces.ts";
@@ -39,6 +39,10 @@ function noDialog(screen: Screen): Verdict {
 function alertSays(screen: Screen, { type, expected }: Claim): Verdict {
   const dialog = dialogOf(screen);
   if (!dialog) return noDialog(screen);
+  const isContent = (it: ScreenNode) => it.visible && (nameOf(it) !== "" || isControl(it));
+  if (nameOf(dialog) === "" && !descendantsOf(screen, dialog).some(isContent)) {
+    return undecided("a dialog is open, but it shows no words and no control");
+  }
   const texts = [...new Set(proseIn(screen, dialog).map(wordsOf))];
   const actual = texts.join(" ");
   const found = { expected, actual, seen: by("dialog", dialog) };

@@ -1,4 +1,5 @@
 /** Checks that hold on a page, though it may not have done its work. */
+import assert from "node:assert/strict";
 import { servePages } from "../support/web.ts";
 import { page } from "./pages.ts";
 import { assertVerdict, browserLab } from "./table.ts";
@@ -261,6 +262,17 @@ Deno.test("a broken page does not pass on what was there anyway", async (t) => {
       }
     });
   }
+
+  await t.step("a dialog that shows nothing is no alert", async () => {
+    for (const [content, pass] of [["", null], ["Sure?", true], ["<button>OK</button>", true]]) {
+      pages[`/${++shown}`] = page(
+        `<div role="dialog" style="position: fixed; inset: 0; background: #0008">${content}</div>`,
+      );
+      await lab.mauto("open-url", site.url(`/${shown}`));
+      const reply = await lab.mauto("assert", "alert_present", "--wait-ms", "0");
+      assert.equal(reply.data.pass, pass, JSON.stringify(reply));
+    }
+  });
 
   await t.step("a strict run does not pass on what a page had cached", async () => {
     for (const [saved, verdict] of [["0 items", "NODE_NOT_FOUND"], ["2 items", "pass"]]) {

@@ -11,6 +11,7 @@ import {
   isEnabled,
   isField,
   ownerOf,
+  toggleState,
 } from "../../screen/tree.ts";
 import { allMatches, type CssMatches, isFlat, LIES } from "./matching.ts";
 import { type Criteria, SIDES } from "./selector.ts";
@@ -33,6 +34,9 @@ export function doubtAbout(
   // The navigation bar has a "Home" and a "Back", and the status bar a time.
   if (use === "check" && node.windowKind === "system" && !screen.systemUi) {
     return `${name} belongs to the system's bars, and nothing in the app matches`;
+  }
+  if (criteria.checked === false && toggleState(toggleFor({ screen, node })) === "mixed") {
+    return `${name} is partly checked, which Maestro counts as not checked`;
   }
   const state = contradictedState({ screen, node }, criteria);
   if (state) {
@@ -59,6 +63,11 @@ export function doubtAbout(
   }
 }
 
+/** The toggle that an element is or names. The element itself if there is none. */
+function toggleFor({ screen, node }: Element): ScreenNode {
+  return controlLabelledBy(screen, node) ?? captioned(screen, node, (it) => it.checkable) ?? node;
+}
+
 /** A control's state may be on the element around its text, on a switch beside it, or on its input. */
 function contradictedState({ screen, node }: Element, criteria: Criteria) {
   if (criteria.enabled !== true && criteria.checked !== false && criteria.selected !== false) {
@@ -71,8 +80,9 @@ function contradictedState({ screen, node }: Element, criteria: Criteria) {
   const isWrapper = controls.length === 1 && isField(controls[0]);
   const control = labelled ?? (isWrapper ? controls[0] : node);
   if (criteria.enabled === true && !isEnabled(screen, control)) return "enabled";
-  const toggle = labelled ?? captioned(screen, node, (it) => it.checkable);
-  if (criteria.checked === false && (owner.checked || toggle?.checked)) return "checked";
+  if (criteria.checked === false && (owner.checked || toggleFor({ screen, node }).checked)) {
+    return "checked";
+  }
   const isPressed = owner.type === "button" && owner.role === "button" && owner.checked;
   if (criteria.selected === false && (owner.selected || isPressed)) return "selected";
 }
