@@ -70,6 +70,7 @@ export function warnOfPresence(
   warnOfSign(context, nodes);
   if (words) warnOfSkippedWords(context, nodes, words);
   if (words) warnOfIcon(context, screen, words);
+  if (words) warnOfEcho(context, screen, words);
   warnOfOldToast(context, screen, nodes);
 }
 
@@ -118,6 +119,19 @@ function warnOfIcon({ report }: ActionContext, screen: Screen, words: string): v
     [node.label, node.hint, icons.includes(node) ? "" : ownWords(node)]
       .some((text) => holdsWords(text, words));
   if (!shown.some(says)) report.warnings.push(`${quote(words)} is only the name of an icon`);
+}
+
+/** "Could not create: Trips" names what was typed, as "Created: Trips" does. */
+function warnOfEcho({ device, report }: ActionContext, screen: Screen, words: string): void {
+  const isWords = (text: string) => lookalikeOf(text, words) === "whole";
+  if (!lastAction(device).before?.nodes.some((it) => isField(it) && isWords(it.text))) return;
+  const matches = [...visibleNodes(screen), ...screen.roots.filter(isSystemToast)]
+    .filter((it) => !isField(it) && [it.text, it.label].some((text) => holdsWords(text, words)));
+  const isEcho = (node: ScreenNode) =>
+    toastOf(node) !== undefined && node.text.split(/[:：]/).slice(1).some(isWords);
+  const leaves = matches.filter((it) => !matches.some((other) => other !== it && holds(it, other)));
+  if (leaves.length === 0 || !leaves.every(isEcho)) return;
+  report.warnings.push(`${quote(words)} shows only in the message ${quote(leaves[0].text)}`);
 }
 
 /** A page's toast has a number. Where that is of the box for all its toasts, a new one adds a text. */

@@ -15,6 +15,8 @@ export interface LastAction {
   before?: Screen;
   /** The last such screen that no dialog hid. */
   beforeDialog?: Screen;
+  /** For a tap in a dialog: what was tapped to open that. */
+  opener?: Element;
   /** For a swipe or a key that closely follows another action: the screen before that one. */
   preceding?: { before: Screen; at: number };
   /** It may have sent a form off: it was Enter, or a tap on anything but a field. */
@@ -66,18 +68,18 @@ export function noteLaunch(device: Device, app: string): void {
 
 export function noteAction(
   device: Device,
-  action: Omit<LastAction, "at" | "beforeDialog" | "preceding"> = {},
+  action: Omit<LastAction, "at" | "beforeDialog" | "opener" | "preceding"> = {},
 ): LastAction {
   const at = clock.now();
   const { before } = action;
-  const beforeDialog = before && showsOnlyDialog(before) ? lastAction(device).beforeDialog : before;
-  const preceding = before && !action.tapped && !action.maySubmit
-    ? precedingOf(lastAction(device))
-    : undefined;
+  const last = lastAction(device);
+  const isInDialog = !!before && showsOnlyDialog(before);
+  const preceding = before && !action.tapped && !action.maySubmit ? precedingOf(last) : undefined;
   return device.state.get(history).last = {
     at,
     movingSince: at,
-    beforeDialog,
+    beforeDialog: isInDialog ? last.beforeDialog : before,
+    opener: isInDialog ? last.opener ?? last.tapped : undefined,
     preceding,
     ...action,
   };

@@ -138,15 +138,19 @@ export function movingBar(device: Device, screen: Screen): string | undefined {
 }
 
 /** A weaker sign of work, which a sound app may give for good. It is waited out with no warning. */
-function sequelOf({ before, preceding, tapped }: LastAction, screen: Screen): string | undefined {
+function sequelOf(last: LastAction, screen: Screen): string | undefined {
+  const { before, preceding, tapped, opener } = last;
   if (screen.sequel || !before) return screen.sequel;
   const now = tapped && follow(tapped, screen);
   const node = trailingTexts(screen, now)
     .find(({ text }) => !(preceding?.before ?? before).nodes.some((it) => it.text === text));
   if (node) return `${describe(screen, node)} still shows`;
-  if (now && screen.platform !== "chromium" && isOnlyDisabled(tapped, { screen, node: now })) {
-    return `${describe(tapped.screen, tapped.node)} is disabled, and no answer shows`;
-  }
+  if (screen.platform === "chromium") return;
+  const waiting = [tapped, opener].find((button) => {
+    const node = button && follow(button, screen);
+    return node && isOnlyDisabled(button, { screen, node });
+  });
+  return waiting && `${describe(waiting.screen, waiting.node)} is disabled, and no answer shows`;
 }
 
 /** A phone may list its rows a moment after their screen, with no spinner. */

@@ -2,6 +2,7 @@
 import {
   centerOf,
   type Direction,
+  heightOf,
   OPPOSITE,
   type Point,
   type Rect,
@@ -13,6 +14,7 @@ import type { PixelTolerance } from "../image/compare.ts";
 import { follow } from "../screen/identity.ts";
 import { loadersOf } from "../screen/loading.ts";
 import {
+  besideDraggable,
   besideInnerView,
   contentOf,
   hidesMovement,
@@ -85,12 +87,16 @@ export async function scrollPage(
   const list = [screen.app, scroller?.type, scroller?.id, vertical].join();
   if (fling.list !== list) Object.assign(fling, { list, gain: 1 });
 
+  // Any less of a strip may be taken for a tap.
+  const dragged = strip && vertical ? STRIP_SHARE * heightOf(strip) : length / fling.gain;
+  const { from } = lineAcross(region, direction, dragged);
+  const clear = scroller && !device.can("wheel") &&
+    besideDraggable(screen, scroller, { region, from, vertical });
+  if (clear) return await scrollPage(device, screen, how, clear);
+
   const picture = vertical && !device.can("wheel") && hidesMovement(was, region) &&
     await screenshotIfAllowed(device);
-
-  // Any less of a strip may be taken for a tap.
-  const dragged = strip ? STRIP_SHARE * (strip.bottom - strip.top) : length / fling.gain;
-  const from = await drag(device, region, how, dragged);
+  await drag(device, region, how, dragged);
   let after = await readSoon(device, how.settleMs ?? TIMEOUTS.scrollMs);
   const skipsSecondRead = readsSlowly(device) && !after.partial && !showsLoader(after) &&
     !staysPut(was, contentIn(after), vertical) && await how.wouldKeepScrolling?.(after);
@@ -100,7 +106,8 @@ export async function scrollPage(
       (scroller && !named && movedInItsPlace(screen, after, scroller, centerOf(region))) ||
       (picture && !await looksSame(picture, await screenshotIfAllowed(device), UNMOVED));
     if (movedUnseen) return { screen: after, moved: true };
-    const beside = vertical && !strip && besideInnerView(screen, was, region, from);
+    const start = device.can("wheel") ? centerOf(region) : from;
+    const beside = vertical && !strip && besideInnerView(screen, was, region, start);
     if (beside) return await scrollPage(device, after, how, beside);
     if (!showsLoader(after)) return { screen: after, moved: false };
     // The end of what has loaded so far is not the end of the list.
@@ -127,23 +134,27 @@ export async function scrollPage(
   return { screen: after, moved: true };
 }
 
-/** Gives the point at which it began. */
-async function drag(device: Device, region: Rect, how: Scrolling, length: number): Promise<Point> {
-  const usualMs = device.info.platform === "android" ? ANDROID_DRAG_MS : DRAG_MS;
-  const { direction, durationMs = usualMs } = how;
+/** The finger's way through the middle of the region. */
+function lineAcross(
+  region: Rect,
+  direction: Direction,
+  length: number,
+): { from: Point; to: Point } {
   const { x, y } = centerOf(region);
   const dx = Math.round(UNIT[direction].x * length);
   const dy = Math.round(UNIT[direction].y * length);
-  const from = device.can("wheel")
-    ? { x, y }
-    : { x: x + Math.round(dx / 2), y: y + Math.round(dy / 2) };
-  if (device.can("wheel")) await device.send("wheel", { at: from, dx, dy });
-  else {
-    const to = { x: from.x - dx, y: from.y - dy };
-    await device.send("swipe", { from, to, durationMs, momentum: false });
-  }
+  const from = { x: x + Math.round(dx / 2), y: y + Math.round(dy / 2) };
+  return { from, to: { x: from.x - dx, y: from.y - dy } };
+}
+
+async function drag(device: Device, region: Rect, how: Scrolling, length: number): Promise<void> {
+  const usualMs = device.info.platform === "android" ? ANDROID_DRAG_MS : DRAG_MS;
+  const { direction, durationMs = usualMs } = how;
+  const { from, to } = lineAcross(region, direction, length);
+  if (device.can("wheel")) {
+    await device.send("wheel", { at: centerOf(region), dx: from.x - to.x, dy: from.y - to.y });
+  } else await device.send("swipe", { from, to, durationMs, momentum: false });
   noteAction(device, { app: lastAction(device).app });
-  return from;
 }
 
 async function listAtRest(device: Device, { settleMs = TIMEOUTS.scrollMs }: Scrolling) {

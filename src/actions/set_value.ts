@@ -6,7 +6,7 @@ import { hitTest } from "../screen/hit_test.ts";
 import { follow } from "../screen/identity.ts";
 import { findAll } from "../screen/query.ts";
 import { normalize, quote, tidy } from "../screen/text.ts";
-import { descendantsOf, describe, holds, isField } from "../screen/tree.ts";
+import { descendantsOf, describe, holds, isField, isWheel } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import type { EffectCheck } from "./effect.ts";
 import { presenceOf } from "./expect.ts";
@@ -118,7 +118,7 @@ function wayFor({ screen, node }: Element, value: string): Way {
       "Use `mauto type` for a field, and `mauto tap` for a toggle.",
     );
   }
-  if (/(PickerWheel|NumberPicker)$/.test(node.type)) return byTurning;
+  if (isWheel(node)) return byTurning;
   if (node.role === "select") return byChoosing;
   if (node.role === "slider" && Number.isNaN(numberIn(value))) {
     throw refuse(`${quote(value)} is not a number`, "Give a number, as `mauto observe` shows it.");

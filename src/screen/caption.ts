@@ -1,4 +1,5 @@
 /** Finding the control that a text stands beside as its caption. */
+import { centerOf, heightOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { sharesColumn, sharesRow } from "./rows.ts";
 import { nameOf, normalize } from "./text.ts";
@@ -8,6 +9,8 @@ import { closest, descendantsOf, isControl, isField, ownerOf } from "./tree.ts";
 export function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenNode) => boolean) {
   const own = closest(node, fits);
   if (own) return own;
+  const unit = fieldBefore(screen, node);
+  if (unit && fits(unit.field)) return unit.isSure ? unit.field : undefined;
   const isNameless = (it: ScreenNode) => it.role === "textfield" || nameOf(it) === "";
   const counts = (it: ScreenNode) => fits(it) || nameOf(it) !== "";
   const following = screen.nodes.slice(node.index + 1).filter(counts);
@@ -20,6 +23,29 @@ export function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenN
   if (beside && !other) return beside;
   const inRow = descendantsOf(screen, ownerOf(screen, node)).filter(fits);
   return inRow.length === 1 ? inRow[0] : undefined;
+}
+
+/** A unit follows its field, as in `[ ] hours [ ] minutes`. In `Min [ ] Max [ ]` none does. */
+function fieldBefore(screen: Screen, caption: ScreenNode) {
+  const height = heightOf(caption.bounds);
+  const isLevel = ({ bounds }: ScreenNode) =>
+    Math.abs(centerOf(bounds).y - centerOf(caption.bounds).y) < height / 2;
+  const isCaption = (it: ScreenNode) =>
+    it.children.length === 0 && nameOf(it) !== "" && !isControl(it);
+  const line = screen.nodes.filter((it) =>
+    it.visible && isLevel(it) && (isField(it) || isCaption(it))
+  );
+  const at = line.indexOf(caption);
+  const [previous, next] = [line[at - 1], line[at + 1]];
+  if (!previous || !isField(previous) || previous.label !== "") return;
+  const gapTo = ({ bounds }: ScreenNode) =>
+    Math.max(bounds.left, caption.bounds.left) - Math.min(bounds.right, caption.bounds.right);
+  if (gapTo(previous) > height * 2) return;
+  if (!next || !isField(next)) return { field: previous, isSure: true };
+  if (isField(line.at(-1)!)) return;
+  // `Height [ ] ft [ ] in` is built like `Min [ ] Max [ ] km`.
+  const lead = isField(line[0]) ? Infinity : gapTo(next) - gapTo(previous);
+  return lead < -1 ? undefined : { field: previous, isSure: lead > 1 };
 }
 
 /** A form with two columns may list both captions, and then both fields. */

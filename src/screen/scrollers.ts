@@ -18,7 +18,7 @@ import { uncoveredArea } from "./hit_test.ts";
 import { follow } from "./identity.ts";
 import { nameOf } from "./text.ts";
 import { staysPut } from "./travel.ts";
-import { descendantsOf, holds, isControl, visibleNodes } from "./tree.ts";
+import { descendantsOf, holds, isControl, isWheel, visibleNodes } from "./tree.ts";
 
 /** The largest uncovered scroller that has more to show along that axis, as far as the tree tells. */
 export function mainScroller(screen: Screen, direction: Direction): ScreenNode | undefined {
@@ -91,7 +91,7 @@ export function movedInItsPlace(
 
 /** A map or an inner list keeps a drag to itself. Gives the largest strip beside it, if one is there. */
 export function besideInnerView(
-  { size }: Screen,
+  screen: Screen,
   content: ScreenNode[],
   region: Rect,
   from: Point,
@@ -100,8 +100,23 @@ export function besideInnerView(
     it.visible && holdsPoint(it.visible, from) && heightOf(it.visible) > heightOf(region) / 4 &&
     (isScroller(it) || (it.children.length === 0 && it.text === ""))
   );
-  if (!inner) return;
-  return subtract(region, { ...inner.visible!, left: region.left, right: region.right })
+  return inner && stripBeside(screen, region, inner);
+}
+
+/** The same for a control whose value a drag would change: a picker's wheel, or sideways a slider. */
+export function besideDraggable(
+  screen: Screen,
+  scroller: ScreenNode,
+  { region, from, vertical }: { region: Rect; from: Point; vertical: boolean },
+): Rect | undefined {
+  const control = descendantsOf(screen, scroller).find((it) =>
+    it.visible && holdsPoint(it.visible, from) && (vertical ? isWheel(it) : it.role === "slider")
+  );
+  return control && stripBeside(screen, region, control);
+}
+
+function stripBeside({ size }: Screen, region: Rect, view: ScreenNode): Rect | undefined {
+  return subtract(region, { ...view.visible!, left: region.left, right: region.right })
     .filter((strip) => heightOf(strip) > size.height / 12)
     .sort((a, b) => heightOf(b) - heightOf(a))[0];
 }

@@ -133,6 +133,10 @@ export function toggleState(node: ScreenNode): "checked" | "not_checked" | "mixe
   return node.checked ? "checked" : "not_checked";
 }
 
+export function isWheel(node: ScreenNode): boolean {
+  return /(PickerWheel|NumberPicker)$/.test(node.type);
+}
+
 export function isField(node: ScreenNode): boolean {
   return node.role === "textfield";
 }

@@ -1,4 +1,5 @@
 /** Which element a caption or a row's title means, where the tree does not say. */
+import assert from "node:assert/strict";
 import { checkSituations } from "./table.ts";
 
 const ROW = "android.view.ViewGroup";
@@ -33,6 +34,39 @@ function names() {
       { kind: "field", id: "last", at: [580, 70, 460, 120] },
     ],
   }];
+}
+
+/** One line of texts, and of fields, which begin with `#`. A number is a gap. */
+const line = (...cells) => () => {
+  let left = 20;
+  const children = cells.flatMap((cell) => {
+    if (typeof cell === "number") return (left += cell, []);
+    const x = (left += 170) - 160;
+    return cell.startsWith("#")
+      ? { kind: "field", id: cell.slice(1), at: [x, 0, 160, 120] }
+      : { text: cell, at: [x, 30, 160, 60] };
+  });
+  return [{ kind: "group", height: 130, children }, { kind: "field", id: "notes" }];
+};
+
+const units = [
+  [["#h", "hours", "#m", "minutes"], "hours", "h"],
+  [["#h", "hours", "#m", "minutes"], "minutes", "m"],
+  [["Height", "#ft", "feet", 30, "#in", "inches"], "feet", "ft"],
+  [["Height", "#ft", "feet", "#in", "inches"], "feet", undefined],
+  [["Min", "#min", 30, "Max", "#max", "km"], "Max", "max"],
+  [["Min", "#min", "Max", "#max"], "Max", "max"],
+  [["#from", "to", "#until"], "to", "until"],
+].map(([cells, caption, id]) => [`${caption} in ${cells.join(" ")}`, {
+  ...check(line(...cells), `type 2 --text ${caption}`, id ? "pass" : "VERIFY_TIMEOUT"),
+  check: ({ app }) => assert.deepEqual(typedInto(app), id ? [id] : []),
+}]);
+
+/** It empties them for the next row. */
+function typedInto(app) {
+  const ids = Object.keys(app.fields).filter((id) => app.fields[id] === "2");
+  for (const id of ids) app.fields[id] = "";
+  return ids;
 }
 
 const total = (left) => () => [
@@ -237,6 +271,7 @@ Deno.test("a row, a caption and a cover mean what a person sees", (t) =>
       ...check(names, 'type Lovelace --text "First name"', "pass"),
       touched: ["first"],
     },
+    ...Object.fromEntries(units),
     "a floating button lies over a text": check(
       total(900),
       "assert element_fully_visible --id total",

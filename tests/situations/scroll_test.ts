@@ -6,6 +6,18 @@ const rows = (name, count) =>
 const list = (id, at, children) => ({ kind: "list", id, at, children });
 const ORDERS = list("orders", [0, 150, 1080, 2090], rows("Order", 40));
 
+const WHEEL = {
+  ...list("guests", [450, 0, 180, 500], rows("Guests", 30)),
+  className: "android.widget.NumberPicker",
+};
+const SLIDER = {
+  kind: "surface",
+  className: "android.widget.SeekBar",
+  height: 200,
+  drags: 0,
+  onGesture: () => SLIDER.drags++,
+};
+
 const TERMS = rows("Clause", 90).map(({ text }, at) => `${text} ${"applies ".repeat(at % 5)}`)
   .join("\n");
 
@@ -39,6 +51,27 @@ Deno.test("a search by scrolling has one outcome in every format", (t) =>
         { kind: "button", text: "Book now" },
       ]),
     ]),
+
+    "a picker's wheel lies where a drag would begin": {
+      ...reaching("Book now", "form", [
+        list("form", [0, 150, 1080, 2090], [
+          ...rows("Fact", 8),
+          { kind: "group", height: 500, children: [WHEEL] },
+          ...rows("Review", 15),
+          { kind: "button", text: "Book now" },
+        ]),
+      ]),
+      check: ({ app }) => assert.equal(app.scroller("guests").offset, 0),
+    },
+
+    "a slider lies where a drag sideways would begin": {
+      app: () => [list("pages", [0, 150, 1080, 2090], [{ text: "Sound", height: 950 }, SLIDER])],
+      formats: ["plan"],
+      steps: [{ mauto: "scroll right" }],
+      // The list has one page.
+      verdict: "VERIFY_TIMEOUT",
+      check: () => assert.equal(SLIDER.drags, 0),
+    },
 
     "one text is taller than the screen": reaching("I agree", "terms", [
       list("terms", [0, 150, 1080, 2090], [

@@ -64,6 +64,14 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
     assertNowhere("Kangaroo", reply);
   });
 
+  await t.step("a launch argument with a secret's name is in no report", async () => {
+    const launch = "launchApp: { arguments: { password: Wombat77x } }";
+    await box.write("launch.yaml", maestro("", launch));
+    const reply = await run("launch.yaml", ...REPORTS);
+    assert.equal(reply.exit, 0);
+    assertNowhere("Wombat", reply);
+  });
+
   await t.step("one flow's secret hides nothing from the next, and breaks no path", async () => {
     let error = "all is well";
     phone.showScreen(() => [{ text: "Status" }, { text: error }]);

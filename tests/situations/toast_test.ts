@@ -17,6 +17,19 @@ function snacking(...durations) {
   };
 }
 
+function creating(rows) {
+  const message = { id: "snackbar_text", text: `${rows.length ? "Created" : "Failed"}: Trips` };
+  return {
+    app() {
+      let isSent = false;
+      const form = [{ kind: "field", id: "name" }, button("add", "Add", () => isSent = true)];
+      return () => isSent ? [{ text: "Lists" }, ...rows, message] : form;
+    },
+    formats: ["scenario", "argent"],
+    steps: [{ type: "Trips", into: "name" }, { tap: "Add" }, { see: "Trips" }],
+  };
+}
+
 Deno.test("a toast counts only for the action that brought it", (t) =>
   checkSituations(t, {
     "a snackbar that was seen gains a word": {
@@ -37,6 +50,14 @@ Deno.test("a toast counts only for the action that brought it", (t) =>
       steps: [{ see: "Milk" }, { tap: "Delete" }, { absent: "Milk" }],
       verdict: "pass",
     },
+    "the result is a toast": {
+      app: saving((phone) => phone.showToast("Stored")),
+      formats: ["verb", "plan", "scenario", "maestro"],
+      steps: [{ tap: "Save" }, { see: "Stored" }],
+      verdict: "pass",
+    },
+    "only a message names what was typed": { ...creating([]), verdict: "warn" },
+    "a row does too": { ...creating([{ text: "Trips" }]), verdict: "pass" },
     "the error is a toast": {
       app: saving((phone) => phone.showToast("Upload failed")),
       formats: ["plan", "scenario", "maestro", "argent"],

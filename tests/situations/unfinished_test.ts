@@ -1,4 +1,5 @@
 /** Checks that would hold while the app is still at work. */
+import { confirmDialog } from "../../src/virtual/system/dialogs.ts";
 import { button } from "./apps.ts";
 import { checkSituations, stopwatch } from "./table.ts";
 
@@ -110,6 +111,17 @@ const disabling = (result) => () => {
   ];
 };
 
+/** The same, once a dialog has been answered. */
+const asking = (result) => (phone) => {
+  const clock = stopwatch();
+  const answer = () => (phone.app.dialog = null, clock.start());
+  const ask = () => phone.app.dialog = confirmDialog("Sure?", "This replaces it", answer);
+  return () => [
+    { ...button("save", "Save", ask), enabled: clock.ms < 0 },
+    { text: clock.ms < 1000 ? "Profile" : result },
+  ];
+};
+
 /** Delete leads to a list, which gets its rows after 700 ms. */
 const relisting = (rows) => () => {
   const clock = stopwatch();
@@ -127,10 +139,13 @@ const relisting = (rows) => () => {
 Deno.test("an absence waits for a disabled button, and for an empty list", (t) => {
   const formats = ["plan", "scenario"];
   const save = { formats, steps: [{ tap: "Save" }, { absent: "Not saved" }] };
+  const ask = { formats, steps: save.steps.toSpliced(1, 0, { tap: "Confirm" }) };
   const remove = { formats, steps: [{ tap: "Delete" }, { absent: "Milk" }] };
   return checkSituations(t, {
     "the error comes": { ...save, app: disabling("Not saved"), verdict: "VERIFY_TIMEOUT" },
     "the result comes": { ...save, app: disabling("Done"), verdict: "pass" },
+    "the error follows a dialog": { ...ask, app: asking("Not saved"), verdict: "VERIFY_TIMEOUT" },
+    "the result follows a dialog": { ...ask, app: asking("Done"), verdict: "pass" },
     "the row comes back": { ...remove, app: relisting(["Milk"]), verdict: "VERIFY_TIMEOUT" },
     "the list stays empty": { ...remove, app: relisting([]), verdict: "pass" },
   });

@@ -78,6 +78,16 @@ Deno.test("a suite is shared among phones", async (t) => {
     assert.deepEqual([tooFew.exit, taps()], [3, [2, 2, 2]]);
   });
 
+  await step("--last-failed after --shard-all still runs on the phone that failed", async () => {
+    second.showScreen([{ text: "Broken" }]);
+    await box.write("each.yaml", flow(miss("Taps")));
+    for (const flags of [["--shard-all", 2], ["--last-failed"], ["--last-failed"]]) {
+      const { exit, data } = await box.mauto("run", "each.yaml", ...both, ...flags);
+      const failed = data.tests.filter(({ status }) => status === "failed");
+      assert.deepEqual([exit, failed.map(({ device }) => device)], [6, [serials[1]]]);
+    }
+  });
+
   await step("tags choose the tests", async () => {
     for (const [name, tags] of [["a", "smoke"], ["b", "smoke, slow"], ["c", "nightly"]]) {
       await box.write(`tagged/${name}.yaml`, maestro(`tags: [${tags}]`, "tapOn: { id: pad }"));

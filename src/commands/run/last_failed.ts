@@ -10,16 +10,20 @@ import { sessionFile } from "../../workspace/locate.ts";
 const FILE = "last-run.json";
 
 /** A test that was never started counts too: it has not been seen to pass. */
-export function keepLastFailed(context: Context, { tests }: SuiteResult): Promise<void> {
-  return keepNotPassed(context, tests.filter(({ problem }) => problem).map(({ file }) => file));
+export function notPassedIn({ tests }: SuiteResult): string[] {
+  return tests.filter(({ problem }) => problem).map(({ file }) => file);
 }
 
-export async function keepNotPassed({ workspace, cwd }: Context, paths: string[]): Promise<void> {
+export async function keepNotPassed(
+  { workspace, cwd }: Context,
+  paths: string[],
+  { onEach }: { onEach: boolean },
+): Promise<void> {
   const files = paths.map((path) => relative(workspace.project, resolve(cwd, path)));
   try {
     // First, so that an older list cannot pass for this run's when the disk is full.
     removeIfPresent(join(workspace.session, FILE));
-    const record = { failed: [...new Set(files)] };
+    const record = { failed: [...new Set(files)], on_each: onEach || undefined };
     await writeJson(sessionFile(workspace, FILE), record, { durable: false });
   } catch { /* The run's verdict stands, and `--last-failed` will say that it has no record. */ }
 }
@@ -31,9 +35,19 @@ export function nothingToRepeat(reason: string): Failure {
   });
 }
 
+function lastRun({ workspace }: Context): Record<string, unknown> {
+  return jsonObjectIn(textIfPresent(join(workspace.session, FILE))) ?? {};
+}
+
+/** Whether the last run put every test to each of its devices. */
+export function ranOnEach(context: Context): boolean {
+  return lastRun(context).on_each === true;
+}
+
 /** Absolute paths, and at least one: a run of no test must not look like a pass. */
-export function lastFailed({ workspace }: Context): string[] {
-  const { failed } = jsonObjectIn(textIfPresent(join(workspace.session, FILE))) ?? {};
+export function lastFailed(context: Context): string[] {
+  const { workspace } = context;
+  const { failed } = lastRun(context);
   if (!Array.isArray(failed)) throw nothingToRepeat("this workspace has no record of a run");
   if (failed.length === 0) throw nothingToRepeat("no test failed in the last run");
   const paths = failed.map((file) => resolve(workspace.project, String(file))).filter(exists);

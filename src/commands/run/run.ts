@@ -10,7 +10,7 @@ import { VIDEO_MODES } from "../../runner/video.ts";
 import { isStrict } from "../../workspace/config.ts";
 import { BROWSER_ARGS, DEVICE_ARGS, flagOf, rejected, withDriverFlag } from "../arguments.ts";
 import { definePlainVerb, type Reply, type Verb } from "../verb.ts";
-import { keepLastFailed, keepNotPassed } from "./last_failed.ts";
+import { keepNotPassed, notPassedIn, ranOnEach } from "./last_failed.ts";
 import { notesOnLeftOut, platformOf, prepareBrowser, requestsFor } from "./placement.ts";
 import { suiteReply } from "./reply.ts";
 import { discardRunReports, REPORT_ARGS, reporterFor } from "./reporting.ts";
@@ -206,13 +206,17 @@ async function runOnce(
   const isNarrowed = shard || round || args.last_failed || args.include_tags || args.exclude_tags;
   const roles = assignedRoles(args.role ?? [], entries, !isNarrowed);
 
+  // Shared out anew, a test that failed on one device could pass on another.
+  const onEach = shard_all !== undefined ||
+    (!!args.last_failed && !shard_split && !args.workers && ranOnEach(context));
+
   const report = (devices: number) => reporterFor(args, context, entries, devices, hook?.test);
   // CI shows the reports, so they must say why nothing ran, and not be an earlier run's.
   const notRun = async (error: unknown): Promise<never> => {
     const failure = toFailure(error);
     if (failure.kind === "invalid_input") throw failure;
     const suite = { ...suiteNotRun(entries, failure, context.cwd), shard, dealtFrom };
-    await keepLastFailed(context, suite);
+    await keepNotPassed(context, notPassedIn(suite), { onEach });
     await (await report(0)).finish(suite);
     throw failure;
   };
@@ -223,7 +227,7 @@ async function runOnce(
   const count = shard_split ?? shard_all;
   const device = booted ? [booted.id] : args.device;
   const devices = await requestsFor(context, { ...args, device, count }).catch(notRun);
-  if (found.ordered && (shard || (devices.length > 1 && !shard_all))) {
+  if (found.ordered && (shard || (devices.length > 1 && !onEach))) {
     throw rejected(run, "device", "flowsOrder needs one device and no shards");
   }
   const leftOut = await notesOnLeftOut(context, args);
@@ -231,7 +235,7 @@ async function runOnce(
   const outputDir = named || found.outputDir;
   const reporter = await report(devices.length);
   // If the daemon dies, none of these has been seen to pass.
-  await keepNotPassed(context, entries.map(pathOf));
+  await keepNotPassed(context, entries.map(pathOf), { onEach });
   const result = await runSuite(context, {
     entries,
     devices,
@@ -247,7 +251,7 @@ async function runOnce(
     onFailure: hook?.make,
     evidence: reporter.evidence,
     events: reporter.events,
-    onEach: shard_all !== undefined,
+    onEach,
     inOrder: found.ordered,
   }).catch(notRun);
   const notes = [...result.notes ?? [], ...found.notes, ...leftOut];
@@ -259,7 +263,7 @@ async function runOnce(
     notes: notes.length > 0 ? notes : undefined,
     status: entries.length === 0 ? "passed" : result.status,
   };
-  await keepLastFailed(context, suite);
+  await keepNotPassed(context, notPassedIn(suite), { onEach });
   round?.finished(suite);
   return suiteReply(suite, context.cwd, {
     ...await reporter.finish(suite),

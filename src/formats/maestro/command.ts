@@ -3,6 +3,7 @@ import type { Capability } from "../../core/driver.ts";
 import type { Size } from "../../core/geometry.ts";
 import type { Platform } from "../../core/screen.ts";
 import type { Device } from "../../device/device.ts";
+import type { Secrets } from "../../device/secrets.ts";
 import type { Position } from "../../parsing/position.ts";
 import type { YamlNode } from "../../parsing/yaml_node.ts";
 import type { VerbStep } from "../verb_step.ts";
@@ -66,6 +67,7 @@ export interface FlowFile {
   locate(node: YamlNode, what: string): { path: string; shownAs: string };
   script(node: YamlNode, what: string): { path: string; shownAs: string; text: string };
   env(node: YamlNode | undefined, what: string): EnvMap;
+  secrets: Secrets;
   /** It is checked once the whole flow has been read. */
   verbStep(words: string[], at: Position): VerbStep;
   warn(at: Position, code: string, message: string): void;

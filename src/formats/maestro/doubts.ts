@@ -32,7 +32,8 @@ export function doubtAbout(
     return `${name} has no area, though Maestro counts it as visible`;
   }
   // The navigation bar has a "Home" and a "Back", and the status bar a time.
-  if (use === "check" && node.windowKind === "system" && !screen.systemUi) {
+  const isInBar = node.windowKind === "system" && node.role !== "toast" && !screen.systemUi;
+  if (use === "check" && isInBar) {
     return `${name} belongs to the system's bars, and nothing in the app matches`;
   }
   if (criteria.checked === false && toggleState(toggleFor({ screen, node })) === "mixed") {

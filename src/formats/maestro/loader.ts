@@ -166,6 +166,7 @@ export class Loader {
         return { path, shownAs, text: this.#scripts.get(real)! };
       },
       env: (node, what) => this.#env(node, what),
+      secrets: this.context.host.secrets,
       verbStep: (words, at) => {
         const step = new VerbStep(words, at, folder);
         this.verbSteps.push(step);

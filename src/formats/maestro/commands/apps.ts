@@ -29,7 +29,10 @@ function extraOf(node: YamlNode, what: string): Value<Extra> {
 }
 
 /** The names of `arguments` take `${...}` too. */
-function argumentsOf(options: Options): (run: FlowRun) => Promise<Record<string, Extra>> {
+function argumentsOf(
+  options: Options,
+  { secrets }: FlowFile,
+): (run: FlowRun) => Promise<Record<string, Extra>> {
   const what = options.name("arguments");
   const nodes = options.has("arguments") ? asMap(options.node("arguments"), what) : {};
   const args = Object.entries(nodes).map(([text, node]) => ({
@@ -37,12 +40,18 @@ function argumentsOf(options: Options): (run: FlowRun) => Promise<Record<string,
     name: valueOf({ kind: "scalar", text, value: text, quoted: true, at: node!.at }, what, asText),
     value: extraOf(node!, `${what}.${text}`),
   }));
+  // A report shows the flow's lines, also those that never ran.
+  for (const [name, node] of Object.entries(nodes)) {
+    if (node?.kind === "scalar" && !node.text.includes("${")) secrets.addVariable(name, node.text);
+  }
   return async (run) => {
     const extras = new Map<string, Extra>();
     for (const { at, name, value } of args) {
       const key = await name.get(run);
       if (extras.has(key)) throw invalidFile(at, `${what} has ${quoted(key)} twice`, "Rename one.");
-      extras.set(key, await value.get(run));
+      const extra = await value.get(run);
+      if (typeof extra === "string") secrets.addVariable(key, extra);
+      extras.set(key, extra);
     }
     return Object.fromEntries(extras);
   };
@@ -69,7 +78,7 @@ function buildLaunch(options: Options, file: FlowFile): Behaviour {
   const permissions = options.has("permissions")
     ? asPermissions(options.node("permissions"), options.name("permissions"))
     : ALLOW_ALL;
-  const extrasOf = argumentsOf(options);
+  const extrasOf = argumentsOf(options, file);
   const needs: Capability[] = ["launch"];
   if (clears) needs.push("clearData");
   if (restart) needs.push("terminate");
