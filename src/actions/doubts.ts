@@ -68,6 +68,7 @@ export function warnOfPresence(
   if (nodes.length === 0) return;
   warnOfHomeScreen(context, screen);
   warnOfSign(context, nodes);
+  warnOfSplitNumber(context, nodes);
   if (words) warnOfSkippedWords(context, nodes, words);
   if (words) warnOfIcon(context, screen, words);
   if (words) warnOfEcho(context, screen, words);
@@ -152,6 +153,12 @@ function warnOfOldToast({ device, report }: ActionContext, screen: Screen, nodes
   );
   if (alike.map(toastOf).some((toast) => countOn(screen, toast) > countOn(before, toast))) return;
   report.warnings.push(`the toast ${quote(nodes[0].text)} showed before the last action too`);
+}
+
+function warnOfSplitNumber({ report }: ActionContext, nodes: ScreenNode[]): void {
+  if (!nodes.every(({ id, native }) => id === "" && native?.wholeNumber)) return;
+  const [{ text, native }] = nodes;
+  report.warnings.push(`${quote(text)} is only a part of ${quote(native!.wholeNumber!)}`);
 }
 
 /** A page may give an amount an element of its own and leave its minus outside. An id says so. */

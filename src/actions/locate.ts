@@ -64,7 +64,8 @@ export async function locate(
 
   async function check(screen: Screen): Promise<PollResult<Target>> {
     noticeLateEffect(device, screen);
-    const seen = await locator.refresh?.(device, screen) ?? locator.find(screen);
+    const seen = await locator.refresh?.(device, screen) ?? openOption(screen, locator) ??
+      locator.find(screen);
     if (!("found" in seen)) return seen;
     const element = { screen, node: seen.found };
     const searchResult = isInResultList(device, element);
@@ -113,6 +114,12 @@ export async function locate(
   }
 }
 
+/** While a select's list is open, its option is meant, and not the same words on the page behind. */
+function openOption({ nodes }: Screen, { words }: Sought): { found: ScreenNode } | undefined {
+  const options = nodes.filter((it) => it.native?.pick !== undefined && it.text === words);
+  return options.length === 1 ? { found: options[0] } : undefined;
+}
+
 type Obstacle = Retry & { code: "TARGET_COVERED" | "TARGET_DISABLED"; always?: boolean };
 
 /** A covered element is touched at its centre, by the formats that touch it at all. */
@@ -139,7 +146,7 @@ function inspect(screen: Screen, node: ScreenNode): { target: Target; obstacles:
 /** Only the target must be still: a countdown beside it costs nothing. */
 function stoodStill(earlier: Screen | undefined, locator: Locator, node: ScreenNode): boolean {
   if (!earlier) return false;
-  const was = locator.find(earlier);
+  const was = openOption(earlier, locator) ?? locator.find(earlier);
   if ("found" in was) return sameRect(was.found.bounds, node.bounds);
   return earlier.nodes.some((it) =>
     it.type === node.type && it.id === node.id && it.text === node.text &&

@@ -3,7 +3,8 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { loadersOf, trailingTexts } from "../screen/loading.ts";
 import { nameOf, quote } from "../screen/text.ts";
-import { holdsWords } from "../screen/words.ts";
+import { whyUnproven } from "../screen/tree.ts";
+import { holdsWords, mentions } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
 import { lastAction } from "./last_action.ts";
 import { TIMEOUTS } from "./timeouts.ts";
@@ -31,6 +32,9 @@ export class PassingText {
   /** While the app is busy, the words may be what says so. */
   noteShown(screen: Screen): void {
     const { device, loadingLabels } = this.context;
+    const { words = "" } = this.condition;
+    // A check also fails to hold on a screen that proves nothing.
+    if (whyUnproven(screen) && !screen.nodes.some((it) => mentions(nameOf(it), words))) return;
     const signs = [...loadersOf(screen, loadingLabels()), ...trailingTexts(screen)];
     // After typing, the pause was a debounce, and the work begins only then.
     const isResult = !screen.pending || (this.#wasAway && !lastAction(device).typed);

@@ -52,6 +52,7 @@ export function locatorFor(device: Device, selector: Selector, suits?: Suits): L
   const named = finderFor(device, selector, suits);
   return {
     name: describeSelector(selector),
+    ...!suits && soughtBy(selector),
     find(screen) {
       const seen = named(screen);
       const control = suits && "found" in seen && captioned(screen, seen.found, suits);

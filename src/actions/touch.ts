@@ -1,6 +1,7 @@
 /** Taps, long presses, swipes and other gestures. */
 import { clock } from "../core/clock.ts";
 import type { Change } from "../core/driver.ts";
+import { hasCode } from "../core/failure.ts";
 import {
   centerOf,
   type Direction,
@@ -81,6 +82,19 @@ function focusedFieldFor(target: Target): Target {
 }
 
 export async function tap(context: ActionContext, action: Tap): Promise<TouchResult> {
+  const { device } = context;
+  const sentBefore = device.sent;
+  try {
+    return await aimAndTap(context, action);
+  } catch (error) {
+    // A page may cover the point only once the mouse is there. The next read shows that.
+    const isBroughtByMouse = hasCode(error, "TARGET_COVERED") && error.details.under_mouse;
+    if (!isBroughtByMouse || device.sent !== sentBefore || !isLocator(action.on)) throw error;
+    return await aimAndTap(context, action);
+  }
+}
+
+async function aimAndTap(context: ActionContext, action: Tap): Promise<TouchResult> {
   const { device } = context;
   const { on, count = 1, gapMs, holdMs } = action;
   const verb = holdMs ? "long-press" : count === 2 ? "double-tap" : "tap";

@@ -182,6 +182,26 @@ const CASES = {
     [{ tapId: "lock" }],
     "warn",
   ],
+  "a badge gives each digit an element": [
+    (isBroken) =>
+      `<p style="display: flex"><span>1</span>${isBroken ? "<span>1</span>" : ""}</p>
+      <p style="display: flex; gap: 8px"><span>2</span><span>3</span></p>`,
+    [{ see: "1" }, { see: "2" }],
+    "warn",
+  ],
+  "a price gives its decimals an element": [
+    (isBroken) =>
+      `<p style="display: flex"><span>25</span><span>${isBroken ? ".99" : ".00"}</span></p>`,
+    [{ see: "25" }],
+    "warn",
+  ],
+  "only a sheet's padding is in view": [
+    (isBroken) =>
+      `<p style="position: fixed; inset: auto 0 0; margin: 0; padding: 24px;
+        translate: 0 calc(100% - ${isBroken ? 14 : 50}px)">Changes saved</p>`,
+    [{ mauto: 'wait --text "Changes saved" --timeout-ms 300' }],
+    "NODE_NOT_FOUND",
+  ],
   "a menu fades out with the option that was tapped": [
     (isBroken) =>
       `<p id="menu" style="transition: opacity 400ms"><button id="peru">Peru</button></p><script>

@@ -53,6 +53,19 @@ const rewriting = (value, more = "") =>
 
 const FORMATS = ["plan", "maestro"];
 
+Deno.test("words that never showed give no warning after a slow reply and a timer", async () => {
+  await using site = servePages({
+    "/slow": () => new Promise((done) => setTimeout(done, 1500, "")),
+    "/": page(`<button id="pay">Pay</button><script>pay.onclick = () => {
+      say("One moment");
+      ${posting("/slow")}.then(() => setTimeout(say, 500, "Thanks"));
+    }</script>`),
+  });
+  await using lab = await browserLab(["argent"]);
+  const steps = [{ tap: "Pay" }, { argent: { assert: { hidden: { text: "Payment failed" } } } }];
+  assertVerdict(await lab.run("argent", site.url("/"), steps), "pass");
+});
+
 Deno.test("what follows an action on a page counts", async (t) => {
   let startedAt = 0;
   const start = (status) => () => (startedAt = Date.now(), new Response("", { status }));
@@ -117,6 +130,21 @@ Deno.test("what follows an action on a page counts", async (t) => {
       assert.doesNotMatch(JSON.stringify(trace), /is running|being polled|has not answered/);
     });
   }
+
+  await t.step("an absence waits for the request that a frame's late token leads to", async () => {
+    pages["/slow"] = () => new Promise((done) => setTimeout(done, LATE_MS, ""));
+    pages["/card"] = `<script>onmessage = () =>
+      ${posting("/slow")}.then(() => parent.postMessage("token", "*"))</script>`;
+    const checkout = (outcome) =>
+      page(`<iframe src="/card" onload="pay.hidden = false"></iframe>
+        <button id="pay" hidden onclick="say('One moment'); frames[0].postMessage('', '*')">Pay</button>
+        <script>onmessage = () => ${posting("/slow")}.then(() => say("${outcome}"))</script>`);
+    await lab.inEachFormat(async (format, at) => {
+      const [outcome, verdict] = [["Paid", "pass"], ["Payment failed", "TEST_FAILED"]][at];
+      const url = show(checkout(outcome));
+      assertVerdict(await lab.run(format, url, payWithoutError, { waitMs: 4000 }), verdict);
+    });
+  });
 
   await t.step("a tap that opens an error page warns, once", async () => {
     await lab.inEachFormat(async (format) => {

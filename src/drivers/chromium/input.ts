@@ -6,7 +6,7 @@ import type { Point } from "../../core/geometry.ts";
 import { sendInTurn, unsupported } from "../host_program.ts";
 import { answerAt, blockedByDialog, type Dialog } from "../web/dialog.ts";
 import { WEB_KEYS } from "../web/keys.ts";
-import { prepareTyping, setValueAt } from "../web/picker.ts";
+import { inFrameUnder, prepareTyping, setValueAt } from "../web/picker.ts";
 import { ask } from "../web/read_page.ts";
 import { CommandError } from "./connection.ts";
 import { dragAndDrop } from "./drag_and_drop.ts";
@@ -22,6 +22,11 @@ function endedByItsEffect(error: unknown): boolean {
   return error instanceof DialogOpened ||
     (error instanceof CommandError &&
       /page (closed|crashed)|navigated or closed/.test(error.reason));
+}
+
+function ifScreenChanged(error: unknown): string {
+  if (error instanceof CommandError || error instanceof DialogOpened) return "another screen";
+  throw error;
 }
 
 export function inputMethods(reads: PageReads) {
@@ -57,14 +62,24 @@ export function inputMethods(reads: PageReads) {
     if (waitMs <= 0) return;
     if (!reads.gave(at)) return await sleep(waitMs, signal);
     const newcomer = await ask<string | null>(tab.top(signal), "newcomerAt", at, waitMs)
-      .catch((error) => {
-        if (error instanceof CommandError || error instanceof DialogOpened) return "another screen";
-        throw error;
-      });
+      .catch(ifScreenChanged);
     if (newcomer === null) return;
     throw new Failure("TARGET_MOVING", `Cannot tap: ${newcomer} has taken the target's place`, {
       unsent: true,
     });
+  }
+
+  /** A row or a card may show its own buttons under the mouse, and these would take the click. */
+  async function pointAt(tab: Tab, at: Point, signal: AbortSignal): Promise<void> {
+    if (pointer.touch || !reads.gave(at)) return;
+    const control = await inFrameUnder(tab.top(signal), [at], async ([point], frame) => {
+      await frame.call("aimAt", point);
+      await tab.sendAll([hover(at)], signal);
+      return await ask<string | null>(frame, "controlBroughtTo", point);
+    }).catch(ifScreenChanged);
+    if (control === null) return;
+    const message = `Cannot tap: ${control} has come up under the mouse`;
+    throw new Failure("TARGET_COVERED", message, { unsent: true, details: { under_mouse: true } });
   }
 
   function intoPrompt(dialog: Dialog, edit: (answer: string) => string): void {
@@ -78,12 +93,16 @@ export function inputMethods(reads: PageReads) {
       return send("tap", signal, async (tab) => {
         if (keys) return await tab.sendAll(keys, signal);
         await keepApart(tab, at, signal);
+        await pointAt(tab, at, signal);
         await pointer.tap(tab, at, count, signal);
       }, (dialog) => answerAt(dialog, reads.size, at));
     },
 
     longPress: ({ at, durationMs }, signal) =>
-      send("press", signal, (tab) => pointer.longPress(tab, at, durationMs, signal)),
+      send("press", signal, async (tab) => {
+        await pointAt(tab, at, signal);
+        await pointer.longPress(tab, at, durationMs, signal);
+      }),
 
     swipe: (swipe, signal) => send("swipe", signal, (tab) => pointer.swipe(tab, swipe, signal)),
 

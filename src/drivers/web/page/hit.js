@@ -51,14 +51,27 @@ function isTouchFace(target, { element, node, owner }, point, view) {
     showsThroughAt(element, point);
 }
 
+/**
+ * Whether a row's own button is drawn over another of its parts, as its actions are over its date.
+ * @param {Element} target @param {Entry} entry @param {Point} point
+ */
+function isUnderOtherControl(target, { element, owner }, point) {
+  const control = ancestry(target).find(isControl);
+  return !!owner && !!control && owner.contains(control) && !ancestry(element).includes(control) &&
+    matches(control, "button, [role=button]") && !showsThroughAt(element, point);
+}
+
 /** @param {Entry} entry @param {Box} view */
 export function hitTest(entry, view) {
   let cover, nested, face;
   for (const point of pointsOn(entry.standIn ?? entry.element, entry.node.clip, view)) {
     const target = elementAt(point);
     const verdict = target ? reaches(target, entry) : "no";
-    const isMask = !!target && !entry.owner && isMasking(target, entry.element, point);
-    if (verdict === "yes" && !isMask) return point;
+    const isHidden = (/** @type {Element} */ by) =>
+      entry.owner
+        ? by !== entry.element && isUnderOtherControl(by, entry, point)
+        : isMasking(by, entry.element, point);
+    if (target && verdict === "yes" && !isHidden(target)) return point;
     if (verdict === "nested") nested ??= point;
     else if (!cover && target) {
       cover = target;
@@ -109,4 +122,25 @@ export async function newcomerAt(at, waitMs) {
     ? now && ancestry(now).includes(was)
     : summarize(now) === summarize(was);
   return same ? null : summarize(now);
+}
+
+/** @type {{ element: Element | null, name: string } | undefined} */
+let aimedAt;
+
+/** Call it before the mouse moves there. @param {Point} at */
+export function aimAt(at) {
+  const element = elementAt(at);
+  aimedAt = { element, name: summarize(element) };
+}
+
+/** A control that the mouse's coming has brought to that point, or null. @param {Point} at */
+export function controlBroughtTo(at) {
+  const now = elementAt(at);
+  const control = now && ancestry(now).find(isControl);
+  if (!control || !aimedAt?.element) return null;
+  const { element, name } = aimedAt;
+  const isSame = element.isConnected
+    ? ancestry(element).includes(control)
+    : summarize(now) === name;
+  return isSame ? null : summarize(control);
 }

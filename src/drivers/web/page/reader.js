@@ -9,7 +9,7 @@ import {
   suspects,
   suspectSubtree,
 } from "./flat_tree.js";
-import { frameCovers, frameUnder, newcomerAt } from "./hit.js";
+import { aimAt, controlBroughtTo, frameCovers, frameUnder, newcomerAt } from "./hit.js";
 import { ANIMATED_MS } from "./limits.js";
 import {
   after,
@@ -156,6 +156,8 @@ export const reader = {
   optionAt,
   setHolding,
   newcomerAt,
+  aimAt,
+  controlBroughtTo,
   prepareTyping,
   setValueAt,
   announceInput,

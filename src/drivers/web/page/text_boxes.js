@@ -1,5 +1,5 @@
 /** Where an element's words are drawn, which need not be where its box is. */
-/** @import { PageNode, Style } from "./shapes.js" */
+/** @import { Entry, PageNode, Style } from "./shapes.js" */
 /** @import { Content, Inherited } from "./walk.js" */
 import { hasArea, overlap } from "./boxes.js";
 import { collapse } from "./facts.js";
@@ -32,6 +32,35 @@ export function noteClippedText(element, style, node, { owner }) {
   // A control stays in sight without its words, as one that shows an icon in their place does.
   if (node.clickable || owner) return;
   if (!hasArea(drawn, 1)) node.clip = { ...node.bounds, right: node.bounds.left };
+}
+
+/**
+ * The box of a text that peeks into view may hold only padding there.
+ * @param {Element} element @param {PageNode} node @param {Inherited} above
+ */
+export function noteWordsOutOfView(element, node, { owner }) {
+  if (!node.native.ownText || node.children || node.clickable || owner) return;
+  const shown = overlap(node.bounds, node.clip);
+  const isWhole = shown.top === node.bounds.top && shown.bottom === node.bounds.bottom;
+  if (isWhole || !hasArea(shown) || shadowOf(element)) return;
+  const words = contentsOf(element).getBoundingClientRect();
+  if (hasArea(words) && !hasArea(overlap(words, shown))) {
+    node.clip = { ...shown, bottom: shown.top };
+  }
+}
+
+/**
+ * A badge or a price may give each digit, or its decimals, an element. Marks two that are drawn as
+ * one number.
+ * @param {Entry | undefined} first @param {Entry} second
+ */
+export function noteSplitNumber(first, second) {
+  const pair = first ? [first, second] : [];
+  const [head = "", tail = ""] = pair.map(({ node }) => node.children ? "" : node.text);
+  if (!/\d$/.test(head) || !/^([.,](?!0+$))?\d/.test(tail)) return;
+  const [a, b] = pair.map(({ element }) => contentsOf(element).getBoundingClientRect());
+  if (Math.abs(b.left - a.right) > 1 || b.top >= a.bottom || a.top >= b.bottom) return;
+  for (const { node } of pair) node.native.wholeNumber = head + tail;
 }
 
 /**

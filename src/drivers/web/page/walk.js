@@ -28,7 +28,13 @@ import { noteIcons } from "./icons.js";
 import { fadingOut, watch } from "./motion.js";
 import { pickerNodes } from "./picker.js";
 import { hasFill, notePartialCover, noteSight, takesPlaceOf } from "./sight.js";
-import { contentsOf, noteClippedText, splitLineOf } from "./text_boxes.js";
+import {
+  contentsOf,
+  noteClippedText,
+  noteSplitNumber,
+  noteWordsOutOfView,
+  splitLineOf,
+} from "./text_boxes.js";
 
 /**
  * @typedef {object} Walk
@@ -212,6 +218,7 @@ function walkElement(element, outside, walk) {
     : undefined;
   if (overflow) node.bounds = boxOf(overflow.getBoundingClientRect());
   if (clips.flow !== clip || style.fontSize === "0px") noteClippedText(element, style, node, above);
+  noteWordsOutOfView(element, node, above);
   const kept = keep({ element, node, owner: above.owner, standIn: standIn ?? overflow }, walk);
 
   const nodes = kept ? [node] : [];
@@ -277,6 +284,7 @@ function keep(entry, walk) {
   const named = node.text || node.id || node.native.maestroId || node.label || node.clickable ||
     node.native.interactive;
   const visible = !node.hidden && hasArea(overlap(node.bounds, node.clip));
+  if (visible && node.text) noteSplitNumber(walk.touchable.at(-1), entry);
   if (visible && (named || node.matched)) walk.touchable.push(entry);
   const needed = node.children || node.matched || node.focused;
   if (!needed && !named && node.role === "group" && !node.native.role) return false;

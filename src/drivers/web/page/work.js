@@ -305,6 +305,15 @@ function followMessages() {
   });
 }
 
+/** A hosted card form or a captcha answers the page with a token, which the page then sends on. */
+function followFrameAnswers() {
+  on("message", (event) => {
+    const { source } = /** @type {MessageEvent} */ (event);
+    const isFromFrame = Array.from(globalThis.frames).some((it) => it === source);
+    if (isFromFrame && now() - lastInputAt < CARRIED_MS) noteReply();
+  });
+}
+
 /** What a page does as an input's animation ends, as when a dialog has closed, is that input's work. */
 function followAnimations() {
   const noteEnd = () => now() - lastInputAt < ANIMATED_MS && noteReply();
@@ -355,6 +364,7 @@ export function followWork() {
   followIdleCallbacks();
   followMessages();
   followPorts();
+  followFrameAnswers();
   followAnimations();
   // Nothing else tells the reader that an element which it knows has gained a closed root.
   wrap(globalThis.Element.prototype, "attachShadow", (call, args, host) => {

@@ -69,6 +69,7 @@ export function touchableOf(selector: FlowSelector): Locator {
   const { name, find } = locatorOf(selector);
   return {
     name,
+    ...soughtBy(selector),
     find(screen) {
       const seen = find(screen);
       return "found" in seen ? clearOfKeyboard(screen, seen.found) : seen;
