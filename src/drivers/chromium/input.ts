@@ -73,7 +73,7 @@ export function inputMethods(reads: PageReads) {
   async function pointAt(tab: Tab, at: Point, signal: AbortSignal): Promise<void> {
     if (pointer.touch || !reads.gave(at)) return;
     const control = await inFrameUnder(tab.top(signal), [at], async ([point], frame) => {
-      await frame.call("aimAt", point);
+      if (!await ask<boolean>(frame, "aimAt", point)) return null;
       await tab.sendAll([hover(at)], signal);
       return await ask<string | null>(frame, "controlBroughtTo", point);
     }).catch(ifScreenChanged);

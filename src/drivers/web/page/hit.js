@@ -127,10 +127,20 @@ export async function newcomerAt(at, waitMs) {
 /** @type {{ element: Element | null, name: string } | undefined} */
 let aimedAt;
 
-/** Call it before the mouse moves there. @param {Point} at */
+/** A taller button may be a card. */
+const TALLEST_BUTTON = 64;
+
+/**
+ * Call it before the mouse moves there. Gives whether a control may come up at that point. None does
+ * over an ordinary button or field, and to look costs a frame.
+ * @param {Point} at
+ */
 export function aimAt(at) {
   const element = elementAt(at);
+  const control = element?.closest("button, input, select, textarea");
+  if (control && control.clientHeight <= TALLEST_BUTTON) return false;
   aimedAt = { element, name: summarize(element) };
+  return true;
 }
 
 /** A control that the mouse's coming has brought to that point, or null. @param {Point} at */
