@@ -69,6 +69,9 @@ export function warnOfPresence(
   warnOfHomeScreen(context, screen);
   warnOfSign(context, nodes);
   warnOfSplitNumber(context, nodes);
+  if (words && nodes.every(({ native }) => native?.wordsOutOfView)) {
+    context.report.warnings.push(`only the edge of the box around ${quote(words)} is in view`);
+  }
   if (words) warnOfSkippedWords(context, nodes, words);
   if (words) warnOfIcon(context, screen, words);
   if (words) warnOfEcho(context, screen, words);

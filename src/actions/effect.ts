@@ -18,7 +18,14 @@ import {
 } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
 import { snackbarNodes } from "../screen/snackbar.ts";
-import { closest, descendantsOf, focusedField, ownerOf, toggleState } from "../screen/tree.ts";
+import {
+  closest,
+  deepName,
+  descendantsOf,
+  focusedField,
+  ownerOf,
+  toggleState,
+} from "../screen/tree.ts";
 import { poll, type PollResult } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
@@ -173,12 +180,14 @@ export function toggleOf({ screen, node }: Element): ScreenNode | undefined {
   const owner = ownerOf(screen, node);
   const inside = descendantsOf(screen, owner).filter((it) => it.checkable);
   const isRow = owner.clickable && inside.length === 1 && !inside[0].clickable;
-  const toggle = owner.checkable ? owner : isRow ? inside[0] : toggleOfLabel(screen, owner);
+  const toggle = owner.checkable ? owner : isRow ? inside[0] : toggleOfLabel(screen, owner, node);
   return toggle?.role === "radio" && toggle.checked ? undefined : toggle;
 }
 
-function toggleOfLabel(screen: Screen, label: ScreenNode): ScreenNode | undefined {
-  const control = label.type === "label" ? controlLabelledBy(screen, label) : undefined;
+/** A part of a label's words may be a link that nothing marks as one. */
+function toggleOfLabel(screen: Screen, label: ScreenNode, tapped: ScreenNode) {
+  const isWhole = label.type === "label" && deepName(screen, tapped) === deepName(screen, label);
+  const control = isWhole ? controlLabelledBy(screen, label) : undefined;
   return control?.checkable ? control : undefined;
 }
 

@@ -89,7 +89,7 @@ export async function scrollPage(
 
   // Any less of a strip may be taken for a tap.
   const dragged = strip && vertical ? STRIP_SHARE * heightOf(strip) : length / fling.gain;
-  const { from } = lineAcross(region, direction, dragged);
+  const { from } = dragThrough(region, direction, dragged);
   const clear = scroller && !device.can("wheel") &&
     besideDraggable(screen, scroller, { region, from, vertical });
   if (clear) return await scrollPage(device, screen, how, clear);
@@ -135,7 +135,7 @@ export async function scrollPage(
 }
 
 /** The finger's way through the middle of the region. */
-function lineAcross(
+function dragThrough(
   region: Rect,
   direction: Direction,
   length: number,
@@ -150,7 +150,7 @@ function lineAcross(
 async function drag(device: Device, region: Rect, how: Scrolling, length: number): Promise<void> {
   const usualMs = device.info.platform === "android" ? ANDROID_DRAG_MS : DRAG_MS;
   const { direction, durationMs = usualMs } = how;
-  const { from, to } = lineAcross(region, direction, length);
+  const { from, to } = dragThrough(region, direction, length);
   if (device.can("wheel")) {
     await device.send("wheel", { at: centerOf(region), dx: from.x - to.x, dy: from.y - to.y });
   } else await device.send("swipe", { from, to, durationMs, momentum: false });

@@ -6,6 +6,7 @@ import {
   centerOf,
   type Direction,
   holdsPoint,
+  intersect,
   type Point,
   type Size,
   UNIT,
@@ -15,6 +16,7 @@ import type { Screen } from "../core/screen.ts";
 import { controlLabelledBy } from "../screen/caption.ts";
 import { sameScreen } from "../screen/change.ts";
 import { hitTest, KEYBOARD } from "../screen/hit_test.ts";
+import { follow } from "../screen/identity.ts";
 import { shortId, wordsIn } from "../screen/text.ts";
 import { closest, describe, isField, ownerOf } from "../screen/tree.ts";
 import type { ActionContext, Profile } from "./context.ts";
@@ -84,17 +86,38 @@ function focusedFieldFor(target: Target): Target {
 export async function tap(context: ActionContext, action: Tap): Promise<TouchResult> {
   const { device } = context;
   const sentBefore = device.sent;
+  let aimed: Target | undefined;
   try {
-    return await aimAndTap(context, action);
+    return await aimAndTap(context, action, (target) => aimed = target);
   } catch (error) {
     // A page may cover the point only once the mouse is there. The next read shows that.
-    const isBroughtByMouse = hasCode(error, "TARGET_COVERED") && error.details.under_mouse;
-    if (!isBroughtByMouse || device.sent !== sentBefore || !isLocator(action.on)) throw error;
-    return await aimAndTap(context, action);
+    const isUnderMouse = hasCode(error, "TARGET_COVERED") && error.details.under_mouse;
+    if (!isUnderMouse || device.sent !== sentBefore || !aimed) throw error;
+    return await aimAndTap(context, { ...action, on: sameElement(aimed) });
   }
 }
 
-async function aimAndTap(context: ActionContext, action: Tap): Promise<TouchResult> {
+/** A new search could end at another element with the same words, once the mouse has hidden these. */
+function sameElement(target: Target): Locator {
+  return {
+    name: describe(target.screen, target.node),
+    find(screen) {
+      const node = follow(target, screen);
+      if (node?.visible && intersect(node.visible, target.node.bounds)) return { found: node };
+      return {
+        code: "TARGET_COVERED",
+        reason: "it gives way to a control under the mouse",
+        final: true,
+      };
+    },
+  };
+}
+
+async function aimAndTap(
+  context: ActionContext,
+  action: Tap,
+  onAim?: (target: Target) => void,
+): Promise<TouchResult> {
   const { device } = context;
   const { on, count = 1, gapMs, holdMs } = action;
   const verb = holdMs ? "long-press" : count === 2 ? "double-tap" : "tap";
@@ -104,6 +127,7 @@ async function aimAndTap(context: ActionContext, action: Tap): Promise<TouchResu
   if (isLocator(on)) {
     target = focusedFieldFor(await locate(context, on, { ...action, verb }));
     [screen, at] = [target.screen, action.pointOn?.(target) ?? target.at];
+    onAim?.(target);
     context.onTarget?.({ ...target, at });
   } else {
     screen = await screenFor(context, action);

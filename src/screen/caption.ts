@@ -1,5 +1,4 @@
 /** Finding the control that a text stands beside as its caption. */
-import { centerOf, heightOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { sharesColumn, sharesRow } from "./rows.ts";
 import { nameOf, normalize } from "./text.ts";
@@ -9,8 +8,8 @@ import { closest, descendantsOf, isControl, isField, ownerOf } from "./tree.ts";
 export function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenNode) => boolean) {
   const own = closest(node, fits);
   if (own) return own;
-  const unit = fieldBefore(screen, node);
-  if (unit && fits(unit.field)) return unit.isSure ? unit.field : undefined;
+  const measured = fieldOfUnit(screen, node);
+  if (measured && fits(measured)) return measured;
   const isNameless = (it: ScreenNode) => it.role === "textfield" || nameOf(it) === "";
   const counts = (it: ScreenNode) => fits(it) || nameOf(it) !== "";
   const following = screen.nodes.slice(node.index + 1).filter(counts);
@@ -25,27 +24,22 @@ export function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenN
   return inRow.length === 1 ? inRow[0] : undefined;
 }
 
-/** A unit follows its field, as in `[ ] hours [ ] minutes`. In `Min [ ] Max [ ]` none does. */
-function fieldBefore(screen: Screen, caption: ScreenNode) {
-  const height = heightOf(caption.bounds);
-  const isLevel = ({ bounds }: ScreenNode) =>
-    Math.abs(centerOf(bounds).y - centerOf(caption.bounds).y) < height / 2;
-  const isCaption = (it: ScreenNode) =>
-    it.children.length === 0 && nameOf(it) !== "" && !isControl(it);
+/** A longer placeholder is a name, and `HH` or `0` is none. */
+const LONGEST_FORMAT_HINT = 3;
+
+/** On a line that reads `[ ] hours [ ] minutes`, each text names the field before it. */
+function fieldOfUnit(screen: Screen, unit: ScreenNode): ScreenNode | undefined {
+  const isWord = (it: ScreenNode) =>
+    it.children.length === 0 && /\p{L}/u.test(nameOf(it)) && !isControl(ownerOf(screen, it));
+  const isNameless = (it: ScreenNode) =>
+    isField(it) && it.label === "" && it.hint.length <= LONGEST_FORMAT_HINT;
   const line = screen.nodes.filter((it) =>
-    it.visible && isLevel(it) && (isField(it) || isCaption(it))
+    it.visible && sharesRow(it, unit) && (isField(it) || isWord(it))
   );
-  const at = line.indexOf(caption);
-  const [previous, next] = [line[at - 1], line[at + 1]];
-  if (!previous || !isField(previous) || previous.label !== "") return;
-  const gapTo = ({ bounds }: ScreenNode) =>
-    Math.max(bounds.left, caption.bounds.left) - Math.min(bounds.right, caption.bounds.right);
-  if (gapTo(previous) > height * 2) return;
-  if (!next || !isField(next)) return { field: previous, isSure: true };
-  if (isField(line.at(-1)!)) return;
-  // `Height [ ] ft [ ] in` is built like `Min [ ] Max [ ] km`.
-  const lead = isField(line[0]) ? Infinity : gapTo(next) - gapTo(previous);
-  return lead < -1 ? undefined : { field: previous, isSure: lead > 1 };
+  const alternates = line.length >= 4 && line.length % 2 === 0 &&
+    line.every((it, at) => at % 2 === 0 ? isNameless(it) : !isField(it));
+  const at = line.indexOf(unit);
+  return alternates && at % 2 === 1 ? line[at - 1] : undefined;
 }
 
 /** A form with two columns may list both captions, and then both fields. */

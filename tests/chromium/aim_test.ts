@@ -19,12 +19,26 @@ const ROW = `<style>.row:not(:hover) button { display: none }</style>
       onclick="event.stopPropagation(); say('Deleted')">Delete</button>
   </div>`;
 
+const SWAP = `<style>.row:hover span, .row:not(:hover) button { display: none }</style>
+  <div class="row" style="margin: 20px 0 0 500px; height: 30px">
+    <span>Following</span><button style="width: 100px" onclick="say('Unfollowed')">Unfollow</button>
+  </div><p id="list">Following</p>
+  <script>list.addEventListener("click", () => say("Wrong one"))</script>`;
+
+const LINKED = `<style>.card:not(:hover) a { display: none }</style>
+  <div class="card" style="position: relative; width: 200px; margin: 300px 0 0 600px">
+    <p style="height: 80px; margin: 0">Blue shirt</p>
+    <a href="#shirt" style="position: absolute; inset: 0; background: #ccc" onclick="say('Opened')">View</a>
+  </div>`;
+
 Deno.test("a button that comes up under the mouse does not take the tap", async (t) => {
   // Each lies elsewhere, so that the last case has not left the mouse on it.
   await using site = servePages({
     "/card": page(CARD),
     "/framed": page(`<iframe src="/card" style="margin-left: 350px; height: 400px"></iframe>`),
     "/row": page(ROW),
+    "/swap": page(SWAP),
+    "/linked": page(LINKED),
   });
   await using lab = await browserLab(["plan", "maestro"], DESKTOP);
   const run = (format, path, ...steps) => lab.run(format, site.url(path), steps, { waitMs: 3000 });
@@ -41,6 +55,16 @@ Deno.test("a button that comes up under the mouse does not take the tap", async 
     assertVerdict(refused, "TARGET_COVERED");
     assert.match(refused.replies[0].error.details.outline, /"Ready" #out/);
     assertVerdict(await run("maestro", "/row", { tap: "12 March" }), "warn");
+  });
+
+  await t.step("words that give way to it are not sought elsewhere", async () => {
+    const result = await run("maestro", "/swap", { tap: "Following" });
+    assertVerdict(result, "TARGET_COVERED");
+    assert.match(result.replies[0].error.details.outline, /"Ready" #out/);
+  });
+
+  await t.step("a link over the whole card takes the tap", async () => {
+    assertVerdict(await run("plan", "/linked", { tap: "Blue shirt" }, { see: "Opened" }), "pass");
   });
 
   await t.step("the rest of the row, and then the button, take their taps", async () => {

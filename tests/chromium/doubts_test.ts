@@ -12,6 +12,9 @@ const cards = (tag) => (isBroken) =>
   card(`<${tag}>Order 12</${tag}>`, isBroken ? "Overdue" : "Paid");
 const notOverdue = [{ mauto: 'assert element_not_exists --text Overdue --within "Order 12"' }];
 
+const cell = (day) =>
+  `<span style="width: 40px">${day}<i style="display: block; height: 4px"></i></span>`;
+
 const search = (debounceMs) => [
   (isBroken) =>
     `<input id="query" oninput="clearTimeout(window.timer); timer = setTimeout(() =>
@@ -185,8 +188,9 @@ const CASES = {
   "a badge gives each digit an element": [
     (isBroken) =>
       `<p style="display: flex"><span>1</span>${isBroken ? "<span>1</span>" : ""}</p>
-      <p style="display: flex; gap: 8px"><span>2</span><span>3</span></p>`,
-    [{ see: "1" }, { see: "2" }],
+      <p style="display: flex; gap: 8px"><span>2</span><span>3</span></p>
+      <p style="display: flex">${cell(15)}${cell(16)}</p>`,
+    [{ see: "1" }, { see: "2" }, { see: "15" }],
     "warn",
   ],
   "a price gives its decimals an element": [
@@ -199,8 +203,8 @@ const CASES = {
     (isBroken) =>
       `<p style="position: fixed; inset: auto 0 0; margin: 0; padding: 24px;
         translate: 0 calc(100% - ${isBroken ? 14 : 50}px)">Changes saved</p>`,
-    [{ mauto: 'wait --text "Changes saved" --timeout-ms 300' }],
-    "NODE_NOT_FOUND",
+    [{ mauto: 'wait --text "Changes saved"' }],
+    "warn",
   ],
   "a menu fades out with the option that was tapped": [
     (isBroken) =>

@@ -29,6 +29,12 @@ const TAPS = {
     "Terms",
     "pass",
   ],
+  "words in a label that act as a link": [
+    `<label><input type="checkbox"> I accept the <a id="terms">Terms</a></label>
+      <script>terms.addEventListener("click", (it) => (it.preventDefault(), say("Read")))</script>`,
+    "Terms",
+    "pass",
+  ],
   "the label of a hidden box": [
     `<label><input type="checkbox" hidden> News</label>`,
     "News",

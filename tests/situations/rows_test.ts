@@ -52,14 +52,13 @@ const line = (...cells) => () => {
 const units = [
   [["#h", "hours", "#m", "minutes"], "hours", "h"],
   [["#h", "hours", "#m", "minutes"], "minutes", "m"],
-  [["Height", "#ft", "feet", 30, "#in", "inches"], "feet", "ft"],
-  [["Height", "#ft", "feet", "#in", "inches"], "feet", undefined],
-  [["Min", "#min", 30, "Max", "#max", "km"], "Max", "max"],
+  [["Min", "#min", "Max", "#max", "km"], "Max", "max"],
+  [["Min", "#min", "Max", 90, "#max", "km"], "Max", "max"],
   [["Min", "#min", "Max", "#max"], "Max", "max"],
   [["#from", "to", "#until"], "to", "until"],
 ].map(([cells, caption, id]) => [`${caption} in ${cells.join(" ")}`, {
-  ...check(line(...cells), `type 2 --text ${caption}`, id ? "pass" : "VERIFY_TIMEOUT"),
-  check: ({ app }) => assert.deepEqual(typedInto(app), id ? [id] : []),
+  ...check(line(...cells), `type 2 --text ${caption}`, "pass"),
+  check: ({ app }) => assert.deepEqual(typedInto(app), [id]),
 }]);
 
 /** It empties them for the next row. */

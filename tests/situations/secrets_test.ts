@@ -65,10 +65,10 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
   });
 
   await t.step("a launch argument with a secret's name is in no report", async () => {
-    const launch = "launchApp: { arguments: { password: Wombat77x } }";
+    const launch = "launchApp: { arguments: { password: Wombat77x, skipPin: 1 } }";
     await box.write("launch.yaml", maestro("", launch));
     const reply = await run("launch.yaml", ...REPORTS);
-    assert.equal(reply.exit, 0);
+    assert.deepEqual([reply.exit, reply.data.tests[0].steps[0].id], [0, "1"]);
     assertNowhere("Wombat", reply);
   });
 

@@ -73,12 +73,12 @@ export function inputMethods(reads: PageReads) {
   async function pointAt(tab: Tab, at: Point, signal: AbortSignal): Promise<void> {
     if (pointer.touch || !reads.gave(at)) return;
     const control = await inFrameUnder(tab.top(signal), [at], async ([point], frame) => {
-      if (!await ask<boolean>(frame, "aimAt", point)) return null;
+      if (!await ask<boolean>(frame, "watchPoint", point)) return null;
       await tab.sendAll([hover(at)], signal);
       return await ask<string | null>(frame, "controlBroughtTo", point);
     }).catch(ifScreenChanged);
     if (control === null) return;
-    const message = `Cannot tap: ${control} has come up under the mouse`;
+    const message = `Cannot tap: ${control} has taken the target's place as the mouse came`;
     throw new Failure("TARGET_COVERED", message, { unsent: true, details: { under_mouse: true } });
   }
 

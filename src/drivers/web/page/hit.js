@@ -123,34 +123,3 @@ export async function newcomerAt(at, waitMs) {
     : summarize(now) === summarize(was);
   return same ? null : summarize(now);
 }
-
-/** @type {{ element: Element | null, name: string } | undefined} */
-let aimedAt;
-
-/** A taller button may be a card. */
-const TALLEST_BUTTON = 64;
-
-/**
- * Call it before the mouse moves there. Gives whether a control may come up at that point. None does
- * over an ordinary button or field, and to look costs a frame.
- * @param {Point} at
- */
-export function aimAt(at) {
-  const element = elementAt(at);
-  const control = element?.closest("button, input, select, textarea");
-  if (control && control.clientHeight <= TALLEST_BUTTON) return false;
-  aimedAt = { element, name: summarize(element) };
-  return true;
-}
-
-/** A control that the mouse's coming has brought to that point, or null. @param {Point} at */
-export function controlBroughtTo(at) {
-  const now = elementAt(at);
-  const control = now && ancestry(now).find(isControl);
-  if (!control || !aimedAt?.element) return null;
-  const { element, name } = aimedAt;
-  const isSame = element.isConnected
-    ? ancestry(element).includes(control)
-    : summarize(now) === name;
-  return isSame ? null : summarize(control);
-}

@@ -9,7 +9,7 @@ import {
   suspects,
   suspectSubtree,
 } from "./flat_tree.js";
-import { aimAt, controlBroughtTo, frameCovers, frameUnder, newcomerAt } from "./hit.js";
+import { frameCovers, frameUnder, newcomerAt } from "./hit.js";
 import { ANIMATED_MS } from "./limits.js";
 import {
   after,
@@ -31,6 +31,7 @@ import {
 } from "./motion.js";
 import { optionAt } from "./picker.js";
 import { findSealedHosts, unreadHost } from "./sealed.js";
+import { controlBroughtTo, watchPoint } from "./under_mouse.js";
 import { walkDocument } from "./walk.js";
 
 const LOAD_GRACE_MS = 5000;
@@ -156,7 +157,7 @@ export const reader = {
   optionAt,
   setHolding,
   newcomerAt,
-  aimAt,
+  watchPoint,
   controlBroughtTo,
   prepareTyping,
   setValueAt,

@@ -8,10 +8,10 @@ import { shadowOf } from "./flat_tree.js";
 /** Letters may reach beyond a tight line, by this share of the font's size. */
 const GLYPH_OVERHANG = 0.3;
 
-/** @param {Element} element */
-export function contentsOf(element) {
+/** @param {Node} node */
+export function contentsOf(node) {
   const range = document.createRange();
-  range.selectNodeContents(element);
+  range.selectNodeContents(node);
   return range;
 }
 
@@ -44,10 +44,11 @@ export function noteWordsOutOfView(element, node, { owner }) {
   const isWhole = shown.top === node.bounds.top && shown.bottom === node.bounds.bottom;
   if (isWhole || !hasArea(shown) || shadowOf(element)) return;
   const words = contentsOf(element).getBoundingClientRect();
-  if (hasArea(words) && !hasArea(overlap(words, shown))) {
-    node.clip = { ...shown, bottom: shown.top };
-  }
+  if (hasArea(words) && !hasArea(overlap(words, shown))) node.native.wordsOutOfView = "true";
 }
+
+/** More digits, or decimals other than zeros, which leave the value as it is. */
+const CONTINUES_NUMBER = /^([.,](?!0+$))?\d/;
 
 /**
  * A badge or a price may give each digit, or its decimals, an element. Marks two that are drawn as
@@ -55,12 +56,20 @@ export function noteWordsOutOfView(element, node, { owner }) {
  * @param {Entry | undefined} first @param {Entry} second
  */
 export function noteSplitNumber(first, second) {
-  const pair = first ? [first, second] : [];
-  const [head = "", tail = ""] = pair.map(({ node }) => node.children ? "" : node.text);
-  if (!/\d$/.test(head) || !/^([.,](?!0+$))?\d/.test(tail)) return;
-  const [a, b] = pair.map(({ element }) => contentsOf(element).getBoundingClientRect());
-  if (Math.abs(b.left - a.right) > 1 || b.top >= a.bottom || a.top >= b.bottom) return;
-  for (const { node } of pair) node.native.wholeNumber = head + tail;
+  if (!first || first.owner !== second.owner) return;
+  const [head, tail] = [first, second].map(({ node }) =>
+    !node.children && !node.clickable && node.text || ""
+  );
+  if (!/\d$/.test(head) || !CONTINUES_NUMBER.test(tail)) return;
+  const [a, b] = [textBoxesOf(first.element).at(-1), textBoxesOf(second.element).at(0)];
+  if (!a || !b || Math.abs(b.left - a.right) > 1 || b.top >= a.bottom || a.top >= b.bottom) return;
+  first.node.native.wholeNumber = second.node.native.wholeNumber = head + tail;
+}
+
+/** Without the element's empty children, such as a ripple that fills it. @param {Element} element */
+function textBoxesOf(element) {
+  return [...element.childNodes].filter((it) => it instanceof Text && it.data.trim() !== "")
+    .map((text) => contentsOf(text).getBoundingClientRect());
 }
 
 /**

@@ -28,6 +28,8 @@ function extraOf(node: YamlNode, what: string): Value<Extra> {
   return fixedValue(String(value) === text.toLowerCase() ? value : text);
 }
 
+const SHORTEST_SECRET = 4;
+
 /** The names of `arguments` take `${...}` too. */
 function argumentsOf(
   options: Options,
@@ -40,9 +42,12 @@ function argumentsOf(
     name: valueOf({ kind: "scalar", text, value: text, quoted: true, at: node!.at }, what, asText),
     value: extraOf(node!, `${what}.${text}`),
   }));
+  // A flag such as `skipPin: 1` has a secret's name too.
+  const noteSecret = (name: string, value: string) =>
+    value.length >= SHORTEST_SECRET && secrets.addVariable(name, value);
   // A report shows the flow's lines, also those that never ran.
   for (const [name, node] of Object.entries(nodes)) {
-    if (node?.kind === "scalar" && !node.text.includes("${")) secrets.addVariable(name, node.text);
+    if (node?.kind === "scalar" && !node.text.includes("${")) noteSecret(name, node.text);
   }
   return async (run) => {
     const extras = new Map<string, Extra>();
@@ -50,7 +55,7 @@ function argumentsOf(
       const key = await name.get(run);
       if (extras.has(key)) throw invalidFile(at, `${what} has ${quoted(key)} twice`, "Rename one.");
       const extra = await value.get(run);
-      if (typeof extra === "string") secrets.addVariable(key, extra);
+      if (typeof extra === "string") noteSecret(key, extra);
       extras.set(key, extra);
     }
     return Object.fromEntries(extras);
