@@ -4,7 +4,14 @@ import type { Point } from "../core/geometry.ts";
 import type { Element, Screen } from "../core/screen.ts";
 import { launchedApp, newCrash, noteCrashes, watchApp, watchedApp } from "../device/crashes.ts";
 import type { Device } from "../device/device.ts";
-import { closest, controlAt, hasUsableTree, isField, isHomeScreen } from "../screen/tree.ts";
+import {
+  closest,
+  controlAt,
+  describe,
+  hasUsableTree,
+  isField,
+  isHomeScreen,
+} from "../screen/tree.ts";
 import { type ActionContext, raise, type Status } from "./context.ts";
 import {
   type Baseline,
@@ -56,6 +63,8 @@ export interface Input {
   /** Its caller reports the server's status for the page that it opens. */
   tellsStatus?: boolean;
   tapped?: Element;
+  /** What it was aimed at, be it by a tap or another gesture. */
+  aimedAt?: Element;
   /** Where it tapped, if it names no element. */
   point?: Point;
   isEnter?: boolean;
@@ -98,6 +107,7 @@ export async function sendInput(
     watchField,
   });
   if (screen && !input.tellsStatus) warnWhile(context, (now) => newErrorPage(screen, now));
+  if (input.aimedAt) warnIfTakenBeside(context, input.aimedAt);
   const result: InputResult = { status: "DISPATCHED", before: input.screen };
   const check = before && (input.effect?.(before) ?? treeChanged(device, before));
   const noEffect = () => `no effect was seen: ${result.reason}`;
@@ -133,6 +143,14 @@ export async function sendInput(
   }
   raise(context, profile.noEffect, new Failure("VERIFY_TIMEOUT", noEffect()));
   return result;
+}
+
+function warnIfTakenBeside(context: ActionContext, { screen, node }: Element): void {
+  let taker: string | undefined;
+  warnWhile(context, (now) => {
+    taker ??= now.touchTakenBy;
+    return taker && `the browser gave the touch on ${describe(screen, node)} to ${taker} beside it`;
+  });
 }
 
 function appInFront(device: Device, screen: Screen | undefined): string | undefined {

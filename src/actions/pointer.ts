@@ -32,7 +32,12 @@ async function sendTo(
   send: () => Promise<unknown>,
   effect = (before: Baseline) => touchWorked(context.device, before),
 ): Promise<TouchResult> {
-  const result = await sendInput(context, action, { screen: target.screen, send, effect });
+  const result = await sendInput(context, action, {
+    screen: target.screen,
+    aimedAt: target,
+    send,
+    effect,
+  });
   return Object.assign(result, { at: target.at, target });
 }
 

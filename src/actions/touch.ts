@@ -154,6 +154,7 @@ async function aimAndTap(
     effect: (before) => single ? tapWorked(device, before, single) : touchWorked(device, before),
     mayChangeNothing: single && isCurrent(single),
     tapped,
+    aimedAt: target,
     point: target || holdMs ? undefined : at,
     requiredEffect: toggle && `flip ${describe(single!.screen, toggle)}`,
   });

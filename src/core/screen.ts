@@ -128,6 +128,8 @@ export interface ScreenFacts {
   mayBeFlinging?: boolean;
   /** How many downloads a tab has begun. The page itself may show nothing of them. */
   downloads?: number;
+  /** The element beside the last touch to which the browser gave that touch. */
+  touchTakenBy?: string;
   /** The server's answer for a page. `at` tells one load from another. */
   response?: { status?: number; at: number };
   /** A system surface (permission prompt, shade, lock screen) is in front; these are slow. */

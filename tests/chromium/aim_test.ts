@@ -85,3 +85,44 @@ Deno.test("an open list's option comes before the same words on the page", async
     assertVerdict(await lab.run(format, site.url("/"), steps, { waitMs: 3000 }), "pass")
   );
 });
+
+const task = (gap) =>
+  `<div style="font-size: 12px; margin-bottom: ${gap}px"><span id="task">Task 1</span></div>
+  <button onclick="event.stopPropagation(); say('Deleted')">Delete task</button>
+  <script>document.addEventListener("click", () => say("Opened"))</script>`;
+
+Deno.test("an input changes nothing beside its target", async (t) => {
+  await using site = servePages({
+    "/near": page(task(0)),
+    "/far": page(task(30)),
+    "/terms": page(`<input id="box" type="checkbox" onchange="say('Ticked')">
+      <label id="terms" for="box" style="display: inline-block">
+        I agree to the <a href="#t" onclick="say('Read')">Terms of Service</a></label>`),
+    "/number": page(`<input id="amount" type="number"
+        style="display: block; margin: 35vh 0 200vh; width: 95%; height: 30vh">
+      <button onclick="say('Sent ' + amount.value)">Save</button>
+      <script>document.body.addEventListener("wheel", () => {}, { passive: true })</script>`),
+  });
+  await using lab = await browserLab(["maestro"]);
+  const rows = {
+    "a touch stays on words with room around them": ["/far", { tapId: "task" }, { see: "Opened" }],
+    "a label is tapped beside its link": ["/terms", { mauto: "tap --id terms" }, { see: "Ticked" }],
+    "a scroll does not count in a number field": [
+      "/number",
+      { type: "50", into: "amount" },
+      { scrollTo: "Save" },
+      { tap: "Save" },
+      { see: "Sent 50" },
+    ],
+  };
+  for (const [name, [path, ...steps]] of Object.entries(rows)) {
+    await t.step(name, async () => {
+      assertVerdict(await lab.run("maestro", site.url(path), steps, { waitMs: 3000 }), "pass");
+    });
+  }
+
+  await t.step("a touch that the browser gives to a button nearby warns", async () => {
+    const steps = [{ tapId: "task" }, { see: "Deleted" }];
+    assertVerdict(await lab.run("maestro", site.url("/near"), steps, { waitMs: 3000 }), "warn");
+  });
+});

@@ -128,7 +128,14 @@ export function inputMethods(reads: PageReads) {
       send("set the value", signal, (tab) => setValueAt(tab.top(signal), at, value)),
 
     async wheel({ at, dx, dy }, signal) {
-      await send("scroll", signal, (tab) => pointer.wheel(tab, at, dx, dy, signal));
+      await send("scroll", signal, async (tab) => {
+        const below = await inFrameUnder(
+          tab.top(signal),
+          [at],
+          ([point], frame) => ask<number>(frame, "pastNumberField", point),
+        );
+        await pointer.wheel(tab, { x: at.x, y: at.y + below }, dx, dy, signal);
+      });
       await inPage(link, signal, (tab) => tab.top(signal).call("scrolled"), () => "");
     },
 

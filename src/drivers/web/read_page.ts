@@ -54,6 +54,7 @@ interface Reading {
   parsed: boolean;
   atRest: boolean;
   work: Work;
+  movedTouch?: { by: string; at: number };
   cutOff?: boolean;
   unprobed: boolean;
   unreadHost?: string;
@@ -77,7 +78,7 @@ export function sizeOf(view: Rect): Size {
 
 /** `inputSentAt` is when the last touch or key was sent, in ms since 1970. */
 export async function readPage(top: PageFrame, inputSentAt = 0): Promise<Screen> {
-  const { root, url, atRest, partial, cutOff, work, response } = await readWhole(top);
+  const { root, url, atRest, partial, cutOff, work, response, movedTouch } = await readWhole(top);
   const size = sizeOf(root.bounds);
   keepOwnClips(root, root.bounds);
   // A frame does not hear of an input that goes to another.
@@ -90,7 +91,8 @@ export async function readPage(top: PageFrame, inputSentAt = 0): Promise<Screen>
   const quietForMs = work.quietForMs && !hasHeard ? 0 : work.quietForMs;
   const { beatMs, onlyOlderTimers } = work;
   const activity = { atRest, pending, sequel, quietForMs, beatMs, onlyOlderTimers };
-  return pageScreen(root, { size, url, partial, cutOff, response, ...activity });
+  const touchTakenBy = movedTouch && movedTouch.at >= inputSentAt ? movedTouch.by : undefined;
+  return pageScreen(root, { size, url, partial, cutOff, response, touchTakenBy, ...activity });
 }
 
 export async function matchCss(top: PageFrame, selector: string): Promise<Rect[]> {

@@ -10,6 +10,7 @@ import hooks from "./page/hooks.js" with { type: "text" };
 import icons from "./page/icons.js" with { type: "text" };
 import limits from "./page/limits.js" with { type: "text" };
 import motion from "./page/motion.js" with { type: "text" };
+import movedTouch from "./page/moved_touch.js" with { type: "text" };
 import pending from "./page/pending.js" with { type: "text" };
 import picker from "./page/picker.js" with { type: "text" };
 import ports from "./page/ports.js" with { type: "text" };
@@ -49,6 +50,7 @@ export function installReader(): string {
     hit,
     underMouse,
     icons,
+    movedTouch,
     motion,
     fields,
     picker,

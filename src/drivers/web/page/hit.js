@@ -15,8 +15,10 @@ function reaches(target, { element, node, owner, standIn }) {
   const chain = ancestry(target);
   const depth = chain.indexOf(element);
   if (depth > 0) {
-    const taken = node.type !== "label" &&
-      chain.slice(0, depth).some((at) => element.contains(at) && isControl(at));
+    // A label's own control is no other one, but a link in its words is.
+    const isOther = (/** @type {Element} */ at) =>
+      node.type === "label" ? matches(at, "a[href]") : isControl(at);
+    const taken = chain.slice(0, depth).some((at) => element.contains(at) && isOther(at));
     return taken ? "nested" : "yes";
   }
   const face = standIn === element.nextElementSibling && standIn;

@@ -2,6 +2,7 @@
 /** @import { Root, Work } from "./shapes.js" */
 import { forgetRefusals, isControl, noteChoice, noteRefusal } from "./facts.js";
 import { forgetProbes } from "./flat_tree.js";
+import { notePointerDown } from "./moved_touch.js";
 
 /** A change older than this is not part of something that still goes on. */
 const QUIET_MS = 120;
@@ -129,6 +130,7 @@ export function watch(root) {
   if (root !== document) return;
   listen(globalThis, "mauto:sealed", forgetProbes);
   for (const type of INPUT_EVENTS) listen(globalThis, type, () => inputAt = performance.now());
+  listen(globalThis, "pointerdown", notePointerDown);
   listen(globalThis, "focusin", () => freshFocus = true);
   for (const type of ["pointerdown", "keydown", "input"]) {
     listen(globalThis, type, () => freshFocus = false);

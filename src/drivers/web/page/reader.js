@@ -29,9 +29,10 @@ import {
   stopWatching,
   watch,
 } from "./motion.js";
+import { movedTouch } from "./moved_touch.js";
 import { optionAt } from "./picker.js";
 import { findSealedHosts, unreadHost } from "./sealed.js";
-import { controlBroughtTo, watchPoint } from "./under_mouse.js";
+import { controlBroughtTo, pastNumberField, watchPoint } from "./under_mouse.js";
 import { walkDocument } from "./walk.js";
 
 const LOAD_GRACE_MS = 5000;
@@ -120,6 +121,7 @@ async function read({ selector, top }) {
     parsed: isParsed(),
     atRest,
     work,
+    movedTouch,
     cutOff,
     unprobed: suspects.size > 0,
     unreadHost: unreadHost(),
@@ -158,6 +160,7 @@ export const reader = {
   setHolding,
   newcomerAt,
   watchPoint,
+  pastNumberField,
   controlBroughtTo,
   prepareTyping,
   setValueAt,

@@ -1,8 +1,8 @@
-/** A row or a card may show a control of its own once the mouse is there, which would take the click. */
+/** What under the mouse would take a click or a turn of the wheel that is not meant for it. */
 /** @import { Box, Point } from "./shapes.js" */
 import { boxOf, overlap } from "./boxes.js";
 import { isControl, summarize } from "./facts.js";
-import { ancestry, elementAt, matches } from "./flat_tree.js";
+import { ancestry, elementAt, focusedElement, matches } from "./flat_tree.js";
 
 /** A taller button may be a card. */
 const TALLEST_BUTTON = 64;
@@ -11,7 +11,8 @@ const TALLEST_BUTTON = 64;
 let pointedAt = { chain: [], name: "" };
 
 /**
- * Call it before the mouse moves there. False for an ordinary button or field: nothing comes up over
+ * A row or a card may show a control of its own once the mouse is there, so call this first.
+ * False for an ordinary button or field: nothing comes up over
  * those, and to look costs a frame.
  * @param {Point} at
  */
@@ -55,4 +56,14 @@ function fillsMostOf(element, box, share) {
   const size = (/** @type {Box} */ it) =>
     Math.max(0, it.right - it.left) * Math.max(0, it.bottom - it.top);
   return size(overlap(element.getBoundingClientRect(), box)) >= size(box) * share;
+}
+
+/**
+ * A focused number field counts up or down at the wheel. Gives how far below the point it has ended.
+ * @param {Point} at
+ */
+export function pastNumberField(at) {
+  const field = elementAt(at);
+  if (!field || field !== focusedElement() || !matches(field, "input[type=number]")) return 0;
+  return Math.ceil(field.getBoundingClientRect().bottom - at.y) + 1;
 }
