@@ -8,6 +8,7 @@ import type { Device } from "../device/device.ts";
 import { captioned } from "../screen/caption.ts";
 import { lastingId } from "../screen/lasting_id.ts";
 import { describeQuery, findAll, findToasts, nearestTexts, type Query } from "../screen/query.ts";
+import { titlesByFitness } from "../screen/rows.ts";
 import { nameOf, normalize, quote, shortId } from "../screen/text.ts";
 import {
   closest,
@@ -159,8 +160,10 @@ export function distinguishingKey(
   node: ScreenNode,
 ): ["id" | "role" | "within", string] | undefined {
   const titles = (box: ScreenNode) =>
-    descendantsOf(screen, box).filter((it) => it.visible && it.role !== "textfield").map(nameOf)
-      .filter((name) => name && name !== nameOf(node));
+    titlesByFitness(
+      descendantsOf(screen, box).filter((it) => it.visible && it.role !== "textfield"),
+    )
+      .map(nameOf).filter((name) => name !== nameOf(node));
   const row = closest(node.parent, (box) => titles(box).length > 0);
   const idOf = (it?: ScreenNode) => it && lastingId({ screen, node: it }) || "";
   const box = closest(node.parent, (it) => idOf(it) !== "");

@@ -2,11 +2,12 @@
 import type { AssertionType } from "../assertions/types.ts";
 import type { Operator } from "../assertions/verdict.ts";
 import type { Direction, Point, Size } from "../core/geometry.ts";
-import type { Element, Platform, Screen, ScreenNode } from "../core/screen.ts";
+import type { Platform, Screen, ScreenNode } from "../core/screen.ts";
 import type { Directive, FlowSelector } from "../formats/argent/flow.ts";
 import type { Binding } from "../formats/scenario/bindings.ts";
 import type { StepArgs } from "../runner/context.ts";
 import type { Query } from "../screen/query.ts";
+import type { NamedElement } from "../screen/rows.ts";
 
 export const FORMATS = ["scenario", "flow", "maestro"] as const;
 export type Format = typeof FORMATS[number];
@@ -186,7 +187,7 @@ export interface Draft {
 export interface Writer {
   /** Checked with the format's own matcher to give this very element. */
   name(
-    element: Element,
+    element: NamedElement,
     use: TargetUse,
     isSecret: (text: string) => boolean,
   ): RecordedTarget | undefined;

@@ -4,16 +4,9 @@ import type { Element, ScreenNode } from "../core/screen.ts";
 import { captioned } from "../screen/caption.ts";
 import { lastingId } from "../screen/lasting_id.ts";
 import { findAll, type Query } from "../screen/query.ts";
+import { titleOfRow } from "../screen/rows.ts";
 import { nameOf, tidy } from "../screen/text.ts";
-import {
-  deepName,
-  hasNameApart,
-  isControl,
-  isField,
-  ownerOf,
-  rowOf,
-  shownRole,
-} from "../screen/tree.ts";
+import { deepName, hasNameApart, isControl, isField, ownerOf, shownRole } from "../screen/tree.ts";
 import type { TargetUse } from "./model.ts";
 
 const LONGEST_TEXT = 80;
@@ -53,8 +46,8 @@ export function queryFor(
     return found.length === 1 && isIt(found[0]) &&
       texts.every((it) => it.length <= LONGEST_TEXT && !isSecret(it));
   };
-  const row = rowOf(node);
-  const title = row && tidy(deepName(screen, row));
+  const heading = titleOfRow(element);
+  const title = heading && tidy(nameOf(heading));
   return namesOf(element, use).flatMap((query) => {
     // What is alone in a list today has a twin in every row tomorrow.
     const inRow = title && title !== query.text ? [{ ...query, within: title }] : [];

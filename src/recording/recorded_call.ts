@@ -2,6 +2,7 @@
 import { treeChanged, waitForEffect } from "../actions/effect.ts";
 import { ifReadable } from "../actions/poll.ts";
 import { mainScroller } from "../screen/scrollers.ts";
+import { selectorOf } from "../actions/selector.ts";
 import type { Action, DeviceSession, Performed } from "../actions/session.ts";
 import { isLoading, waitForSettle } from "../actions/settle.ts";
 import { TIMEOUTS } from "../actions/timeouts.ts";
@@ -156,7 +157,8 @@ export class RecordedCall {
   isSecret = (text: string): boolean => this.context.host.secrets.holds(text);
 
   name(element: Element | undefined, use: TargetUse): RecordedTarget | undefined {
-    return element && this.writer.name(element, use, this.isSecret);
+    const { within } = selectorOf(this.verb.args);
+    return element && this.writer.name({ ...element, within }, use, this.isSecret);
   }
 
   /** `before` is left out for a restart, after which everything is new. */

@@ -2,9 +2,20 @@
 import { edgesOf, sameRect } from "../core/geometry.ts";
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
-import { sharesRow } from "./rows.ts";
+import { isRank, sharesRow } from "./rows.ts";
 import { digitless, nameOf } from "./text.ts";
-import { closest, deepName, descendantsOf, holds, isControl, ownerOf } from "./tree.ts";
+import {
+  closest,
+  deepName,
+  descendantsOf,
+  holds,
+  isControl,
+  isField,
+  ownerOf,
+  rowOf,
+  visibleNodes,
+} from "./tree.ts";
+import { showsOnlyDialog } from "./visibility.ts";
 
 const known = new WeakMap<Screen, string[]>();
 
@@ -51,13 +62,28 @@ function compute(screen: Screen): string[] {
     return ownerOf(screen, node).role === "tab" ? "" : nameOf(heading);
   }
 
+  function titleAfterRank(node: ScreenNode, neighbour: ScreenNode | undefined): string {
+    if (!neighbour || !isRank(nameOf(neighbour))) return "";
+    const row = closest(neighbour, (it) => holds(it, node))!;
+    return titleAt(next[neighbour.index + 1], row.end);
+  }
+
+  /** The steps of a form may use one field, under another caption each. */
+  function captionOf(node: ScreenNode): string {
+    const isNameless = isField(node) && node.label === "" && node.hint === "";
+    return isNameless && previous[node.index] >= 0 ? nameOf(nodes[previous[node.index]]) : "";
+  }
+
+  const question = questionOf(screen);
   const placed = nodes.map((node, index) => {
     const neighbour = neighbourOf(node);
     const inRow = ownCounts.get(own[index]) !== 1 || closest(node, (it) => it.role === "list");
     const beside = neighbour ? nameOf(neighbour) : "";
     // A counter or a clock beside a one-off element does not make it another element.
     const context = inRow ? beside : digitless(`${beside}\0${headingOver(node, neighbour)}`);
-    return `${own[index]}\0${context}`;
+    const place = inRow && isInCutRow(screen, node, neighbour) ? edgesOf(node.bounds).join() : "";
+    const more = inRow ? titleAfterRank(node, neighbour) : digitless(captionOf(node) + question);
+    return `${own[index]}\0${context}${place}${more}`;
   });
   const placedCounts = countsOf(placed);
 
@@ -71,6 +97,25 @@ function compute(screen: Screen): string[] {
     const before = previous[index] < 0 ? "" : nameOf(nodes[previous[index]]);
     return [key, before, edgesOf(nodes[index].bounds), ordinal, twins].join("\0");
   });
+}
+
+/** All that an alert says. Two of them may have one title: "Are you sure?" */
+function questionOf(screen: Screen): string {
+  const shown = visibleNodes(screen);
+  if (!showsOnlyDialog(screen) || shown.some((it) => isField(it) || it.checkable)) return "";
+  return shown.filter((it) => !isControl(ownerOf(screen, it))).map(nameOf).join();
+}
+
+/** The row's title is scrolled out, so only its place tells its button from the next such row's. */
+function isInCutRow(screen: Screen, node: ScreenNode, neighbour: ScreenNode | undefined): boolean {
+  const row = rowOf(node);
+  if (!row?.parent?.visible || row.bounds.top > row.parent.visible.top) return false;
+  const isButton = (it: ScreenNode) => {
+    const owner = ownerOf(screen, it);
+    return owner !== row && isControl(owner);
+  };
+  return isButton(node) && !sameRect(ownerOf(screen, node).bounds, row.bounds) &&
+    (!neighbour || isButton(neighbour));
 }
 
 /** For each index, the nearest fixed text at or after it, and the nearest before it. */

@@ -178,7 +178,11 @@ async function bindToElement(
         "the scenario counts these elements, so give an --id or --text that matches them all",
       );
     }
-    const binding = bindingFor(screen, node, { read, isSecret: (it) => device.secrets.holds(it) });
+    const binding = bindingFor(screen, node, {
+      read,
+      within: args.within,
+      isSecret: (it) => device.secrets.holds(it),
+    });
     const given = args.ref ? undefined : withQuery(queryOf(args, context), found, binding, read);
     if (given ?? binding) return { ...given ?? binding!, element };
     if (!args.ref && !(read && args.text && !isPattern)) return { ...asGiven(), element };

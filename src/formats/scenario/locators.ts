@@ -4,6 +4,7 @@ import { type MatchResult, textOf } from "../../assertions/subject.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { lastingId } from "../../screen/lasting_id.ts";
 import { describeQuery, findAll } from "../../screen/query.ts";
+import { titleOfRow } from "../../screen/rows.ts";
 import { nameOf, normalize, quote, shortId, tidy, wordsIn } from "../../screen/text.ts";
 import {
   deepName,
@@ -72,13 +73,15 @@ export interface BindingOptions {
   read?: boolean;
   /** Keeps a text out of the file. */
   isSecret?(text: string): boolean;
+  /** What the user gave as `--within` to name it. */
+  within?: string;
 }
 
 /** Each way is tried, and finds just this node. Undefined if there is none. */
 export function bindingFor(
   screen: Screen,
   node: ScreenNode,
-  { read = false, isSecret }: BindingOptions = {},
+  { read = false, isSecret, within }: BindingOptions = {},
 ): Binding | undefined {
   const usable = (text: string) => text !== "" && text.length <= LONGEST_TEXT && !isSecret?.(text);
   const works = (locator: BoundLocator) => {
@@ -88,18 +91,18 @@ export function bindingFor(
   const role = shownRole(node);
   const name = tidy(node.role === "textfield" ? node.label || node.hint : deepName(screen, node));
   const named = usable(name) && (!read || hasNameApart(node));
-  const row = rowTitleOf(screen, node);
+  const title = titleOfRow({ screen, node, within });
+  const row = title ? tidy(nameOf(title)) : undefined;
   const scoped = (locator: BoundLocator): BoundLocator[] => {
     // What is alone in a list today has a twin in every row tomorrow.
     const inRow = row && (row !== name || (locator.id && named))
       ? [{ ...locator, within: row }]
       : [];
+    const asNamed = within && !works(locator) ? [{ ...locator, within }] : [];
     const [key, value] = works(locator) ? [] : distinguishingKey(screen, locator, node) ?? [];
     const circular = read && normalize(value ?? "") === normalize(name);
-    return [...inRow, locator, ...key && !circular ? [{ ...locator, [key]: value }] : []].filter(
-      works,
-    )
-      .slice(0, 1);
+    const distinguished = key && !circular ? [{ ...locator, [key]: value }] : [];
+    return [...inRow, locator, ...asNamed, ...distinguished].filter(works).slice(0, 1);
   };
   const id = lastingId({ screen, node });
   const naming = [
@@ -116,11 +119,6 @@ export function bindingFor(
   const text = textOf(screen, node);
   const shape = !named && node.children.length === 0 && !node.password ? shapeOf(text) : undefined;
   return ways.length > 0 ? { ways, shape: shape || undefined } : undefined;
-}
-
-function rowTitleOf(screen: Screen, node: ScreenNode): string | undefined {
-  const item = rowOf(node);
-  return item && tidy(deepName(screen, item)) || undefined;
 }
 
 function neighbourLocators(

@@ -76,9 +76,10 @@ function reportDrift(
   target: StepTarget,
 ): void {
   const { description = "", key = description, id } = target;
-  const read = !replay.bindings.targets[key].ways.some((way) => way.text !== undefined);
+  const { ways } = replay.bindings.targets[key];
+  const read = !ways.some((way) => way.text !== undefined);
   const isSecret = (text: string) => run.device.secrets.holds(text);
-  const renewed = bindingFor(screen, seen.nodes[0], { read, isSecret });
+  const renewed = bindingFor(screen, seen.nodes[0], { read, isSecret, within: ways[0].within });
   if (renewed) replay.drift.set(key, renewed);
   const step = key === description ? [] : ["--step", id];
   const accept = bindCommand(replay.file.shownAs, description, "--accept", ...step);

@@ -1,10 +1,11 @@
 /** The simplest selector that, by Argent's rules, gives an element and nothing that rivals it. */
-import type { Element, Screen, ScreenNode } from "../../core/screen.ts";
+import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { describePlace } from "../../formats/argent/describe.ts";
 import type { Fields, FlowSelector } from "../../formats/argent/flow.ts";
 import { bestMatch, firstMatch, visibleMatches } from "../../formats/argent/match.ts";
 import { type FlowNode, flowNodes } from "../../formats/argent/nodes.ts";
 import { lastingId } from "../../screen/lasting_id.ts";
+import { type NamedElement, titleOfRow } from "../../screen/rows.ts";
 import { nameOf, normalize, shortId, tidy } from "../../screen/text.ts";
 import { holds, isControl, ownerOf, rowOf } from "../../screen/tree.ts";
 import type { CheckQuery, RecordedTarget, TargetUse } from "../model.ts";
@@ -69,7 +70,8 @@ function* scopesBy(screen: Screen, anchors: FlowNode[], isSecret: IsSecret): Gen
   }
 }
 
-function* candidatesFor({ screen, node }: Element, use: TargetUse, isSecret: IsSecret) {
+function* candidatesFor(element: NamedElement, use: TargetUse, isSecret: IsSecret) {
+  const { screen, node, within } = element;
   const shown = flowNodes(screen).filter((it) => it.visible);
   const owner = use === "touch" ? ownerOf(screen, node) : node;
   const isPart = (it: ScreenNode) =>
@@ -91,17 +93,18 @@ function* candidatesFor({ screen, node }: Element, use: TargetUse, isSecret: IsS
 
   // What is alone in a list today has a twin in every row tomorrow.
   const row = rowOf(node);
-  const title = row && shown.find((it) => holds(row, it.node) && nameOf(it.node) !== "");
-  if (title) yield* scoped([title]);
+  const title = titleOfRow(element);
+  yield* scoped(shown.filter((it) => it.node === title));
   yield* named;
   if (!row) yield* roles;
+  if (within) yield* scoped(shown.filter((it) => normalize(nameOf(it.node)) === normalize(within)));
   const earlier = shown.filter((it) => it.node.index < node.index).reverse();
   yield* scoped(earlier.filter((it) => it.texts.length > 0 && !/\d/.test(it.texts.join())));
   yield* scoped(earlier);
 }
 
 export function nameForFlow(
-  element: Element,
+  element: NamedElement,
   use: TargetUse,
   isSecret: IsSecret,
 ): RecordedTarget | undefined {

@@ -10,6 +10,7 @@ import { controlLabelledBy } from "../../screen/caption.ts";
 import { hitTest } from "../../screen/hit_test.ts";
 import { lastingId } from "../../screen/lasting_id.ts";
 import { describeQuery } from "../../screen/query.ts";
+import { type NamedElement, titlesByFitness } from "../../screen/rows.ts";
 import { nameOf, normalize, shortId, tidy } from "../../screen/text.ts";
 import {
   deepName,
@@ -93,7 +94,8 @@ function ownSelectors(screen: Screen, faces: ScreenNode[], isSecret: IsSecret): 
 }
 
 /** The boxes around an element, the nearest first, each by a title in it or by its id. */
-function* scopesOf({ screen, node }: Element, isSecret: IsSecret): Generator<MaestroSelector> {
+function* scopesOf(element: NamedElement, isSecret: IsSecret): Generator<MaestroSelector> {
+  const { screen, node, within } = element;
   const [owner, row] = [ownerOf(screen, node), rowOf(node)];
   let box = owner.parent;
   for (let up = 0; box && up < LEVELS.up; up++, box = box === row ? null : box.parent) {
@@ -102,7 +104,7 @@ function* scopesOf({ screen, node }: Element, isSecret: IsSecret): Generator<Mae
       return it.visible && it.text !== "" && !holds(owner, it) && !isField(it) &&
         (control.role !== "button" || control === row || holds(control, owner));
     }).sort((a, b) => Number(/^\P{L}*$/u.test(a.text)) - Number(/^\P{L}*$/u.test(b.text)));
-    for (const title of titles.slice(0, TITLES_TRIED)) {
+    for (const title of titlesByFitness(titles, within).slice(0, TITLES_TRIED)) {
       const [text] = textsOf({ screen, node: title }, isSecret);
       if (text === undefined) continue;
       let [scope, depth]: [MaestroSelector, number] = [{ text: literalPattern(text) }, 0];
@@ -121,7 +123,7 @@ function isReachable(screen: Screen, node: ScreenNode): boolean {
   return "at" in hit && (!!node.hit || (hit.at.x === centre.x && hit.at.y === centre.y));
 }
 
-function* touchSelectors(element: Element, faces: ScreenNode[], isSecret: IsSecret) {
+function* touchSelectors(element: NamedElement, faces: ScreenNode[], isSecret: IsSecret) {
   const { screen, node } = element;
   const own = ownSelectors(screen, faces, isSecret);
   const [owner, row] = [ownerOf(screen, node), rowOf(node)];
@@ -132,7 +134,7 @@ function* touchSelectors(element: Element, faces: ScreenNode[], isSecret: IsSecr
   for (const childOf of scopesOf(element, isSecret)) yield* own.map((it) => ({ ...it, childOf }));
 }
 
-function touchSelector(element: Element, isSecret: IsSecret): MaestroSelector | undefined {
+function touchSelector(element: NamedElement, isSecret: IsSecret): MaestroSelector | undefined {
   const { screen } = element;
   const faces = facesOf(element);
   const takesTaps = (node: ScreenNode) => ownerOf(screen, node).clickable;
@@ -163,7 +165,7 @@ function readTarget(element: Element, id: string | undefined): RecordedTarget | 
 }
 
 export function nameForMaestro(
-  element: Element,
+  element: NamedElement,
   use: TargetUse,
   isSecret: IsSecret,
 ): RecordedTarget | undefined {

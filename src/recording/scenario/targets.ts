@@ -1,11 +1,12 @@
 /** A scenario's name for an element: words that resolve alone where any do, and a binding. */
 import { readDescription } from "../../assertions/description.ts";
-import type { Element, Screen, ScreenNode } from "../../core/screen.ts";
+import type { Screen, ScreenNode } from "../../core/screen.ts";
 import type { Binding, BoundLocator } from "../../formats/scenario/bindings.ts";
 import { bindingFor, possibleBoundMatches } from "../../formats/scenario/locators.ts";
 import { boundSubject, choose, resolvesTo } from "../../formats/scenario/targets.ts";
 import { namesIn } from "../../formats/scenario/variables.ts";
 import { lastingId } from "../../screen/lasting_id.ts";
+import type { NamedElement } from "../../screen/rows.ts";
 import { nameOf, tidy } from "../../screen/text.ts";
 import { deepName, hasNameApart, ownerOf, shownRole } from "../../screen/tree.ts";
 import type { CheckQuery, RecordedTarget, TargetUse } from "../model.ts";
@@ -33,7 +34,7 @@ function wordsFor(
 }
 
 export function nameForScenario(
-  { screen, node }: Element,
+  { screen, node, within }: NamedElement,
   use: TargetUse,
   isSecret: (text: string) => boolean,
 ): RecordedTarget | undefined {
@@ -55,7 +56,7 @@ export function nameForScenario(
     return nodes.length === 1 && [node, owner].includes(nodes[0]);
   };
   const binding = [...new Set([node, owner])].values()
-    .map((it) => bindingFor(screen, it, { read: use === "read", isSecret })).find(givesIt);
+    .map((it) => bindingFor(screen, it, { read: use === "read", isSecret, within })).find(givesIt);
   const resolving = [name, ...[node, owner].map((it) => lastingId({ screen, node: it }) ?? "")]
     .filter((words) =>
       words.trim() && namesIn(words).length === 0 && resolvesTo(screen, words, node, purpose)
