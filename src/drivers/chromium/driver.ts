@@ -8,9 +8,8 @@ import { navigationMethods } from "./navigation.ts";
 import { Overrides } from "./overrides.ts";
 import { PageReads } from "./reads.ts";
 import { recordingMethods } from "./recording.ts";
-import { settingMethods } from "./settings.ts";
+import { fitWindow, settingMethods } from "./settings.ts";
 import { surroundingMethods } from "./surroundings.ts";
-import type { Tab } from "./tab.ts";
 import type { BrowserTraffic } from "./traffic.ts";
 
 const HEALTH_MS = 3000;
@@ -60,18 +59,6 @@ async function leavePages(link: Link): Promise<void> {
   }).catch(() => {});
 }
 
-/** A browser that was started ahead of its test did not know the test's size. */
-async function fitWindow(tab: Tab, { display }: Pretence, signal: AbortSignal): Promise<void> {
-  if (!display) return;
-  const { windowId } = await tab.send<{ windowId: number }>(
-    "Browser.getWindowForTarget",
-    {},
-    signal,
-  );
-  const bounds = { width: display.width, height: display.height };
-  await tab.send("Browser.setWindowBounds", { windowId, bounds }, signal);
-}
-
 function trafficRouter(link: Link): Changes["routeTraffic"] {
   let current: BrowserTraffic | undefined;
   return async ({ sink }, signal) => {
@@ -94,6 +81,7 @@ export async function openChromium(
   signal: AbortSignal,
 ): Promise<Driver> {
   const link = new Link(source, pretence);
+  // A browser that was started ahead of its test did not know the test's size.
   await link.tab(signal).then((tab) => fitWindow(tab, pretence, signal)).catch(async (error) => {
     await link.close();
     throw error;

@@ -6,6 +6,8 @@ import type { Params } from "./connection.ts";
 
 const PHONE: Size = { width: 390, height: 844 };
 const NARROWEST_DESKTOP = 600;
+/** More than the tabs and the address bar take of a window, which has them also when it is headless. */
+const BARS_HEIGHT = 200;
 
 export interface Display extends Size {
   /** A phone has a touch screen, and lays a page out by its viewport meta tag. */
@@ -48,6 +50,12 @@ export function displayFor(viewport: Size = PHONE): Display {
 export function turnedSize({ width, height }: Size, orientation?: Orientation): Size {
   const swap = orientation && orientation.startsWith("landscape") !== width > height;
   return swap ? { width: height, height: width } : { width, height };
+}
+
+/** The page must fit into it: outside, a touch does not enter a frame from another site. */
+export function windowFor(display: Size, orientation?: Orientation): Size {
+  const { width, height } = turnedSize(display, orientation);
+  return { width, height: height + BARS_HEIGHT };
 }
 
 function displayCommands(display: Display, orientation?: Orientation): Command[] {

@@ -69,9 +69,15 @@ export function inputMethods(reads: PageReads) {
     });
   }
 
+  async function readyFrameAt(tab: Tab, at: Point, signal: AbortSignal): Promise<void> {
+    const top = tab.top(signal);
+    if (!tab.hasHadFrames || !await ask<boolean>(top, "nudgeFrameAt", at)) return;
+    await inFrameUnder(top, [at], (_, frame) => frame.call("scrolled"));
+  }
+
   /** A row or a card may show its own buttons under the mouse, and these would take the click. */
   async function pointAt(tab: Tab, at: Point, signal: AbortSignal): Promise<void> {
-    if (pointer.touch || !reads.gave(at)) return;
+    if (!reads.gave(at)) return;
     const control = await inFrameUnder(tab.top(signal), [at], async ([point], frame) => {
       if (!await ask<boolean>(frame, "watchPoint", point)) return null;
       await tab.sendAll([hover(at)], signal);
@@ -80,6 +86,11 @@ export function inputMethods(reads: PageReads) {
     if (control === null) return;
     const message = `Cannot tap: ${control} has taken the target's place as the mouse came`;
     throw new Failure("TARGET_COVERED", message, { unsent: true, details: { under_mouse: true } });
+  }
+
+  async function approach(tab: Tab, at: Point, signal: AbortSignal): Promise<void> {
+    if (pointer.touch) await readyFrameAt(tab, at, signal).catch(ifScreenChanged);
+    else await pointAt(tab, at, signal);
   }
 
   function intoPrompt(dialog: Dialog, edit: (answer: string) => string): void {
@@ -93,14 +104,14 @@ export function inputMethods(reads: PageReads) {
       return send("tap", signal, async (tab) => {
         if (keys) return await tab.sendAll(keys, signal);
         await keepApart(tab, at, signal);
-        await pointAt(tab, at, signal);
+        await approach(tab, at, signal);
         await pointer.tap(tab, at, count, signal);
       }, (dialog) => answerAt(dialog, reads.size, at));
     },
 
     longPress: ({ at, durationMs }, signal) =>
       send("press", signal, async (tab) => {
-        await pointAt(tab, at, signal);
+        await approach(tab, at, signal);
         await pointer.longPress(tab, at, durationMs, signal);
       }),
 

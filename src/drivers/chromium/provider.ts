@@ -2,7 +2,7 @@
 import type { DeviceInfo, Driver, DriverSettings, Env, Provider } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
 import { attachedId, browserAt, portOfId, portsToSearch } from "./discover.ts";
-import { displayFor } from "./emulation.ts";
+import { displayFor, windowFor } from "./emulation.ts";
 import { launchChromium } from "./launch.ts";
 import type { Source } from "./link.ts";
 import type { Debuggee } from "./process.ts";
@@ -29,7 +29,7 @@ function attachedSource(port: number): Source {
 }
 
 function launch({ env, cwd, headed, viewport }: DriverSettings, signal: AbortSignal) {
-  return launchChromium({ env, cwd, headed, window: displayFor(viewport) }, signal);
+  return launchChromium({ env, cwd, headed, window: windowFor(displayFor(viewport)) }, signal);
 }
 
 function launchedSource(settings: DriverSettings, started?: Promise<Debuggee>): Source {

@@ -5,9 +5,10 @@ import { Failure } from "../../core/failure.ts";
 import { pageAddress } from "../web/address.ts";
 import { blockedByDialog } from "../web/dialog.ts";
 import { CommandError } from "./connection.ts";
-import { commandsFor, type Pretence } from "./emulation.ts";
+import { commandsFor, type Pretence, windowFor } from "./emulation.ts";
 import type { Link } from "./link.ts";
 import { inPage } from "./reads.ts";
+import type { Tab } from "./tab.ts";
 
 const PERMISSIONS = new Map([
   ["all", ["geolocation", "camera", "microphone", "notifications"]],
@@ -15,6 +16,18 @@ const PERMISSIONS = new Map([
   ["storage", ["persistent-storage"]],
 ]);
 const SETTINGS = { allow: "granted", deny: "denied", unset: "prompt" };
+
+export async function fitWindow(tab: Tab, pretence: Pretence, signal: AbortSignal): Promise<void> {
+  const { display, orientation } = pretence;
+  if (!display) return;
+  const { windowId } = await tab.send<{ windowId: number }>(
+    "Browser.getWindowForTarget",
+    {},
+    signal,
+  );
+  const bounds = windowFor(display, orientation);
+  await tab.send("Browser.setWindowBounds", { windowId, bounds }, signal);
+}
 
 /** With `force` it is sent to a page that a dialog has stopped too, to take effect after that. */
 export async function pretend(
@@ -27,6 +40,7 @@ export async function pretend(
   const browser = await link.browser(signal);
   if (!force && (await browser.tab(signal)).dialog) throw blockedByDialog("change a setting");
   const commands = commandsFor(change, { ...pretence, ...change });
+  await fitWindow(await browser.tab(signal), change, signal);
   for (const tab of await browser.tabs()) {
     if (!tab.dialog && !tab.crashed) await tab.sendAll(commands, signal);
     else if (force) {

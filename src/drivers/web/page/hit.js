@@ -3,7 +3,7 @@
 import { frameOrigin, overlap, pointsOn, viewportBox } from "./boxes.js";
 import { controlOf, isControl, summarize } from "./facts.js";
 import { ancestry, elementAt, matches } from "./flat_tree.js";
-import { after } from "./motion.js";
+import { after, nextFrame } from "./motion.js";
 import { isMasking, showsThroughAt, takesPlaceOf } from "./sight.js";
 
 /**
@@ -60,7 +60,7 @@ function isTouchFace(target, { element, node, owner }, point, view) {
 function isUnderOtherControl(target, { element, owner }, point) {
   const control = ancestry(target).find(isControl);
   return !!owner && !!control && owner.contains(control) && !ancestry(element).includes(control) &&
-    matches(control, "button, [role=button]") && !showsThroughAt(element, point);
+    matches(control, "button, [role=button], a[href]") && !showsThroughAt(element, point);
 }
 
 /** @param {Entry} entry @param {Box} view */
@@ -105,6 +105,21 @@ export function frameUnder(frames, points) {
     y: Math.round((y - origin.y) / origin.scaleY),
   }));
   return { index: frames.indexOf(frame), points: inner };
+}
+
+/**
+ * Under an emulated pixel ratio, Chromium may give no touch to a frame from another site until that
+ * frame has moved. An animation moves it and leaves the DOM alone. Gives whether one was there.
+ * @param {Point} at
+ */
+export async function nudgeFrameAt(at) {
+  const frame = elementAt(at);
+  if (!(frame instanceof HTMLIFrameElement) || frame.contentDocument) return false;
+  const nudge = frame.animate({ translate: "1px" }, { fill: "forwards", composite: "add" });
+  await nextFrame() && await nextFrame();
+  nudge.cancel();
+  await nextFrame() && await nextFrame();
+  return true;
 }
 
 /**

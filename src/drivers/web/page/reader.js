@@ -9,7 +9,7 @@ import {
   suspects,
   suspectSubtree,
 } from "./flat_tree.js";
-import { frameCovers, frameUnder, newcomerAt } from "./hit.js";
+import { frameCovers, frameUnder, newcomerAt, nudgeFrameAt } from "./hit.js";
 import { ANIMATED_MS } from "./limits.js";
 import {
   after,
@@ -159,6 +159,7 @@ export const reader = {
   optionAt,
   setHolding,
   newcomerAt,
+  nudgeFrameAt,
   watchPoint,
   pastNumberField,
   controlBroughtTo,
