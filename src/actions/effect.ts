@@ -18,14 +18,7 @@ import {
 } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
 import { snackbarNodes } from "../screen/snackbar.ts";
-import {
-  closest,
-  deepName,
-  descendantsOf,
-  focusedField,
-  ownerOf,
-  toggleState,
-} from "../screen/tree.ts";
+import { closest, descendantsOf, focusedField, ownerOf, toggleState } from "../screen/tree.ts";
 import { poll, type PollResult } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
@@ -184,10 +177,12 @@ export function toggleOf({ screen, node }: Element): ScreenNode | undefined {
   return toggle?.role === "radio" && toggle.checked ? undefined : toggle;
 }
 
-/** A part of a label's words may be a link that nothing marks as one. */
+/** An element amid a label's words may act as a link, as "Terms" does in "I accept the Terms". */
 function toggleOfLabel(screen: Screen, label: ScreenNode, tapped: ScreenNode) {
-  const isWhole = label.type === "label" && deepName(screen, tapped) === deepName(screen, label);
-  const control = isWhole ? controlLabelledBy(screen, label) : undefined;
+  const mayBeLink = tapped !== label && (tapped.type === "a" || !!tapped.parent?.native?.ownText);
+  const control = label.type === "label" && !mayBeLink
+    ? controlLabelledBy(screen, label)
+    : undefined;
   return control?.checkable ? control : undefined;
 }
 

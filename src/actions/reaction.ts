@@ -12,7 +12,6 @@ import {
   progressOf,
   trailingTexts,
 } from "../screen/loading.ts";
-import { nameOf } from "../screen/text.ts";
 import { describe } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import { staysUntil } from "./effect.ts";
@@ -149,9 +148,7 @@ function sequelOf(last: LastAction, screen: Screen): string | undefined {
   if (screen.platform === "chromium") return;
   const waiting = [tapped, opener].find((button) => {
     const node = button && follow(button, screen);
-    // After a dialog, a button's new name is most often the answer, as "Cancelled" is.
-    const hasAnswered = node && button === opener && nameOf(node) !== nameOf(button.node);
-    return node && !hasAnswered && isOnlyDisabled(button, { screen, node });
+    return node && isOnlyDisabled(button, { screen, node });
   });
   return waiting && `${describe(waiting.screen, waiting.node)} is disabled, and no answer shows`;
 }

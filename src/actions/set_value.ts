@@ -5,7 +5,7 @@ import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import { hitTest } from "../screen/hit_test.ts";
 import { follow } from "../screen/identity.ts";
 import { findAll } from "../screen/query.ts";
-import { normalize, quote, tidy } from "../screen/text.ts";
+import { nameOf, normalize, quote, tidy } from "../screen/text.ts";
 import { descendantsOf, describe, holds, isField, isWheel } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import type { EffectCheck } from "./effect.ts";
@@ -27,12 +27,12 @@ export interface SetValue {
 
 export interface SetValueResult extends InputResult {
   target: Target;
-  /** The value as the control then gives it. */
-  held: string;
+  /** The value as the control then gives it, unless the control has gone. */
+  held?: string;
 }
 
-/** Changes the control, and gives it as it then is. */
-type Way = (context: ActionContext, target: Target, value: string) => Promise<Element>;
+/** Changes the control, and gives it as it then is. A choice may lead to a screen without it. */
+type Way = (context: ActionContext, target: Target, value: string) => Promise<Element | undefined>;
 
 const MOST_STEPS = 200;
 const MOST_DRAGS = 3;
@@ -82,13 +82,18 @@ export async function setValue(context: ActionContext, action: SetValue): Promis
   const before = target.screen;
   // The entries of a list are texts: version 1.1 is not version 1.10.
   const isSet = way === byChoosing ? isSameText : isSame;
-  if (isSet(valueOf(target), value)) {
+  // The list may have both `MB` and `Mb`.
+  const wasSet = way === byChoosing
+    ? valueOf(target) === tidy(value)
+    : isSet(valueOf(target), value);
+  if (wasSet) {
     return { status: "VERIFIED", before, after: before, target, held: valueOf(target) };
   }
   const now = await way(context, target, value);
+  if (!now) return { status: "DISPATCHED", reason: "the list has gone", before, target };
   const held = valueOf(now);
   if (isSet(held, value)) {
-    warnIfUndone(context, now, valueOf(target));
+    if (held !== valueOf(target)) warnIfUndone(context, now, valueOf(target));
     return { status: "VERIFIED", before, after: now.screen, target, held };
   }
   const message = `Cannot set ${on.name} to ${quote(value)}: it was sent, but the value is ${
@@ -148,10 +153,15 @@ async function step(
 }
 
 /** A controlled input shows the new value for a moment, also when the app then refuses it. */
-async function again(context: ActionContext, control: Element): Promise<Element> {
+async function onceSettled(context: ActionContext, control: Element): Promise<Element | undefined> {
   const screen = await settle(context);
   const node = follow(control, screen);
-  if (node) return { screen, node };
+  return node && { screen, node };
+}
+
+async function again(context: ActionContext, control: Element): Promise<Element> {
+  const now = await onceSettled(context, control);
+  if (now) return now;
   const name = describe(control.screen, control.node);
   throw new Failure("VERIFY_TIMEOUT", `Cannot read ${name} back: it disappeared after it was set`);
 }
@@ -219,18 +229,9 @@ const byTurning: Way = async (context, target, value) => {
 /** Opens the list, and taps the entry that this has brought. A page's list box is always open. */
 const byChoosing: Way = async (context, target, value) => {
   const { device } = context;
-  const query = { text: value };
   const isOpen = target.node.type === "select" &&
     target.node.children.some((it) => it.visible);
-  const earlier = findAll(target.screen, query, { offScreen: true })
-    .filter((it) => !isOpen || !holds(target.node, it));
-  const find: Locator["find"] = (screen) => {
-    const entry = findAll(screen, query).findLast((it) =>
-      !earlier.some((old) => old.type === it.type && sameRect(old.bounds, it.bounds))
-    );
-    return entry ? { found: entry } : notFound(screen, query);
-  };
-  const entry = { name: `the entry ${quote(value)}`, find };
+  const entry = entryOf(target, value);
   if (!isOpen) await tap(context, { on: target.at });
   await scrollTo(context, {
     condition: presenceOf(device, entry, "choose"),
@@ -238,12 +239,41 @@ const byChoosing: Way = async (context, target, value) => {
     within: (screen) => isOpen ? follow(target, screen) : listOn(screen, target.screen),
   });
   await tap(context, { on: entry });
-  return await again(context, target);
+  return await onceSettled(context, target);
 };
+
+/** Never the same words elsewhere, as in the table that the list filters. */
+function entryOf(list: Element, text: string): Locator {
+  const isOfPage = list.node.type === "select";
+  const find: Locator["find"] = (screen) => {
+    const select = isOfPage && follow(list, screen);
+    const entries = findAll(screen, { text })
+      .filter((it) =>
+        isOfPage ? select && it !== select && holds(select, it) : isNew(it, list.screen)
+      );
+    const asWritten = entries.filter((it) => tidy(it.text) === tidy(text));
+    const best = asWritten.length > 0 ? asWritten : entries;
+    if (best.length === 0) return notFound(screen, { text });
+    // A list that the app draws may repeat an entry, as a heading or for screen readers.
+    if (best.length === 1 || !isOfPage) return { found: best.at(-1)! };
+    return {
+      code: "AMBIGUOUS_MATCH",
+      reason: `the list has ${best.length} such entries`,
+      final: true,
+      more: () => ({ hint: "The list is open: `mauto observe`, and tap the entry by its ref." }),
+    };
+  };
+  return { name: `the entry ${quote(text)}`, find };
+}
+
+function isNew(node: ScreenNode, before: Screen): boolean {
+  return !before.nodes.some((old) =>
+    old.type === node.type && sameRect(old.bounds, node.bounds) &&
+    (node.scrollable || nameOf(old) === nameOf(node))
+  );
+}
 
 /** The scroller that has opened, so that the page behind it stays where it is. */
 function listOn(screen: Screen, before: Screen): ScreenNode | undefined {
-  const isNew = (node: ScreenNode) =>
-    !before.nodes.some((old) => old.type === node.type && sameRect(old.bounds, node.bounds));
-  return screen.nodes.findLast((it) => it.visible && it.scrollable && isNew(it));
+  return screen.nodes.findLast((it) => it.visible && it.scrollable && isNew(it, before));
 }

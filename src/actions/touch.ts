@@ -17,8 +17,8 @@ import { controlLabelledBy } from "../screen/caption.ts";
 import { sameScreen } from "../screen/change.ts";
 import { hitTest, KEYBOARD } from "../screen/hit_test.ts";
 import { follow } from "../screen/identity.ts";
-import { shortId, wordsIn } from "../screen/text.ts";
-import { closest, describe, isField, ownerOf } from "../screen/tree.ts";
+import { nameOf, shortId, wordsIn } from "../screen/text.ts";
+import { closest, describe, isAppNode, isField, ownerOf, toggleState } from "../screen/tree.ts";
 import type { ActionContext, Profile } from "./context.ts";
 import { tapWorked, toggleOf, touchWorked } from "./effect.ts";
 import { type InputOptions, type InputResult, screenFor, sendInput } from "./input.ts";
@@ -158,19 +158,34 @@ async function aimAndTap(
     point: target || holdMs ? undefined : at,
     requiredEffect: toggle && `flip ${describe(single!.screen, toggle)}`,
   });
-  if (single && toggleOf(single)) warnIfUndone(context, single, result);
+  if (single) warnIfUndone(context, single, result);
   return Object.assign(result, { at, target });
 }
 
 /** An app may show a toggle flipped at once, and take that back when it fails to save it. */
-function warnIfUndone(context: ActionContext, { screen, node }: Target, result: InputResult): void {
-  warnWhile(
-    context,
-    (now) =>
-      result.status === "VERIFIED" && sameScreen(screen, now, { ignoreFocus: true })
-        ? `${describe(screen, node)} flipped, and then went back`
-        : undefined,
-  );
+function warnIfUndone(context: ActionContext, target: Target, result: InputResult): void {
+  const { screen, node } = target;
+  const toggle = toggleOf(target);
+  if (!toggle) return;
+  const isFlippedOn = (now: Screen) => {
+    const same = follow({ screen, node: toggle }, now);
+    return same && toggleState(same) !== toggleState(toggle);
+  };
+  let hasFlipped = result.after && isFlippedOn(result.after);
+  warnWhile(context, (now) => {
+    const isFlipped = isFlippedOn(now);
+    hasFlipped ||= isFlipped;
+    // A quiz clears its answer too, and its question goes.
+    const isBack = hasFlipped && isFlipped === false && keepsTexts(screen, now);
+    const isAsBefore = result.status === "VERIFIED" &&
+      sameScreen(screen, now, { ignoreFocus: true });
+    if (isBack || isAsBefore) return `${describe(screen, node)} flipped, and then went back`;
+  });
+}
+
+function keepsTexts(before: Screen, now: Screen): boolean {
+  const textsOn = ({ nodes }: Screen) => new Set(nodes.filter(isAppNode).map(nameOf));
+  return textsOn(before).isSubsetOf(textsOn(now));
 }
 
 export interface Line {

@@ -120,7 +120,7 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
       screen,
       mayChangeNothing: true,
       async send() {
-        if (clear && (!node || node.text !== "" || node.password)) {
+        if (clear && (!node || mayHoldText(node))) {
           await device.send("clearText", { length: node?.text.length ?? 0 });
         }
         await sendKeys(lead);
@@ -141,7 +141,9 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
       isEnter: rest === "\n",
     });
     const now = field && sent.after && follow(field, sent.after);
-    if (now?.text.includes("\n") && !now.password) Object.assign(result, await confirm(text));
+    const lostBreak = /\n./.test(rest) && now?.text.includes(text.replaceAll("\n", ""));
+    const holdsAll = now && !now.password && (now.text.includes("\n") || lostBreak);
+    if (holdsAll) Object.assign(result, await confirm(text));
     else if (first === "") result.status = sent.status;
     else if (rest.length > 1) result.status = "DISPATCHED";
   }
@@ -156,6 +158,11 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
     });
   }
   return Object.assign(result, { after: latest() });
+}
+
+/** A code editor takes its keys in a hidden, empty textarea, and draws its text itself. */
+function mayHoldText({ text, password, type, visible }: ScreenNode): boolean {
+  return text !== "" || password || (type === "textarea" && !visible);
 }
 
 /**

@@ -1,4 +1,5 @@
 /** Finding the control that a text stands beside as its caption. */
+import { heightOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { sharesColumn, sharesRow } from "./rows.ts";
 import { nameOf, normalize } from "./text.ts";
@@ -24,22 +25,40 @@ export function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenN
   return inRow.length === 1 ? inRow[0] : undefined;
 }
 
-/** A longer placeholder is a name, and `HH` or `0` is none. */
-const LONGEST_FORMAT_HINT = 3;
+/** A placeholder such as `HH` or `0.00` has too few letters to be a name. */
+const NAME = /\p{L}{4}/u;
 
 /** On a line that reads `[ ] hours [ ] minutes`, each text names the field before it. */
 function fieldOfUnit(screen: Screen, unit: ScreenNode): ScreenNode | undefined {
   const isWord = (it: ScreenNode) =>
     it.children.length === 0 && /\p{L}/u.test(nameOf(it)) && !isControl(ownerOf(screen, it));
-  const isNameless = (it: ScreenNode) =>
-    isField(it) && it.label === "" && it.hint.length <= LONGEST_FORMAT_HINT;
-  const line = screen.nodes.filter((it) =>
-    it.visible && sharesRow(it, unit) && (isField(it) || isWord(it))
+  const isNameless = (it: ScreenNode) => isField(it) && it.label === "" && !NAME.test(it.hint);
+  // A side bar at the same height is no part of the line.
+  const group = closest(
+    unit,
+    (it) => !it.parent || descendantsOf(screen, it).filter(isField).length > 1,
+  )!;
+  const cells = descendantsOf(screen, group).filter((it) =>
+    it.visible && (isField(it) || isWord(it))
   );
-  const alternates = line.length >= 4 && line.length % 2 === 0 &&
-    line.every((it, at) => at % 2 === 0 ? isNameless(it) : !isField(it));
-  const at = line.indexOf(unit);
-  return alternates && at % 2 === 1 ? line[at - 1] : undefined;
+  const at = cells.indexOf(unit);
+  if (at < 1) return;
+  let [start, end] = [at, at + 1];
+  while (start > 0 && sharesRow(cells[start - 1], unit)) start--;
+  while (end < cells.length && sharesRow(cells[end], unit)) end++;
+  const line = cells.slice(start, end);
+  const alternates = line.length % 2 === 0 &&
+    line.every((it, place) => place % 2 === 0 ? isNameless(it) : !isField(it));
+  if (!alternates || isField(unit)) return;
+  const [field, next] = [cells[at - 1], cells[at + 1]];
+  const isNear = gapBetween(field, unit) <= 2 * heightOf(unit.bounds);
+  const isOverNext = next && isField(next) && sharesColumn(unit, next) && isOnOrUnder(unit, next) &&
+    !sharesColumn(field, next);
+  return isNear && !isOverNext ? field : undefined;
+}
+
+function gapBetween({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): number {
+  return Math.max(a.left, b.left) - Math.min(a.right, b.right);
 }
 
 /** A form with two columns may list both captions, and then both fields. */

@@ -60,7 +60,7 @@ export function hitTest(screen: Screen, node: ScreenNode): HitResult {
   }
   // A tap meant for a row must not land on a button inside it.
   const inner = descendantsOf(screen, node).filter((it) => it.visible && isControl(it));
-  const own = node.clickable && inner.length < MOST_PIECES
+  const own = (node.clickable || node.native?.longClickable) && inner.length < MOST_PIECES
     ? inner.reduce((left, it) => without(left, it.bounds), free)
     : free;
   return pointIn(own.length > 0 ? own : free, centerOf(shown));

@@ -25,6 +25,10 @@ const SWAP = `<style>.row:hover span, .row:not(:hover) button { display: none }<
   </div><p id="list">Following</p>
   <script>list.addEventListener("click", () => say("Wrong one"))</script>`;
 
+const REPLACED = `<div style="margin: 560px 0 0 700px; width: 100px"
+    onmouseenter="innerHTML = '<button style=width:100px onclick=say(&quot;Removed&quot;)>Remove</button>'">
+    <a href="#file">report.pdf</a></div>`;
+
 const LINKED = `<style>.card:not(:hover) a { display: none }</style>
   <div class="card" style="position: relative; width: 200px; margin: 300px 0 0 600px">
     <p style="height: 80px; margin: 0">Blue shirt</p>
@@ -39,6 +43,7 @@ Deno.test("a button that comes up under the mouse does not take the tap", async 
     "/row": page(ROW),
     "/swap": page(SWAP),
     "/linked": page(LINKED),
+    "/replaced": page(REPLACED),
   });
   await using lab = await browserLab(["plan", "maestro"], DESKTOP);
   const run = (format, path, ...steps) => lab.run(format, site.url(path), steps, { waitMs: 3000 });
@@ -61,6 +66,10 @@ Deno.test("a button that comes up under the mouse does not take the tap", async 
     const result = await run("maestro", "/swap", { tap: "Following" });
     assertVerdict(result, "TARGET_COVERED");
     assert.match(result.replies[0].error.details.outline, /"Ready" #out/);
+  });
+
+  await t.step("nor does a button that replaces a link", async () => {
+    assertVerdict(await run("plan", "/replaced", { tap: "report.pdf" }), "TARGET_COVERED");
   });
 
   await t.step("a link over the whole card takes the tap", async () => {
@@ -86,6 +95,21 @@ Deno.test("an open list's option comes before the same words on the page", async
   );
 });
 
+Deno.test("a touch enters a frame from another site", async (t) => {
+  const pages = { "/pay": page(`<button onclick="say('Paid')">Pay</button>`) };
+  await using site = servePages(pages);
+  await using lab = await browserLab(["plan"]);
+  for (const top of [100, 740]) {
+    await t.step(`${top} px from the top`, async () => {
+      pages[`/${top}`] = page(
+        `<iframe style="margin-top: ${top}px" src="${site.otherSite("/pay")}"></iframe>`,
+      );
+      const steps = [{ tap: "Pay" }, { see: "Paid" }];
+      assertVerdict(await lab.run("plan", site.url(`/${top}`), steps), "pass");
+    });
+  }
+});
+
 const task = (gap) =>
   `<div style="font-size: 12px; margin-bottom: ${gap}px"><span id="task">Task 1</span></div>
   <button onclick="event.stopPropagation(); say('Deleted')">Delete task</button>
@@ -95,6 +119,8 @@ Deno.test("an input changes nothing beside its target", async (t) => {
   await using site = servePages({
     "/near": page(task(0)),
     "/far": page(task(30)),
+    "/card": page(`<style>h3:hover { color: red }</style><a href="#post" onclick="say('Opened')">
+      <div><small id="topic">Travel</small></div><h3 style="margin: 0">Ten days in Peru</h3></a>`),
     "/terms": page(`<input id="box" type="checkbox" onchange="say('Ticked')">
       <label id="terms" for="box" style="display: inline-block">
         I agree to the <a href="#t" onclick="say('Read')">Terms of Service</a></label>`),
@@ -106,6 +132,7 @@ Deno.test("an input changes nothing beside its target", async (t) => {
   await using lab = await browserLab(["maestro"]);
   const rows = {
     "a touch stays on words with room around them": ["/far", { tapId: "task" }, { see: "Opened" }],
+    "a touch may move inside one link": ["/card", { tapId: "topic" }, { see: "Opened" }],
     "a label is tapped beside its link": ["/terms", { mauto: "tap --id terms" }, { see: "Ticked" }],
     "a scroll does not count in a number field": [
       "/number",

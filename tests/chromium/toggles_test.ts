@@ -13,6 +13,11 @@ const TAPS = {
     "News",
     "warn",
   ],
+  "a label of two parts, whose box refuses": [
+    `<label><input type="checkbox" ${REFUSES}> <span>News</span> <small>Each day</small></label>`,
+    "News",
+    "warn",
+  ],
   "a label beside a box that refuses": [
     `<input id="box" type="checkbox" ${REFUSES}><label for="box">News</label>`,
     "News",

@@ -52,6 +52,8 @@ const line = (...cells) => () => {
 const units = [
   [["#h", "hours", "#m", "minutes"], "hours", "h"],
   [["#h", "hours", "#m", "minutes"], "minutes", "m"],
+  [["#weight", "kg"], "kg", "weight"],
+  [["#product", 150, "Weight", "#weight", "kg"], "Weight", "weight"],
   [["Min", "#min", "Max", "#max", "km"], "Max", "max"],
   [["Min", "#min", "Max", 90, "#max", "km"], "Max", "max"],
   [["Min", "#min", "Max", "#max"], "Max", "max"],

@@ -70,6 +70,8 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
     const reply = await run("launch.yaml", ...REPORTS);
     assert.deepEqual([reply.exit, reply.data.tests[0].steps[0].id], [0, "1"]);
     assertNowhere("Wombat", reply);
+    await box.write("short.yaml", maestro("", "launchApp: { arguments: { cvv: x7q } }"));
+    assertNowhere("x7q", await run("short.yaml", ...REPORTS));
   });
 
   await t.step("one flow's secret hides nothing from the next, and breaks no path", async () => {

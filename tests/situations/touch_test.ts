@@ -34,6 +34,47 @@ Deno.test("a touch has one outcome in every format", (t) =>
       touched: ["sync"],
     },
 
+    ...Object.fromEntries(
+      [["Checkout", "warn"], ["Next question", "pass"]].map(([text, verdict]) => [
+        `a switch goes back under ${text}, as another text comes`,
+        {
+          app(phone) {
+            let flippedAt;
+            const onTap = () => flippedAt = phone.treeReads;
+            return () => {
+              const isBack = phone.treeReads > flippedAt + 1;
+              const checked = flippedAt !== undefined && !isBack;
+              const sync = { kind: "switch", id: "sync", text: "Sync", checked, onTap };
+              return isBack ? [{ text }, sync, { text: "Tip" }] : [title, sync];
+            };
+          },
+          formats: ["plan", "maestro"],
+          steps: [{ tap: "Sync" }, { see: "Tip" }],
+          verdict,
+        },
+      ]),
+    ),
+
+    "a long press on a row stays off the button in its middle": {
+      app() {
+        let isPressed = false;
+        const play = {
+          kind: "button",
+          id: "play",
+          text: "Play",
+          at: [440, 0, 200, 200],
+          onTap() {},
+        };
+        const onLongPress = () => isPressed = true;
+        const row = { kind: "group", id: "note", height: 200, children: [play], onLongPress };
+        return () => isPressed ? [{ text: "1 selected" }] : [title, row];
+      },
+      formats: ["plan"],
+      steps: [{ mauto: "long-press --id note" }, { see: "1 selected" }],
+      verdict: "pass",
+      touched: ["note"],
+    },
+
     "a target that comes late": {
       app() {
         const [clock, views] = [stopwatch(), checkout()];

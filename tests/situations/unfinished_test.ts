@@ -117,7 +117,7 @@ const asking = (result) => (phone) => {
   const answer = () => (phone.app.dialog = null, clock.start());
   const ask = () => phone.app.dialog = confirmDialog("Sure?", "This replaces it", answer);
   return () => [
-    { ...button("save", "Save", ask), enabled: clock.ms < 0 },
+    { ...button("save", clock.ms < 0 ? "Save" : "Processing", ask), enabled: clock.ms < 0 },
     { text: clock.ms < 1000 ? "Profile" : result },
   ];
 };

@@ -22,6 +22,14 @@ Deno.test("warnings and skipped tests in every view", async (t) => {
     element_description: "Shop",
   };
 
+  await t.step("a switch that is neither true nor false is named", async () => {
+    const file = await scenario("switch", { steps: [{ ...step, clear: 1 }], assertions: [check] });
+    assert.match(
+      (await box.mauto("run", file)).hint,
+      /clear is ignored unless it is true or false/,
+    );
+  });
+
   await t.step("what a scenario says and no step honours is named", async () => {
     const steps = [{ ...step, assertions: [] }];
     const assertions = [{ ...check, expected_value: "Store" }, {

@@ -111,6 +111,9 @@ function nodeOf({ name, attributes: has, children }: XmlElement, isToast = false
     children: children.map((child) => nodeOf(child)),
   };
   if (showsHint && text !== "") node.native = { text };
+  if (has["long-clickable"] === "true" && !clickable && children.length > 0) {
+    node.native = { ...node.native, longClickable: "true" };
+  }
   if (has.error) node.native = { ...node.native, error: has.error };
   refineRoles(node);
   return node;

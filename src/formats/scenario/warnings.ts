@@ -113,6 +113,10 @@ function* inStep({ scenario }: ScenarioFile, step: ScenarioStep, at: string): Ge
   if (opposite && target && step.value && !/^\d+$/.test(step.value)) {
     yield flaw("ignored_field", `${at}/value`, `value is ignored by ${action}`);
   }
+  for (const key of ["clear", "cold"] as const) {
+    if (step[key] === undefined || typeof step[key] === "boolean") continue;
+    yield flaw("ignored_field", `${at}/${key}`, `${key} is ignored unless it is true or false`);
+  }
   if (action === "launch_app" && step.cold === undefined) {
     yield advice("launch_cold_implicit", at, 'it restarts the app; "cold": false would not');
   }

@@ -57,6 +57,9 @@ export function setValueAt(at, value) {
   return null;
 }
 
+/** Blanks that a mask writes as letters: `dd/mm/yyyy`, `TT.MM.JJJJ`, `HH:MM`. */
+const LETTER_BLANKS = /^(\p{L})\1+([/.: -](\p{L})\3+)+$/u;
+
 /**
  * The tap that gives the focus leaves the caret wherever it landed. A selection stays, as does a
  * caret that a mask has put before its blanks.
@@ -67,6 +70,7 @@ function caretToEnd() {
   if (!hasFreshFocus()) return;
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     if (!/[\p{L}\p{N}]/u.test(field.value.slice(field.selectionStart ?? 0))) return;
+    if (LETTER_BLANKS.test(field.value)) return;
     if (CSS.supports("-moz-appearance", "none")) return fieldCaretToEnd(field);
   }
   if (selection?.type === "Caret") selection.modify("move", "forward", "documentboundary");

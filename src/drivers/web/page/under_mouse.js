@@ -6,14 +6,15 @@ import { ancestry, elementAt, focusedElement, matches } from "./flat_tree.js";
 
 /** A taller button may be a card. */
 const TALLEST_BUTTON = 64;
+/** How much of its box another element covers if it stands for a control, or for a card. */
+const COVERED = { control: 0.5, card: 0.8 };
 
 /** What lay at the point, from the inside out. @type {{ chain: Element[], name: string, controlBox?: Box }} */
 let pointedAt = { chain: [], name: "" };
 
 /**
- * A row or a card may show a control of its own once the mouse is there, so call this first.
- * False for an ordinary button or field: nothing comes up over
- * those, and to look costs a frame.
+ * Call it before the mouse comes, at which a row or a card may show a control of its own. Gives
+ * whether to look for one. That costs a frame, and nothing comes up over an ordinary button or field.
  * @param {Point} at
  */
 export function watchPoint(at) {
@@ -40,26 +41,29 @@ export function controlBroughtTo(at) {
 /** As "Unfollow" takes that of "Following". @param {Element} control */
 function takesPlaceOfControl(control) {
   const { chain, controlBox } = pointedAt;
-  return !!controlBox && !chain.find(isControl)?.isConnected &&
-    fillsMostOf(control, controlBox, 0.5);
+  const earlier = chain.find(isControl);
+  return !!controlBox && earlier?.localName === control.localName && !earlier.isConnected &&
+    covers(control, controlBox, COVERED.control);
 }
 
 /** A link over a whole card leads where a tap on the card should. @param {Element} control */
 function isCardLink(control) {
   const card = ancestry(control).find((it) => pointedAt.chain.includes(it));
-  return !!card && matches(control, "a[href]") &&
-    fillsMostOf(control, card.getBoundingClientRect(), 0.8);
+  const leadsOn = matches(control, "a[href]:not([href='#'], [href^='javascript:'])");
+  const box = card?.getBoundingClientRect();
+  return !!box && leadsOn && box.height > TALLEST_BUTTON && covers(control, box, COVERED.card);
 }
 
 /** @param {Element} element @param {Box} box @param {number} share */
-function fillsMostOf(element, box, share) {
+function covers(element, box, share) {
   const size = (/** @type {Box} */ it) =>
     Math.max(0, it.right - it.left) * Math.max(0, it.bottom - it.top);
   return size(overlap(element.getBoundingClientRect(), box)) >= size(box) * share;
 }
 
 /**
- * A focused number field counts up or down at the wheel. Gives how far below the point it has ended.
+ * A focused number field counts up or down at the wheel. Gives how far down the mouse must move
+ * to be off it.
  * @param {Point} at
  */
 export function pastNumberField(at) {

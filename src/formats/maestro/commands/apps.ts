@@ -28,7 +28,8 @@ function extraOf(node: YamlNode, what: string): Value<Extra> {
   return fixedValue(String(value) === text.toLowerCase() ? value : text);
 }
 
-const SHORTEST_SECRET = 4;
+/** A switch such as `skipPin: 1` has a secret's name too. */
+const SWITCH = /^(0|1|yes|no|on|off)$/i;
 
 /** The names of `arguments` take `${...}` too. */
 function argumentsOf(
@@ -42,9 +43,8 @@ function argumentsOf(
     name: valueOf({ kind: "scalar", text, value: text, quoted: true, at: node!.at }, what, asText),
     value: extraOf(node!, `${what}.${text}`),
   }));
-  // A flag such as `skipPin: 1` has a secret's name too.
   const noteSecret = (name: string, value: string) =>
-    value.length >= SHORTEST_SECRET && secrets.addVariable(name, value);
+    !SWITCH.test(value) && secrets.addVariable(name, value);
   // A report shows the flow's lines, also those that never ran.
   for (const [name, node] of Object.entries(nodes)) {
     if (node?.kind === "scalar" && !node.text.includes("${")) noteSecret(name, node.text);

@@ -1,0 +1,89 @@
+/** What a page holds after a choice in its list, or after typing. */
+import assert from "node:assert/strict";
+import { servePages } from "../support/web.ts";
+import { page } from "./pages.ts";
+import { assertVerdict, browserLab } from "./table.ts";
+
+const select = (options, onchange = "say('Chose ' + value)") =>
+  `<select aria-label="Status" onchange="${onchange}">
+    ${["Choose", ...options].map((it) => `<option>${it}`).join("")}</select>
+  <ul style="margin-top: 200px"><li onclick="say('Wrong one')">Active</ul>`;
+const choose = (text) => ({ mauto: `set-value ${text} --label Status` });
+
+/** As CodeMirror 5 does, it draws its text itself, and takes keys in a textarea out of sight. */
+const EDITOR = `<pre id="code" onclick="keys.focus()">select 1</pre>
+  <div style="height: 0; overflow: hidden"><textarea id="keys"></textarea></div>
+  <script>
+    let kept = code.textContent, isSelected;
+    keys.onkeydown = ({ key, ctrlKey, metaKey }) => {
+      if (key === "Backspace" && isSelected) kept = "";
+      isSelected = key === "a" && (ctrlKey || metaKey);
+    };
+    keys.oninput = () => say("Holds " + kept + keys.value);
+  </script>`;
+
+/** It shows its blanks as it takes the focus, and each digit fills the one at the caret. */
+const MASK = `<input id="date"><script>
+    date.onclick = () => (date.value = "dd/mm", date.setSelectionRange(0, 0));
+    date.onkeydown = (event) => {
+      event.preventDefault();
+      const at = date.selectionStart;
+      if (at < 5) date.setRangeText(event.key, at, at + 1, "end");
+      say("Holds " + date.value);
+    };
+  </script>`;
+
+const notes = (more) => `<textarea id="notes" ${more}></textarea>`;
+const ADDRESS = { type: "Flat 1\n2 Main St", into: "notes" };
+
+/** By name: the page, the steps, the verdict, and what the page has then said. */
+const CASES = {
+  "the entry's words are on the page too": [
+    select(["Active", "Paused"]),
+    [choose("Active")],
+    "pass",
+    "Chose Active",
+  ],
+  "they are only on the page": [select(["Paused"]), [choose("Active")], "NODE_NOT_FOUND", "Ready"],
+  "entries differ in case alone": [
+    select(["MB", "Mb"]),
+    [choose("Mb"), choose("MB")],
+    "pass",
+    "Chose MB",
+  ],
+  "two entries are equal": [select(["Ada", "Ada"]), [choose("Ada")], "AMBIGUOUS_MATCH", "Ready"],
+  "a choice removes its list": [
+    select(["Paused"], "say('Chose ' + value); this.remove()"),
+    [choose("Paused")],
+    "pass",
+    "Chose Paused",
+  ],
+  "a code editor is cleared": [
+    EDITOR,
+    [{ tap: "select 1" }, { mauto: 'type --clear "select 2"' }],
+    "pass",
+    "Holds select 2",
+  ],
+  "a mask's blanks are letters": [MASK, [{ type: "14/03", into: "date" }], "pass", "Holds 14/03"],
+  "a line break arrives": [notes(""), [ADDRESS], "pass", "Ready"],
+  "a line break is lost": [
+    notes(`onkeydown="return event.key !== 'Enter'"`),
+    [ADDRESS],
+    "VERIFY_TIMEOUT",
+    "Ready",
+  ],
+};
+
+Deno.test("a page takes the value that was meant, or the step fails", async (t) => {
+  const pages = {};
+  await using site = servePages(pages);
+  await using lab = await browserLab(["maestro"]);
+  for (const [name, [html, steps, verdict, said]] of Object.entries(CASES)) {
+    await t.step(name, async () => {
+      const path = `/${Object.keys(pages).length}`;
+      pages[path] = page(html);
+      assertVerdict(await lab.run("maestro", site.url(path), steps), verdict);
+      assert.equal((await lab.mauto("find", "--id", "out")).data.matches[0].text, said);
+    });
+  }
+});
