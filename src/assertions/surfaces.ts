@@ -1,4 +1,5 @@
 /** Telling a dialog, a title, a toast and a loading screen from the tree. */
+import { intersect } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { nameOf, shortId } from "../screen/text.ts";
 import {
@@ -60,8 +61,13 @@ function isProse(screen: Screen, node: ScreenNode): boolean {
 
 /** The texts near the top that could be a title, in reading order. */
 export function headlinesOf(screen: Screen): ScreenNode[] {
+  const bars = visibleNodes(screen).filter(({ type }) => type.endsWith("NavigationBar"));
+  // On iOS, a sheet's own bar lies over that of the screen behind it.
+  const isBehindSheet = (bar: ScreenNode) =>
+    bars.some((other) => other.index >= bar.end && intersect(other.bounds, bar.bounds));
   return inReadingOrder(
     visibleNodes(screen).filter((node) =>
+      !closest(node, (it) => bars.includes(it) && isBehindSheet(it)) &&
       node.bounds.top < screen.size.height * 0.25 && shareOf(screen, node) < 0.3 &&
       isProse(screen, node) && !closest(node, (it) => it.role === "list")
     ),

@@ -131,13 +131,13 @@ function outermostWebView(node: ScreenNode | null): ScreenNode | undefined {
 }
 
 /** Ids of layers that swallow touches without saying that they are clickable. */
-const SHIELD = /(^|\/)(scrim|backdrop|touch_outside|snackbar)$/i;
+const SHIELD = /(^|\/)(scrim|backdrop|touch_outside|snackbar|PopoverDismissRegion)$/i;
 /** A dump lists siblings by place, not by depth, so a background can come after what is on it. */
 const BACKGROUND = /(^|[/_])(bg|background)(_|$)/i;
 
-/** An alert of Android's or of iOS's takes every touch, also those beside it. */
+/** An alert, and an action sheet of iOS, takes every touch, also those beside it. */
 function isAlert({ id, type }: ScreenNode): boolean {
-  return id.endsWith(":id/parentPanel") || type === "Alert" || type === "XCUIElementTypeAlert";
+  return id.endsWith(":id/parentPanel") || /^(XCUIElementType)?(Alert|Sheet)$/.test(type);
 }
 
 /** An unmarked dialog: a box that floats clear of all edges, with a message and a button. */

@@ -15,6 +15,7 @@ const ELEMENT_TYPES = {
   Other: 1,
   Application: 2,
   Window: 4,
+  Sheet: 5,
   Alert: 7,
   Button: 9,
   Keyboard: 19,

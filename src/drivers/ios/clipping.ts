@@ -10,6 +10,10 @@ import { shortType } from "./roles.ts";
 export function applyClipping(node: RawNode, clip: Rect | null, bars: Rect[] = []): void {
   if (clip) node.clip = clip;
   else node.hidden = true;
+  const source = sourceOfLabel(node);
+  if (clip && source !== node && areaOf(source.bounds) > 0 && !intersect(source.bounds, clip)) {
+    node.clip = { ...clip, bottom: clip.top };
+  }
   const children = node.children ?? [];
   const inner = clip && clipWithin(node, clip, bars);
   const barsHere = children.filter(({ role }) => role === "toolbar").map(({ bounds }) => bounds);
@@ -19,6 +23,13 @@ export function applyClipping(node: RawNode, clip: Rect | null, bars: Rect[] = [
     const childClip = inner && isRow ? intersect(child.bounds, inner) : inner;
     applyClipping(child, childClip, child.role === "toolbar" ? [] : [...bars, ...barsHere]);
   }
+}
+
+/** React Native gives a wrapper its child's label. The wrapper's margin may show while the child does not. */
+function sourceOfLabel(node: RawNode): RawNode {
+  const [only, other] = node.children ?? [];
+  const isWrapper = node.role === "group" && !!node.label && !other && only?.label === node.label;
+  return isWrapper ? sourceOfLabel(only) : node;
 }
 
 function clipWithin(node: RawNode, clip: Rect, bars: Rect[]): Rect | null {

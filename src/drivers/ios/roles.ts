@@ -1,5 +1,5 @@
 /** What an XCUITest element means, whichever tool reported it. */
-import type { Rect } from "../../core/geometry.ts";
+import { heightOf, type Rect, widthOf } from "../../core/geometry.ts";
 import type { RawNode, Role } from "../../core/screen.ts";
 
 /** An element in XCUITest's own terms. An absent text is `""`. */
@@ -77,7 +77,7 @@ export function iosNode(element: IosElement): RawNode {
     type,
     role,
     bounds,
-    text: valueIsState || showsHint ? "" : shown,
+    text: valueIsState || showsHint || hasUndrawnValue(element) ? "" : shown,
     label,
     hint: element.placeholder,
     id: element.identifier || (name === label ? "" : name),
@@ -91,4 +91,15 @@ export function iosNode(element: IosElement): RawNode {
     scrollable: role === "list" || role === "scroll",
     native: { name, value: password ? "" : value },
   };
+}
+
+/** A scroll bar is this thick, and is labelled "Vertical scroll bar, 3 pages" in the user's language. */
+const SCROLL_BAR = { thinnest: 30, thickest: 33, label: /[,，、،].*\p{Nd}/u };
+
+/** A scroll bar's value is its position, and a cell repeats the state of its switch. */
+function hasUndrawnValue({ type, label, value, bounds }: IosElement): boolean {
+  if (shortType(type) === "Cell") return value === "0" || value === "1";
+  const thickness = Math.min(widthOf(bounds), heightOf(bounds));
+  return shortType(type) === "Other" && value.includes("%") && SCROLL_BAR.label.test(label) &&
+    thickness >= SCROLL_BAR.thinnest && thickness <= SCROLL_BAR.thickest;
 }

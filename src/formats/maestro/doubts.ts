@@ -36,6 +36,9 @@ export function doubtAbout(
   if (use === "check" && isInBar) {
     return `${name} belongs to the system's bars, and nothing in the app matches`;
   }
+  if (use === "check" && node.windowKind === "keyboard") {
+    return `${name} belongs to the keyboard, and nothing in the app matches`;
+  }
   if (criteria.checked === false && toggleState(toggleFor({ screen, node })) === "mixed") {
     return `${name} is partly checked, which Maestro counts as not checked`;
   }
