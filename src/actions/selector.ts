@@ -8,7 +8,7 @@ import type { Device } from "../device/device.ts";
 import { captioned } from "../screen/caption.ts";
 import { lastingId } from "../screen/lasting_id.ts";
 import { describeQuery, findAll, findToasts, nearestTexts, type Query } from "../screen/query.ts";
-import { titlesByFitness } from "../screen/rows.ts";
+import { titlesOf } from "../screen/row_titles.ts";
 import { nameOf, normalize, quote, shortId } from "../screen/text.ts";
 import {
   closest,
@@ -160,10 +160,8 @@ export function distinguishingKey(
   node: ScreenNode,
 ): ["id" | "role" | "within", string] | undefined {
   const titles = (box: ScreenNode) =>
-    titlesByFitness(
-      descendantsOf(screen, box).filter((it) => it.visible && it.role !== "textfield"),
-    )
-      .map(nameOf).filter((name) => name !== nameOf(node));
+    descendantsOf(screen, box).filter((it) => it.visible && it.role !== "textfield").map(nameOf)
+      .filter((name) => name && name !== nameOf(node));
   const row = closest(node.parent, (box) => titles(box).length > 0);
   const idOf = (it?: ScreenNode) => it && lastingId({ screen, node: it }) || "";
   const box = closest(node.parent, (it) => idOf(it) !== "");
@@ -172,7 +170,8 @@ export function distinguishingKey(
     // A role says what the element is, whereas a text near it may have nothing to do with it.
     ["role", shownRole(ownerOf(screen, node))],
     ["role", node.role],
-    ...(row ? titles(row).slice(0, 3) : []).map((title): ["within", string] => ["within", title]),
+    ...[titlesOf({ screen, node }).map(nameOf), row ? titles(row) : []]
+      .flatMap((names) => names.slice(0, 3)).map((title): ["within", string] => ["within", title]),
     ["within", idOf(box)],
   ];
   return options.find(([key, value]) => {

@@ -7,13 +7,13 @@ import { follow } from "../screen/identity.ts";
 import { findAll } from "../screen/query.ts";
 import { nameOf, normalize, quote, tidy } from "../screen/text.ts";
 import { descendantsOf, describe, holds, isField, isWheel } from "../screen/tree.ts";
-import type { ActionContext } from "./context.ts";
+import { type ActionContext, raise } from "./context.ts";
 import type { EffectCheck } from "./effect.ts";
 import { presenceOf } from "./expect.ts";
 import { type InputResult, sendInput } from "./input.ts";
 import { warnWhile } from "./last_action.ts";
 import { locate, type Locator, type Target } from "./locate.ts";
-import { failureOf } from "./poll.ts";
+import { failureOf, type Retry } from "./poll.ts";
 import { scrollTo } from "./scroll.ts";
 import { notFound } from "./selector.ts";
 import { settle } from "./settle.ts";
@@ -23,6 +23,8 @@ export interface SetValue {
   on: Locator;
   findMs?: number;
   value: string;
+  /** Its caller checks the outcome, or wants no check. So a choice may take its list away. */
+  mayLeave?: boolean;
 }
 
 export interface SetValueResult extends InputResult {
@@ -90,7 +92,13 @@ export async function setValue(context: ActionContext, action: SetValue): Promis
     return { status: "VERIFIED", before, after: before, target, held: valueOf(target) };
   }
   const now = await way(context, target, value);
-  if (!now) return { status: "DISPATCHED", reason: "the list has gone", before, target };
+  if (!now) {
+    const reason = "the list has gone, so its value could not be read back";
+    if (!action.mayLeave) {
+      raise(context, context.profile.noEffect, new Failure("VERIFY_TIMEOUT", reason));
+    }
+    return { status: "DISPATCHED", reason, before, target };
+  }
   const held = valueOf(now);
   if (isSet(held, value)) {
     if (held !== valueOf(target)) warnIfUndone(context, now, valueOf(target));
@@ -231,49 +239,50 @@ const byChoosing: Way = async (context, target, value) => {
   const { device } = context;
   const isOpen = target.node.type === "select" &&
     target.node.children.some((it) => it.visible);
-  const entry = entryOf(target, value);
+  const name = `the entry ${quote(value)}`;
+  const find: Locator["find"] = (screen) => {
+    const entry = entriesOf(target, screen, value).at(-1);
+    return entry ? { found: entry } : notFound(screen, { text: value });
+  };
   if (!isOpen) await tap(context, { on: target.at });
   await scrollTo(context, {
-    condition: presenceOf(device, entry, "choose"),
+    condition: presenceOf(device, { name, find }, "choose"),
     direction: "down",
     within: (screen) => isOpen ? follow(target, screen) : listOn(screen, target.screen),
   });
-  await tap(context, { on: entry });
+  await tap(context, {
+    on: { name, find: (screen) => tieIn(target, screen, value) ?? find(screen) },
+  });
   return await onceSettled(context, target);
 };
 
 /** Never the same words elsewhere, as in the table that the list filters. */
-function entryOf(list: Element, text: string): Locator {
-  const isOfPage = list.node.type === "select";
-  const find: Locator["find"] = (screen) => {
-    const select = isOfPage && follow(list, screen);
-    const entries = findAll(screen, { text })
-      .filter((it) =>
-        isOfPage ? select && it !== select && holds(select, it) : isNew(it, list.screen)
-      );
-    const asWritten = entries.filter((it) => tidy(it.text) === tidy(text));
-    const best = asWritten.length > 0 ? asWritten : entries;
-    if (best.length === 0) return notFound(screen, { text });
-    // A list that the app draws may repeat an entry, as a heading or for screen readers.
-    if (best.length === 1 || !isOfPage) return { found: best.at(-1)! };
-    return {
-      code: "AMBIGUOUS_MATCH",
-      reason: `the list has ${best.length} such entries`,
-      final: true,
-      more: () => ({ hint: "The list is open: `mauto observe`, and tap the entry by its ref." }),
-    };
-  };
-  return { name: `the entry ${quote(text)}`, find };
+function entriesOf(list: Element, screen: Screen, text: string): ScreenNode[] {
+  const select = list.node.type === "select" && follow(list, screen);
+  const isEntry = (node: ScreenNode) =>
+    list.node.type === "select"
+      ? select && node !== select && holds(select, node)
+      : !list.screen.nodes.some((old) => isInPlaceOf(old, node) && nameOf(old) === nameOf(node));
+  const entries = findAll(screen, { text }).filter(isEntry);
+  const asWritten = entries.filter((it) => tidy(it.text) === tidy(text));
+  return asWritten.length > 0 ? asWritten : entries;
 }
 
-function isNew(node: ScreenNode, before: Screen): boolean {
-  return !before.nodes.some((old) =>
-    old.type === node.type && sameRect(old.bounds, node.bounds) &&
-    (node.scrollable || nameOf(old) === nameOf(node))
-  );
+/** Only a `<select>` tells two Portlands from one Canada that is listed under "Popular" too. */
+function tieIn(list: Element, screen: Screen, text: string): Retry | undefined {
+  const { size } = new Set(entriesOf(list, screen, text).map((it) => it.native?.optionValue));
+  if (size < 2) return;
+  const hint = "Tap the list, and then the entry with --nth.";
+  const reason = `the list has ${size} such entries`;
+  return { code: "AMBIGUOUS_MATCH", reason, final: true, more: () => ({ hint }) };
+}
+
+function isInPlaceOf(old: ScreenNode, node: ScreenNode): boolean {
+  return old.type === node.type && sameRect(old.bounds, node.bounds);
 }
 
 /** The scroller that has opened, so that the page behind it stays where it is. */
 function listOn(screen: Screen, before: Screen): ScreenNode | undefined {
-  return screen.nodes.findLast((it) => it.visible && it.scrollable && isNew(it, before));
+  const isNew = (node: ScreenNode) => !before.nodes.some((old) => isInPlaceOf(old, node));
+  return screen.nodes.findLast((it) => it.visible && it.scrollable && isNew(it));
 }

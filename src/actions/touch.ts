@@ -18,7 +18,15 @@ import { sameScreen } from "../screen/change.ts";
 import { hitTest, KEYBOARD } from "../screen/hit_test.ts";
 import { follow } from "../screen/identity.ts";
 import { nameOf, shortId, wordsIn } from "../screen/text.ts";
-import { closest, describe, isAppNode, isField, ownerOf, toggleState } from "../screen/tree.ts";
+import {
+  closest,
+  descendantsOf,
+  describe,
+  isAppNode,
+  isField,
+  ownerOf,
+  toggleState,
+} from "../screen/tree.ts";
 import type { ActionContext, Profile } from "./context.ts";
 import { tapWorked, toggleOf, touchWorked } from "./effect.ts";
 import { type InputOptions, type InputResult, screenFor, sendInput } from "./input.ts";
@@ -83,6 +91,16 @@ function focusedFieldFor(target: Target): Target {
   return "cover" in hit ? target : { screen, node: field, ...hit };
 }
 
+/** SwiftUI lists a toggle's whole row as a switch, and only the switch inside that takes the touch. */
+function atInnerSwitch(target: Target): Target {
+  const { screen } = target;
+  const row = ownerOf(screen, target.node);
+  const inner = screen.platform === "ios" && row.checkable &&
+    descendantsOf(screen, row).find((it) => it.checkable && it.visible);
+  const hit = inner && hitTest(screen, inner);
+  return hit && "at" in hit ? { ...target, ...hit } : target;
+}
+
 export async function tap(context: ActionContext, action: Tap): Promise<TouchResult> {
   const { device } = context;
   const sentBefore = device.sent;
@@ -125,7 +143,7 @@ async function aimAndTap(
   let screen: Screen | undefined;
   let at: Point;
   if (isLocator(on)) {
-    target = focusedFieldFor(await locate(context, on, { ...action, verb }));
+    target = atInnerSwitch(focusedFieldFor(await locate(context, on, { ...action, verb })));
     [screen, at] = [target.screen, action.pointOn?.(target) ?? target.at];
     onAim?.(target);
     context.onTarget?.({ ...target, at });
@@ -183,9 +201,12 @@ function warnIfUndone(context: ActionContext, target: Target, result: InputResul
   });
 }
 
+/** In their order: a ticked row may move down, and leave its place to an unticked one. */
 function keepsTexts(before: Screen, now: Screen): boolean {
-  const textsOn = ({ nodes }: Screen) => new Set(nodes.filter(isAppNode).map(nameOf));
-  return textsOn(before).isSubsetOf(textsOn(now));
+  const textsOn = ({ nodes }: Screen) => nodes.filter(isAppNode).map(nameOf).filter(Boolean);
+  const later = textsOn(now);
+  let from = 0;
+  return textsOn(before).every((text) => (from = later.indexOf(text, from) + 1) > 0);
 }
 
 export interface Line {

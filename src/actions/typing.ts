@@ -142,8 +142,8 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
     });
     const now = field && sent.after && follow(field, sent.after);
     const lostBreak = /\n./.test(rest) && now?.text.includes(text.replaceAll("\n", ""));
-    const holdsAll = now && !now.password && (now.text.includes("\n") || lostBreak);
-    if (holdsAll) Object.assign(result, await confirm(text));
+    const canReadBack = now && !now.password && (now.text.includes("\n") || lostBreak);
+    if (canReadBack) Object.assign(result, await confirm(text));
     else if (first === "") result.status = sent.status;
     else if (rest.length > 1) result.status = "DISPATCHED";
   }

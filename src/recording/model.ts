@@ -7,7 +7,7 @@ import type { Directive, FlowSelector } from "../formats/argent/flow.ts";
 import type { Binding } from "../formats/scenario/bindings.ts";
 import type { StepArgs } from "../runner/context.ts";
 import type { Query } from "../screen/query.ts";
-import type { NamedElement } from "../screen/rows.ts";
+import type { NamedElement } from "../screen/row_titles.ts";
 
 export const FORMATS = ["scenario", "flow", "maestro"] as const;
 export type Format = typeof FORMATS[number];

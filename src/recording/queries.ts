@@ -4,7 +4,7 @@ import type { Element, ScreenNode } from "../core/screen.ts";
 import { captioned } from "../screen/caption.ts";
 import { lastingId } from "../screen/lasting_id.ts";
 import { findAll, type Query } from "../screen/query.ts";
-import { titleOfRow } from "../screen/rows.ts";
+import { titleOfRow } from "../screen/row_titles.ts";
 import { nameOf, tidy } from "../screen/text.ts";
 import { deepName, hasNameApart, isControl, isField, ownerOf, shownRole } from "../screen/tree.ts";
 import type { TargetUse } from "./model.ts";
@@ -25,7 +25,9 @@ function* namesOf({ screen, node }: Element, use: TargetUse): Generator<Query> {
   if (text) yield* [{ text }, { text, role }];
   if (id) yield { id };
   const caption = use === "type" && screen.nodes.slice(0, node.index).findLast(nameOf);
-  if (caption && !isField(caption)) yield { text: tidy(nameOf(caption)) };
+  if (caption && !isField(caption) && /\p{L}/u.test(nameOf(caption))) {
+    yield { text: tidy(nameOf(caption)) };
+  }
   if (isControl(owner)) yield { role };
 }
 

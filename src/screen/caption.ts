@@ -9,8 +9,8 @@ import { closest, descendantsOf, isControl, isField, ownerOf } from "./tree.ts";
 export function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenNode) => boolean) {
   const own = closest(node, fits);
   if (own) return own;
-  const measured = fieldOfUnit(screen, node);
-  if (measured && fits(measured)) return measured;
+  const unit = readAsUnit(screen, node);
+  if (unit && fits(unit.field)) return unit.isSure ? unit.field : undefined;
   const isNameless = (it: ScreenNode) => it.role === "textfield" || nameOf(it) === "";
   const counts = (it: ScreenNode) => fits(it) || nameOf(it) !== "";
   const following = screen.nodes.slice(node.index + 1).filter(counts);
@@ -28,33 +28,40 @@ export function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenN
 /** A placeholder such as `HH` or `0.00` has too few letters to be a name. */
 const NAME = /\p{L}{4}/u;
 
-/** On a line that reads `[ ] hours [ ] minutes`, each text names the field before it. */
-function fieldOfUnit(screen: Screen, unit: ScreenNode): ScreenNode | undefined {
+/**
+ * In `[ ] hours [ ] minutes` and `[ ] kg`, each text names the field before it. That is not sure where
+ * the text could as well be the caption of the field after it.
+ */
+function readAsUnit(screen: Screen, text: ScreenNode) {
+  const { cells, line } = lineOf(screen, text);
+  const isNameless = (it: ScreenNode) => isField(it) && it.label === "" && !NAME.test(it.hint);
+  const alternates = line.length > 0 && line.length % 2 === 0 &&
+    line.every((it, place) => place % 2 === 0 ? isNameless(it) : !isField(it));
+  if (!alternates || isField(text)) return;
+  const [field, next] = [-1, 1].map((step) => cells[cells.indexOf(text) + step]);
+  const isNear = gapBetween(field, text) <= 2 * heightOf(text.bounds);
+  if (line.length > 2) return { field, isSure: isNear || text === line.at(-1) };
+  const mayNameNext = !!next && isField(next) && isOnOrUnder(text, next);
+  const headsOtherColumn = mayNameNext && sharesColumn(text, next) && !sharesColumn(field, next);
+  return isNear && !headsOtherColumn ? { field, isSure: !mayNameNext } : undefined;
+}
+
+/** The fields and words around a text, and those of them that follow one another on its line. */
+function lineOf(screen: Screen, text: ScreenNode) {
   const isWord = (it: ScreenNode) =>
     it.children.length === 0 && /\p{L}/u.test(nameOf(it)) && !isControl(ownerOf(screen, it));
-  const isNameless = (it: ScreenNode) => isField(it) && it.label === "" && !NAME.test(it.hint);
   // A side bar at the same height is no part of the line.
-  const group = closest(
-    unit,
-    (it) => !it.parent || descendantsOf(screen, it).filter(isField).length > 1,
-  )!;
+  const holdsFields = (it: ScreenNode) => descendantsOf(screen, it).filter(isField).length > 1;
+  const group = closest(text, (it) => !it.parent || holdsFields(it))!;
   const cells = descendantsOf(screen, group).filter((it) =>
     it.visible && (isField(it) || isWord(it))
   );
-  const at = cells.indexOf(unit);
-  if (at < 1) return;
+  const at = cells.indexOf(text);
+  if (at < 0) return { cells, line: [] };
   let [start, end] = [at, at + 1];
-  while (start > 0 && sharesRow(cells[start - 1], unit)) start--;
-  while (end < cells.length && sharesRow(cells[end], unit)) end++;
-  const line = cells.slice(start, end);
-  const alternates = line.length % 2 === 0 &&
-    line.every((it, place) => place % 2 === 0 ? isNameless(it) : !isField(it));
-  if (!alternates || isField(unit)) return;
-  const [field, next] = [cells[at - 1], cells[at + 1]];
-  const isNear = gapBetween(field, unit) <= 2 * heightOf(unit.bounds);
-  const isOverNext = next && isField(next) && sharesColumn(unit, next) && isOnOrUnder(unit, next) &&
-    !sharesColumn(field, next);
-  return isNear && !isOverNext ? field : undefined;
+  while (start > 0 && sharesRow(cells[start - 1], text)) start--;
+  while (end < cells.length && sharesRow(cells[end], text)) end++;
+  return { cells, line: cells.slice(start, end) };
 }
 
 function gapBetween({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): number {

@@ -1,8 +1,9 @@
 /** What makes an element the same one in a later read: not its place, but what it says and where. */
-import { edgesOf, sameRect } from "../core/geometry.ts";
+import { edgesOf, heightOf, sameRect } from "../core/geometry.ts";
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
-import { isRank, sharesRow } from "./rows.ts";
+import { boxOf, textsAround } from "./row_titles.ts";
+import { sharesRow } from "./rows.ts";
 import { digitless, nameOf } from "./text.ts";
 import {
   closest,
@@ -62,12 +63,6 @@ function compute(screen: Screen): string[] {
     return ownerOf(screen, node).role === "tab" ? "" : nameOf(heading);
   }
 
-  function titleAfterRank(node: ScreenNode, neighbour: ScreenNode | undefined): string {
-    if (!neighbour || !isRank(nameOf(neighbour))) return "";
-    const row = closest(neighbour, (it) => holds(it, node))!;
-    return titleAt(next[neighbour.index + 1], row.end);
-  }
-
   /** The steps of a form may use one field, under another caption each. */
   function captionOf(node: ScreenNode): string {
     const isNameless = isField(node) && node.label === "" && node.hint === "";
@@ -82,8 +77,9 @@ function compute(screen: Screen): string[] {
     // A counter or a clock beside a one-off element does not make it another element.
     const context = inRow ? beside : digitless(`${beside}\0${headingOver(node, neighbour)}`);
     const place = inRow && isInCutRow(screen, node, neighbour) ? edgesOf(node.bounds).join() : "";
-    const more = inRow ? titleAfterRank(node, neighbour) : digitless(captionOf(node) + question);
-    return `${own[index]}\0${context}${place}${more}`;
+    const more = inRow ? "" : digitless(captionOf(node) + question);
+    const titles = titlesAround({ screen, node });
+    return [`${own[index]}\0${context}`, place, more, titles].filter(Boolean).join("\0");
   });
   const placedCounts = countsOf(placed);
 
@@ -99,6 +95,20 @@ function compute(screen: Screen): string[] {
   });
 }
 
+/** A tag, a rank or a date may stand before a row's title. */
+const TITLES_COMPARED = 3;
+
+/** What tells a control from the same one in another row or card. */
+function titlesAround(element: Element): string {
+  const { screen, node } = element;
+  if (!isControl(node) && ownerOf(screen, node).role !== "button") return "";
+  const words = textsAround(element).map(nameOf).filter((it) => /\p{L}/u.test(it));
+  if (words.length > 0 || isField(node)) return words.slice(0, TITLES_COMPARED).join();
+  // A row of a form may have its name in a field.
+  const box = boxOf(element);
+  return box && descendantsOf(screen, box).find(isField)?.text || "";
+}
+
 /** All that an alert says. Two of them may have one title: "Are you sure?" */
 function questionOf(screen: Screen): string {
   const shown = visibleNodes(screen);
@@ -109,7 +119,12 @@ function questionOf(screen: Screen): string {
 /** The row's title is scrolled out, so only its place tells its button from the next such row's. */
 function isInCutRow(screen: Screen, node: ScreenNode, neighbour: ScreenNode | undefined): boolean {
   const row = rowOf(node);
-  if (!row?.parent?.visible || row.bounds.top > row.parent.visible.top) return false;
+  if (!row?.parent?.visible) return false;
+  const { visible: { top }, children: rows } = row.parent;
+  // Android cuts a row's bounds off at its list's.
+  const isShortened = screen.platform === "android" && row.bounds.top === top &&
+    rows.some((it) => heightOf(it.bounds) > heightOf(row.bounds));
+  if (row.bounds.top >= top && !isShortened) return false;
   const isButton = (it: ScreenNode) => {
     const owner = ownerOf(screen, it);
     return owner !== row && isControl(owner);
@@ -155,15 +170,15 @@ export function follow(
   if (!now || !node.checkable) return now;
 
   // A list of tasks removes or moves the row that is ticked, and another row takes its place.
-  const [title, titleNow] = [rowTitleOf(old, node), rowTitleOf(screen, now)];
+  const [title, titleNow] = [textOnLineOf(old, node), textOnLineOf(screen, now)];
   if (title === titleNow) return now;
-  const titles = alike(old, () => true).map((it) => rowTitleOf(old, it));
+  const titles = alike(old, () => true).map((it) => textOnLineOf(old, it));
   if (!titles.includes(titleNow) || titles.indexOf(title) !== titles.lastIndexOf(title)) return now;
-  return alike(screen, (it) => rowTitleOf(screen, it) === title)[0];
+  return alike(screen, (it) => textOnLineOf(screen, it) === title)[0];
 }
 
 /** The first text on a toggle's line. Its own comes last, since that may be its state: "ON". */
-function rowTitleOf(screen: Screen, toggle: ScreenNode): string {
+function textOnLineOf(screen: Screen, toggle: ScreenNode): string {
   const isOtherControl = (it: ScreenNode) =>
     it.checkable || (it.role === "button" && !holds(it, toggle));
   const isTitle = (it: ScreenNode) =>

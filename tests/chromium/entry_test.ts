@@ -51,10 +51,22 @@ const CASES = {
     "pass",
     "Chose MB",
   ],
-  "two entries are equal": [select(["Ada", "Ada"]), [choose("Ada")], "AMBIGUOUS_MATCH", "Ready"],
+  "one entry is listed twice": [select(["Ada", "Ada"]), [choose("Ada")], "pass", "Chose Ada"],
+  "two entries read the same": [
+    select(["Ada", "Ada"]).replace("<option>Ada", "<option value=7>Ada"),
+    [choose("Ada")],
+    "AMBIGUOUS_MATCH",
+    "Ready",
+  ],
   "a choice removes its list": [
     select(["Paused"], "say('Chose ' + value); this.remove()"),
     [choose("Paused")],
+    "warn",
+    "Chose Paused",
+  ],
+  "it does so, and shows what was expected": [
+    select(["Paused"], "say('Chose ' + value); this.remove()"),
+    [choose('Paused --expect-text "Chose Paused"')],
     "pass",
     "Chose Paused",
   ],
@@ -65,6 +77,12 @@ const CASES = {
     "Holds select 2",
   ],
   "a mask's blanks are letters": [MASK, [{ type: "14/03", into: "date" }], "pass", "Holds 14/03"],
+  "a unit names the field before it": [
+    `<input oninput="say('Weight ' + value)"> <span>kg</span><p>Notes</p><input>`,
+    [{ mauto: "type 5 --text kg" }],
+    "pass",
+    "Weight 5",
+  ],
   "a line break arrives": [notes(""), [ADDRESS], "pass", "Ready"],
   "a line break is lost": [
     notes(`onkeydown="return event.key !== 'Enter'"`),

@@ -40,7 +40,11 @@ Deno.test("TodoMVC is recorded in Chromium, from the shell and over MCP, and rep
       const { summary, warnings } = await m.ok("record finish");
       assert.equal(warnings, undefined);
       assert.equal(summary.filter((line) => /type into/i.test(line)).length, 2, summary.join("\n"));
-      assert.equal(summary.filter((line) => /\. tap/i.test(line)).length, 2, summary.join("\n"));
+      assert.equal(
+        summary.filter((line) => /\. (mauto )?tap/i.test(line)).length,
+        2,
+        summary.join("\n"),
+      );
       await box.ok("validate", file, "--strict");
 
       // With the recording's two still stored, the count would be wrong.

@@ -52,15 +52,15 @@ const line = (...cells) => () => {
 const units = [
   [["#h", "hours", "#m", "minutes"], "hours", "h"],
   [["#h", "hours", "#m", "minutes"], "minutes", "m"],
-  [["#weight", "kg"], "kg", "weight"],
-  [["#product", 150, "Weight", "#weight", "kg"], "Weight", "weight"],
+  [["#product", 150, "Weight", "#weight", "kg"], "Weight", undefined],
+  [["#h", 150, "hours", "#m", "minutes"], "hours", undefined],
   [["Min", "#min", "Max", "#max", "km"], "Max", "max"],
   [["Min", "#min", "Max", 90, "#max", "km"], "Max", "max"],
   [["Min", "#min", "Max", "#max"], "Max", "max"],
   [["#from", "to", "#until"], "to", "until"],
 ].map(([cells, caption, id]) => [`${caption} in ${cells.join(" ")}`, {
-  ...check(line(...cells), `type 2 --text ${caption}`, "pass"),
-  check: ({ app }) => assert.deepEqual(typedInto(app), [id]),
+  ...check(line(...cells), `type 2 --text ${caption}`, id ? "pass" : "VERIFY_TIMEOUT"),
+  check: ({ app }) => assert.deepEqual(typedInto(app), id ? [id] : []),
 }]);
 
 /** It empties them for the next row. */

@@ -79,7 +79,10 @@ export const setValue: Verb = defineVerb({
     const { on, findMs } = await targetInView(session, args, takesValue);
     return await act(session, args, {
       checked: true,
-      perform: () => session.perform({ kind: "setValue", on: on!, findMs, value: args.value }),
+      perform({ verify, expecting }) {
+        const mayLeave = verify === "none" || !!expecting;
+        return session.perform({ kind: "setValue", on: on!, findMs, value: args.value, mayLeave });
+      },
       reply: (result) => ({ data: { held: result.held, target: describeTarget(result) } }),
     });
   },

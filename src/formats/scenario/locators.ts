@@ -4,7 +4,7 @@ import { type MatchResult, textOf } from "../../assertions/subject.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { lastingId } from "../../screen/lasting_id.ts";
 import { describeQuery, findAll } from "../../screen/query.ts";
-import { titleOfRow } from "../../screen/rows.ts";
+import { titleOfRow, titlesOf } from "../../screen/row_titles.ts";
 import { nameOf, normalize, quote, shortId, tidy, wordsIn } from "../../screen/text.ts";
 import {
   deepName,
@@ -22,6 +22,7 @@ import type { Binding, BoundLocator, Neighbour } from "./bindings.ts";
 
 const LONGEST_TEXT = 80;
 const NEIGHBOURS_TRIED = 12;
+const TITLES_TRIED = 3;
 
 const isPositional = (locator: BoundLocator) =>
   locator.after !== undefined || locator.before !== undefined;
@@ -49,9 +50,10 @@ export function nodesBy(screen: Screen, locator: BoundLocator): ScreenNode[] {
   const neighbour = locator.after ?? locator.before;
   if (neighbour) {
     const anchors = findAll(screen, neighbour);
-    return anchors.length === 1
-      ? beside(screen, anchors[0], locator).splice(locator.nth ?? 0, 1)
-      : [];
+    if (anchors.length !== 1) return [];
+    // A row that has lost its button does not borrow the next row's.
+    return beside(screen, anchors[0], locator).splice(locator.nth ?? 0, 1)
+      .filter((node) => !rowOf(anchors[0]) || rowOf(node) === rowOf(anchors[0]));
   }
   // A caption answers for the role of its control, and then it is the control that is meant.
   const found = findAll(screen, locator).map((node) =>
@@ -98,11 +100,13 @@ export function bindingFor(
     const inRow = row && (row !== name || (locator.id && named))
       ? [{ ...locator, within: row }]
       : [];
-    const asNamed = within && !works(locator) ? [{ ...locator, within }] : [];
     const [key, value] = works(locator) ? [] : distinguishingKey(screen, locator, node) ?? [];
-    const circular = read && normalize(value ?? "") === normalize(name);
-    const distinguished = key && !circular ? [{ ...locator, [key]: value }] : [];
-    return [...inRow, locator, ...asNamed, ...distinguished].filter(works).slice(0, 1);
+    const titles = titlesOf({ screen, node }).slice(0, TITLES_TRIED).map((it) => tidy(nameOf(it)));
+    const narrowings = [["within", within], [key, value], ...titles.map((it) => ["within", it])];
+    const narrowed = narrowings
+      .filter(([key, value]) => key && value && !(read && normalize(value) === normalize(name)))
+      .map(([key, value]) => ({ ...locator, [key!]: value }));
+    return [...inRow, locator, ...narrowed].filter(works).slice(0, 1);
   };
   const id = lastingId({ screen, node });
   const naming = [
@@ -111,9 +115,7 @@ export function bindingFor(
   ];
   const ways = [
     ...naming,
-    ...naming.length === 0 && !["text", "group", "button"].includes(role)
-      ? [{ role }].filter(works)
-      : [],
+    ...naming.length === 0 && !["text", "group", "button"].includes(role) ? scoped({ role }) : [],
     ...neighbourLocators(screen, node, usable),
   ];
   const text = textOf(screen, node);

@@ -5,7 +5,8 @@ import type { Fields, FlowSelector } from "../../formats/argent/flow.ts";
 import { bestMatch, firstMatch, visibleMatches } from "../../formats/argent/match.ts";
 import { type FlowNode, flowNodes } from "../../formats/argent/nodes.ts";
 import { lastingId } from "../../screen/lasting_id.ts";
-import { type NamedElement, titleOfRow } from "../../screen/rows.ts";
+import { type NamedElement, titleOfRow, titlesOf } from "../../screen/row_titles.ts";
+import { isInOtherRow } from "../../screen/rows.ts";
 import { nameOf, normalize, shortId, tidy } from "../../screen/text.ts";
 import { holds, isControl, ownerOf, rowOf } from "../../screen/tree.ts";
 import type { CheckQuery, RecordedTarget, TargetUse } from "../model.ts";
@@ -98,9 +99,20 @@ function* candidatesFor(element: NamedElement, use: TargetUse, isSecret: IsSecre
   yield* named;
   if (!row) yield* roles;
   if (within) yield* scoped(shown.filter((it) => normalize(nameOf(it.node)) === normalize(within)));
+  const titles = titlesOf(element).filter((it) => /\p{L}/u.test(nameOf(it)));
+  // A price, or another card's text, would pass to another card with the data.
+  if (titles.length > 0) {
+    return yield* scoped(titles.flatMap((title) => shown.filter((it) => it.node === title)));
+  }
   const earlier = shown.filter((it) => it.node.index < node.index).reverse();
   yield* scoped(earlier.filter((it) => it.texts.length > 0 && !/\d/.test(it.texts.join())));
   yield* scoped(earlier);
+}
+
+/** What stands before its row's title comes `next` after the row above, whichever that is. */
+function isAfterOtherRow({ screen, node }: NamedElement, { next }: Fields): boolean {
+  return next !== undefined &&
+    visibleMatches(screen, next).some((anchor) => isInOtherRow(screen, anchor.node, node));
 }
 
 export function nameForFlow(
@@ -113,7 +125,8 @@ export function nameForFlow(
   const isIt = (other: ScreenNode) =>
     other === node || use === "touch" && isControl(owner) && ownerOf(screen, other) === owner;
   const selector = candidatesFor(element, use, isSecret).find((it) =>
-    gives(screen, it, isIt) && (use !== "read" || firstMatch(screen, it)?.node === node)
+    gives(screen, it, isIt) && !isAfterOtherRow(element, it) &&
+    (use !== "read" || firstMatch(screen, it)?.node === node)
   );
   const handle = handleOf(selector, use === "see" ? tidy(nameOf(node)) : undefined);
   // Argent does not read a page's `<label>`, nor a test id beside an id.

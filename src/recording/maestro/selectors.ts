@@ -10,9 +10,10 @@ import { controlLabelledBy } from "../../screen/caption.ts";
 import { hitTest } from "../../screen/hit_test.ts";
 import { lastingId } from "../../screen/lasting_id.ts";
 import { describeQuery } from "../../screen/query.ts";
-import { type NamedElement, titlesByFitness } from "../../screen/rows.ts";
+import { type NamedElement, titlesOf } from "../../screen/row_titles.ts";
 import { nameOf, normalize, shortId, tidy } from "../../screen/text.ts";
 import {
+  closest,
   deepName,
   descendantsOf,
   holds,
@@ -93,9 +94,21 @@ function ownSelectors(screen: Screen, faces: ScreenNode[], isSecret: IsSecret): 
   ];
 }
 
-/** The boxes around an element, the nearest first, each by a title in it or by its id. */
+/** The box around a title, if Maestro can tell it from all others by that title. */
+function scopeBy({ screen, node: title }: Element, box: ScreenNode, isSecret: IsSecret) {
+  const [text] = textsOf({ screen, node: title }, isSecret);
+  if (text === undefined) return [];
+  let [scope, depth]: [MaestroSelector, number] = [{ text: literalPattern(text) }, 0];
+  for (let at = title; at !== box; at = at.parent!, depth++) scope = { containsChild: scope };
+  return depth <= LEVELS.down && matchesOf(screen, scope).length === 1 ? [scope] : [];
+}
+
+/** Its row or card by the title. Then each box around it, the nearest first, by a text or its id. */
 function* scopesOf(element: NamedElement, isSecret: IsSecret): Generator<MaestroSelector> {
-  const { screen, node, within } = element;
+  const { screen, node } = element;
+  for (const title of titlesOf(element).slice(0, TITLES_TRIED)) {
+    yield* scopeBy({ screen, node: title }, closest(title, (it) => holds(it, node))!, isSecret);
+  }
   const [owner, row] = [ownerOf(screen, node), rowOf(node)];
   let box = owner.parent;
   for (let up = 0; box && up < LEVELS.up; up++, box = box === row ? null : box.parent) {
@@ -104,12 +117,8 @@ function* scopesOf(element: NamedElement, isSecret: IsSecret): Generator<Maestro
       return it.visible && it.text !== "" && !holds(owner, it) && !isField(it) &&
         (control.role !== "button" || control === row || holds(control, owner));
     }).sort((a, b) => Number(/^\P{L}*$/u.test(a.text)) - Number(/^\P{L}*$/u.test(b.text)));
-    for (const title of titlesByFitness(titles, within).slice(0, TITLES_TRIED)) {
-      const [text] = textsOf({ screen, node: title }, isSecret);
-      if (text === undefined) continue;
-      let [scope, depth]: [MaestroSelector, number] = [{ text: literalPattern(text) }, 0];
-      for (let at = title; at !== box; at = at.parent!, depth++) scope = { containsChild: scope };
-      if (depth <= LEVELS.down && matchesOf(screen, scope).length === 1) yield scope;
+    for (const title of titles.slice(0, TITLES_TRIED)) {
+      yield* scopeBy({ screen, node: title }, box, isSecret);
     }
     const id = lastingId({ screen, node: box });
     const byId = id === undefined ? undefined : { id: literalPattern(id) };

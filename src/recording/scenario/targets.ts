@@ -6,7 +6,7 @@ import { bindingFor, possibleBoundMatches } from "../../formats/scenario/locator
 import { boundSubject, choose, resolvesTo } from "../../formats/scenario/targets.ts";
 import { namesIn } from "../../formats/scenario/variables.ts";
 import { lastingId } from "../../screen/lasting_id.ts";
-import type { NamedElement } from "../../screen/rows.ts";
+import type { NamedElement } from "../../screen/row_titles.ts";
 import { nameOf, tidy } from "../../screen/text.ts";
 import { deepName, hasNameApart, ownerOf, shownRole } from "../../screen/tree.ts";
 import type { CheckQuery, RecordedTarget, TargetUse } from "../model.ts";

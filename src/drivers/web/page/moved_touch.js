@@ -6,6 +6,7 @@ import { controlOf, isControl, summarize } from "./facts.js";
 import { ancestry, elementAt, matches } from "./flat_tree.js";
 
 const FIELD = "[role=combobox], textarea, input:read-write";
+const HAS_WORDS = /\p{L}.*\p{L}/u;
 
 /** What took the last touch, if it was not what lay under it. @type {{ by: string, at: number } | undefined} */
 export let movedTouch;
@@ -21,7 +22,10 @@ export function notePointerDown(event) {
   if (!actsAlike(under, taker)) movedTouch = { by: summarize(taker), at: Date.now() };
 }
 
-/** A `:hover` style draws a touch as a handler does. @param {Element} under @param {Element} taker */
+/**
+ * Whether a touch on either does the same. A `:hover` style draws a touch as a handler does.
+ * @param {Element} under @param {Element} taker
+ */
 function actsAlike(under, taker) {
   // A library's field or select takes the focus alike at its prefix, its value and its input.
   if (matches(taker, FIELD)) return !!under.parentElement?.contains(taker);
@@ -29,7 +33,7 @@ function actsAlike(under, taker) {
   if (control && !leadsTo(under, control)) return false;
   if (control && matches(control, "a[href], button")) return true;
   // An icon has a handler of its own, as a chip's cross does. Another line of the same row has none.
-  return /\p{L}.*\p{L}/u.test(taker.textContent ?? "") && !!taker.parentElement?.contains(under) &&
+  return HAS_WORDS.test(taker.textContent ?? "") && !!taker.parentElement?.contains(under) &&
     getComputedStyle(taker).cursor === getComputedStyle(under).cursor;
 }
 

@@ -54,7 +54,7 @@ export function pickerNodes(element, box, view) {
       clickable: true,
       selected: option.selected,
       enabled,
-      native: { ownText: option.label, interactive: "true", pick },
+      native: { ownText: option.label, interactive: "true", pick, optionValue: option.value },
     };
   });
 }

@@ -94,6 +94,10 @@ function clearOfKeyboard(screen: Screen, node: ScreenNode): PollResult<ScreenNod
 /** Warns where Argent's rules match an element that the flow's author is unlikely to have meant. */
 export function warnOfMatch(run: StepRun, selector: FlowSelector, element: Element): void {
   warnOfPart(run, selector, element);
+  warnOfOtherRow(run, selector, element);
+}
+
+export function warnOfOtherRow(run: StepRun, selector: FlowSelector, element: Element): void {
   const { screen, node } = element;
   const next = typeof selector === "string" ? undefined : selector.next;
   const anchors = next === undefined ? [] : visibleMatches(screen, next).map(({ node }) => node);

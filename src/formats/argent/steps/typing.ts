@@ -6,7 +6,7 @@ import type { DirectiveOf } from "../flow.ts";
 import { withSecrets } from "../secrets.ts";
 import { KEYBOARD_KEYS, type ToolArguments } from "../tools.ts";
 import type { Playback, StepHandler } from "./playback.ts";
-import { touchableOf } from "./targets.ts";
+import { touchableOf, warnOfOtherRow } from "./targets.ts";
 
 function textFor(run: TestRun, play: Playback, template: string) {
   return withSecrets(template, play.program.projectRoot, run);
@@ -27,13 +27,14 @@ export function type(
     needs: ["tap", "typeText"],
     preflight: (run) => checkTyping(run, play, text, submit ? "ENTER" : undefined),
     async act(run) {
-      await run.session.perform({
+      const { target } = await run.session.perform({
         kind: "type",
         into: touchableOf(into),
         findMs: play.timeLimit(run),
         submit,
         ...textFor(run, play, text),
       });
+      if (target) warnOfOtherRow(run, into, target);
     },
   };
 }

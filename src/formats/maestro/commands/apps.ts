@@ -28,8 +28,8 @@ function extraOf(node: YamlNode, what: string): Value<Extra> {
   return fixedValue(String(value) === text.toLowerCase() ? value : text);
 }
 
-/** A switch such as `skipPin: 1` has a secret's name too. */
-const SWITCH = /^(0|1|yes|no|on|off)$/i;
+/** A setting such as `skipPin: on` or `maxPinAttempts: 3` has a secret's name too. */
+const SETTING = /^(\d{1,2}|yes|no|on|off)$/i;
 
 /** The names of `arguments` take `${...}` too. */
 function argumentsOf(
@@ -44,7 +44,7 @@ function argumentsOf(
     value: extraOf(node!, `${what}.${text}`),
   }));
   const noteSecret = (name: string, value: string) =>
-    !SWITCH.test(value) && secrets.addVariable(name, value);
+    !SETTING.test(value) && secrets.addVariable(name, value);
   // A report shows the flow's lines, also those that never ran.
   for (const [name, node] of Object.entries(nodes)) {
     if (node?.kind === "scalar" && !node.text.includes("${")) noteSecret(name, node.text);

@@ -1,0 +1,97 @@
+/** Trees as UIKit, SwiftUI and React Native give them. */
+import assert from "node:assert/strict";
+import { iosLab, SIMULATOR } from "../support/ios.ts";
+import { NOTES } from "../support/ios_phone.ts";
+import { jsonlSession } from "../support/jsonl.ts";
+import { sandbox } from "../support/sandbox.ts";
+
+const WHOLE = [0, 0, 390, 844];
+
+function view(type, [x, y, width, height], { label = "", value = "" } = {}, ...children) {
+  const tag = `XCUIElementType${type}`;
+  return `<${tag} type="${tag}" x="${x}" y="${y}" width="${width}" height="${height}"
+    name="${label}" label="${label}" value="${value}" enabled="true">${children.join("")}</${tag}>`;
+}
+const text = (label, frame) => view("StaticText", frame, { label, value: label });
+const button = (label, frame) => view("Button", frame, { label });
+const bar = (title, top) =>
+  view("NavigationBar", [0, top, 390, 50], {}, text(title, [150, top + 10, 90, 20]));
+
+Deno.test("an iOS screen means what a person sees", async (t) => {
+  await using lab = await iosLab({ devices: [SIMULATOR] });
+  await using box = await sandbox(lab.env);
+  await using session = jsonlSession(box);
+  const { phone } = lab;
+  const mauto = (...words) => session.mauto(...words, "--device", SIMULATOR);
+  const tap = (words) => mauto("tap", "--text", words, "--verify", "none", "--wait-ms", 0);
+  const holds = async (...words) => (await mauto("assert", ...words, "--wait-ms", 0)).data.pass;
+  function show(...views) {
+    phone.show(view("Application", WHOLE, { label: "Notes" }, view("Window", WHOLE, {}, ...views)));
+    phone.events.length = 0;
+  }
+
+  await t.step("an action sheet covers the screen behind it", async () => {
+    const sheet = view("Sheet", [8, 640, 374, 170], {}, button("Delete", [8, 680, 374, 60]));
+    show(button("Delete", [320, 50, 60, 40]), button("Milk", [0, 120, 390, 40]), sheet);
+    assert.equal((await tap("Milk")).error?.code, "TARGET_COVERED");
+    await tap("Delete");
+    assert.deepEqual(phone.events, ["tap 195,710"]);
+  });
+
+  await t.step("SwiftUI's toggle is tapped on its switch", async () => {
+    const parts = [
+      text("Sync", [20, 110, 60, 20]),
+      view("Switch", [320, 105, 50, 30], { value: "0" }),
+    ];
+    show(view("Switch", [0, 100, 390, 44], { label: "Sync", value: "0" }, ...parts));
+    await tap("Sync");
+    assert.deepEqual(phone.events, ["tap 345,120"]);
+  });
+
+  await t.step("a scroll bar's position and a cell's state are no texts", async () => {
+    show(
+      view("Other", [357, 100, 30, 600], { label: "垂直スクロールバー, 3ページ", value: "100%" }),
+      view("Other", [20, 300, 300, 30], { label: "Upload", value: "40%" }),
+      view("Cell", [0, 100, 390, 44], { label: "Sync", value: "1" }),
+    );
+    const found = [];
+    for (const words of ["100%", "1", "40%"]) {
+      found.push(await holds("element_exists", "--text", words));
+    }
+    assert.deepEqual(found, [false, false, true]);
+  });
+
+  await t.step("the title is that of the sheet in front", async () => {
+    show(view("Other", WHOLE, {}, bar("List", 47)), view("Other", WHOLE, {}, bar("New item", 57)));
+    assert.equal(await holds("screen_title", "--expected", "New item"), true);
+  });
+
+  await t.step("a wrapper's margin does not make its button visible", async () => {
+    const wrapped = (top) =>
+      view(
+        "Other",
+        [0, top - 64, 390, 102],
+        { label: "Pay" },
+        view("Other", [0, top, 390, 38], { label: "Pay" }),
+      );
+    for (const [top, isVisible] of [[860, false], [700, true]]) {
+      show(text("Cart", [20, 100, 60, 20]), wrapped(top));
+      assert.equal(await holds("element_visible", "--text", "Pay"), isVisible);
+    }
+  });
+
+  await t.step("a flow's check that only the keyboard satisfies warns", async () => {
+    const keys = view(
+      "Keyboard",
+      [0, 560, 390, 284],
+      {},
+      view("Key", [340, 700, 44, 44], { label: "delete" }),
+    );
+    const windows = [text("Cart", [20, 100, 60, 20]), keys].map((it) =>
+      view("Window", WHOLE, {}, it)
+    );
+    phone.show(view("Application", WHOLE, { label: "Notes" }, ...windows));
+    const flow = await box.write("flow.yaml", `appId: ${NOTES}\n---\n- assertVisible: Delete\n`);
+    assert.match((await mauto("run", flow)).hint, /belongs to the keyboard/);
+  });
+});
