@@ -177,12 +177,12 @@ export function toggleOf({ screen, node }: Element): ScreenNode | undefined {
   return toggle?.role === "radio" && toggle.checked ? undefined : toggle;
 }
 
-/** A later part of a label may act as a link, as "Terms" does in "I accept the Terms". */
+/** An element amid a label's words may act as a link, as "Terms" does in "I accept the Terms". */
 function toggleOfLabel(screen: Screen, label: ScreenNode, tapped: ScreenNode) {
-  if (label.type !== "label" || tapped.type === "a") return;
-  const title = screen.nodes.slice(label.index, label.end)
-    .find(({ native }) => /\p{L}/u.test(native?.ownText ?? ""));
-  const control = [label, title].includes(tapped) ? controlLabelledBy(screen, label) : undefined;
+  const mayBeLink = tapped !== label && (tapped.type === "a" || !!tapped.parent?.native?.ownText);
+  const control = label.type === "label" && !mayBeLink
+    ? controlLabelledBy(screen, label)
+    : undefined;
   return control?.checkable ? control : undefined;
 }
 

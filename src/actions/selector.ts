@@ -159,10 +159,10 @@ export function distinguishingKey(
   query: Query,
   node: ScreenNode,
 ): ["id" | "role" | "within", string] | undefined {
-  const titles = (box: ScreenNode) =>
+  const namesIn = (box: ScreenNode) =>
     descendantsOf(screen, box).filter((it) => it.visible && it.role !== "textfield").map(nameOf)
       .filter((name) => name && name !== nameOf(node));
-  const row = closest(node.parent, (box) => titles(box).length > 0);
+  const row = closest(node.parent, (box) => namesIn(box).length > 0);
   const idOf = (it?: ScreenNode) => it && lastingId({ screen, node: it }) || "";
   const box = closest(node.parent, (it) => idOf(it) !== "");
   const options: ["id" | "role" | "within", string][] = [
@@ -170,8 +170,8 @@ export function distinguishingKey(
     // A role says what the element is, whereas a text near it may have nothing to do with it.
     ["role", shownRole(ownerOf(screen, node))],
     ["role", node.role],
-    ...[titlesOf({ screen, node }).map(nameOf), row ? titles(row) : []]
-      .flatMap((names) => names.slice(0, 3)).map((title): ["within", string] => ["within", title]),
+    ...[...titlesOf({ screen, node }).map(nameOf), ...row ? namesIn(row).slice(0, 3) : []]
+      .map((title): ["within", string] => ["within", title]),
     ["within", idOf(box)],
   ];
   return options.find(([key, value]) => {

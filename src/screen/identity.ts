@@ -2,7 +2,7 @@
 import { edgesOf, heightOf, sameRect } from "../core/geometry.ts";
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
-import { boxOf, textsAround } from "./row_titles.ts";
+import { cardOf, isLasting, nearestTwinsOf, titlesOf } from "./row_titles.ts";
 import { sharesRow } from "./rows.ts";
 import { digitless, nameOf } from "./text.ts";
 import {
@@ -78,7 +78,7 @@ function compute(screen: Screen): string[] {
     const context = inRow ? beside : digitless(`${beside}\0${headingOver(node, neighbour)}`);
     const place = inRow && isInCutRow(screen, node, neighbour) ? edgesOf(node.bounds).join() : "";
     const more = inRow ? "" : digitless(captionOf(node) + question);
-    const titles = titlesAround({ screen, node });
+    const titles = cardKeyOf({ screen, node });
     return [`${own[index]}\0${context}`, place, more, titles].filter(Boolean).join("\0");
   });
   const placedCounts = countsOf(placed);
@@ -95,18 +95,18 @@ function compute(screen: Screen): string[] {
   });
 }
 
-/** A tag, a rank or a date may stand before a row's title. */
-const TITLES_COMPARED = 3;
-
 /** What tells a control from the same one in another row or card. */
-function titlesAround(element: Element): string {
+function cardKeyOf(element: Element): string {
   const { screen, node } = element;
   if (!isControl(node) && ownerOf(screen, node).role !== "button") return "";
-  const words = textsAround(element).map(nameOf).filter((it) => /\p{L}/u.test(it));
-  if (words.length > 0 || isField(node)) return words.slice(0, TITLES_COMPARED).join();
+  const titles = titlesOf(element).filter(isLasting);
+  // One text is enough if no other row has it. The rest may be a status or a field's message.
+  const unique = titles.find((it) => nearestTwinsOf({ screen, node: it }).length === 0);
+  if (unique) return nameOf(unique);
   // A row of a form may have its name in a field.
-  const box = boxOf(element);
-  return box && descendantsOf(screen, box).find(isField)?.text || "";
+  const card = isField(node) ? undefined : cardOf(element);
+  const field = card && descendantsOf(screen, card).find(isField);
+  return [...titles.map(nameOf), field?.text].filter(Boolean).join();
 }
 
 /** All that an alert says. Two of them may have one title: "Are you sure?" */

@@ -1,5 +1,6 @@
 /** Which elements lie in one row or column. */
 import type { Screen, ScreenNode } from "../core/screen.ts";
+import { cardOf } from "./row_titles.ts";
 import { closest, descendantsOf, holds, rowOf } from "./tree.ts";
 
 export function sharesRow({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolean {
@@ -11,7 +12,7 @@ export function sharesRow({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode):
 export function isInOtherRow(screen: Screen, anchor: ScreenNode, picked: ScreenNode): boolean {
   if (rowOf(anchor) && rowOf(anchor) === picked.parent) return false;
   const row = closest(picked, (it) => !it.parent || holds(it.parent, anchor))!;
-  if (isInOtherCard(screen, anchor, row, picked)) return true;
+  if (isInOtherCard(screen, anchor, picked)) return true;
   const isFlat = row === picked && picked.parent === anchor.parent;
   const cells = isFlat ? picked.parent?.children ?? [] : descendantsOf(screen, row);
   return !sharesRow(anchor, picked) &&
@@ -22,8 +23,9 @@ export function isInOtherRow(screen: Screen, anchor: ScreenNode, picked: ScreenN
 }
 
 /** The card around it is built like the anchor's, and has a text of its own in the anchor's place. */
-function isInOtherCard(screen: Screen, anchor: ScreenNode, card: ScreenNode, picked: ScreenNode) {
-  const own = closest(anchor.parent, (it) => it.parent === card.parent);
+function isInOtherCard(screen: Screen, anchor: ScreenNode, picked: ScreenNode): boolean {
+  const card = cardOf({ screen, node: picked });
+  const own = card && closest(anchor.parent, (it) => it.parent === card.parent);
   if (!own || own === card || own.type !== card.type) return false;
   const textsIn = (box: ScreenNode) => descendantsOf(screen, box).filter((it) => it.text !== "");
   const isInPlace = (text: ScreenNode) =>

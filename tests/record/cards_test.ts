@@ -19,6 +19,10 @@ const LAYOUTS = {
   cards: (name, at, button) =>
     `<div style="float: left; width: 120px"><h3>${name}</h3>
       <div><span>$${10 + at}</span> <span>In stock</span> ${button}</div></div>`,
+  badged: (name, at, button) =>
+    `<div><div>${["New", "Sale", "Last"][at]}</div><div><h3>${name}</h3>${button}</div></div>`,
+  "quantity-first": (name, at, button) =>
+    `<table><tr><td>${7 - at}<td><button>${name}</button><td>${button}</table>`,
   "button-first": (name, _, button) => `<table><tr><td>${button}<td>Packed<td>${name}</table>`,
   "ids-first": (name, at, button) =>
     `<table><tr><td>#${100 + name.charCodeAt(0)}<td>${
@@ -70,4 +74,15 @@ Deno.test("a control is told from its twins by its own card or row", async (t) =
       });
     }
   }
+
+  await t.step("a flow whose `next` goes on to another card warns", async () => {
+    const card = (name, at) =>
+      `<div><h3>${name}</h3><p>In stock</p><div>${at === 1 ? "Sold out" : add(name)}</div></div>`;
+    pages["/"] = page(NAMES.map(card).join(""));
+    for (const [name, warnings] of [["Red lamp", undefined], ["Blue mug", 1]]) {
+      const steps = `  - launch: ${site.url()}\n  - tap: { text: Add, next: { text: ${name} } }\n`;
+      const flow = await box.write("next.yaml", `steps:\n${steps}`);
+      assert.equal((await m.ok("run", { paths: [flow] })).counts.warnings, warnings);
+    }
+  });
 });

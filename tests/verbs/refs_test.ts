@@ -47,6 +47,23 @@ Deno.test("a ref goes stale when a look-alike takes its place", async (t) => {
     "a field has another caption": [["--id", "input"], show(form("Name")), show(form("City"))],
     "an alert has another message": [["--text", "Confirm"], ask("Delete one"), ask("Delete all")],
   };
+  await t.step("it stays valid when only a later text of its row changes", async () => {
+    const cart = (total) =>
+      list(["Apples", "Pears"].map((text) => ({
+        kind: "row",
+        children: [{ text, at: [20, 50, 300, 60] }, {
+          text: `${total} ${text}`,
+          at: [340, 50, 300, 60],
+        }, button("More")],
+      })));
+    const refs = [];
+    for (const total of [1, 2]) {
+      phone.showScreen(cart(total));
+      refs.push((await session.mauto("find", "--text", "More")).data.matches[0].ref);
+    }
+    assert.equal(refs[0], refs[1]);
+  });
+
   for (const [name, [query, before, after]] of Object.entries(cases)) {
     await t.step(name, async () => {
       before();

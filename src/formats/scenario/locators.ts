@@ -22,7 +22,6 @@ import type { Binding, BoundLocator, Neighbour } from "./bindings.ts";
 
 const LONGEST_TEXT = 80;
 const NEIGHBOURS_TRIED = 12;
-const TITLES_TRIED = 3;
 
 const isPositional = (locator: BoundLocator) =>
   locator.after !== undefined || locator.before !== undefined;
@@ -101,7 +100,7 @@ export function bindingFor(
       ? [{ ...locator, within: row }]
       : [];
     const [key, value] = works(locator) ? [] : distinguishingKey(screen, locator, node) ?? [];
-    const titles = titlesOf({ screen, node }).slice(0, TITLES_TRIED).map((it) => tidy(nameOf(it)));
+    const titles = titlesOf({ screen, node }).map((it) => tidy(nameOf(it)));
     const narrowings = [["within", within], [key, value], ...titles.map((it) => ["within", it])];
     const narrowed = narrowings
       .filter(([key, value]) => key && value && !(read && normalize(value) === normalize(name)))

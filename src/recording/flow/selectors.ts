@@ -5,7 +5,7 @@ import type { Fields, FlowSelector } from "../../formats/argent/flow.ts";
 import { bestMatch, firstMatch, visibleMatches } from "../../formats/argent/match.ts";
 import { type FlowNode, flowNodes } from "../../formats/argent/nodes.ts";
 import { lastingId } from "../../screen/lasting_id.ts";
-import { type NamedElement, titleOfRow, titlesOf } from "../../screen/row_titles.ts";
+import { isLasting, type NamedElement, titleOfRow, titlesOf } from "../../screen/row_titles.ts";
 import { isInOtherRow } from "../../screen/rows.ts";
 import { nameOf, normalize, shortId, tidy } from "../../screen/text.ts";
 import { holds, isControl, ownerOf, rowOf } from "../../screen/tree.ts";
@@ -99,7 +99,7 @@ function* candidatesFor(element: NamedElement, use: TargetUse, isSecret: IsSecre
   yield* named;
   if (!row) yield* roles;
   if (within) yield* scoped(shown.filter((it) => normalize(nameOf(it.node)) === normalize(within)));
-  const titles = titlesOf(element).filter((it) => /\p{L}/u.test(nameOf(it)));
+  const titles = titlesOf(element).filter(isLasting);
   // A price, or another card's text, would pass to another card with the data.
   if (titles.length > 0) {
     return yield* scoped(titles.flatMap((title) => shown.filter((it) => it.node === title)));

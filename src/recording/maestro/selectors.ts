@@ -106,7 +106,7 @@ function scopeBy({ screen, node: title }: Element, box: ScreenNode, isSecret: Is
 /** Its row or card by the title. Then each box around it, the nearest first, by a text or its id. */
 function* scopesOf(element: NamedElement, isSecret: IsSecret): Generator<MaestroSelector> {
   const { screen, node } = element;
-  for (const title of titlesOf(element).slice(0, TITLES_TRIED)) {
+  for (const title of titlesOf(element)) {
     yield* scopeBy({ screen, node: title }, closest(title, (it) => holds(it, node))!, isSecret);
   }
   const [owner, row] = [ownerOf(screen, node), rowOf(node)];
