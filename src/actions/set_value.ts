@@ -84,8 +84,8 @@ export async function setValue(context: ActionContext, action: SetValue): Promis
   const before = target.screen;
   // The entries of a list are texts: version 1.1 is not version 1.10.
   const isSet = way === byChoosing ? isSameText : isSame;
-  // The list may have both `MB` and `Mb`.
-  const wasSet = way === byChoosing
+  // A page's list may have both `MB` and `Mb`.
+  const wasSet = target.node.type === "select"
     ? valueOf(target) === tidy(value)
     : isSet(valueOf(target), value);
   if (wasSet) {

@@ -92,13 +92,12 @@ function focusedFieldFor(target: Target): Target {
 }
 
 /** SwiftUI lists a toggle's whole row as a switch, and only the switch inside that takes the touch. */
-function atInnerSwitch(target: Target): Target {
-  const { screen } = target;
-  const row = ownerOf(screen, target.node);
+function innerSwitchAt({ screen, node }: Target): Point | undefined {
+  const row = ownerOf(screen, node);
   const inner = screen.platform === "ios" && row.checkable &&
     descendantsOf(screen, row).find((it) => it.checkable && it.visible);
   const hit = inner && hitTest(screen, inner);
-  return hit && "at" in hit ? { ...target, ...hit } : target;
+  return hit && "at" in hit ? hit.at : undefined;
 }
 
 export async function tap(context: ActionContext, action: Tap): Promise<TouchResult> {
@@ -143,8 +142,8 @@ async function aimAndTap(
   let screen: Screen | undefined;
   let at: Point;
   if (isLocator(on)) {
-    target = atInnerSwitch(focusedFieldFor(await locate(context, on, { ...action, verb })));
-    [screen, at] = [target.screen, action.pointOn?.(target) ?? target.at];
+    target = focusedFieldFor(await locate(context, on, { ...action, verb }));
+    [screen, at] = [target.screen, innerSwitchAt(target) ?? action.pointOn?.(target) ?? target.at];
     onAim?.(target);
     context.onTarget?.({ ...target, at });
   } else {

@@ -117,7 +117,8 @@ function* coversOf(screen: Screen, node: ScreenNode, shown: Rect): Generator<Cov
   if (node.hit && (!webView || screen.platform === "chromium")) return;
   const owner = webView || ownerOf(screen, node);
   for (const other of screen.nodes) {
-    const rect = other.visible && isAlert(other) ? shown : other.visible;
+    // The layer behind a popover's action sheet is there to be tapped.
+    const rect = other.visible && isAlert(other) && !SHIELD.test(node.id) ? shown : other.visible;
     if (!rect || !intersect(rect, shown)) continue;
     if (holds(other, node) || holds(owner, other) || !blocks(screen, other, node)) continue;
     const name = () => other.windowKind === "keyboard" ? KEYBOARD : describe(screen, other);

@@ -65,8 +65,13 @@ function compute(screen: Screen): string[] {
 
   /** The steps of a form may use one field, under another caption each. */
   function captionOf(node: ScreenNode): string {
-    const isNameless = isField(node) && node.label === "" && node.hint === "";
-    return isNameless && previous[node.index] >= 0 ? nameOf(nodes[previous[node.index]]) : "";
+    const caption = nodes[previous[node.index]];
+    if (!caption || !isField(node) || node.label !== "" || node.hint !== "") return "";
+    // Compose puts a field's label inside it, and a chat has its messages before its field.
+    const isInOwnList = closest(caption, isScroller) === closest(node.parent, isScroller);
+    return isInOwnList && !closest(caption, isField) && node.children.length === 0
+      ? nameOf(caption)
+      : "";
   }
 
   const question = questionOf(screen);
@@ -100,9 +105,9 @@ function cardKeyOf(element: Element): string {
   const { screen, node } = element;
   if (!isControl(node) && ownerOf(screen, node).role !== "button") return "";
   const titles = titlesOf(element).filter(isLasting);
-  // One text is enough if no other row has it. The rest may be a status or a field's message.
-  const unique = titles.find((it) => nearestTwinsOf({ screen, node: it }).length === 0);
-  if (unique) return nameOf(unique);
+  // The title is enough if no other row has it. The rest may be a status or a field's message.
+  const [title] = titles;
+  if (title && nearestTwinsOf({ screen, node: title }).length === 0) return nameOf(title);
   // A row of a form may have its name in a field.
   const card = isField(node) ? undefined : cardOf(element);
   const field = card && descendantsOf(screen, card).find(isField);

@@ -46,9 +46,9 @@ export function cardOf(element: Element): ScreenNode | undefined {
   return isCard && (!row || holds(box, row)) ? box : row;
 }
 
-/** Words, or an order's number. A rank, a quantity or a price passes to another row with the data. */
+/** Words, a time or an order's number. A rank, a quantity or a price passes to another row with the data. */
 export function isLasting(title: ScreenNode): boolean {
-  return /\p{L}|^#?\d{3,}$/u.test(nameOf(title).trim());
+  return /\p{L}|^#?\d{3,}$|^\d+:\d\d/u.test(nameOf(title).trim());
 }
 
 /**

@@ -45,20 +45,28 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
     ];
     show(view("Switch", [0, 100, 390, 44], { label: "Sync", value: "0" }, ...parts));
     await tap("Sync");
-    assert.deepEqual(phone.events, ["tap 345,120"]);
+    const flow = await box.write("toggle.yaml", `appId: ${NOTES}\n---\n- tapOn: Sync\n`);
+    assert.doesNotMatch(JSON.stringify(await mauto("run", flow)), /covered/);
+    assert.deepEqual(phone.events, ["tap 345,120", "tap 345,120"]);
   });
 
   await t.step("a scroll bar's position and a cell's state are no texts", async () => {
     show(
       view("Other", [357, 100, 30, 600], { label: "垂直スクロールバー, 3ページ", value: "100%" }),
       view("Other", [20, 300, 300, 30], { label: "Upload", value: "40%" }),
-      view("Cell", [0, 100, 390, 44], { label: "Sync", value: "1" }),
+      view(
+        "Cell",
+        [0, 100, 390, 44],
+        { label: "Sync", value: "1" },
+        view("Switch", [320, 105, 50, 30]),
+      ),
+      view("Cell", [0, 150, 390, 44], { label: "Inbox", value: "0" }),
     );
     const found = [];
-    for (const words of ["100%", "1", "40%"]) {
+    for (const words of ["100%", "1", "40%", "0"]) {
       found.push(await holds("element_exists", "--text", words));
     }
-    assert.deepEqual(found, [false, false, true]);
+    assert.deepEqual(found, [false, false, true, true]);
   });
 
   await t.step("the title is that of the sheet in front", async () => {

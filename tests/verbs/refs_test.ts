@@ -25,6 +25,18 @@ const feed = (height, title) =>
     { kind: "row", height: 700, children: [{ text: title, at: [40, 20, 400, 60] }] },
   ]);
 
+const inbox = (age) =>
+  list(["Lunch?", "Invoice"].map((subject, at) => ({
+    kind: "row",
+    children: [
+      ...["Ada", `${age + at} min ago`, subject].map((text, cell) => ({
+        text,
+        at: [cell * 220, 50, 200, 60],
+      })),
+      button("Delete"),
+    ],
+  })));
+
 const form = (caption) => [{ text: "Sign up" }, { text: caption }, { kind: "field", id: "input" }];
 
 Deno.test("a ref goes stale when a look-alike takes its place", async (t) => {
@@ -44,6 +56,7 @@ Deno.test("a ref goes stale when a look-alike takes its place", async (t) => {
       show(feed(400, "Post 1")),
       show(feed(300, "Post 2")),
     ],
+    "a row takes over an age": [["--text", "Delete"], show(inbox(2)), show(inbox(1))],
     "a field has another caption": [["--id", "input"], show(form("Name")), show(form("City"))],
     "an alert has another message": [["--text", "Confirm"], ask("Delete one"), ask("Delete all")],
   };

@@ -121,7 +121,7 @@ function nodesOf(element: Element, depth: number): RawNode[] {
   const type = typeOf(element);
   if (type === "Any" && areaOf(bounds) === 0) return children;
   const [identifier, label] = [textOf(element.identifier), textOf(element.label || element.title)];
-  const facts = iosNode({
+  return [iosNode({
     type,
     name: identifier || label,
     identifier,
@@ -132,8 +132,7 @@ function nodesOf(element: Element, depth: number): RawNode[] {
     enabled: element.enabled !== false,
     selected: element.selected === true,
     focused: element.hasFocus === true,
-  });
-  return [{ ...facts, children }];
+  }, children)];
 }
 
 /**

@@ -59,7 +59,7 @@ export function iosRole(type: string): Role {
 }
 
 /** Never `focusable`: that promises that the focus is reported, which holds for some fields only. */
-export function iosNode(element: IosElement): RawNode {
+export function iosNode(element: IosElement, children: RawNode[]): RawNode {
   const { type, name, label, bounds, enabled, focused } = element;
   // A spinner that turns has the value 1, which is no measure of its progress.
   const isSpinning = shortType(type) === "ActivityIndicator" && element.value === "1";
@@ -77,7 +77,7 @@ export function iosNode(element: IosElement): RawNode {
     type,
     role,
     bounds,
-    text: valueIsState || showsHint || hasUndrawnValue(element) ? "" : shown,
+    text: valueIsState || showsHint || hasUndrawnValue(element, children) ? "" : shown,
     label,
     hint: element.placeholder,
     id: element.identifier || (name === label ? "" : name),
@@ -90,15 +90,20 @@ export function iosNode(element: IosElement): RawNode {
     clickable: CLICKABLE.includes(role),
     scrollable: role === "list" || role === "scroll",
     native: { name, value: password ? "" : value },
+    children,
   };
 }
 
 /** A scroll bar is this thick, and is labelled "Vertical scroll bar, 3 pages" in the user's language. */
 const SCROLL_BAR = { thinnest: 30, thickest: 33, label: /[,，、،].*\p{Nd}/u };
 
+function holdsToggle({ checkable, children = [] }: RawNode): boolean {
+  return checkable || children.some(holdsToggle);
+}
+
 /** A scroll bar's value is its position, and a cell repeats the state of its switch. */
-function hasUndrawnValue({ type, label, value, bounds }: IosElement): boolean {
-  if (shortType(type) === "Cell") return value === "0" || value === "1";
+function hasUndrawnValue({ type, label, value, bounds }: IosElement, children: RawNode[]): boolean {
+  if (shortType(type) === "Cell") return /^[01]$/.test(value) && children.some(holdsToggle);
   const thickness = Math.min(widthOf(bounds), heightOf(bounds));
   return shortType(type) === "Other" && value.includes("%") && SCROLL_BAR.label.test(label) &&
     thickness >= SCROLL_BAR.thinnest && thickness <= SCROLL_BAR.thickest;

@@ -39,9 +39,8 @@ function nodeOf({ name: tag, attributes, children }: XmlElement, app: string): R
       enabled: attributes.enabled !== "false",
       selected: attributes.selected === "true" || /\bSelected\b/.test(attributes.traits ?? ""),
       focused: attributes.focused === "true",
-    }),
+    }, children.map((child) => nodeOf(child, app))),
     app,
     hidden: attributes.visible === "false",
-    children: children.map((child) => nodeOf(child, app)),
   };
 }
