@@ -3,13 +3,8 @@ import assert from "node:assert/strict";
 import { page } from "../chromium/pages.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { servePages } from "../support/web.ts";
-import { caller } from "./recording.ts";
+import { caller, FILES } from "./recording.ts";
 
-const FILES = {
-  scenario: (name) => `mobile-automator/scenarios/${name}.json`,
-  flow: (name) => `.argent/flows/${name}.yaml`,
-  maestro: (name) => `.maestro/${name}.yaml`,
-};
 const NAMES = ["Red lamp", "Blue mug", "Green pot"];
 
 const add = (name) => `<button onclick="say('Added ' + '${name}')">Add</button>`;

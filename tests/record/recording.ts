@@ -11,6 +11,13 @@ const BARE_IN = {
 };
 const ALL_FLAGS = ["record finish", "swipe"];
 
+/** Where each format's recording of that name is written. */
+export const FILES = {
+  scenario: (name) => `mobile-automator/scenarios/${name}.json`,
+  flow: (name) => `.argent/flows/${name}.yaml`,
+  maestro: (name) => `.maestro/${name}.yaml`,
+};
+
 function argvOf(verb, args = {}) {
   const bare = BARE_IN[verb] ?? (ALL_FLAGS.includes(verb) ? [] : BARE);
   const flags = Object.entries(args).filter(([key]) => !bare.includes(key))

@@ -2,13 +2,8 @@
 import assert from "node:assert/strict";
 import { phoneLab } from "../support/phone.ts";
 import { refIn } from "../support/until.ts";
-import { caller } from "./recording.ts";
+import { caller, FILES } from "./recording.ts";
 
-const FILES = {
-  scenario: (name) => `mobile-automator/scenarios/${name}.json`,
-  flow: (name) => `.argent/flows/${name}.yaml`,
-  maestro: (name) => `.maestro/${name}.yaml`,
-};
 const RANKS = ["1", "2", "3", "4"];
 const DAYS = ["Today", "Yesterday", "Monday", "Sunday"];
 
