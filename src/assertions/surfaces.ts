@@ -5,6 +5,7 @@ import { nameOf, shortId } from "../screen/text.ts";
 import {
   closest,
   descendantsOf,
+  holds,
   inReadingOrder,
   isAppNode,
   isControl,
@@ -63,11 +64,12 @@ function isProse(screen: Screen, node: ScreenNode): boolean {
 export function headlinesOf(screen: Screen): ScreenNode[] {
   const bars = visibleNodes(screen).filter(({ type }) => type.endsWith("NavigationBar"));
   // On iOS, a sheet's own bar lies over that of the screen behind it.
-  const isBehindSheet = (bar: ScreenNode) =>
-    bars.some((other) => other.index >= bar.end && intersect(other.bounds, bar.bounds));
+  const hiddenBars = bars.filter((bar) =>
+    bars.some((other) => other.index >= bar.end && intersect(other.bounds, bar.bounds))
+  );
   return inReadingOrder(
     visibleNodes(screen).filter((node) =>
-      !closest(node, (it) => bars.includes(it) && isBehindSheet(it)) &&
+      !hiddenBars.some((bar) => holds(bar, node)) &&
       node.bounds.top < screen.size.height * 0.25 && shareOf(screen, node) < 0.3 &&
       isProse(screen, node) && !closest(node, (it) => it.role === "list")
     ),

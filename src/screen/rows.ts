@@ -10,9 +10,10 @@ export function sharesRow({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode):
 
 /** Its own row has a cell in the anchor's column. A side bar's entries lie in no such row. */
 export function isInOtherRow(screen: Screen, anchor: ScreenNode, picked: ScreenNode): boolean {
-  if (rowOf(anchor) && rowOf(anchor) === picked.parent) return false;
-  const row = closest(picked, (it) => !it.parent || holds(it.parent, anchor))!;
+  // The second line of a list's item is no other row.
+  if (rowOf(anchor) === picked.parent) return false;
   if (isInOtherCard(screen, anchor, picked)) return true;
+  const row = closest(picked, (it) => !it.parent || holds(it.parent, anchor))!;
   const isFlat = row === picked && picked.parent === anchor.parent;
   const cells = isFlat ? picked.parent?.children ?? [] : descendantsOf(screen, row);
   return !sharesRow(anchor, picked) &&

@@ -111,6 +111,7 @@ function nodeOf({ name, attributes: has, children }: XmlElement, isToast = false
     children: children.map((child) => nodeOf(child)),
   };
   if (showsHint && text !== "") node.native = { text };
+  // A row that takes only long presses is touched beside its buttons too.
   if (has["long-clickable"] === "true" && !clickable && children.length > 0) {
     node.native = { ...node.native, longClickable: "true" };
   }

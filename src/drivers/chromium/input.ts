@@ -69,6 +69,7 @@ export function inputMethods(reads: PageReads) {
     });
   }
 
+  /** A frame from another site takes touches once it has been moved, and has drawn itself again. */
   async function readyFrameAt(tab: Tab, at: Point, signal: AbortSignal): Promise<void> {
     const top = tab.top(signal);
     if (!tab.hasHadFrames || !await ask<boolean>(top, "nudgeFrameAt", at)) return;

@@ -94,17 +94,18 @@ export function bindingFor(
   const named = usable(name) && (!read || hasNameApart(node));
   const title = titleOfRow({ screen, node, within });
   const row = title ? tidy(nameOf(title)) : undefined;
+  const byTitles = titlesOf({ screen, node }).map((it) => ["within", tidy(nameOf(it))]);
+  const isCircular = (text: string) => read && normalize(text) === normalize(name);
   const scoped = (locator: BoundLocator): BoundLocator[] => {
     // What is alone in a list today has a twin in every row tomorrow.
     const inRow = row && (row !== name || (locator.id && named))
       ? [{ ...locator, within: row }]
       : [];
-    const [key, value] = works(locator) ? [] : distinguishingKey(screen, locator, node) ?? [];
-    const titles = titlesOf({ screen, node }).map((it) => tidy(nameOf(it)));
-    const narrowings = [["within", within], [key, value], ...titles.map((it) => ["within", it])];
-    const narrowed = narrowings
-      .filter(([key, value]) => key && value && !(read && normalize(value) === normalize(name)))
-      .map(([key, value]) => ({ ...locator, [key!]: value }));
+    const distinction = works(locator) ? undefined : distinguishingKey(screen, locator, node);
+    const narrowed = [["within", within], distinction ?? [], ...byTitles]
+      .flatMap(([key, value]) =>
+        key && value && !isCircular(value) ? { ...locator, [key]: value } : []
+      );
     return [...inRow, locator, ...narrowed].filter(works).slice(0, 1);
   };
   const id = lastingId({ screen, node });

@@ -94,16 +94,14 @@ function* candidatesFor(element: NamedElement, use: TargetUse, isSecret: IsSecre
 
   // What is alone in a list today has a twin in every row tomorrow.
   const row = rowOf(node);
-  const title = titleOfRow(element);
-  yield* scoped(shown.filter((it) => it.node === title));
+  const shownAs = (title?: ScreenNode) => shown.filter((it) => it.node === title);
+  yield* scoped(shownAs(titleOfRow(element)));
   yield* named;
   if (!row) yield* roles;
   if (within) yield* scoped(shown.filter((it) => normalize(nameOf(it.node)) === normalize(within)));
   const titles = titlesOf(element).filter(isLasting);
   // A price, or another card's text, would pass to another card with the data.
-  if (titles.length > 0) {
-    return yield* scoped(titles.flatMap((title) => shown.filter((it) => it.node === title)));
-  }
+  if (titles.length > 0) return yield* scoped(titles.flatMap(shownAs));
   const earlier = shown.filter((it) => it.node.index < node.index).reverse();
   yield* scoped(earlier.filter((it) => it.texts.length > 0 && !/\d/.test(it.texts.join())));
   yield* scoped(earlier);
