@@ -3,7 +3,7 @@ import { clock } from "../core/clock.ts";
 import { Failure, hasCode } from "../core/failure.ts";
 import type { Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
-import { isMasked } from "../screen/formatting.ts";
+import { compareTyped, isMasked } from "../screen/formatting.ts";
 import { quote } from "../screen/text.ts";
 import { describe } from "../screen/tree.ts";
 import { type ActionContext, raise, type Severity, type Status, warnOnce } from "./context.ts";
@@ -42,7 +42,7 @@ export async function readBack(context: ActionContext, typed: Typed): Promise<Re
   const [expected, actual] = [textBefore(typed, field?.was) + typed.text, field?.now.text ?? ""];
   if (outcome === "arrived") {
     warnWhile(context, (screen) => changedLater(typed, screen));
-    watchForLateFilter(context, typed);
+    watchForLateFilter(context, typed, field);
     return { status: "VERIFIED", held: hidden || actual === expected ? undefined : actual };
   }
   if (outcome === "moved_on") return { status: "DISPATCHED", reason: "the field has gone" };
@@ -91,13 +91,13 @@ function changedLater(typed: Typed, screen: Screen): string | undefined {
   if (outcome !== "lost" || !field) return;
   const isEmptied = field.now.text === "" || field.now.text === field.was.text;
   // Other words may be a completion of the text.
-  if (!isEmptied && !isNumber(typed, field)) return;
+  if (!isEmptied && !isNumber(typed.text, field.now.text)) return;
   if (isEmptied && textBesideFields(typed.screen) !== textBesideFields(screen)) return;
   return changeMessage(typed, field, isEmptied ? "removed" : "changed");
 }
 
-function isNumber({ text }: Typed, { now }: FieldChange): boolean {
-  return /\p{Nd}/u.test(text) && !/\p{L}/u.test(text + now.text) && !isMasked(text, now.text);
+function isNumber(typed: string, held: string): boolean {
+  return /\p{Nd}/u.test(typed) && !/\p{L}/u.test(typed + held) && !isMasked(typed, held);
 }
 
 function changeMessage({ screen }: Typed, { was }: FieldChange, done: string): string {
@@ -111,24 +111,47 @@ function changeMessage({ screen }: Typed, { was }: FieldChange, done: string): s
  * has filtered them. Both come after the next tap. A tap on a button may rightly change a number, as
  * a stepper's does, so there only a loss of characters counts.
  */
-function watchForLateFilter({ device, report }: ActionContext, typed: Typed): void {
+function watchForLateFilter(
+  { device, report }: ActionContext,
+  typed: Typed,
+  arrived: FieldChange | undefined,
+): void {
   const until = clock.now() + TIMEOUTS.readBackMs;
   lastAction(device).watchField = (screen) => {
+    if (arrived && wasFilteredOnBlur(arrived.now.text, screen)) {
+      warnOnce(report, changeMessage(typed, arrived, "changed"));
+    }
     if (clock.now() > until) return;
     const { outcome, field } = readingOf(typed, screen);
     if (outcome !== "lost" || !field || field.now.text === field.was.text) return;
     const { tapped, maySubmit } = lastAction(device);
     const { text } = field.now;
-    // `12.50` may come back as `12.00`, whereas a stepper goes from `1.5` to `1.0`, and a form that
-    // was sent starts again at `0.00`.
-    const hasCents = /[.,]\d\d/.test(typed.text) && /[1-9]/.test(text);
-    const isCut = isRemnant(hasCents ? text.replace(/[.,]0+$/, "") : text, typed.text);
     const isAltered = tapped && !maySubmit
-      ? (isCut || isNumber(typed, field)) && ![typed.text, text].some((it) => REWRITTEN.test(it))
-      : isCut && isNumber(typed, field);
+      ? isFiltered(typed.text, text)
+      : isCut(typed.text, text) && isNumber(typed.text, text);
     if (!isAltered && !text.includes("NaN")) return;
     warnOnce(report, changeMessage(typed, field, "changed"));
   };
+}
+
+function wasFilteredOnBlur(held: string, { changedOnBlur }: Screen): boolean {
+  const { was, now = "" } = changedOnBlur ?? {};
+  return was === held && now !== "" && compareTyped(was, now) === "changed" &&
+    (isFiltered(was, now) || now.includes("NaN"));
+}
+
+function isFiltered(typed: string, held: string): boolean {
+  return (isCut(typed, held) || isNumber(typed, held)) &&
+    ![typed, held].some((it) => REWRITTEN.test(it));
+}
+
+/**
+ * `12.50` may come back as `12.00`, whereas a stepper goes from `1.5` to `1.0`, and a form that was
+ * sent starts again at `0.00`.
+ */
+function isCut(typed: string, held: string): boolean {
+  const hasCents = /[.,]\d\d/.test(typed) && /[1-9]/.test(held);
+  return isRemnant(hasCents ? held.replace(/[.,]0+$/, "") : held, typed);
 }
 
 /** Whether it is what is left of `text` once some characters, and not all, are taken out. */

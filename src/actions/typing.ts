@@ -25,7 +25,7 @@ export interface TypeText extends InputOptions {
   variable?: string;
   /** Empties the field first. */
   clear?: boolean;
-  /** Presses Enter afterwards. */
+  /** Presses Enter afterwards, in place of a line break at the end of the text. */
   submit?: boolean;
   /** Types one character at a time, this far apart. */
   keyDelayMs?: number;
@@ -89,8 +89,9 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
   if (screen && holder) refuseUntypable({ screen, node: holder });
   if (field && !target) context.onTarget?.(field);
   const date = node?.native?.inputType === "date" ? action.asDate : undefined;
-  const text = date ?? action.text;
-  if (date && device.secrets.holds(action.text)) device.secrets.add(date);
+  // A second Enter would send the form again.
+  const text = date ?? (action.submit ? action.text.replace(/\r?\n$/, "") : action.text);
+  if (text !== action.text && device.secrets.holds(action.text)) device.secrets.add(text);
   if (node?.password && context.inTest && text.length >= SHORTEST_SECRET) device.secrets.add(text);
   const secret = !!action.secret || !!node?.password || device.secrets.holds(text);
   const sendKeys = (text: string) => sendText(device, text, secret, action.keyDelayMs);

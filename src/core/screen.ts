@@ -130,6 +130,8 @@ export interface ScreenFacts {
   downloads?: number;
   /** The element beside the last touch to which the browser gave that touch. */
   touchTakenBy?: string;
+  /** What a page made of a field's value as the last tap took the focus from it. */
+  changedOnBlur?: { was: string; now: string };
   /** The server's answer for a page. `at` tells one load from another. */
   response?: { status?: number; at: number };
   /** A system surface (permission prompt, shade, lock screen) is in front; these are slow. */

@@ -36,6 +36,14 @@ const MASK = `<input id="date"><script>
 const notes = (more) => `<textarea id="notes" ${more}></textarea>`;
 const ADDRESS = { type: "Flat 1\n2 Main St", into: "notes" };
 
+const order = (field, more = "") =>
+  `<form onsubmit="say('Sent ' + amount.value + ' #' + ++sent); ${more}; return false">
+    <input id="amount" ${field}><button>Save</button>
+    <button type="button" onmousedown="amount.value++">More</button>
+  </form><script>let sent = 0</script>`;
+const save = (text) => [{ type: text, into: "amount" }, { tap: "Save" }];
+const CLAMPS = `onblur="value = Math.min(value, 100)"`;
+
 /** By name: the page, the steps, the verdict, and what the page has then said. */
 const CASES = {
   "the entry's words are on the page too": [
@@ -82,6 +90,36 @@ const CASES = {
     [{ mauto: "type 5 --text kg" }],
     "pass",
     "Weight 5",
+  ],
+  "a number is clamped as Save takes the focus": [
+    order(CLAMPS, "this.remove()"),
+    save("500"),
+    "warn",
+    "Sent 100 #1",
+  ],
+  "a text is cut then": [
+    order(`onchange="value = value.slice(0, 3)"`),
+    save("Adaline"),
+    "warn",
+    "Sent Ada #1",
+  ],
+  "a number is only formatted then": [
+    order(`onblur="value = (+value).toFixed(2)"`, "this.reset()"),
+    save("500"),
+    "pass",
+    "Sent 500.00 #1",
+  ],
+  "a stepper acts on the press": [
+    order(CLAMPS),
+    [{ type: "5", into: "amount" }, { tap: "More" }, { tap: "Save" }],
+    "pass",
+    "Sent 6 #1",
+  ],
+  "a text that ends in a line break is sent once": [
+    order(""),
+    [{ mauto: 'type "5\n" --id amount --submit' }],
+    "pass",
+    "Sent 5 #1",
   ],
   "a line break arrives": [notes(""), [ADDRESS], "pass", "Ready"],
   "a line break is lost": [

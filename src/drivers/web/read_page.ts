@@ -55,6 +55,7 @@ interface Reading {
   atRest: boolean;
   work: Work;
   movedTouch?: { by: string; at: number };
+  changedOnBlur?: Screen["changedOnBlur"];
   cutOff?: boolean;
   unprobed: boolean;
   unreadHost?: string;
@@ -78,7 +79,8 @@ export function sizeOf(view: Rect): Size {
 
 /** `inputSentAt` is when the last touch or key was sent, in ms since 1970. */
 export async function readPage(top: PageFrame, inputSentAt = 0): Promise<Screen> {
-  const { root, url, atRest, partial, cutOff, work, response, movedTouch } = await readWhole(top);
+  const reading = await readWhole(top);
+  const { root, url, atRest, partial, cutOff, work, response, movedTouch, changedOnBlur } = reading;
   const size = sizeOf(root.bounds);
   keepOwnClips(root, root.bounds);
   // A frame does not hear of an input that goes to another.
@@ -92,7 +94,8 @@ export async function readPage(top: PageFrame, inputSentAt = 0): Promise<Screen>
   const { beatMs, onlyOlderTimers } = work;
   const activity = { atRest, pending, sequel, quietForMs, beatMs, onlyOlderTimers };
   const touchTakenBy = movedTouch && movedTouch.at >= inputSentAt ? movedTouch.by : undefined;
-  return pageScreen(root, { size, url, partial, cutOff, response, touchTakenBy, ...activity });
+  const ofInput = { touchTakenBy, changedOnBlur };
+  return pageScreen(root, { size, url, partial, cutOff, response, ...ofInput, ...activity });
 }
 
 export async function matchCss(top: PageFrame, selector: string): Promise<Rect[]> {
@@ -153,6 +156,7 @@ async function readFrame(frame: PageFrame, selector: string | undefined, depth: 
       const inner = await frame.inFrame(index, (child) => readFrame(child, selector, depth + 1));
       await graft(frame, owner, owner.frame, inner.root);
       reading.cutOff ||= inner.cutOff;
+      reading.changedOnBlur ??= inner.changedOnBlur;
       reading.work.inputAt = Math.max(reading.work.inputAt, inner.work.inputAt);
       if (!shown) continue;
       reading.work.requests.push(...inner.work.requests);

@@ -8,6 +8,7 @@ import flatTree from "./page/flat_tree.js" with { type: "text" };
 import hit from "./page/hit.js" with { type: "text" };
 import hooks from "./page/hooks.js" with { type: "text" };
 import icons from "./page/icons.js" with { type: "text" };
+import leftField from "./page/left_field.js" with { type: "text" };
 import limits from "./page/limits.js" with { type: "text" };
 import motion from "./page/motion.js" with { type: "text" };
 import movedTouch from "./page/moved_touch.js" with { type: "text" };
@@ -51,6 +52,7 @@ export function installReader(): string {
     underMouse,
     icons,
     movedTouch,
+    leftField,
     motion,
     fields,
     picker,

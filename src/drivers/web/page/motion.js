@@ -2,6 +2,7 @@
 /** @import { Root, Work } from "./shapes.js" */
 import { forgetRefusals, isControl, noteChoice, noteRefusal } from "./facts.js";
 import { forgetProbes } from "./flat_tree.js";
+import { forgetLeaving, noteLeaving, noteRelease } from "./left_field.js";
 import { notePointerDown } from "./moved_touch.js";
 
 /** A change older than this is not part of something that still goes on. */
@@ -131,6 +132,9 @@ export function watch(root) {
   listen(globalThis, "mauto:sealed", forgetProbes);
   for (const type of INPUT_EVENTS) listen(globalThis, type, () => inputAt = performance.now());
   listen(globalThis, "pointerdown", notePointerDown);
+  for (const type of ["pointerdown", "keydown"]) listen(globalThis, type, forgetLeaving);
+  for (const type of ["change", "blur"]) listen(globalThis, type, noteLeaving);
+  listen(globalThis, "mouseup", noteRelease);
   listen(globalThis, "focusin", () => freshFocus = true);
   for (const type of ["pointerdown", "keydown", "input"]) {
     listen(globalThis, type, () => freshFocus = false);

@@ -10,6 +10,7 @@ import {
   suspectSubtree,
 } from "./flat_tree.js";
 import { frameCovers, frameUnder, newcomerAt, nudgeFrameAt } from "./hit.js";
+import { changedOnBlur } from "./left_field.js";
 import { ANIMATED_MS } from "./limits.js";
 import {
   after,
@@ -122,6 +123,7 @@ async function read({ selector, top }) {
     atRest,
     work,
     movedTouch,
+    changedOnBlur,
     cutOff,
     unprobed: suspects.size > 0,
     unreadHost: unreadHost(),
