@@ -83,7 +83,7 @@ function warnOfHomeScreen({ device, report }: ActionContext, screen: Screen): vo
   const { app, backIn } = lastAction(device);
   const left = app ?? backIn;
   // On iOS the home screen's app also shows the system's alerts.
-  if (!left || left === screen.app || screen.platform !== "android" || !isHomeScreen(screen)) {
+  if (!left || left === screen.app || screen.platform === "ios" || !isHomeScreen(screen)) {
     return;
   }
   report.warnings.push(`this was checked on the home screen, as ${left} is no longer in front`);

@@ -1,10 +1,13 @@
 /** Answering the system's permission prompt. */
 import { Failure } from "../core/failure.ts";
+import { launchedApp, watchedApp } from "../device/crashes.ts";
 import {
   isPermissionPrompt,
+  isShownBySystem,
   type PermissionAnswer,
   promptButton,
 } from "../screen/permission_prompt.ts";
+import { describe } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import type { InputOptions } from "./input.ts";
 import type { Locator } from "./locate.ts";
@@ -20,7 +23,8 @@ export async function answerPrompt(
   action: AnswerPrompt,
 ): Promise<TouchResult> {
   const { answer } = action;
-  context.device.need(["tap"], "answer a permission prompt");
+  const { device } = context;
+  device.need(["tap"], "answer a permission prompt");
   const on: Locator = {
     name: `"${answer}" in a permission prompt`,
     find(screen) {
@@ -30,6 +34,12 @@ export async function answerPrompt(
         ? "the prompt has no such button"
         : "no prompt is showing";
       return { code: "NODE_NOT_FOUND", reason };
+    },
+    // A test of mobile-automator's may answer the app's own question with this step.
+    doubt({ screen, node }) {
+      const isOwn = screen.platform === "android" && !isShownBySystem(screen) &&
+        screen.app === (launchedApp(device) ?? watchedApp(device));
+      if (isOwn) return `${describe(screen, node)} is the app's own, and not the system's`;
     },
   };
   try {

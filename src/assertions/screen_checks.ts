@@ -1,7 +1,7 @@
 /** The assertions about a whole screen that its tree can answer. */
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isBare, loadersOf } from "../screen/loading.ts";
-import { isPermissionPrompt } from "../screen/permission_prompt.ts";
+import { isPermissionPrompt, isShownBySystem } from "../screen/permission_prompt.ts";
 import { nameOf, normalize, quote, tidy, wordsIn } from "../screen/text.ts";
 import { descendantsOf, describe, isControl, visibleNodes } from "../screen/tree.ts";
 import { holdsWords, lookalikeOf } from "../screen/words.ts";
@@ -60,9 +60,8 @@ function alertSays(screen: Screen, { type, expected }: Claim): Verdict {
 
 /** An app's own "Allow" and "Deny" are not the system asking. */
 function isSystemAsking(screen: Screen): boolean {
-  const isSystems = (node: ScreenNode) => /permissioncontroller|packageinstaller/.test(node.id);
   return isPermissionPrompt(screen) &&
-    (visibleNodes(screen).some(isSystems) || !!screen.systemUi ||
+    (isShownBySystem(screen) ||
       (screen.platform === "ios" && dialogOf(screen) !== undefined));
 }
 

@@ -73,7 +73,11 @@ function betterQuery(call: RecordedCall, { name, args, changes }: VerbCall): Que
   if (query) return query;
   if (selector.ref) throw new Unwritable("no text, id or row singles out that element");
   if (generated) warnOfGeneratedId(call, generated);
-  else call.warn(`The point ${args.at} is kept. It will miss when the layout changes.`);
+  else warnOfPoint(call, args.at);
+}
+
+function warnOfPoint(call: RecordedCall, point: StepArgs[string]): void {
+  call.warn(`The point ${point} is kept. It will miss when the layout changes.`);
 }
 
 /** Where the call typed a secret, the step names its variable. */
@@ -95,6 +99,7 @@ export function addVerbStep(call: RecordedCall, changes: StepArgs = {}): void {
   if (args.capture !== undefined && args.at !== undefined) {
     throw new Unwritable("its point is on a screenshot, which a replay does not have");
   }
+  if (verb.name === "swipe" && args.from !== undefined) warnOfPoint(call, args.from);
   const secret = typedSecret(call, args);
   const named = withVariables(args, recording);
   Object.assign(args, named);

@@ -32,7 +32,14 @@ const BUTTONS: Record<PermissionAnswer, { ids: string[]; words: string[] }> = {
   "allow-once": ONCE,
   "allow-while-using": WHILE_USING,
   "deny": {
-    ids: ["permission_deny_button", "permission_deny_and_dont_ask_again_button"],
+    ids: [
+      "permission_deny_button",
+      "permission_deny_and_dont_ask_again_button",
+      "permission_no_upgrade_button",
+      "permission_no_upgrade_and_dont_ask_again_button",
+      "permission_no_upgrade_one_time_button",
+      "permission_no_upgrade_one_time_and_dont_ask_again_button",
+    ],
     words: ["deny", "don't allow"],
   },
 };
@@ -51,6 +58,12 @@ function buttonFor(screen: Screen, answer: PermissionAnswer): ScreenNode | undef
 /** The system is asking: there is a way to refuse as well as a way to allow. */
 export function isPermissionPrompt(screen: Screen): boolean {
   return !!buttonFor(screen, "deny") && !!buttonFor(screen, "allow");
+}
+
+/** A phone maker's own permission screen may not be known for one. */
+export function isShownBySystem(screen: Screen): boolean {
+  return !!screen.systemUi ||
+    visibleNodes(screen).some(({ id }) => /permissioncontroller|packageinstaller/.test(id));
 }
 
 /** An app's own "OK" or "Continue" is never it. */

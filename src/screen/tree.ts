@@ -156,9 +156,9 @@ export function focusedField(screen: Screen): Element | undefined {
   return node && { screen, node };
 }
 
-/** The launchers of Android's makers, and that of iOS. */
+/** The launchers of Android's makers, and those of Vega and iOS. */
 export function isHomeScreen({ app, platform }: Screen): boolean {
-  return platform !== "chromium" && /launcher\d*(\.|$)|\.home$|\.springboard$/i.test(app);
+  return platform !== "chromium" && /launcher(app|\d*)(\.|$)|\.home$|\.springboard$/i.test(app);
 }
 
 /** The item of a list, or the row of a table, that a node is, or lies in. */

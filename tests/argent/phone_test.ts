@@ -221,4 +221,19 @@ Deno.test("a flow runs on the Vega stand-in by remote, and a touch is refused wi
     "assert: { visible: Chose Play }",
   ]);
   assert.deepEqual([lab.tv.query, lab.tv.keys], ["Dune", ["KEY_UP", "KEY_DOWN", "KEY_ENTER"]]);
+
+  const shell = lab.tv.shell.bind(lab.tv);
+  lab.tv.shell = (words) => {
+    if (words.includes("KEY_ENTER")) lab.tv.running = undefined;
+    return shell(words);
+  };
+  const dies = [`launch: { vega: ${FILMS} }`, tool("tv-remote", "button: select")];
+  for (
+    const [more, warning] of [[[], /no longer running/], [["assert: { visible: Home }"], /home/]]
+  ) {
+    await box.write("dies.yaml", flowOf(...dies, ...more));
+    const { exit, error } = await box.mauto("run", "dies.yaml", "--platform", "vega", "--strict");
+    assert.equal(exit, 6);
+    assert.match(error.message, warning);
+  }
 });

@@ -52,3 +52,23 @@ Deno.test("a row is not recorded by what belongs to its place", async (t) => {
     }
   }
 });
+
+Deno.test("a scenario swipes the row that was swiped by its points", async () => {
+  await using lab = await phoneLab({ screen: "home", serverInstalled: true });
+  await using m = caller(lab.box);
+  let swiped;
+  const rows = ["Ada", "Bob", "Cy", "Di", "Ed", "Flo", "Gus"].map((text) => ({
+    kind: "row",
+    height: 200,
+    onGesture: () => swiped = text,
+    children: [{ text }],
+  }));
+  const list = { kind: "list", at: [0, 200, 1080, 1900], children: rows };
+  lab.phone.showScreen(() => swiped ? [{ text: "Done" }] : [list]);
+  await m.ok("record start", { name: "archive", prerequisite: "The list is open" });
+  await m.ok("swipe", { from: "900,500", to: "150,500", expect_text: "Done" });
+  assert.match((await m.ok("record finish")).warnings.join(), /900,500 is kept/);
+  swiped = undefined;
+  await m.ok("run", { paths: [FILES.scenario("archive")], strict: true });
+  assert.equal(swiped, "Bob");
+});

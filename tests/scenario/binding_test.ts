@@ -83,6 +83,34 @@ Deno.test("bindings and judgements", (t) =>
       assert.equal(stepsOf(await run(0, "--strict")).buy.drift, undefined);
     },
 
+    async "only the last run's drift can be accepted"({ phone, write, run, exits, file }) {
+      phone.open("detail");
+      await write([step("buy", "tap", "the main action")]);
+      await exits(0, "bind", file, "the main action", "--id", "add_to_cart");
+      phone.bugs.add("renamed_id");
+      await run(6, "--strict");
+      phone.bugs.delete("renamed_id");
+      await run(0, "--strict");
+      await exits(3, "bind", file, "the main action", "--accept");
+    },
+
+    async "a message that is bound again by its new words still needs them"(
+      { phone, write, run, exits, file },
+    ) {
+      const show = (text) => phone.showScreen([{ text: "Notes" }, { id: "status", text }]);
+      show("Saved");
+      await write([step("see", "wait_for_element", "Notes")], [
+        claim("kept", "see", "element_exists", "the success message"),
+      ]);
+      await exits(0, "bind", file, "the success message", "--id", "status");
+      show("All saved");
+      await run(7);
+      await exits(0, "bind", file, "the success message", "--text", "All saved");
+      await run(0);
+      show("Failed");
+      await run(6);
+    },
+
     async "another element in the same place is not taken for it"(
       { phone, write, run, exits, file },
     ) {
@@ -111,6 +139,10 @@ Deno.test("bindings and judgements", (t) =>
       await exits(4, "bind", file, "--assertion", "bare", "--text", "Receipt", "--wait-ms", 0);
       await exits(0, "bind", file, "--assertion", "bare", "--text", "Nothing here yet");
       await run(0);
+      const steps = [step("see", "wait_for_element", "Your cart")];
+      await write(steps, [{ ...bare, description: "It has no offers" }]);
+      await run(7);
+      await write(steps, [bare]);
       phone.app.cart.push("Blue mug");
       await run(6);
     },

@@ -52,6 +52,16 @@ Deno.test("apps, permissions and settings", async (t) => {
     assert.equal(phone.app.screen, "form");
   });
 
+  await t.step("an app's own Allow is tapped only with a warning", async () => {
+    let answer;
+    const button = (text) => ({ kind: "button", text, onTap: () => answer = text });
+    phone.showScreen(() => answer ? [{ text: "Thanks" }] : ["Allow", "Don't allow"].map(button));
+    const reply = await box.mauto("permission", "respond", "--decision", "allow");
+    assert.match(reply.stdout, /is the app's own, and not the system's/);
+    assert.equal(answer, "Allow");
+    phone.open("form");
+  });
+
   await t.step("a turn is read back, and swipes use the new space", async () => {
     assert.equal((await box.ok("orientation", "LANDSCAPE")).status, "VERIFIED");
     assert.equal((await box.ok("swipe", "--direction", "Left")).swiped, "left");

@@ -123,10 +123,13 @@ function queryOf(args: BindArgs, { host }: Context): Query {
   );
 }
 
-/** Bound again to the same text element, which says something else: its text is one that varies. */
-function hasVaried({ file }: Call, key: string, screen: Screen, node: ScreenNode): boolean {
+/**
+ * Bound again to the same text element, which says something else: its text is one that varies,
+ * unless the caller has named it by its new wording.
+ */
+function hasVaried({ args, file }: Call, key: string, screen: Screen, node: ScreenNode): boolean {
   const { targets } = readBindings(file.path);
-  if (!Object.hasOwn(targets, key)) return false;
+  if (args.text !== undefined || !Object.hasOwn(targets, key)) return false;
   const { nodes, ambiguity } = findBound(screen, targets[key]);
   return ambiguity !== undefined && nodes.length === 1 && nodes[0] === node;
 }
@@ -216,7 +219,9 @@ async function bindDescription(call: Call, description: string) {
   const made: (Binding & { element?: string }) | undefined = accept
     ? drift.get(key)
     : await bindToElement(call, key, uses);
-  if (!made) throw rejected(bind, "accept", `no run has reported drift for ${quote(description)}`);
+  if (!made) {
+    throw rejected(bind, "accept", `the last run reported no drift for ${quote(description)}`);
+  }
   const { element, ...binding } = made;
   const path = await updateBindings(file.path, (bindings) => {
     bindings.targets = { ...bindings.targets, [key]: binding };
@@ -267,8 +272,9 @@ async function bindAssertion(call: Call, id: string) {
         ? { image: await imageProof(call, device, id) }
         : { shows: await elementProof(call, device) },
   );
+  const proof = { of: gistOf(assertion), description: assertion.description, ...by };
   const path = await updateBindings(file.path, (bindings) => {
-    bindings.assertions = { ...bindings.assertions, [id]: { of: gistOf(assertion), ...by } };
+    bindings.assertions = { ...bindings.assertions, [id]: proof };
   });
   return { path, data: { bound: id, ...by } };
 }

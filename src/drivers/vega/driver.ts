@@ -37,6 +37,10 @@ export function createVegaDriver(device: DeviceInfo, env: Env): Driver {
     return await vegaDevice(env, [...args, "-d", (await adb(signal)).serial], signal);
   }
 
+  async function isRunning(app: string, signal: AbortSignal): Promise<boolean> {
+    return (await vega(["running-apps"], signal)).split(/[^\w.-]+/).includes(app);
+  }
+
   const remote = new Remote(adb);
   const readScreen = async (signal: AbortSignal) => readTree(await adb(signal), signal);
   return {
@@ -51,6 +55,7 @@ export function createVegaDriver(device: DeviceInfo, env: Env): Driver {
 
     readScreen: (_, signal) => readScreen(signal),
     foregroundApp: async (_, signal) => (await readScreen(signal)).app,
+    appRunning: ({ app }, signal) => isRunning(app, signal),
     screenshot: async (_, signal) => screenshot((await adb(signal)).serial, env, signal),
     screenSize: (_, signal) => remote.screenSize(signal),
     properties: () => Promise.resolve({ model: device.name, osVersion: "unknown" }),
@@ -78,8 +83,7 @@ export function createVegaDriver(device: DeviceInfo, env: Env): Driver {
       await vega(["terminate-app", "-a", appId(app)], signal).catch(async (error) => {
         // It fails for an app that is not running, which is as good as stopped.
         if (!hasCode(error, "DEVICE_REFUSED")) throw error;
-        const running = await vega(["running-apps"], signal).catch(() => "");
-        if (running.split(/[^\w.-]+/).includes(app)) throw error;
+        if (await isRunning(app, signal).catch(() => false)) throw error;
       });
     },
 

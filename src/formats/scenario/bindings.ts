@@ -35,6 +35,8 @@ export interface Binding {
 export interface Proof {
   /** The assertion as it was bound. Once that is edited, the proof no longer counts. */
   of: string;
+  /** Its description then, which is all that some assertions claim. Version 0.1.0 did not keep it. */
+  description?: string;
   shows?: Query;
   /** Relative to the scenario. */
   image?: string;
@@ -68,7 +70,8 @@ export function gistOf(assertion: ScenarioAssertion): string {
 
 export function proofOf({ assertions }: Bindings, assertion: ScenarioAssertion): Proof | undefined {
   const proof = Object.hasOwn(assertions, assertion.id) ? assertions[assertion.id] : undefined;
-  return proof?.of === gistOf(assertion) ? proof : undefined;
+  const { of, description = assertion.description } = proof ?? {};
+  return of === gistOf(assertion) && description === assertion.description ? proof : undefined;
 }
 
 /** Empty if the scenario has none. A damaged file is `INVALID_FILE`, and is left as it is. */

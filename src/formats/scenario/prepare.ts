@@ -294,8 +294,9 @@ export function prepareScenario(replay: Replay, notes: RunNotes, run: TestRun): 
     },
     async end(test) {
       const entries = test.steps.map((result, at) => ({ ...builder.order[at], result }));
-      if (replay.drift.size > 0) {
-        await notes.saveDrift({ ...notes.drift, ...Object.fromEntries(replay.drift) });
+      const known = notes.drift;
+      if (replay.drift.size > 0 || Object.keys(known).length > 0) {
+        await notes.saveDrift({ ...replay.paused && known, ...Object.fromEntries(replay.drift) });
       }
       if (test.status === "incomplete") {
         waiting.set(notes.key, replay.variables);

@@ -168,7 +168,9 @@ export function partsOf(
       if (action.decision === "deny") return [step("deny_permission", "Deny the permission")];
       return [touchPart({ kind: "touch", on: action.on, at: { x: 0, y: 0 } })];
     case "swipe": {
-      const { direction: value, on } = action;
+      const { direction: value, on, line, scrolled } = action;
+      // Its own swipe crosses the screen's middle, where another row or carousel may lie.
+      if (line && (!scrolled || scrolled.within)) throw new NoSuchStep("a scenario has no points");
       return [step("swipe", `Swipe ${value}${on ? " on" : ""}`, { on, value, subject: value })];
     }
     case "scroll":
