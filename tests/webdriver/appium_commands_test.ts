@@ -101,6 +101,22 @@ Deno.test("Appium on Android", async (t) => {
     assertCode(await it.run(launch), "DEVICE_REFUSED");
   });
 
+  await t.step("does not call an input refused that the server broke off", async () => {
+    const errors = {
+      "unknown error": "RESULT_UNKNOWN",
+      "timeout": "RESULT_UNKNOWN",
+      "invalid argument": "DEVICE_REFUSED",
+    };
+    for (const [error, code] of Object.entries(errors)) {
+      const sent = server.asked("POST /actions").length;
+      server.intercept = ({ name }) =>
+        /actions|pressKey/.test(name) && errorReply(500, error, "socket hang up");
+      assertCode(await mauto("tap", "--at", "100,100"), code);
+      assertCode(await mauto("press", "ENTER"), code);
+      assert.equal(server.asked("POST /actions").length, sent + 1);
+    }
+  });
+
   await t.step("replaces a session that a grid or cloud has ended", async () => {
     const endings = [
       errorReply(404, "unknown error", "Session [s1] was terminated due to TIMEOUT"),

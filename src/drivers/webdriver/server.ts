@@ -9,6 +9,10 @@ import type { Access } from "./targets.ts";
 export type Method = "GET" | "POST" | "DELETE";
 
 const UNSUPPORTED = /^(unknown command|unknown method|unsupported operation)$/;
+/** What a server says when it has lost the browser, the phone or a grid's node during a command. */
+const BROKE_OFF = /^(unknown error|timeout|no such window|tab crashed|disconnected)$/;
+const INPUT_PATH = /\/(actions|click|value|clear|back|accept|dismiss)$/;
+const INPUT_SCRIPT = /^mobile: (pressKey|pressButton|replaceElementValue)$/;
 const NEVER_CONNECTED = /\(Connect\)|dns error/;
 /** EPERM, EACCES and Windows's WSAEACCES. */
 const DENIED = /\(os error (1|13|10013)\)/;
@@ -40,10 +44,19 @@ export function withoutSecrets(text: string, secrets: string[]): string {
   return longestFirst.reduce((clean, form) => clean.replaceAll(form, "***"), text);
 }
 
+function scriptIn(body: unknown): string {
+  return isJsonObject(body) && typeof body.script === "string" ? body.script : "";
+}
+
 /** A script that is not one of Appium's commands is a call to the page's reader. */
 function changesNothing(method: Method, body: unknown): boolean {
-  const script = isJsonObject(body) ? body.script : undefined;
-  return method === "GET" || (typeof script === "string" && !script.startsWith("mobile:"));
+  const script = scriptIn(body);
+  return method === "GET" || (script !== "" && !script.startsWith("mobile:"));
+}
+
+/** A touch or a key. Of other commands, Appium calls every refusal an unknown error. */
+function isInput(method: Method, path: string, body: unknown): boolean {
+  return method === "POST" && (INPUT_PATH.test(path) || INPUT_SCRIPT.test(scriptIn(body)));
 }
 
 async function textOf({ body }: Response): Promise<string> {
@@ -123,7 +136,12 @@ export class Server {
     if (status === 200 && isJsonObject(reply) && "value" in reply && !reply.status) {
       return reply.value as T;
     }
-    throw this.#refusal(status, isJsonObject(reply) ? reply.value : undefined, text);
+    const refusal = this.#refusal(status, isJsonObject(reply) ? reply.value : undefined, text);
+    const mayHaveActed = refusal instanceof ServerError && BROKE_OFF.test(refusal.error) &&
+      isInput(method, path, body);
+    throw mayHaveActed
+      ? new ServerError("TRANSPORT_DEGRADED", refusal.error, refusal.said)
+      : refusal;
   }
 
   #broken(error: unknown): Failure {
