@@ -117,7 +117,12 @@ export function warnWhile(
  */
 export async function warnIfAppEnded({ device, report, inTest }: ActionContext): Promise<void> {
   const { app } = lastAction(device);
-  if (!inTest || !app || !device.can("appRunning")) return;
+  if (!inTest || !app) return;
+  const screen = device.state.reads.at(-1)?.screen;
+  if (screen?.blocked && screen.app === "android" && !screen.errorDialog) {
+    report.warnings.push(`${app} may have stopped: ${screen.blocked}`);
+  }
+  if (!device.can("appRunning")) return;
   // A process may have another name than its app, so one in front counts as running.
   const hasEnded = async () =>
     !await device.ask("appRunning", { app }) && await device.ask("foregroundApp") !== app;

@@ -3,7 +3,7 @@ import { clock } from "../core/clock.ts";
 import { Failure, hasCode } from "../core/failure.ts";
 import type { Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
-import { compareTyped, isMasked } from "../screen/formatting.ts";
+import { compareTyped, isMasked, isNationalForm } from "../screen/formatting.ts";
 import { quote } from "../screen/text.ts";
 import { describe } from "../screen/tree.ts";
 import { type ActionContext, raise, type Severity, type Status, warnOnce } from "./context.ts";
@@ -126,9 +126,8 @@ function watchForLateFilter(
     if (outcome !== "lost" || !field || field.now.text === field.was.text) return;
     const { tapped, maySubmit } = lastAction(device);
     const { text } = field.now;
-    const isAltered = tapped && !maySubmit
-      ? isFiltered(typed.text, text)
-      : isCut(typed.text, text) && isNumber(typed.text, text);
+    const isShortened = isCut(typed.text, text) && isNumber(typed.text, text);
+    const isAltered = isFiltered(typed.text, text) && (isShortened || (tapped && !maySubmit));
     if (!isAltered && !text.includes("NaN")) return;
     warnOnce(report, changeMessage(typed, field, "changed"));
   };
@@ -142,7 +141,7 @@ function wasFilteredOnBlur(held: string, { changedOnBlur }: Screen): boolean {
 
 function isFiltered(typed: string, held: string): boolean {
   return (isCut(typed, held) || isNumber(typed, held)) &&
-    ![typed, held].some((it) => REWRITTEN.test(it));
+    ![typed, held].some((it) => REWRITTEN.test(it)) && !isNationalForm(typed, held);
 }
 
 /**

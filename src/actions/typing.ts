@@ -90,7 +90,7 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
   if (field && !target) context.onTarget?.(field);
   const date = node?.native?.inputType === "date" ? action.asDate : undefined;
   // A second Enter would send the form again.
-  const text = date ?? (action.submit ? action.text.replace(/\r?\n$/, "") : action.text);
+  const text = date ?? (action.submit ? action.text.replace(/(\r\n?|\n)$/, "") : action.text);
   if (text !== action.text && device.secrets.holds(action.text)) device.secrets.add(text);
   if (node?.password && context.inTest && text.length >= SHORTEST_SECRET) device.secrets.add(text);
   const secret = !!action.secret || !!node?.password || device.secrets.holds(text);

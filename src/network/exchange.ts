@@ -106,6 +106,7 @@ export class RuledExchange implements Exchange {
 
   failed(reason: string): void {
     this.#entry.note = `failed: ${reason}`;
+    if (reason === "InternetDisconnected") this.#entry.isUnsent = true;
     // A failure is worth replaying. A response that broke off cannot be.
     this.#end(this.#entry.status ? undefined : EMPTY);
   }

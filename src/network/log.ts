@@ -18,6 +18,8 @@ export interface LogEntry extends Pick<HttpRequest, "method" | "url" | "backgrou
   status?: number;
   /** What became of it, if the server did not simply answer. */
   note?: string;
+  /** The browser was offline, so it never left. */
+  isUnsent?: boolean;
   /** Absent until they have arrived. */
   bodies: Partial<Record<Side, Body & { type?: string }>>;
 }

@@ -65,6 +65,11 @@ function isSamePhone(typed: string, held: string): boolean {
   return whole.endsWith(national) && whole.length - national.length <= 4;
 }
 
+/** A field may show a number with no country code once it has been left. */
+export function isNationalForm(typed: string, held: string): boolean {
+  return isSamePhone(plain(held), plain(typed));
+}
+
 const DIGITS_OF_A_DATE = 8;
 
 /**

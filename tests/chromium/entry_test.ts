@@ -109,6 +109,24 @@ const CASES = {
     "pass",
     "Sent 500.00 #1",
   ],
+  "a phone number takes its national form then": [
+    order(`onblur="value = '07700 900123'"`),
+    save("+447700900123"),
+    "pass",
+    "Sent 07700 900123 #1",
+  ],
+  "a year is shortened then": [
+    order(`onblur="value = '12/30'"`),
+    save("12/2030"),
+    "pass",
+    "Sent 12/30 #1",
+  ],
+  "an amount's mask puts the caret before its cents": [
+    order(`onclick="value = '.00'; setSelectionRange(0, 0)"`),
+    save("12"),
+    "pass",
+    "Sent 12.00 #1",
+  ],
   "a stepper acts on the press": [
     order(CLAMPS),
     [{ type: "5", into: "amount" }, { tap: "More" }, { tap: "Save" }],

@@ -116,6 +116,17 @@ Deno.test("simulators that open together each get their own agent and server", a
     await assert.rejects(first.tap("Help"), { code: "TRANSPORT_DEGRADED" });
     await second.tap("Forgot password?");
     assert.deepEqual(phones.map(({ opened }) => opened), ["Help", "Forgot password?"]);
+    await first.tap("Sign in");
+
+    for (const phone of phones) {
+      phone.running.delete(AGENT);
+      phone.opened = undefined;
+      phone.resetApp();
+      phone.launch("com.example.notes");
+    }
+    await sleep(100);
+    await Promise.all([first.tap("Help"), second.tap("Forgot password?")]);
+    assert.deepEqual(phones.map(({ opened }) => opened), ["Help", "Forgot password?"]);
     assert.deepEqual((await second.call("health")).notes, []);
   } finally {
     await Promise.all([first, second].map(({ driver }) => driver.close()));

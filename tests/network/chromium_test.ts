@@ -113,4 +113,16 @@ Deno.test("a browser's requests", async (t) => {
       assert.equal(reply.exit, 3);
     }
   });
+
+  await t.step("a request that an offline browser did not send does not count", async () => {
+    const expect = ["expect", "**/queued", "--count", 1, "--timeout-ms", 0];
+    await network("log");
+    await browser.goto(other.origin);
+    await box.ok("emulate", "--offline", ...flags);
+    assert.equal(await fetched("/queued"), "failed");
+    await box.ok("emulate", "reset", ...flags);
+    assertCode(await box.mauto("network", ...expect, ...flags), "TEST_FAILED");
+    await fetched("/queued");
+    await network(...expect);
+  });
 });

@@ -160,3 +160,35 @@ Deno.test("a cloud is told each verdict, and a later pass does not undo a failur
     ["passed", "failed", "failed"],
   );
 });
+
+Deno.test("the system's error dialog proves no absence, and a test that ends at it warns", async () => {
+  await using it = await lab("Android");
+  const { server } = it;
+  const dialog = ANDROID_SOURCE.replace("com.example.shop", "android")
+    .replace('text="Pay"', 'text="Close app" resource-id="android:id/aerr_close"');
+  server.answers["POST /actions"] = () => void (server.source = dialog);
+  assert.match(JSON.stringify(await it.run("- tapOn: Pay")), /may have stopped: a system dialog/);
+  assertCode(await it.mauto("wait", "--gone", "--text", "Error", "--wait-ms", 0), "DEVICE_BLOCKED");
+});
+
+Deno.test("on iOS, no keys go to the field that still has the focus", async () => {
+  await using it = await lab("iOS");
+  const { server } = it;
+  const view = (type, more, y, height) =>
+    `<XCUIElementType${type} type="XCUIElementType${type}" ${more} x="0" y="${y}" width="393" height="${height}"/>`;
+  const form = (name) =>
+    IOS_SOURCE.replace(
+      "</XCUIElementTypeApplication>",
+      view("TextField", 'name="email"', 200, 44) +
+        view("TextField", `name="name" value="${name}"`, 300, 44) +
+        view("Keyboard", "", 560, 292) + "$&",
+    );
+  let y = 200;
+  server.source = form("");
+  server.answers["GET /element/field/rect"] = () => ({ x: 0, y, width: 393, height: 44 });
+  server.answers["POST /element/field/value"] = ({ text }) => void (server.source = form(text));
+  assertCode(await it.mauto("type", "Ada", "--id", "name"), "VERIFY_TIMEOUT");
+  assert.deepEqual(server.asked("POST /element/field/value"), []);
+  server.answers["POST /actions"] = () => void (y = 300);
+  assert.equal((await it.mauto("type", "Ada", "--id", "name")).data.status, "VERIFIED");
+});

@@ -93,12 +93,16 @@ async function waitFor({ device }: ActionContext, { watch }: Listening, search: 
 
 /** Judges each entry once, as soon as its body has arrived. */
 class Search {
-  readonly found: LogEntry[] = [];
+  readonly #matches: LogEntry[] = [];
   readonly #judged = new WeakSet<LogEntry>();
   #unreadBody?: LogEntry;
   #isWaiting = false;
 
   constructor(readonly expected: ExpectedRequest) {}
+
+  get found(): LogEntry[] {
+    return this.#matches.filter((it) => !it.isUnsent);
+  }
 
   get doubt(): string | undefined {
     if (!this.#unreadBody && !this.#isWaiting) return undefined;
@@ -117,7 +121,7 @@ class Search {
       }
       this.#judged.add(entry);
       if (!isAddressed) continue;
-      if (!bodyContains || holds(body!, bodyContains)) this.found.push(entry);
+      if (!bodyContains || holds(body!, bodyContains)) this.#matches.push(entry);
       else if (!body!.whole) this.#unreadBody = entry;
     }
     return this.found;

@@ -1,5 +1,5 @@
 /** The link to one device: mobilecli's server, and its XCUITest agent on the device. */
-import { serialQueue, untilAborted } from "../../core/clock.ts";
+import { clock, serialQueue, untilAborted } from "../../core/clock.ts";
 import { Failure, hasCode, toFailure } from "../../core/failure.ts";
 import { runProgram } from "../host_program.ts";
 import { failureOf } from "./failures.ts";
@@ -10,10 +10,13 @@ import { runningApps, type Simctl, stopApp } from "./simulator.ts";
 /** Signing the agent for an iPhone may put a prefix before this. */
 export const AGENT_APP = "com.mobilenext.devicekit-iosUITests.xctrunner";
 const CLEAN_UP_MS = 5000;
+/** Only a call that directly follows an answer can count on the agent being alive. */
+const IDLE_MS = 10;
 
 /**
  * mobilecli picks a free port for a simulator's agent well before the agent takes it. Two that
- * start together get the same port, and then both devices' calls reach one of them.
+ * start together get the same port, and then both devices' calls reach one of them. Any call
+ * starts an agent that has died.
  */
 const oneStartAtATime = serialQueue();
 
@@ -23,6 +26,8 @@ export interface AgentOptions {
   server: MobilecliServer;
   /** For a simulator on a Mac with Xcode. */
   simctl?: Simctl;
+  /** Whether another simulator is booted. */
+  hasNeighbours?(): boolean;
 }
 
 export class Agent {
@@ -31,6 +36,7 @@ export class Agent {
   /** The server process through which the agent has answered. */
   #connected?: ServerProcess;
   #connections = 0;
+  #answeredAt = 0;
   #startedByUs = false;
   #abandoning: Promise<unknown> = Promise.resolve();
   #closed = false;
@@ -44,7 +50,7 @@ export class Agent {
   /** Starts the agent with a read, so that no change waits in the server for it to start. */
   async connect(signal: AbortSignal): Promise<ServerProcess> {
     if (this.#closed) throw new Error("The session is closed");
-    if (this.#connected?.isRunning) return this.#connected;
+    if (this.#connected?.isRunning && !this.#mayStartBesideAnother()) return this.#connected;
     try {
       await untilAborted(this.#abandoning, signal);
       return await oneStartAtATime(signal, () => this.#start(signal));
@@ -92,6 +98,11 @@ export class Agent {
     if (this.#startedByUs) await this.#stopOnSimulator();
   }
 
+  #mayStartBesideAnother(): boolean {
+    const { simulator, hasNeighbours } = this.options;
+    return simulator && clock.now() - this.#answeredAt > IDLE_MS && !!hasNeighbours?.();
+  }
+
   #addressed(request: Request): Request {
     return { ...request, params: { ...request.params, deviceId: this.options.id } };
   }
@@ -100,8 +111,11 @@ export class Agent {
   async #withServer<T>(run: (process: ServerProcess) => Promise<T>, signal: AbortSignal) {
     const process = await this.connect(signal);
     try {
-      return await run(process);
+      const answer = await run(process);
+      this.#answeredAt = clock.now();
+      return answer;
     } catch (error) {
+      this.#answeredAt = -Infinity;
       if (!hasCode(error, "TRANSPORT_DEGRADED") || !error.options.unsent) throw error;
       await process.kill();
       return await run(await this.connect(signal));
@@ -109,10 +123,11 @@ export class Agent {
   }
 
   async #start(signal: AbortSignal): Promise<ServerProcess> {
-    if (this.#connected?.isRunning) return this.#connected;
+    if (this.#connected?.isRunning && !this.#mayStartBesideAnother()) return this.#connected;
     const { server, simctl, simulator } = this.options;
     const process = await server.process(signal);
-    if (simctl && !this.#startedByUs) {
+    const isNew = process !== this.#connected;
+    if (simctl && isNew && !this.#startedByUs) {
       const running = await runningApps(simctl, signal).catch(() => [AGENT_APP]);
       this.#startedByUs = !running.includes(AGENT_APP);
     }
@@ -124,7 +139,8 @@ export class Agent {
       await this.#install(process, signal);
       await process.call(greeting, signal);
     }
-    this.#connections++;
+    if (isNew) this.#connections++;
+    this.#answeredAt = clock.now();
     return this.#connected = process;
   }
 

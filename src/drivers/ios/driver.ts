@@ -23,6 +23,8 @@ export interface IosDevice {
   /** One on this Mac. */
   simulator: boolean;
   version: string;
+  /** Whether another simulator is booted. */
+  hasNeighbours?(): boolean;
 }
 
 /** The driver, and the parts of it that a driver built on top of it needs. */
@@ -50,13 +52,13 @@ const INSTEAD: Driver["instead"] = {
 
 /** Closing the driver stops `server`. */
 export async function openIos(
-  { info, simulator, version }: IosDevice,
+  { info, simulator, version, hasNeighbours }: IosDevice,
   server: MobilecliServer,
   env: Env,
   signal: AbortSignal,
 ): Promise<OpenIos> {
   const simctl = simulator ? findSimctl(info.id, env) : undefined;
-  const agent = new Agent({ id: info.id, simulator, server, simctl });
+  const agent = new Agent({ id: info.id, simulator, server, simctl, hasNeighbours });
   try {
     await agent.connect(signal);
   } catch (error) {

@@ -32,6 +32,8 @@ export function createIosProvider(
    */
   const pools = new Map<string, MobilecliServer[]>();
   const inUse = new Set<MobilecliServer>();
+  let simulators = 0;
+  const hasNeighbours = () => simulators > 1;
 
   function poolFor(settings: DriverSettings) {
     const mobilecli = requireMobilecli(settings);
@@ -43,11 +45,13 @@ export function createIosProvider(
     return { mobilecli, key, servers };
   }
 
-  function devices(settings: DriverSettings, signal: AbortSignal): Promise<IosDevice[]> {
+  async function devices(settings: DriverSettings, signal: AbortSignal): Promise<IosDevice[]> {
     const { key, servers } = poolFor(settings);
     const request = { method: "devices.list", goal: "list iOS devices" };
     const list = () => servers[0].ask({ ...request, params: { platform: "ios" } }, signal);
-    return recent(key, () => list().then(parseDevices));
+    const listed = await recent(key, () => list().then(parseDevices));
+    simulators = listed.filter(({ simulator }) => simulator).length;
+    return listed.map((device) => ({ ...device, hasNeighbours }));
   }
 
   return {

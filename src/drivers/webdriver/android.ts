@@ -29,6 +29,8 @@ const SETTINGS = {
   waitForIdleTimeout: 0,
 };
 
+const ERROR_DIALOG_BUTTON = "android:id/aerr_close";
+
 async function pressKey(send: Send, key: Key): Promise<void> {
   await mobile(send, "pressKey", { keycode: KEYCODES[key] });
 }
@@ -55,7 +57,12 @@ export function androidMethods(session: Session): SessionMethods {
     const keyboard = keys?.bounds ?? (allWindows ? null : undefined);
     const app = topmost("app")?.app ?? "";
     const systemUi = SYSTEM_UI.test(app);
-    return buildScreen({ platform: "android", size, app, keyboard, systemUi, windows });
+    const screen = buildScreen({ platform: "android", size, app, keyboard, systemUi, windows });
+    // Its words name the app only by its label, so it is not known whose it is.
+    if (screen.nodes.some(({ id }) => id === ERROR_DIALOG_BUTTON)) {
+      screen.blocked = "a system dialog says that an app has crashed or is not responding";
+    }
+    return screen;
   }
 
   return {

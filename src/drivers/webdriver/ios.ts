@@ -1,6 +1,9 @@
 /** An iOS app through Appium's XCUITest driver. */
 import type { Key } from "../../core/driver.ts";
+import { centerOf, holdsPoint, rectOf } from "../../core/geometry.ts";
+import type { Screen } from "../../core/screen.ts";
 import { buildScreen } from "../../screen/build.ts";
+import { isField, visibleNodes } from "../../screen/tree.ts";
 import { sendInTurn, unsupported } from "../host_program.ts";
 import { launchArguments } from "../ios/apps.ts";
 import { SPRINGBOARD } from "../ios/raw_tree.ts";
@@ -17,7 +20,8 @@ import {
   windowSize,
 } from "./native.ts";
 import { type AppCommands, appMethods } from "./native_apps.ts";
-import type { Send, Session } from "./session.ts";
+import { ServerError } from "./server.ts";
+import { pathOf, type Send, type Session, type WebElement } from "./session.ts";
 
 const BUTTONS = new Map<Key, string>([
   ["HOME", "home"],
@@ -44,6 +48,24 @@ async function appInFront(send: Send): Promise<string> {
   return String(
     (await mobile<{ bundleId?: string } | null>(send, "activeAppInfo"))?.bundleId ?? "",
   );
+}
+
+type Frame = Record<"x" | "y" | "width" | "height", number>;
+
+/** The source does not say which field has the focus. Unmarked, keys could go to the one before. */
+async function markFocus(send: Send, screen: Screen): Promise<void> {
+  const fields = visibleNodes(screen).filter(isField);
+  if (!screen.keyboard || fields.length < 2) return;
+  try {
+    const path = pathOf(await send<WebElement | null>("GET", "/element/active"));
+    const frame = path && await send<Frame | null>("GET", `${path}/rect`);
+    if (!frame) return;
+    const middle = centerOf(rectOf(frame.x, frame.y, frame.width, frame.height));
+    const field = fields.findLast(({ bounds }) => holdsPoint(bounds, middle));
+    if (field) field.focused = true;
+  } catch (error) {
+    if (!(error instanceof ServerError)) throw error;
+  }
 }
 
 const APPS: AppCommands = {
@@ -74,7 +96,14 @@ export function iosMethods(session: Session): SessionMethods {
       const send = session.sender(signal);
       const source = parseIosSource(await sourceOf(send));
       const app = source.app || await appInFront(send);
-      return buildScreen({ platform: "ios", ...source, app, systemUi: app === SPRINGBOARD });
+      const screen = buildScreen({
+        platform: "ios",
+        ...source,
+        app,
+        systemUi: app === SPRINGBOARD,
+      });
+      await markFocus(send, screen);
+      return screen;
     },
 
     clearKeychain: async (_, signal) => void await mobile(session.sender(signal), "clearKeychains"),

@@ -60,6 +60,11 @@ export function setValueAt(at, value) {
 /** Blanks that a mask writes as letters: `dd/mm/yyyy`, `TT.MM.JJJJ`, `HH:MM`. */
 const LETTER_BLANKS = /^(\p{L})\1+([/.: -](\p{L})\3+)+$/u;
 
+/** An amount's blanks are zeros. @param {HTMLInputElement | HTMLTextAreaElement} field */
+function isBeforeZeroCents({ value, selectionStart }) {
+  return !/[1-9]/.test(value) && /^[.,]0+\D*$/.test(value.slice(selectionStart ?? 0));
+}
+
 /**
  * The tap that gives the focus leaves the caret wherever it landed. A selection stays, as does a
  * caret that a mask has put before its blanks.
@@ -70,7 +75,7 @@ function caretToEnd() {
   if (!hasFreshFocus()) return;
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     if (!/[\p{L}\p{N}]/u.test(field.value.slice(field.selectionStart ?? 0))) return;
-    if (LETTER_BLANKS.test(field.value)) return;
+    if (LETTER_BLANKS.test(field.value) || isBeforeZeroCents(field)) return;
     if (CSS.supports("-moz-appearance", "none")) return fieldCaretToEnd(field);
   }
   if (selection?.type === "Caret") selection.modify("move", "forward", "documentboundary");
