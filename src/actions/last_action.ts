@@ -119,15 +119,13 @@ export async function warnIfAppEnded({ device, report, inTest }: ActionContext):
   const { app } = lastAction(device);
   if (!inTest || !app) return;
   const screen = device.state.reads.at(-1)?.screen;
-  if (screen?.blocked && screen.app === "android" && !screen.errorDialog) {
-    report.warnings.push(`${app} may have stopped: ${screen.blocked}`);
-  }
-  if (!device.can("appRunning")) return;
   // A process may have another name than its app, so one in front counts as running.
   const hasEnded = async () =>
     !await device.ask("appRunning", { app }) && await device.ask("foregroundApp") !== app;
-  if (await hasEnded().catch(() => false)) {
+  if (device.can("appRunning") && await hasEnded().catch(() => false)) {
     report.warnings.push(`${app} is no longer running, and no step has stopped it`);
+  } else if (screen?.errorDialog?.app === "") {
+    report.warnings.push(`${app} may have stopped: ${screen.blocked}`);
   }
 }
 

@@ -28,7 +28,7 @@ export interface ReadBack {
 }
 
 /** A field may complete a time or a date, and shorten a URL. */
-const REWRITTEN = /^\d+([:/]\d+)+$|^\w+:\/\//;
+const REWRITTEN = /^\d+([:/]\d+)+$|^\d{1,4}([.-])\d\d?\2\d{1,4}$|^\w+:\/\/|^www\./;
 
 /** Masking every "1" would spoil a report. */
 export const SHORTEST_SECRET = 4;

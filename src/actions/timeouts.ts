@@ -24,6 +24,8 @@ export const TIMEOUTS = {
   focusMs: 3000,
   /** For any field to take the focus after another action, such as opening a search. */
   lateFocusMs: 1500,
+  /** For an offline browser to fail a request that it has begun. */
+  unsentMs: 500,
   /** For typed text to show in its field. */
   readBackMs: 1500,
   /** For the keyboard to slide away. */

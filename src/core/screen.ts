@@ -102,7 +102,7 @@ export interface ScreenFacts {
   covers?: { rect: Rect; by: "keyboard" | "status bar" | "navigation bar" }[];
   /** Why the device keeps the app out of reach, such as a lock. Such a screen proves no absence. */
   blocked?: string;
-  /** The system's dialog about an app that has crashed or is not responding, if one shows. */
+  /** The system's dialog about a crashed or stuck app, if one shows. `app` is empty if not known. */
   errorDialog?: { app: string; kind: "crash" | "anr" };
   /** There is too much off screen, and some of it was left out. All that shows was read. */
   cutOff?: boolean;

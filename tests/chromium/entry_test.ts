@@ -127,6 +127,24 @@ const CASES = {
     "pass",
     "Sent 12.00 #1",
   ],
+  "a tap that lands before the cents does not choose the caret": [
+    order(`value="00.00" style="text-align: center; font-family: monospace; padding-left: 10px"`),
+    save("5"),
+    "pass",
+    "Sent 00.005 #1",
+  ],
+  "a date is completed then": [
+    order(`onblur="value = '01.02.2030'"`),
+    save("1.2.30"),
+    "pass",
+    "Sent 01.02.2030 #1",
+  ],
+  "a stepper acts on the release": [
+    order("").replace("onmousedown", "onpointerup"),
+    [{ type: "5", into: "amount" }, { tap: "More" }, { tap: "Save" }],
+    "pass",
+    "Sent 6 #1",
+  ],
   "a stepper acts on the press": [
     order(CLAMPS),
     [{ type: "5", into: "amount" }, { tap: "More" }, { tap: "Save" }],

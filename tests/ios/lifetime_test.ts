@@ -127,6 +127,16 @@ Deno.test("simulators that open together each get their own agent and server", a
     await sleep(100);
     await Promise.all([first.tap("Help"), second.tap("Forgot password?")]);
     assert.deepEqual(phones.map(({ opened }) => opened), ["Help", "Forgot password?"]);
+
+    const [asked, started] = [Promise.withResolvers(), Promise.withResolvers()];
+    phones[0].agentStarts = () => (asked.resolve(), started.promise);
+    phones[0].running.delete(AGENT);
+    await sleep(100);
+    const slow = first.call("readScreen");
+    await asked.promise;
+    await second.call("readScreen");
+    started.resolve();
+    await slow;
     assert.deepEqual((await second.call("health")).notes, []);
   } finally {
     await Promise.all([first, second].map(({ driver }) => driver.close()));

@@ -86,23 +86,23 @@ async function waitFor({ device }: ActionContext, { watch }: Listening, search: 
     if (found.length > (count ?? 0)) return;
     const isMet = found.length > 0 && found.length === count;
     const until = isMet ? Math.max(actedAt, found.at(-1)!.at) + TIMEOUTS.quietMs : deadline;
-    if (now >= until || (glob.namesHost && watch.refusal(glob, ""))) return;
-    await device.sleep(Math.min(TIMEOUTS.requestPollMs, until - now));
+    const isOpen = search.undecided && search.undecided.at <= until;
+    if (!isOpen && (now >= until || (glob.namesHost && watch.refusal(glob, "")))) return;
+    await device.sleep(Math.min(TIMEOUTS.requestPollMs, isOpen ? Infinity : until - now));
   }
 }
 
 /** Judges each entry once, as soon as its body has arrived. */
 class Search {
+  found: LogEntry[] = [];
+  /** The first match that may yet turn out not to have been sent. */
+  undecided?: LogEntry;
   readonly #matches: LogEntry[] = [];
   readonly #judged = new WeakSet<LogEntry>();
   #unreadBody?: LogEntry;
   #isWaiting = false;
 
   constructor(readonly expected: ExpectedRequest) {}
-
-  get found(): LogEntry[] {
-    return this.#matches.filter((it) => !it.isUnsent);
-  }
 
   get doubt(): string | undefined {
     if (!this.#unreadBody && !this.#isWaiting) return undefined;
@@ -124,7 +124,11 @@ class Search {
       if (!bodyContains || holds(body!, bodyContains)) this.#matches.push(entry);
       else if (!body!.whole) this.#unreadBody = entry;
     }
-    return this.found;
+    const decided = this.#matches.filter(({ status, note, at }) =>
+      status || note || clock.now() - at > TIMEOUTS.unsentMs
+    );
+    this.undecided = this.#matches.find((it) => !decided.includes(it));
+    return this.found = decided.filter((it) => !it.isUnsent);
   }
 }
 

@@ -19,6 +19,7 @@ const IDLE_MS = 10;
  * starts an agent that has died.
  */
 const oneStartAtATime = serialQueue();
+let startsUnderWay = 0;
 
 export interface AgentOptions {
   id: string;
@@ -50,12 +51,18 @@ export class Agent {
   /** Starts the agent with a read, so that no change waits in the server for it to start. */
   async connect(signal: AbortSignal): Promise<ServerProcess> {
     if (this.#closed) throw new Error("The session is closed");
-    if (this.#connected?.isRunning && !this.#mayStartBesideAnother()) return this.#connected;
+    const known = this.#connected;
+    if (known?.isRunning && !this.#mayStartBesideAnother()) return known;
+    // A start can take half a minute, for which a live agent need not wait.
+    if (known?.isRunning && startsUnderWay > 0 && await this.#isAlive(signal)) return known;
+    startsUnderWay++;
     try {
       await untilAborted(this.#abandoning, signal);
       return await oneStartAtATime(signal, () => this.#start(signal));
     } catch (error) {
       throw error instanceof Failure && !signal.aborted ? error.with({ unsent: true }) : error;
+    } finally {
+      startsUnderWay--;
     }
   }
 
@@ -101,6 +108,12 @@ export class Agent {
   #mayStartBesideAnother(): boolean {
     const { simulator, hasNeighbours } = this.options;
     return simulator && clock.now() - this.#answeredAt > IDLE_MS && !!hasNeighbours?.();
+  }
+
+  async #isAlive(signal: AbortSignal): Promise<boolean> {
+    const { simctl } = this.options;
+    const running = simctl && await runningApps(simctl, signal).catch(() => undefined);
+    return !!running?.includes(AGENT_APP);
   }
 
   #addressed(request: Request): Request {

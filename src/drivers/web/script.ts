@@ -3,12 +3,12 @@ import boxes from "./page/boxes.js" with { type: "text" };
 import causes from "./page/causes.js" with { type: "text" };
 import clock from "./page/clock.js" with { type: "text" };
 import facts from "./page/facts.js" with { type: "text" };
+import fieldEvents from "./page/field_events.js" with { type: "text" };
 import fields from "./page/fields.js" with { type: "text" };
 import flatTree from "./page/flat_tree.js" with { type: "text" };
 import hit from "./page/hit.js" with { type: "text" };
 import hooks from "./page/hooks.js" with { type: "text" };
 import icons from "./page/icons.js" with { type: "text" };
-import leftField from "./page/left_field.js" with { type: "text" };
 import limits from "./page/limits.js" with { type: "text" };
 import motion from "./page/motion.js" with { type: "text" };
 import movedTouch from "./page/moved_touch.js" with { type: "text" };
@@ -52,7 +52,7 @@ export function installReader(): string {
     underMouse,
     icons,
     movedTouch,
-    leftField,
+    fieldEvents,
     motion,
     fields,
     picker,

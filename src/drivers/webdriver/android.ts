@@ -29,8 +29,6 @@ const SETTINGS = {
   waitForIdleTimeout: 0,
 };
 
-const ERROR_DIALOG_BUTTON = "android:id/aerr_close";
-
 async function pressKey(send: Send, key: Key): Promise<void> {
   await mobile(send, "pressKey", { keycode: KEYCODES[key] });
 }
@@ -58,8 +56,10 @@ export function androidMethods(session: Session): SessionMethods {
     const app = topmost("app")?.app ?? "";
     const systemUi = SYSTEM_UI.test(app);
     const screen = buildScreen({ platform: "android", size, app, keyboard, systemUi, windows });
-    // Its words name the app only by its label, so it is not known whose it is.
-    if (screen.nodes.some(({ id }) => id === ERROR_DIALOG_BUTTON)) {
+    const offers = (button: string) => screen.nodes.some(({ id }) => id === `android:id/${button}`);
+    if (offers("aerr_close")) {
+      // Its words name the app only by its label, so it is not known whose it is.
+      screen.errorDialog = { app: "", kind: offers("aerr_wait") ? "anr" : "crash" };
       screen.blocked = "a system dialog says that an app has crashed or is not responding";
     }
     return screen;

@@ -1,6 +1,7 @@
 /** What a field needs before keys can give it the text that was asked for. */
 /** @import { Point } from "./shapes.js" */
 import { summarize } from "./facts.js";
+import { tailAtClick } from "./field_events.js";
 import { elementAt, focusedElement, matches } from "./flat_tree.js";
 import { announceInput, hasFreshFocus } from "./motion.js";
 
@@ -61,8 +62,9 @@ export function setValueAt(at, value) {
 const LETTER_BLANKS = /^(\p{L})\1+([/.: -](\p{L})\3+)+$/u;
 
 /** An amount's blanks are zeros. @param {HTMLInputElement | HTMLTextAreaElement} field */
-function isBeforeZeroCents({ value, selectionStart }) {
-  return !/[1-9]/.test(value) && /^[.,]0+\D*$/.test(value.slice(selectionStart ?? 0));
+function wasPutBeforeCents({ value, selectionStart }) {
+  const tail = value.slice(selectionStart ?? 0);
+  return tail !== tailAtClick && !/[1-9]/.test(value) && /^[.,]0+\D*$/.test(tail);
 }
 
 /**
@@ -75,7 +77,7 @@ function caretToEnd() {
   if (!hasFreshFocus()) return;
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     if (!/[\p{L}\p{N}]/u.test(field.value.slice(field.selectionStart ?? 0))) return;
-    if (LETTER_BLANKS.test(field.value) || isBeforeZeroCents(field)) return;
+    if (LETTER_BLANKS.test(field.value) || wasPutBeforeCents(field)) return;
     if (CSS.supports("-moz-appearance", "none")) return fieldCaretToEnd(field);
   }
   if (selection?.type === "Caret") selection.modify("move", "forward", "documentboundary");

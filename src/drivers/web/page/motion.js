@@ -2,7 +2,7 @@
 /** @import { Root, Work } from "./shapes.js" */
 import { forgetRefusals, isControl, noteChoice, noteRefusal } from "./facts.js";
 import { forgetProbes } from "./flat_tree.js";
-import { forgetLeaving, noteLeaving, noteRelease } from "./left_field.js";
+import { forgetLeaving, noteCaret, noteLeaving, noteRelease } from "./field_events.js";
 import { notePointerDown } from "./moved_touch.js";
 
 /** A change older than this is not part of something that still goes on. */
@@ -134,7 +134,8 @@ export function watch(root) {
   listen(globalThis, "pointerdown", notePointerDown);
   for (const type of ["pointerdown", "keydown"]) listen(globalThis, type, forgetLeaving);
   for (const type of ["change", "blur"]) listen(globalThis, type, noteLeaving);
-  listen(globalThis, "mouseup", noteRelease);
+  for (const type of ["pointerup", "mouseup"]) listen(globalThis, type, noteRelease);
+  listen(globalThis, "click", noteCaret);
   listen(globalThis, "focusin", () => freshFocus = true);
   for (const type of ["pointerdown", "keydown", "input"]) {
     listen(globalThis, type, () => freshFocus = false);

@@ -1,6 +1,7 @@
 /** What the drivers call in a page. Each frame has a reader of its own. */
 /** @import { Point, Root } from "./shapes.js" */
 import { viewportBox, visibleArea } from "./boxes.js";
+import { changedOnBlur } from "./field_events.js";
 import { prepareTyping, setValueAt } from "./fields.js";
 import {
   clearSuspects,
@@ -10,7 +11,6 @@ import {
   suspectSubtree,
 } from "./flat_tree.js";
 import { frameCovers, frameUnder, newcomerAt, nudgeFrameAt } from "./hit.js";
-import { changedOnBlur } from "./left_field.js";
 import { ANIMATED_MS } from "./limits.js";
 import {
   after,

@@ -1,0 +1,45 @@
+/** What a page's own handlers do to a field during a tap, which no read before or after shows. */
+
+/** @type {{ field: HTMLInputElement | HTMLTextAreaElement, was: string } | undefined} */
+let leaving;
+
+/**
+ * What became of the field that the last press left. The click that follows may send the form and
+ * remove the field.
+ * @type {{ was: string, now: string } | undefined}
+ */
+export let changedOnBlur;
+
+/** The text after the caret, as the last click itself placed that. @type {string | undefined} */
+export let tailAtClick;
+
+/** @param {Event} event */
+function plainFieldOf(event) {
+  const [field] = event.composedPath();
+  const isField = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  return isField && field.type !== "password" ? field : undefined;
+}
+
+/** A stepper that acts on the press has done so before these events. @param {Event} event */
+export function noteLeaving(event) {
+  const field = plainFieldOf(event);
+  if (field) leaving ??= { field, was: field.value };
+}
+
+/** One that acts on the release has not yet. */
+export function noteRelease() {
+  if (leaving && leaving.field.value !== leaving.was) {
+    changedOnBlur = { was: leaving.was, now: leaving.field.value };
+  }
+  leaving = undefined;
+}
+
+export function forgetLeaving() {
+  leaving = changedOnBlur = undefined;
+}
+
+/** @param {Event} event */
+export function noteCaret(event) {
+  const field = plainFieldOf(event);
+  tailAtClick = field?.value.slice(field.selectionStart ?? 0);
+}
