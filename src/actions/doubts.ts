@@ -139,7 +139,7 @@ function warnOfEcho({ device, report }: ActionContext, screen: Screen, words: st
 }
 
 /** A page's toast has a number. Where that is of the box for all its toasts, a new one adds a text. */
-function toastOf(node: ScreenNode): string | undefined {
+export function toastOf(node: ScreenNode): string | undefined {
   if (isSystemToast(node) || isSnackbarText(node)) return node.text;
   const toast = node.visible && node.text && closest(node, (it) => !!it.native?.toast);
   return toast ? `${toast.native!.toast} ${node.text}` : undefined;

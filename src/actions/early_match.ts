@@ -3,6 +3,7 @@ import { clock } from "../core/clock.ts";
 import { sameRect } from "../core/geometry.ts";
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
+import { compareTyped } from "../screen/formatting.ts";
 import { follow } from "../screen/identity.ts";
 import { nameOf, normalize, quote } from "../screen/text.ts";
 import {
@@ -12,6 +13,7 @@ import {
   focusedField,
   holds,
   isField,
+  ownerOf,
   rowOf,
   takesEntry,
   visibleNodes,
@@ -21,17 +23,30 @@ import { folded, holdsWords } from "../screen/words.ts";
 import { type ActionContext, warnOnce } from "./context.ts";
 import { isMessage, placeholderAmong, type Sought } from "./doubts.ts";
 import { staysUntil } from "./effect.ts";
-import { lastAction, warnWhile } from "./last_action.ts";
+import { type LastAction, lastAction, warnWhile } from "./last_action.ts";
 import type { Retry } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
-function heldSameText({ screen, node }: Element, earlier: Screen): boolean {
+/** A field, a page's select, or another dropdown. */
+function holdsInput(node: ScreenNode): boolean {
+  return takesEntry(node) || node.role === "select";
+}
+
+function heldSameText({ screen, node }: Element, earlier: Screen, last: LastAction): boolean {
   // A form that is drawn again with its error may give its fields new ids.
   const isAlike = (it: ScreenNode) =>
     node.label !== "" && it.label === node.label && it.role === node.role;
   const was = follow({ screen, node }, earlier) ?? earlier.nodes.find(isAlike);
+  if (!was) return false;
   // A select always shows something, which is no input until it is chosen.
-  return was?.text === node.text && (isField(was) || !!was.native?.chosen);
+  if (!isField(was)) {
+    return was.text === node.text &&
+      (!!was.native?.chosen || !!last.tappedEarlier?.includes(was.text));
+  }
+  // A field may format its value as Save takes the focus. A tap elsewhere is there to show that.
+  const byButton = last.tapped && ownerOf(last.tapped.screen, last.tapped.node).role === "button";
+  return was.text === node.text ||
+    (!!byButton && was.text !== "" && compareTyped(was.text, node.text) === "same");
 }
 
 /**
@@ -44,20 +59,21 @@ export function unsentField(
   nodes: ScreenNode[],
   { words, pattern }: Sought,
 ): ScreenNode | undefined {
-  const { before, beforeDialog, maySubmit, confirmed } = lastAction(device);
+  const last = lastAction(device);
+  const { before, beforeDialog, maySubmit, confirmed } = last;
   // Once it has seen the app's answer, the test may well be asking whether the field has kept its text.
   if (!before || !maySubmit || confirmed || nodes.length === 0) return;
-  // A rich-text editor keeps its words in paragraphs.
-  const node = closest(nodes[0], takesEntry);
+  // A rich-text editor keeps its words in paragraphs, and a dropdown its choice in a text.
+  const node = closest(nodes[0], takesEntry) ?? (closest(nodes[0], holdsInput) && nodes[0]);
   const isSought = (text: string) =>
     text !== "" && ((!!words && holdsWords(text, words)) || !!pattern?.test(text));
   const isMatchedByValue = pattern?.test(nodes[0].text) ||
     (!!words && normalize(nodes[0].text) === normalize(words));
   if (!node || !isMatchedByValue || !isSought(node.text)) return;
   // A dialog may have asked whether to send it.
-  if (![before, beforeDialog].some((it) => it && heldSameText({ screen, node }, it))) return;
+  if (![before, beforeDialog].some((it) => it && heldSameText({ screen, node }, it, last))) return;
   const showsIt = (it: ScreenNode) =>
-    !closest(it, takesEntry) && it.children.length === 0 && [it.text, it.label].some(isSought);
+    !closest(it, holdsInput) && it.children.length === 0 && [it.text, it.label].some(isSought);
   return visibleNodes(screen).some(showsIt) ? undefined : node;
 }
 

@@ -25,7 +25,7 @@ import {
 import { staysUntil } from "./effect.ts";
 import { lastAction, noticeLateEffect } from "./last_action.ts";
 import type { Locator } from "./locate.ts";
-import { noteConfirmed, PassingText } from "./passing_text.ts";
+import { noteConfirmed, noteExpectedToasts, PassingText } from "./passing_text.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
 import { stillReacting } from "./reaction.ts";
 import { type InSight, SightCheck } from "./sight.ts";
@@ -107,7 +107,9 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
   let mayBeStale = heldBefore;
   let absentSince: number | undefined;
   const sight = new SightCheck(context, condition);
-  const passing = action.neverShows && heldBefore ? new PassingText(context, condition) : undefined;
+  const passing = action.neverShows && before && !condition.live
+    ? new PassingText(context, condition, !heldBefore)
+    : undefined;
 
   return await poll(
     device,
@@ -142,6 +144,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         if (provisional) warnOfPlaceholder(context, screen, seen.found);
         if (mayBeFiltered) warnIfFilteredOut(context, oldResults);
         if (!heldBefore) noteConfirmed(device, seen.found);
+        noteExpectedToasts(device, screen, seen.found);
         return result;
       }
 

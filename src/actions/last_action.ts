@@ -3,7 +3,7 @@ import { clock } from "../core/clock.ts";
 import type { Element, Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { onlyKeyboardClosed } from "../screen/change.ts";
-import { closest, isControl } from "../screen/tree.ts";
+import { closest, deepName, isControl } from "../screen/tree.ts";
 import { showsOnlyDialog } from "../screen/visibility.ts";
 import type { ActionContext } from "./context.ts";
 import type { EffectCheck } from "./effect.ts";
@@ -27,6 +27,8 @@ export interface LastAction {
   backIn?: string;
   /** What it tapped, if it was a tap. */
   tapped?: Element;
+  /** The names of what the actions before it tapped, the latest last. */
+  tappedEarlier?: string[];
   /** It was typing that has been read back, so it has had all its effect. */
   typed?: boolean;
   /** It opened an app or a link. */
@@ -49,6 +51,8 @@ export interface LastAction {
   settleMs?: number;
 }
 
+const KEPT_TAPS = 20;
+
 const history = (): { last: LastAction } => ({ last: { at: clock.now() } });
 
 export function lastAction(device: Device): LastAction {
@@ -68,7 +72,7 @@ export function noteLaunch(device: Device, app: string): void {
 
 export function noteAction(
   device: Device,
-  action: Omit<LastAction, "at" | "beforeDialog" | "opener" | "preceding"> = {},
+  action: Omit<LastAction, "at" | "beforeDialog" | "opener" | "preceding" | "tappedEarlier"> = {},
 ): LastAction {
   const at = clock.now();
   const { before } = action;
@@ -81,8 +85,15 @@ export function noteAction(
     beforeDialog: isInDialog ? last.beforeDialog : before,
     opener: isInDialog ? last.opener ?? last.tapped : undefined,
     preceding,
+    tappedEarlier: action.opened ? [] : tappedSoFar(last),
     ...action,
   };
+}
+
+function tappedSoFar({ tappedEarlier = [], tapped }: LastAction): string[] {
+  return tapped
+    ? [...tappedEarlier, deepName(tapped.screen, tapped.node)].slice(-KEPT_TAPS)
+    : tappedEarlier;
 }
 
 /** Closing the keyboard, or scrolling, does not end the work that a tap has begun. */

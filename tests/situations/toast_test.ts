@@ -1,6 +1,6 @@
 /** Toasts and snackbars, which outlast the action that brought them. */
 import { button, saving } from "./apps.ts";
-import { checkSituations } from "./table.ts";
+import { checkSituations, stopwatch } from "./table.ts";
 
 /** Save shows a snackbar for so many ms, by the number of the tap. Share is dead. */
 function snacking(...durations) {
@@ -27,6 +27,22 @@ function creating(rows) {
     },
     formats: ["scenario", "argent"],
     steps: [{ type: "Trips", into: "name" }, { tap: "Add" }, { see: "Trips" }],
+  };
+}
+
+/** A snackbar shows until 2.5 s after the last tap. With `reloads`, a spinner outlasts it. */
+function refusing({ reloads = false } = {}) {
+  return (phone) => {
+    let clock = stopwatch();
+    const restart = () => (clock = stopwatch()).start();
+    const isWithin = (ms) => clock.ms >= 0 && clock.ms < ms;
+    return () => [
+      { text: `Edits ${"|".repeat(phone.touches.length)}` },
+      button("save", "Save", restart),
+      button("close", "Close", restart),
+      ...reloads && isWithin(2800) ? [{ kind: "spinner" }] : [],
+      ...isWithin(2500) ? [{ id: "snackbar_text", text: "Refused", at: [0, 1800, 1080, 150] }] : [],
+    ];
   };
 }
 
@@ -63,6 +79,28 @@ Deno.test("a toast counts only for the action that brought it", (t) =>
       formats: ["plan", "scenario", "maestro", "argent"],
       steps: [{ tap: "Save" }, { mauto: `assert element_not_exists --text "Upload failed"` }],
       verdict: "TEST_FAILED",
+    },
+
+    "an error's snackbar goes while the app reloads": {
+      app: refusing({ reloads: true }),
+      formats: ["maestro"],
+      waitMs: 8000,
+      steps: [{ tap: "Save" }, { absent: "Refused" }],
+      verdict: "warn",
+    },
+    "it goes after one more tap": {
+      app: refusing(),
+      formats: ["maestro"],
+      waitMs: 8000,
+      steps: [{ tap: "Save" }, { tap: "Close" }, { absent: "Refused" }],
+      verdict: "warn",
+    },
+    "it does so, and was expected": {
+      app: refusing(),
+      formats: ["maestro"],
+      waitMs: 8000,
+      steps: [{ tap: "Save" }, { see: "Refused" }, { tap: "Close" }, { absent: "Refused" }],
+      verdict: "pass",
     },
 
     "an earlier tap's toast still shows": {
