@@ -3,7 +3,6 @@ import { clock } from "../core/clock.ts";
 import { sameRect } from "../core/geometry.ts";
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
-import { compareTyped } from "../screen/formatting.ts";
 import { follow } from "../screen/identity.ts";
 import { nameOf, normalize, quote } from "../screen/text.ts";
 import {
@@ -41,12 +40,13 @@ function heldSameText({ screen, node }: Element, earlier: Screen, last: LastActi
   // A select always shows something, which is no input until it is chosen.
   if (!isField(was)) {
     return was.text === node.text &&
-      (!!was.native?.chosen || !!last.tappedEarlier?.includes(was.text));
+      (!!was.native?.chosen || !!last.dropdowns?.chosen.includes(was.text));
   }
   // A field may format its value as Save takes the focus. A tap elsewhere is there to show that.
   const byButton = last.tapped && ownerOf(last.tapped.screen, last.tapped.node).role === "button";
+  const { changedOnBlur } = screen;
   return was.text === node.text ||
-    (!!byButton && was.text !== "" && compareTyped(was.text, node.text) === "same");
+    (!!byButton && changedOnBlur?.was === was.text && changedOnBlur.now === node.text);
 }
 
 /**

@@ -108,7 +108,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
   let absentSince: number | undefined;
   const sight = new SightCheck(context, condition);
   const passing = action.neverShows && before && !condition.live
-    ? new PassingText(context, condition, !heldBefore)
+    ? new PassingText(context, condition, heldBefore ? undefined : before)
     : undefined;
 
   return await poll(

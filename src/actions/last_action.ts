@@ -27,8 +27,8 @@ export interface LastAction {
   backIn?: string;
   /** What it tapped, if it was a tap. */
   tapped?: Element;
-  /** The names of what the actions before it tapped, the latest last. */
-  tappedEarlier?: string[];
+  /** What the taps before it have chosen in dropdowns, and whether the last of them opened one. */
+  dropdowns?: { chosen: string[]; isOpen?: boolean };
   /** It was typing that has been read back, so it has had all its effect. */
   typed?: boolean;
   /** It opened an app or a link. */
@@ -51,7 +51,7 @@ export interface LastAction {
   settleMs?: number;
 }
 
-const KEPT_TAPS = 20;
+const KEPT_CHOICES = 20;
 
 const history = (): { last: LastAction } => ({ last: { at: clock.now() } });
 
@@ -72,7 +72,7 @@ export function noteLaunch(device: Device, app: string): void {
 
 export function noteAction(
   device: Device,
-  action: Omit<LastAction, "at" | "beforeDialog" | "opener" | "preceding" | "tappedEarlier"> = {},
+  action: Omit<LastAction, "at" | "beforeDialog" | "opener" | "preceding" | "dropdowns"> = {},
 ): LastAction {
   const at = clock.now();
   const { before } = action;
@@ -85,15 +85,18 @@ export function noteAction(
     beforeDialog: isInDialog ? last.beforeDialog : before,
     opener: isInDialog ? last.opener ?? last.tapped : undefined,
     preceding,
-    tappedEarlier: action.opened ? [] : tappedSoFar(last),
+    dropdowns: action.opened ? undefined : dropdownsAfter(last),
     ...action,
   };
 }
 
-function tappedSoFar({ tappedEarlier = [], tapped }: LastAction): string[] {
-  return tapped
-    ? [...tappedEarlier, deepName(tapped.screen, tapped.node)].slice(-KEPT_TAPS)
-    : tappedEarlier;
+/** The tap that follows one on a dropdown makes its choice. */
+function dropdownsAfter({ dropdowns, tapped }: LastAction): LastAction["dropdowns"] {
+  if (!tapped) return dropdowns;
+  const { isOpen, chosen = [] } = dropdowns ?? {};
+  return isOpen
+    ? { chosen: [...chosen, deepName(tapped.screen, tapped.node)].slice(-KEPT_CHOICES) }
+    : { chosen, isOpen: !!closest(tapped.node, (it) => it.role === "select") };
 }
 
 /** Closing the keyboard, or scrolling, does not end the work that a tap has begun. */

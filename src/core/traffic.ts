@@ -18,6 +18,8 @@ export interface HttpRequest {
   background?: boolean;
   /** It opens a WebSocket, which no rule answers. */
   upgrade?: boolean;
+  /** The browser has been taken offline, so it will most likely fail before it leaves. */
+  offline?: boolean;
 }
 
 export interface HttpResponse {

@@ -9,7 +9,8 @@ const DROPPED: Body = { bytes: new Uint8Array(0), whole: false };
 
 type Side = "request" | "response";
 
-export interface LogEntry extends Pick<HttpRequest, "method" | "url" | "background" | "upgrade"> {
+export interface LogEntry
+  extends Pick<HttpRequest, "method" | "url" | "background" | "upgrade" | "offline"> {
   number: number;
   /** On the clock of `clock.now()`. */
   at: number;
@@ -30,10 +31,20 @@ export class RequestLog {
   dropped = 0;
   #bodyBytes = 0;
 
-  add({ method, url, background, upgrade, headers }: HttpRequest, at: number): LogEntry {
+  add({ method, url, background, upgrade, offline, headers }: HttpRequest, at: number): LogEntry {
     const number = this.dropped + this.entries.length + 1;
     const isPreflight = preflightMethod({ method, headers }) !== undefined;
-    const entry = { number, at, method, url, background, upgrade, isPreflight, bodies: {} };
+    const entry = {
+      number,
+      at,
+      method,
+      url,
+      background,
+      upgrade,
+      offline,
+      isPreflight,
+      bodies: {},
+    };
     if (this.entries.push(entry) > LIMITS.loggedRequests.max) {
       this.#dropBodies(this.entries.shift()!);
       this.dropped++;

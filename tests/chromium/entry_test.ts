@@ -109,6 +109,12 @@ const CASES = {
     "pass",
     "Sent 500.00 #1",
   ],
+  "only the field shows the number that it formatted then": [
+    order(`onblur="value = (+value).toFixed(2)"`, "say('Server error')"),
+    [...save("25"), { see: "25.00" }],
+    "warn",
+    "Server error",
+  ],
   "a phone number takes its national form then": [
     order(`onblur="value = '07700 900123'"`),
     save("+447700900123"),

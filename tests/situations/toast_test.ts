@@ -40,7 +40,7 @@ function refusing({ reloads = false } = {}) {
       { text: `Edits ${"|".repeat(phone.touches.length)}` },
       button("save", "Save", restart),
       button("close", "Close", restart),
-      ...reloads && isWithin(2800) ? [{ kind: "spinner" }] : [],
+      ...reloads && isWithin(3500) ? [{ kind: "spinner" }] : [],
       ...isWithin(2500) ? [{ id: "snackbar_text", text: "Refused", at: [0, 1800, 1080, 150] }] : [],
     ];
   };
@@ -64,6 +64,20 @@ Deno.test("a toast counts only for the action that brought it", (t) =>
       ],
       formats: ["verb", "plan", "scenario", "maestro"],
       steps: [{ see: "Milk" }, { tap: "Delete" }, { absent: "Milk" }],
+      verdict: "pass",
+    },
+    "that snackbar then goes": {
+      app(phone) {
+        const clock = stopwatch();
+        const bar = () => clock.ms < 2500 ? [{ id: "snackbar_text", text: "Milk deleted" }] : [];
+        return () => [
+          button("delete", "Delete", clock.start),
+          ...phone.touches.length ? bar() : [{ text: "Milk" }],
+        ];
+      },
+      formats: ["maestro"],
+      waitMs: 8000,
+      steps: [{ tap: "Delete" }, { absent: ".*Milk.*" }],
       verdict: "pass",
     },
     "the result is a toast": {

@@ -19,35 +19,25 @@ function chat(afterMs, { clears = false } = {}) {
 }
 const SEND = [{ type: "See you", into: "message" }, { tap: "Send" }, { see: "See you" }];
 
-/** Save formats the price, and shows the order if it `saves`. */
+/** A form with a dropdown. Save shows the order if it `saves`. */
 function order(saves) {
-  return (phone) => {
+  return () => {
     let [status, state] = ["Open", "form"];
-    const save = () => {
-      phone.app.fields.price &&= "$25.00";
-      state = saves ? "saved" : "failed";
-    };
     const choose = () => [status, state] = ["Shipped", "form"];
     const dropdown = { kind: "group", className: "android.widget.Spinner", height: 140 };
-    return () =>
-      state === "list"
-        ? [button("shipped", "Shipped", choose)]
-        : state === "saved"
-        ? [{ text: status }, { text: "$25.00" }]
-        : [
-          { ...dropdown, id: "status", onTap: () => state = "list", children: [{ text: status }] },
-          { kind: "field", id: "price" },
-          button("save", "Save", save),
-          { text: state === "failed" ? "Server error" : "Order" },
-        ];
+    const form = () => [
+      { ...dropdown, id: "status", onTap: () => state = "list", children: [{ text: status }] },
+      button("save", "Save", () => state = saves ? "saved" : "failed"),
+      { text: state === "failed" ? "Server error" : "Order" },
+    ];
+    const screens = {
+      list: () => [button("shipped", "Shipped", choose)],
+      saved: () => [{ text: status }],
+    };
+    return () => (screens[state] ?? form)();
   };
 }
-const EDITS = {
-  "a dropdown's choice": [{ tap: "Open" }, { tap: "Shipped" }, { tap: "Save" }, { see: "Shipped" }],
-  "an amount that Save formats": [{ type: "25", into: "price" }, { tap: "Save" }, {
-    see: "$25.00",
-  }],
-};
+const SHIP = [{ tap: "Open" }, { tap: "Shipped" }, { tap: "Save" }, { see: "Shipped" }];
 
 Deno.test("typed words are no evidence that the app took them", (t) =>
   checkSituations(t, {
@@ -56,14 +46,13 @@ Deno.test("typed words are no evidence that the app took them", (t) =>
       steps: SEND,
       verdict: "warn",
     },
-    ...Object.fromEntries(
-      Object.entries(EDITS).flatMap(([name, steps]) =>
-        [[false, "warn"], [true, "pass"]].map(([saves, verdict]) => [
-          `${name}: ${verdict}`,
-          { app: order(saves), formats: ["plan"], steps, verdict },
-        ])
-      ),
-    ),
+    "a choice is only in its dropdown": {
+      app: order(false),
+      formats: ["plan"],
+      steps: SHIP,
+      verdict: "warn",
+    },
+    "the choice is saved": { app: order(true), formats: ["plan"], steps: SHIP, verdict: "pass" },
     "a check of the title comes first": {
       app: chat(Infinity),
       formats: ["maestro"],

@@ -124,8 +124,8 @@ class Search {
       if (!bodyContains || holds(body!, bodyContains)) this.#matches.push(entry);
       else if (!body!.whole) this.#unreadBody = entry;
     }
-    const decided = this.#matches.filter(({ status, note, at }) =>
-      status || note || clock.now() - at > TIMEOUTS.unsentMs
+    const decided = this.#matches.filter(({ offline, status, note, at }) =>
+      !offline || status || note || clock.now() - at > TIMEOUTS.unsentMs
     );
     this.undecided = this.#matches.find((it) => !decided.includes(it));
     return this.found = decided.filter((it) => !it.isUnsent);

@@ -67,7 +67,7 @@ function trafficRouter(link: Link): Changes["routeTraffic"] {
     link.state.pretence.keepsBodies = sink !== undefined;
     if (sink) {
       const { BrowserTraffic } = await import("./traffic.ts");
-      current = new BrowserTraffic(await link.browser(signal), sink);
+      current = new BrowserTraffic(await link.browser(signal), sink, link.state.pretence);
       await current.start(signal);
     }
     return "browser";

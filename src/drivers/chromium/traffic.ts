@@ -13,7 +13,7 @@ import {
 } from "../../core/traffic.ts";
 import type { Browser } from "./browser.ts";
 import type { Connection, Params } from "./connection.ts";
-import { KEEP_BODIES } from "./emulation.ts";
+import { KEEP_BODIES, type Pretence } from "./emulation.ts";
 
 interface Paused {
   requestId: string;
@@ -58,7 +58,11 @@ export class BrowserTraffic {
   /** By `Network` id, those whose body is on its way to the page. */
   readonly #loading = new Map<string, Exchange>();
 
-  constructor(private readonly browser: Browser, private readonly sink: TrafficSink) {
+  constructor(
+    private readonly browser: Browser,
+    private readonly sink: TrafficSink,
+    private readonly pretence: Pretence,
+  ) {
     const connection = this.#connection = browser.connection;
     this.#unlisten = [
       connection.on<Paused>("Fetch.requestPaused", (paused) => {
@@ -121,7 +125,8 @@ export class BrowserTraffic {
     // The browser asks for a tab's icon by itself, at a time of its own choosing.
     const isIcon = resourceType === "Other" &&
       (url.endsWith("/favicon.ico") || headerOf(headers, "accept")?.startsWith("image/"));
-    const exchange = isIcon ? undefined : this.sink.begin({ method, url, headers });
+    const offline = this.pretence.offline ?? undefined;
+    const exchange = isIcon ? undefined : this.sink.begin({ method, url, headers, offline });
     if (!exchange) return await send("continueRequest");
     exchange.sent(sentBody(request));
     const answer = await exchange.answer();
