@@ -14,7 +14,7 @@ const CHANGE_KEYS = ["device", "operation_id", "status", "trace_id"].map((key) =
 const ADDED = [
   ...ERROR_KEYS,
   ...CHANGE_KEYS,
-  ...["data", "device", "trace_id"],
+  ...["data", "device", "trace_id", "data.warnings"],
   ...["checked", "enabled", "focused", "id", "selected", "value"].map((key) => `data.*.${key}`),
   ...["app", "capture_id", "changed", "device_size", "evidence", "pid", "size", "snapshot_id"]
     .map((key) => `data.${key}`),

@@ -21,25 +21,41 @@ function plainFieldOf(event) {
 }
 
 /** A stepper that acts on the press has done so before these events. @param {Event} event */
-export function noteLeaving(event) {
+function noteLeaving(event) {
   const field = plainFieldOf(event);
   if (field) leaving ??= { field, was: field.value };
 }
 
 /** One that acts on the release has not yet. */
-export function noteRelease() {
+function noteRelease() {
   if (leaving && leaving.field.value !== leaving.was) {
     changedOnBlur = { was: leaving.was, now: leaving.field.value };
   }
   leaving = undefined;
 }
 
-export function forgetLeaving() {
+function forgetLeaving() {
   leaving = changedOnBlur = undefined;
 }
 
 /** @param {Event} event */
-export function noteCaret(event) {
+function noteCaret(event) {
   const field = plainFieldOf(event);
   tailAtClick = field?.value.slice(field.selectionStart ?? 0);
+}
+
+/** @param {AbortSignal} signal */
+export function watchFields(signal) {
+  const handlers = {
+    pointerdown: forgetLeaving,
+    keydown: forgetLeaving,
+    change: noteLeaving,
+    blur: noteLeaving,
+    pointerup: noteRelease,
+    mouseup: noteRelease,
+    click: noteCaret,
+  };
+  for (const [type, handler] of Object.entries(handlers)) {
+    globalThis.addEventListener(type, handler, { capture: true, passive: true, signal });
+  }
 }

@@ -2,7 +2,7 @@
 /** @import { Root, Work } from "./shapes.js" */
 import { forgetRefusals, isControl, noteChoice, noteRefusal } from "./facts.js";
 import { forgetProbes } from "./flat_tree.js";
-import { forgetLeaving, noteCaret, noteLeaving, noteRelease } from "./field_events.js";
+import { watchFields } from "./field_events.js";
 import { notePointerDown } from "./moved_touch.js";
 
 /** A change older than this is not part of something that still goes on. */
@@ -132,10 +132,8 @@ export function watch(root) {
   listen(globalThis, "mauto:sealed", forgetProbes);
   for (const type of INPUT_EVENTS) listen(globalThis, type, () => inputAt = performance.now());
   listen(globalThis, "pointerdown", notePointerDown);
-  for (const type of ["pointerdown", "keydown"]) listen(globalThis, type, forgetLeaving);
-  for (const type of ["change", "blur"]) listen(globalThis, type, noteLeaving);
-  for (const type of ["pointerup", "mouseup"]) listen(globalThis, type, noteRelease);
-  listen(globalThis, "click", noteCaret);
+  // Not as changes of the page: WebKit's driver blurs a window each time it reads a frame.
+  watchFields(stopped.signal);
   listen(globalThis, "focusin", () => freshFocus = true);
   for (const type of ["pointerdown", "keydown", "input"]) {
     listen(globalThis, type, () => freshFocus = false);
