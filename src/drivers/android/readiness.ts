@@ -14,8 +14,10 @@ const FADE_MS = 2000;
 const LOOK_AGAIN_MS = 100;
 const MOST_DIALOGS = 3;
 const WAKEUP = 224;
-/** "Wait" harms nothing. A crash dialog has only "Close app". */
-const ANSWERS = ["android:id/aerr_wait", "android:id/aerr_close"];
+/** The buttons of the system's error dialog. A crash's has only "Close app". */
+export const ERROR_BUTTONS = { wait: "android:id/aerr_wait", close: "android:id/aerr_close" };
+/** "Wait" harms nothing. */
+const ANSWERS = [ERROR_BUTTONS.wait, ERROR_BUTTONS.close];
 
 /** adb says `device` long before the system's services are up. */
 export async function hasBooted(call: Call): Promise<boolean> {

@@ -4,6 +4,7 @@ import type { Rect } from "../../core/geometry.ts";
 import type { RawNode, Screen } from "../../core/screen.ts";
 import { buildScreen } from "../../screen/build.ts";
 import { KEYCODES } from "../android/keycodes.ts";
+import { ERROR_BUTTONS } from "../android/readiness.ts";
 import { focusedField } from "../android/screen_reader.ts";
 import { SYSTEM_UI } from "../android/snapshot.ts";
 import { parseAndroidTree } from "../android/tree.ts";
@@ -56,10 +57,10 @@ export function androidMethods(session: Session): SessionMethods {
     const app = topmost("app")?.app ?? "";
     const systemUi = SYSTEM_UI.test(app);
     const screen = buildScreen({ platform: "android", size, app, keyboard, systemUi, windows });
-    const offers = (button: string) => screen.nodes.some(({ id }) => id === `android:id/${button}`);
-    if (offers("aerr_close")) {
+    const offers = (button: string) => screen.nodes.some(({ id }) => id === button);
+    if (offers(ERROR_BUTTONS.close)) {
       // Its words name the app only by its label, so it is not known whose it is.
-      screen.errorDialog = { app: "", kind: offers("aerr_wait") ? "anr" : "crash" };
+      screen.errorDialog = { app: "", kind: offers(ERROR_BUTTONS.wait) ? "anr" : "crash" };
       screen.blocked = "a system dialog says that an app has crashed or is not responding";
     }
     return screen;

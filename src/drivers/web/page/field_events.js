@@ -10,7 +10,7 @@ let leaving;
  */
 export let changedOnBlur;
 
-/** The text after the caret, as the last click itself placed that. @type {string | undefined} */
+/** The text after the caret at the last click, before the page's handlers ran. @type {string | undefined} */
 export let tailAtClick;
 
 /** @param {Event} event */
@@ -26,7 +26,7 @@ function noteLeaving(event) {
   if (field) leaving ??= { field, was: field.value };
 }
 
-/** One that acts on the release has not yet. */
+/** A stepper that acts on the release has not done so yet, so any change came from the blur. */
 function noteRelease() {
   if (leaving && leaving.field.value !== leaving.was) {
     changedOnBlur = { was: leaving.was, now: leaving.field.value };

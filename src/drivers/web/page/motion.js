@@ -132,7 +132,7 @@ export function watch(root) {
   listen(globalThis, "mauto:sealed", forgetProbes);
   for (const type of INPUT_EVENTS) listen(globalThis, type, () => inputAt = performance.now());
   listen(globalThis, "pointerdown", notePointerDown);
-  // Not as changes of the page: WebKit's driver blurs a window each time it reads a frame.
+  // `listen` would count each blur as a change, and WebKit's driver causes one at each frame it reads.
   watchFields(stopped.signal);
   listen(globalThis, "focusin", () => freshFocus = true);
   for (const type of ["pointerdown", "keydown", "input"]) {
