@@ -15,9 +15,14 @@ export async function serveJsonl(caller: Caller): Promise<void> {
   const dispatcher = new Dispatcher();
   const input = new LineReader(Deno.stdin);
   try {
+    let isRead = true;
     for (let line; (line = await nextLine(input));) {
+      // Nobody would learn what the actions that are still queued had done.
+      if (!isRead) {
+        throw new Failure("CANCELLED", "The output was closed, so no more lines are run");
+      }
       const answer = await answerTo(line, dispatcher, caller);
-      if (answer) print(answer);
+      if (answer) isRead = print(answer);
     }
   } finally {
     await dispatcher.close();
@@ -94,10 +99,10 @@ function refusal(field: string, reason: string): Failure {
   });
 }
 
-function print({ id, outcome: { envelope, raw, exit, stack } }: Answer): void {
+function print({ id, outcome: { envelope, raw, exit, stack } }: Answer): boolean {
   if (stack) write(Deno.stderr, `${stack}\n`);
   const output = raw === undefined
     ? envelope
     : { ...envelope, ok: exit === 0, data: { text: raw } };
-  write(Deno.stdout, `${JSON.stringify({ id, exit, output })}\n`);
+  return write(Deno.stdout, `${JSON.stringify({ id, exit, output })}\n`);
 }

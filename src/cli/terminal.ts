@@ -3,17 +3,18 @@ import type { ShellPrintout } from "../app/render.ts";
 
 type Stream = typeof Deno.stdout | typeof Deno.stderr;
 
-/** Writes all of it, however slow the reader is. A reader that has gone is no error. */
-export function write(stream: Stream, text: string): void {
+/** Writes all of it, however slow the reader is. False if the reader has gone. */
+export function write(stream: Stream, text: string): boolean {
   const bytes = new TextEncoder().encode(text);
   for (let at = 0; at < bytes.length;) {
     try {
       at += stream.writeSync(bytes.subarray(at));
     } catch (error) {
-      if (!(error instanceof Deno.errors.WouldBlock)) return;
+      if (!(error instanceof Deno.errors.WouldBlock)) return false;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
     }
   }
+  return true;
 }
 
 export function printProgress(line: string): void {

@@ -56,6 +56,17 @@ Deno.test("session --jsonl answers every line", async (t) => {
     await Promise.all([output.cancel(), child.stderr.cancel()]);
   });
 
+  await t.step("until its reader has gone", async () => {
+    const child = box.spawn(["session", "--jsonl"], { stdin: "piped" });
+    await child.stdout.cancel();
+    const touches = phone.touches.length;
+    const taps = ["a", "b"].map((id) => `${request(id, "tap", "--id", "email")}\n`);
+    await new Blob(taps).stream().pipeTo(child.stdin);
+    assert.equal((await child.status).code, 130);
+    assert.equal(phone.touches.length, touches + 1);
+    await child.stderr.cancel();
+  });
+
   await t.step("whatever bytes came before it", async () => {
     const random = seeded(9);
     const line = new TextEncoder().encode(request("x", "explain", "NODE_NOT_FOUND"));
