@@ -6,6 +6,7 @@ import { BLANK, pageAddress, sameOrigin } from "../web/address.ts";
 import { ask } from "../web/read_page.ts";
 import { type Command, isLaunched } from "./emulation.ts";
 import type { Link } from "./link.ts";
+import { hover } from "./pointer.ts";
 import { inPage } from "./reads.ts";
 import { DialogOpened, type Tab } from "./tab.ts";
 
@@ -110,6 +111,9 @@ async function terminate(link: Link, signal: AbortSignal): Promise<void> {
   await leaveIfHung(link, signal);
   await inPage(link, signal, (tab) => tab.top(signal).call("endSession"), () => "");
   await navigate(link, BLANK, signal);
+  // The next page would find the mouse where this one had it, and open a menu there.
+  const { connection, sessionId } = await link.tab(signal);
+  connection.send(...hover({ x: -1, y: -1 }), sessionId).catch(() => {});
 }
 
 /** In a user's own browser, other sites and the cache are not ours to clear. */
