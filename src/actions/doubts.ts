@@ -3,8 +3,8 @@ import type { Pattern } from "../core/pattern.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { loadersOf, trailingTexts } from "../screen/loading.ts";
-import { isSnackbarText } from "../screen/snackbar.ts";
 import { quote } from "../screen/text.ts";
+import { isMessage, toastOf } from "../screen/toast.ts";
 import { closest, describe, holds, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
 import { isSystemToast } from "../screen/visibility.ts";
 import { holdsWords, lookalikeOf, losesSign, mentions } from "../screen/words.ts";
@@ -16,10 +16,6 @@ import { unfinishedWork } from "./reaction.ts";
 export interface Sought {
   words?: string;
   pattern?: Pick<Pattern, "test">;
-}
-
-export function isMessage(node: ScreenNode): boolean {
-  return node.role === "toast" || isSnackbarText(node);
 }
 
 /** All that an element may show as a text of its own. */
@@ -136,13 +132,6 @@ function warnOfEcho({ device, report }: ActionContext, screen: Screen, words: st
   const leaves = matches.filter((it) => !matches.some((other) => other !== it && holds(it, other)));
   if (leaves.length === 0 || !leaves.every(isEcho)) return;
   report.warnings.push(`${quote(words)} shows only in the message ${quote(leaves[0].text)}`);
-}
-
-/** A page's toast has a number. Where that is of the box for all its toasts, a new one adds a text. */
-export function toastOf(node: ScreenNode): string | undefined {
-  if (isSystemToast(node) || isSnackbarText(node)) return node.text;
-  const toast = node.visible && node.text && closest(node, (it) => !!it.native?.toast);
-  return toast ? `${toast.native!.toast} ${node.text}` : undefined;
 }
 
 function warnOfOldToast({ device, report }: ActionContext, screen: Screen, nodes: ScreenNode[]) {

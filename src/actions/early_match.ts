@@ -5,6 +5,7 @@ import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { follow } from "../screen/identity.ts";
 import { nameOf, normalize, quote } from "../screen/text.ts";
+import { isMessage } from "../screen/toast.ts";
 import {
   closest,
   deepName,
@@ -20,7 +21,7 @@ import {
 } from "../screen/tree.ts";
 import { folded, holdsWords } from "../screen/words.ts";
 import { type ActionContext, warnOnce } from "./context.ts";
-import { isMessage, placeholderAmong, type Sought } from "./doubts.ts";
+import { placeholderAmong, type Sought } from "./doubts.ts";
 import { staysUntil } from "./effect.ts";
 import { type LastAction, lastAction, warnWhile } from "./last_action.ts";
 import type { Retry } from "./poll.ts";

@@ -17,7 +17,7 @@ import {
   tickingBetween,
 } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
-import { snackbarNodes } from "../screen/snackbar.ts";
+import { snackbarNodes } from "../screen/toast.ts";
 import { closest, descendantsOf, focusedField, ownerOf, toggleState } from "../screen/tree.ts";
 import { poll, type PollResult } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";

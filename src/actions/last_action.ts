@@ -3,6 +3,7 @@ import { clock } from "../core/clock.ts";
 import type { Element, Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { onlyKeyboardClosed } from "../screen/change.ts";
+import { showsToast } from "../screen/toast.ts";
 import { closest, deepName, isControl } from "../screen/tree.ts";
 import { showsOnlyDialog } from "../screen/visibility.ts";
 import type { ActionContext } from "./context.ts";
@@ -37,6 +38,8 @@ export interface LastAction {
   unanswered?: { check: EffectCheck; onEffect(): void };
   /** The names of what checks have found since, and did not find before. */
   confirmed?: Set<string>;
+  /** The keys of the toasts that checks have found, for as long as those show. */
+  expectedToasts?: string[];
   /** Looks at each later read. */
   review?(screen: Screen): void;
   /** The same for a field that was typed into. A tap, or closing the keyboard, hands it on. */
@@ -70,9 +73,12 @@ export function noteLaunch(device: Device, app: string): void {
   noteAction(device, { app, opened: true });
 }
 
+/** What an action takes over from those before it. */
+type Inherited = "beforeDialog" | "opener" | "preceding" | "dropdowns" | "expectedToasts";
+
 export function noteAction(
   device: Device,
-  action: Omit<LastAction, "at" | "beforeDialog" | "opener" | "preceding" | "dropdowns"> = {},
+  action: Omit<LastAction, "at" | Inherited> = {},
 ): LastAction {
   const at = clock.now();
   const { before } = action;
@@ -86,6 +92,9 @@ export function noteAction(
     opener: isInDialog ? last.opener ?? last.tapped : undefined,
     preceding,
     dropdowns: action.opened ? undefined : dropdownsAfter(last),
+    expectedToasts: last.expectedToasts?.filter((key) =>
+      !before || isInDialog || showsToast(before, key)
+    ),
     ...action,
   };
 }

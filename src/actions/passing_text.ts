@@ -3,10 +3,10 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { loadersOf, trailingTexts } from "../screen/loading.ts";
 import { nameOf, quote } from "../screen/text.ts";
-import { closest, whyUnproven } from "../screen/tree.ts";
+import { toastKeyOf, toastOf } from "../screen/toast.ts";
+import { whyUnproven } from "../screen/tree.ts";
 import { holdsWords, mentions } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
-import { toastOf } from "./doubts.ts";
 import { lastAction } from "./last_action.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
@@ -16,21 +16,12 @@ export function noteConfirmed(device: Device, nodes: ScreenNode[]): void {
   last.confirmed = (last.confirmed ?? new Set()).union(new Set(nodes.map(nameOf)));
 }
 
-const KEPT_TOASTS = 20;
-const expectedToasts = () => ({ keys: [] as string[] });
-
-/** The same for all parts of a toast while it shows. A page numbers its toasts anew at each load. */
-function toastKeyOf({ response }: Screen, node: ScreenNode): string | undefined {
-  const number = closest(node, (it) => !!it.native?.toast)?.native?.toast;
-  return number ? `${response?.at} ${number}` : toastOf(node);
-}
-
 /** A toast outlasts its action, so a check for it holds across those that follow. */
 export function noteExpectedToasts(device: Device, screen: Screen, found: ScreenNode[]): void {
-  const expected = device.state.get(expectedToasts);
+  const last = lastAction(device);
   const keys = found.flatMap((node) => screen.nodes.slice(node.index, node.end))
     .flatMap((it) => toastKeyOf(screen, it) ?? []);
-  expected.keys = [...new Set([...expected.keys, ...keys])].slice(-KEPT_TOASTS);
+  last.expectedToasts = [...new Set([...last.expectedToasts ?? [], ...keys])];
 }
 
 /** The latest toast that shows the words, if nothing but toasts does. */
@@ -81,7 +72,7 @@ export class PassingText {
     const toast = words && toastSaying(screen, words);
     // A row that was deleted is rightly named by its toast.
     if (showedOn && !(toast && toastSaying(showedOn, words))) return;
-    if (showedOn && device.state.get(expectedToasts).keys.includes(toast!)) return;
+    if (showedOn && lastAction(device).expectedToasts?.includes(toast!)) return;
     const at = device.timeOf(screen);
     if (!this.#isBusy(screen)) this.#times.push(at);
     else if (toast) {

@@ -93,17 +93,18 @@ function changedLater(typed: Typed, screen: Screen): string | undefined {
   // Other words may be a completion of the text.
   if (!isEmptied && !isNumber(typed.text, field.now.text)) return;
   if (isEmptied && textBesideFields(typed.screen) !== textBesideFields(screen)) return;
-  return changeMessage(typed, field, isEmptied ? "removed" : "changed");
+  return changeMessage(typed, field, isEmptied ? "" : field.now.text);
 }
 
 function isNumber(typed: string, held: string): boolean {
   return /\p{Nd}/u.test(typed) && !/\p{L}/u.test(typed + held) && !isMasked(typed, held);
 }
 
-function changeMessage({ screen }: Typed, { was }: FieldChange, done: string): string {
-  return `${
-    describe(screen, { ...was, text: "" })
-  } took the typed text, but the app then ${done} it`;
+function changeMessage({ screen, secret }: Typed, { was, now }: FieldChange, held: string): string {
+  const took = `${describe(screen, { ...was, text: "" })} took the typed text, but the app then`;
+  if (held === "") return `${took} removed it`;
+  // What is left of a secret is not masked in a report.
+  return secret || now.password ? `${took} changed it` : `${took} changed it to ${quote(held)}`;
 }
 
 /**
@@ -117,10 +118,13 @@ function watchForLateFilter(
   arrived: FieldChange | undefined,
 ): void {
   const until = clock.now() + TIMEOUTS.readBackMs;
+  const warn = (field: FieldChange, held: string) => {
+    warnOnce(report, changeMessage(typed, field, held));
+    lastAction(device).watchField = undefined;
+  };
   lastAction(device).watchField = (screen) => {
-    if (arrived && wasFilteredOnBlur(arrived.now.text, screen)) {
-      warnOnce(report, changeMessage(typed, arrived, "changed"));
-    }
+    const blurred = arrived && filteredOnBlur(arrived.now.text, screen);
+    if (blurred) return warn(arrived, blurred);
     if (clock.now() > until) return;
     const { outcome, field } = readingOf(typed, screen);
     if (outcome !== "lost" || !field || field.now.text === field.was.text) return;
@@ -128,15 +132,15 @@ function watchForLateFilter(
     const { text } = field.now;
     const isShortened = isCut(typed.text, text) && isNumber(typed.text, text);
     const isAltered = isFiltered(typed.text, text) && (isShortened || (tapped && !maySubmit));
-    if (!isAltered && !text.includes("NaN")) return;
-    warnOnce(report, changeMessage(typed, field, "changed"));
+    if (isAltered || text.includes("NaN")) warn(field, text);
   };
 }
 
-function wasFilteredOnBlur(held: string, { changedOnBlur }: Screen): boolean {
+/** What a page has made of the text as its field lost the focus, if that is another value. */
+function filteredOnBlur(held: string, { changedOnBlur }: Screen): string | undefined {
   const { was, now = "" } = changedOnBlur ?? {};
-  return was === held && now !== "" && compareTyped(was, now) === "changed" &&
-    (isFiltered(was, now) || now.includes("NaN"));
+  if (was !== held || compareTyped(was, now) !== "changed") return;
+  if (isFiltered(was, now) || now.includes("NaN")) return now;
 }
 
 function isFiltered(typed: string, held: string): boolean {

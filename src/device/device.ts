@@ -279,7 +279,7 @@ export class Device {
       if (!broken || error.options.unsent) return error;
     }
     const message =
-      `The connection to ${this.info.id} broke after ${inWords(name)} was sent, so it may have ` +
+      `${this.info.id} gave no clear answer after ${inWords(name)} was sent, so it may have ` +
       `happened. It is not sent again. (${messageOf(error)})`;
     return new Failure("RESULT_UNKNOWN", message, { cause: error });
   }

@@ -158,7 +158,8 @@ export function focusedField(screen: Screen): Element | undefined {
 
 /** The launchers of Android's makers, and those of Vega and iOS. */
 export function isHomeScreen({ app, platform }: Screen): boolean {
-  return platform !== "chromium" && /launcher(app|\d*)(\.|$)|\.home$|\.springboard$/i.test(app);
+  if (platform === "vega") return app.endsWith("launcherapp");
+  return platform !== "chromium" && /launcher\d*(\.|$)|\.home$|\.springboard$/i.test(app);
 }
 
 /** The item of a list, or the row of a table, that a node is, or lies in. */

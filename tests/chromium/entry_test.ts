@@ -184,4 +184,15 @@ Deno.test("a page takes the value that was meant, or the step fails", async (t) 
       assert.equal((await lab.mauto("find", "--id", "out")).data.matches[0].text, said);
     });
   }
+
+  await t.step("the warning names the new value, unless it is left of a secret", async () => {
+    pages["/cut"] = page(order(`onchange="value = value.slice(0, 5)"`, "say('Sent')"));
+    const flags = ["-e", "API_TOKEN=Bernadette9"];
+    const replyTo = async (text) =>
+      JSON.stringify((await lab.run("maestro", site.url("/cut"), save(text), { flags })).replies);
+    assert.match(await replyTo("Adaline"), /changed it to \\"Adali\\"/);
+    const secret = await replyTo("${API_TOKEN}");
+    assert.match(secret, /changed it/);
+    assert.doesNotMatch(secret, /Berna/);
+  });
 });

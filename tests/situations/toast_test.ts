@@ -117,6 +117,21 @@ Deno.test("a toast counts only for the action that brought it", (t) =>
       verdict: "pass",
     },
 
+    "an earlier one was expected": {
+      app: refusing(),
+      formats: ["maestro"],
+      waitMs: 8000,
+      steps: [
+        { tap: "Save" },
+        { see: "Refused" },
+        { absent: "Refused" },
+        { tap: "Save" },
+        { tap: "Close" },
+        { absent: "Refused" },
+      ],
+      verdict: "warn",
+    },
+
     "an earlier tap's toast still shows": {
       app: saving((phone, { taps }) => taps === "|" && phone.showToast("Saved")),
       formats: ["verb", "plan", "scenario", "maestro"],
