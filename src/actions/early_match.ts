@@ -3,6 +3,7 @@ import { clock } from "../core/clock.ts";
 import { sameRect } from "../core/geometry.ts";
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
+import { compareTyped } from "../screen/formatting.ts";
 import { follow } from "../screen/identity.ts";
 import { nameOf, normalize, quote } from "../screen/text.ts";
 import { isMessage } from "../screen/toast.ts";
@@ -46,8 +47,9 @@ function heldSameText({ screen, node }: Element, earlier: Screen, last: LastActi
   // A field may format its value as Save takes the focus. A tap elsewhere is there to show that.
   const byButton = last.tapped && ownerOf(last.tapped.screen, last.tapped.node).role === "button";
   const { changedOnBlur } = screen;
-  return was.text === node.text ||
-    (!!byButton && changedOnBlur?.was === was.text && changedOnBlur.now === node.text);
+  const isFormatted = changedOnBlur?.was === was.text && changedOnBlur.now === node.text &&
+    was.text !== "" && compareTyped(was.text, node.text) === "same";
+  return was.text === node.text || (!!byButton && isFormatted);
 }
 
 /**

@@ -107,8 +107,9 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
   let mayBeStale = heldBefore;
   let absentSince: number | undefined;
   const sight = new SightCheck(context, condition);
+  const showedOn = heldBefore ? undefined : before;
   const passing = action.neverShows && before && !condition.live
-    ? new PassingText(context, condition, heldBefore ? undefined : before)
+    ? new PassingText(context, condition, showedOn)
     : undefined;
 
   return await poll(

@@ -1,10 +1,11 @@
 /** The last action on a device, to which the app may still be reacting. It outlives a call. */
 import { clock } from "../core/clock.ts";
-import type { Element, Screen } from "../core/screen.ts";
+import { centerOf, holdsPoint } from "../core/geometry.ts";
+import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { onlyKeyboardClosed } from "../screen/change.ts";
 import { showsToast } from "../screen/toast.ts";
-import { closest, deepName, isControl } from "../screen/tree.ts";
+import { closest, deepName, descendantsOf, isControl } from "../screen/tree.ts";
 import { showsOnlyDialog } from "../screen/visibility.ts";
 import type { ActionContext } from "./context.ts";
 import type { EffectCheck } from "./effect.ts";
@@ -103,9 +104,17 @@ export function noteAction(
 function dropdownsAfter({ dropdowns, tapped }: LastAction): LastAction["dropdowns"] {
   if (!tapped) return dropdowns;
   const { isOpen, chosen = [] } = dropdowns ?? {};
-  return isOpen
-    ? { chosen: [...chosen, deepName(tapped.screen, tapped.node)].slice(-KEPT_CHOICES) }
-    : { chosen, isOpen: !!closest(tapped.node, (it) => it.role === "select") };
+  const choice = isOpen ? [deepName(tapped.screen, tapped.node)] : [];
+  return { chosen: [...chosen, ...choice].slice(-KEPT_CHOICES), isOpen: isDropdown(tapped) };
+}
+
+/** A library may put the test's id on a box around the dropdown. */
+function isDropdown({ screen, node }: Element): boolean {
+  const isSelect = (it: ScreenNode) => it.role === "select";
+  return !!closest(node, isSelect) ||
+    descendantsOf(screen, node).some((it) =>
+      isSelect(it) && holdsPoint(it.bounds, centerOf(node.bounds))
+    );
 }
 
 /** Closing the keyboard, or scrolling, does not end the work that a tap has begun. */

@@ -32,16 +32,24 @@ function toastSaying(screen: Screen, words: string): string | undefined {
   if (nodes.length > 0 && nodes.every(toastOf)) return toastKeyOf(screen, nodes.at(-1)!);
 }
 
+/** By its text too, since a toast may turn into the next one. */
 function hasNewToast(screen: Screen, earlier: Screen): boolean {
   const known = new Set(earlier.nodes.map(toastOf));
   return screen.nodes.map(toastOf).some((toast) => toast && !known.has(toast));
 }
 
+/** The reads in which a toast showed the words while the app was at work. */
+interface ToastAtWork {
+  times: number[];
+  first: Screen;
+  /** What the work was at the last of them, and since when. */
+  work: { signs: string; since: number };
+}
+
 /** Lives for one wait. */
 export class PassingText {
   readonly #times: number[] = [];
-  /** When a toast showed the words while the app was at work, and the last such read. */
-  #whileBusy: { times: number[]; last: Screen } | undefined;
+  #atWork: ToastAtWork | undefined;
   /** It stayed away for a while after the action, so it is a result and no sign of work. */
   #wasAway = false;
 
@@ -54,38 +62,56 @@ export class PassingText {
 
   noteAbsent(screen: Screen): void {
     const { device } = this.context;
-    // A toast that tells of the work ends with it, or gives way to another.
-    const busy = this.#whileBusy;
-    if (busy && this.#isBusy(screen) && !hasNewToast(screen, busy.last)) {
-      this.#times.push(...busy.times);
-    }
-    this.#whileBusy = undefined;
-    this.#wasAway ||= !busy && this.#times.length === 0 &&
+    const toast = this.#atWork;
+    if (toast && this.#timedOut(toast, screen)) this.#times.push(...toast.times);
+    this.#atWork = undefined;
+    this.#wasAway ||= !toast && this.#times.length === 0 &&
       device.timeOf(screen) - lastAction(device).at > TIMEOUTS.clearingMs;
   }
 
   /** While the app is busy, the words may be what says so. */
   noteShown(screen: Screen): void {
-    const { context: { device }, condition: { words = "" }, showedOn } = this;
+    const { context: { device }, condition: { words = "" } } = this;
     // A check also fails to hold on a screen that proves nothing.
     if (whyUnproven(screen) && !screen.nodes.some((it) => mentions(nameOf(it), words))) return;
-    const toast = words && toastSaying(screen, words);
-    // A row that was deleted is rightly named by its toast.
-    if (showedOn && !(toast && toastSaying(showedOn, words))) return;
-    if (showedOn && lastAction(device).expectedToasts?.includes(toast!)) return;
+    const toast = words ? toastSaying(screen, words) : undefined;
+    if (this.#isMeantToGo(toast, words)) return;
     const at = device.timeOf(screen);
-    if (!this.#isBusy(screen)) this.#times.push(at);
+    const signs = this.#signsOfWork(screen);
+    if (!signs) this.#times.push(at);
     else if (toast) {
-      this.#whileBusy = { times: [...this.#whileBusy?.times ?? [], at], last: screen };
+      const { times = [], first = screen, work } = this.#atWork ?? {};
+      this.#atWork = {
+        times: [...times, at],
+        first,
+        work: work?.signs === signs ? work : { signs, since: at },
+      };
     }
   }
 
-  #isBusy(screen: Screen): boolean {
+  /**
+   * What showed before the last action too is what the test waits to see go, as a deleted row is, or
+   * the toast that then names it. That leaves an earlier action's toast which no check has found.
+   */
+  #isMeantToGo(toast: string | undefined, words: string): boolean {
+    if (!this.showedOn) return false;
+    if (!toast || !toastSaying(this.showedOn, words)) return true;
+    return !!lastAction(this.context.device).expectedToasts?.includes(toast);
+  }
+
+  /** A toast that tells of the work fades out as a part of that ends, or gives way to another. */
+  #timedOut({ first, work }: ToastAtWork, screen: Screen): boolean {
+    return this.#signsOfWork(screen) === work.signs && !hasNewToast(screen, first) &&
+      this.context.device.timeOf(screen) - work.since > TIMEOUTS.fadeMs;
+  }
+
+  /** Empty if the app is idle. */
+  #signsOfWork(screen: Screen): string {
     const { device, loadingLabels } = this.context;
     const signs = [...loadersOf(screen, loadingLabels()), ...trailingTexts(screen)];
     // After typing, the pause was a debounce, and the work begins only then.
-    const isResult = !screen.pending || (this.#wasAway && !lastAction(device).typed);
-    return signs.length > 0 || !isResult;
+    const isResult = this.#wasAway && !lastAction(device).typed;
+    return [signs.length, !isResult && screen.pending].filter(Boolean).join();
   }
 
   warnIfItStayed(): void {

@@ -52,6 +52,8 @@ export const TIMEOUTS = {
   moreRowsMs: 1000,
   /** A text that stays this long was meant to be read. Android's short toast lasts 2 s. */
   toastMs: 1500,
+  /** For a toast that was dismissed to fade out. */
+  fadeMs: 1000,
   /** Long enough for a timer that counts seconds to change again. */
   tickMs: 1150,
   /** A number that changes this soon after an action is its effect, unless it reads as a timer. */

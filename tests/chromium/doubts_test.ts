@@ -98,6 +98,27 @@ const CASES = {
     [{ tap: "Save" }, { absent: "Could not save" }],
     "warn",
   ],
+  "a toast goes during a request, or with its own before the next one": [
+    (isBroken) =>
+      `<button id="save">Save</button><script>save.onclick = async () => {
+        const toast = document.body.appendChild(document.createElement("p"));
+        Object.assign(toast, { role: "alert", style: "position: fixed", textContent: "Not saved" });
+        if (${isBroken}) setTimeout(() => toast.remove(), 2200);
+        await fetch("/slower", { method: "POST" });
+        toast.remove();
+        await fetch("/slow");
+      }</script>`,
+    [{ tap: "Save" }, { absent: "Not saved" }],
+    "warn",
+  ],
+  "a choice is only in a dropdown that was opened by the box around it": [
+    (isBroken) =>
+      `<div id="country" onclick="choice.hidden = false"><div id="shown" role="combobox">France</div></div>
+      <p id="choice" hidden onclick="shown.textContent = 'Germany'; hidden = true">Germany</p>
+      <button onclick="say('${isBroken ? "Error" : "Germany"}')">Save</button>`,
+    [{ mauto: "tap --id country" }, { tap: "Germany" }, { tap: "Save" }, { see: "Germany" }],
+    "warn",
+  ],
   "a late reply raises a count a second time": [
     (isBroken) =>
       `<p id="cart">Cart (0)</p><button id="add">Add</button><script>let count = 0;
@@ -273,7 +294,8 @@ const CASES = {
 };
 
 Deno.test("a broken page does not pass on what was there anyway", async (t) => {
-  const pages = { "/slow": () => new Promise((done) => setTimeout(done, 600, new Response(""))) };
+  const after = (ms) => () => new Promise((done) => setTimeout(done, ms, new Response("")));
+  const pages = { "/slow": after(600), "/slower": after(3000) };
   await using site = servePages(pages);
   await using lab = await browserLab(["maestro"]);
   let shown = 0;

@@ -115,6 +115,12 @@ const CASES = {
     "warn",
     "Server error",
   ],
+  "the field shows other words that it has made of the text then": [
+    order(`onblur="value = 'https://' + value"`),
+    [...save("a.org"), { see: "https://a.org" }],
+    "pass",
+    "Sent https://a.org #1",
+  ],
   "a phone number takes its national form then": [
     order(`onblur="value = '07700 900123'"`),
     save("+447700900123"),
