@@ -15,6 +15,10 @@ const report = (who) =>
   `fetch("/seen?" + new URLSearchParams({ who: "${who}", years: [...new Set(${YEARS})],
     zone: Intl.DateTimeFormat().resolvedOptions().timeZone }));`;
 
+/** Asks the server again and again, and tells the page of each failure. */
+const poll = (who, tell = "new BroadcastChannel('failed').postMessage(it)") =>
+  `setInterval(() => fetch("/seen?who=online ${who}").catch(() => ((it) => ${tell})("${who}")), 100);`;
+
 const TODAY = `<meta charset="utf-8"><p id="date"></p><p id="offer"></p><script>
   const now = new Date();
   date.textContent = now.toLocaleDateString(undefined, { dateStyle: "long" });
@@ -29,6 +33,16 @@ Deno.test("emulate and push in Chromium", async (t) => {
       `<h1>All</h1><iframe src="${site.otherSite("/frame")}"></iframe><script>${report("page")}
       new Worker("/worker.js"); new SharedWorker("/shared.js"); navigator.serviceWorker.register("/service.js");
       </script><button onclick="window.open('/popup')">Open</button>`,
+    "/polling/": () =>
+      `<h1>Polling</h1><iframe src="${site.otherSite("/polling/frame")}"></iframe><script>
+      var failed = new Set();
+      onmessage = new BroadcastChannel("failed").onmessage = ({ data }) => failed.add(data);
+      new Worker("/poll.js"); new SharedWorker("/poll_shared.js");
+      navigator.serviceWorker.register("service.js");</script>`,
+    "/polling/frame": `<script>${poll("frame", "parent.postMessage(it, '*')")}</script>`,
+    "/poll.js": poll("worker"),
+    "/poll_shared.js": poll("shared"),
+    "/polling/service.js": poll("service"),
     "/frame": `<script>${report("frame")}</script>`,
     "/popup": `<h1>Popup</h1><script>${report("popup")}</script>`,
     "/worker.js": report("worker"),
@@ -92,6 +106,18 @@ Deno.test("emulate and push in Chromium", async (t) => {
     );
     await box.ok("emulate", "reset");
     assert.deepEqual(await world(), found);
+  });
+
+  await t.step("frames and workers that are already running go offline too", async () => {
+    const polling = ["frame", "worker", "shared", "service"];
+    await box.ok("open-url", site.url("/polling/"));
+    await until("all are online", () => polling.every((who) => seen[`online ${who}`]));
+    await emulate("--offline");
+    await until("all have failed", () => browser.evaluate(`failed.size === ${polling.length}`));
+    for (const who of polling) delete seen[`online ${who}`];
+    await box.ok("emulate", "reset");
+    await until("all are back", () => polling.every((who) => seen[`online ${who}`]));
+    await box.ok("open-url", site.url("/today"));
   });
 
   await t.step("frames, workers and new windows have the clock from their first line", async () => {

@@ -95,7 +95,7 @@ export async function openChromium(
     ...reads.methods(),
     ...inputMethods(reads),
     ...navigationMethods(link),
-    ...settingMethods(link),
+    ...settingMethods(link, overrides),
     ...recordingMethods(link),
     ...surroundingMethods(device.id, link, overrides),
     routeTraffic: trafficRouter(link),

@@ -78,6 +78,11 @@ function mediaFeature(name: string, on: boolean | null | undefined, ifOn: string
   return { name, value: typeof on === "boolean" ? on ? ifOn : ifOff : "" };
 }
 
+export function offlineCommand(offline: boolean): Command {
+  const conditions = { offline, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+  return ["Network.emulateNetworkConditions", conditions];
+}
+
 /** `all` is needed because one command sets all media features. */
 export function commandsFor(change: Pretence, all = change): Command[] {
   const { display, orientation, dark, animations, offline, location } = change;
@@ -89,15 +94,7 @@ export function commandsFor(change: Pretence, all = change): Command[] {
     ];
     commands.push(["Emulation.setEmulatedMedia", { features }]);
   }
-  if (offline !== undefined) {
-    const conditions = {
-      offline: !!offline,
-      latency: 0,
-      downloadThroughput: -1,
-      uploadThroughput: -1,
-    };
-    commands.push(["Network.emulateNetworkConditions", conditions]);
-  }
+  if (offline !== undefined) commands.push(offlineCommand(!!offline));
   if (change.keepsBodies) commands.push(KEEP_BODIES);
   if (location) commands.push(["Emulation.setGeolocationOverride", { ...location, accuracy: 1 }]);
   if (location === null) commands.push(["Emulation.clearGeolocationOverride", {}]);

@@ -1,7 +1,7 @@
 /**
- * The clock, zone, locale and font size of the driven pages, with their frames and workers. These
- * must hold before a new one runs its first line, so each is kept waiting until it has them. That
- * is done over a link of its own, which exists only while something is overridden.
+ * The clock, zone, locale, font size and offline state of the driven pages, with their frames and
+ * workers. These must hold before a new one runs its first line, so each is kept waiting until it has
+ * them. That is done over a link of its own, which exists only while something is overridden.
  */
 import { untilAborted } from "../../core/clock.ts";
 import type { Emulated } from "../../core/emulation.ts";
@@ -9,10 +9,13 @@ import { sameOrigin } from "../web/address.ts";
 import { shiftClock } from "../web/script.ts";
 import type { Browser } from "./browser.ts";
 import { Connection, type Params } from "./connection.ts";
-import { isLaunched } from "./emulation.ts";
+import { isLaunched, offlineCommand } from "./emulation.ts";
 import type { Link } from "./link.ts";
+import { REPORT_REQUESTS } from "./requests_in_flight.ts";
 
-export type Overridden = Partial<Pick<Emulated, "clock" | "timezone" | "locale" | "fontScale">>;
+export type Overridden = Partial<
+  Pick<Emulated, "clock" | "timezone" | "locale" | "fontScale" | "offline">
+>;
 type Name = keyof Overridden;
 
 interface Target {
@@ -104,10 +107,14 @@ export class Overrides {
   }
 
   #apply(session: string, name: Name): void {
-    const { clock = 0, timezone = "", locale = "", fontScale = 1 } = this.values;
+    const { clock = 0, timezone = "", locale = "", fontScale = 1, offline = false } = this.values;
     const target = this.#targets.get(session)!;
     const send = <T>(method: string, params: Params = {}) => this.#send<T>(session, method, params);
-    if (target.type.endsWith("worker")) {
+    if (name === "offline") {
+      // The condition holds only for the requests that the target reports.
+      send(...REPORT_REQUESTS);
+      send(...offlineCommand(offline));
+    } else if (target.type.endsWith("worker")) {
       // A worker has the zone and the locale of its process.
       if (name === "clock") send("Runtime.evaluate", { expression: shiftClock(clock) });
     } else if (name === "clock") {

@@ -7,6 +7,7 @@ import { blockedByDialog } from "../web/dialog.ts";
 import { CommandError } from "./connection.ts";
 import { commandsFor, type Pretence, windowFor } from "./emulation.ts";
 import type { Link } from "./link.ts";
+import type { Overrides } from "./overrides.ts";
 import { inPage } from "./reads.ts";
 import type { Tab } from "./tab.ts";
 
@@ -53,11 +54,24 @@ export async function pretend(
   link.state.changed();
 }
 
-export function settingMethods(link: Link) {
+/** A tab's own setting reaches neither its workers nor its frames from other sites. */
+export async function setOffline(
+  overrides: Overrides,
+  offline: boolean | null,
+  signal: AbortSignal,
+  how?: { force: boolean },
+): Promise<void> {
+  // An app that hears that it is online again may send its queue at once.
+  if (!offline) await overrides.set("offline", undefined, signal);
+  await pretend(overrides.link, { offline }, signal, how);
+  if (offline) await overrides.set("offline", true, signal);
+}
+
+export function settingMethods(link: Link, overrides: Overrides) {
   const { pretence } = link.state;
   const methods: Partial<Changes> = {
     setDarkMode: ({ on }, signal) => pretend(link, { dark: on }, signal),
-    setAirplaneMode: ({ on }, signal) => pretend(link, { offline: on }, signal),
+    setAirplaneMode: ({ on }, signal) => setOffline(overrides, on, signal),
     setLocation: ({ latitude, longitude }, signal) =>
       pretend(link, { location: { latitude, longitude } }, signal),
 

@@ -10,7 +10,7 @@ import type { Pretence } from "./emulation.ts";
 import type { Link } from "./link.ts";
 import { FONT_SIZES, type Overridden, type Overrides } from "./overrides.ts";
 import { inPage } from "./reads.ts";
-import { pretend } from "./settings.ts";
+import { pretend, setOffline } from "./settings.ts";
 
 const REGISTRATION_MS = 5000;
 
@@ -95,7 +95,11 @@ function tableOf(link: Link, overrides: Overrides): Emulators<AbortSignal> {
     location: pretended("location"),
     dark: pretended("dark"),
     animations: pretended("animations"),
-    offline: pretended("offline"),
+    offline: {
+      ...pretended("offline"),
+      set: (signal, value) => setOffline(overrides, value, signal),
+      restore: (signal, saved) => setOffline(overrides, JSON.parse(saved), signal, { force: true }),
+    },
   };
 }
 
