@@ -3,8 +3,9 @@ import { createChromiumProvider } from "../../src/drivers/chromium/provider.ts";
 import { createWebDriverProvider } from "../../src/drivers/webdriver/provider.ts";
 import { drive, pageSteps } from "../chromium/page_steps.ts";
 import { PAGES } from "../chromium/pages.ts";
+import { sandbox } from "../support/sandbox.ts";
 import { servePages } from "../support/web.ts";
-import { startChromedriver } from "./chromedriver.ts";
+import { chromeCapabilities, startChromedriver } from "./chromedriver.ts";
 
 /** The pages on which this driver does more than run the reader that it shares. */
 const OWN_CODE =
@@ -57,4 +58,29 @@ Deno.test("a browser is driven through the real chromedriver", async (t) => {
     await driver.close();
     assert.deepEqual(await server.sessions(), []);
   });
+});
+
+Deno.test("a Chrome that emulates a phone is scrolled and tapped by touch", async () => {
+  await using site = servePages({
+    "/": `<meta name="viewport" content="width=device-width"><p style="height: 1200px">Top</p>
+      <button onpointerup="textContent = event.pointerType">End</button>`,
+  });
+  await using server = await startChromedriver();
+  const capabilities = chromeCapabilities();
+  capabilities["goog:chromeOptions"].mobileEmulation = {
+    deviceMetrics: { width: 400, height: 700 },
+  };
+  const env = { ...server.env, MAUTO_WEBDRIVER_CAPABILITIES: JSON.stringify(capabilities) };
+  await using box = await sandbox(env);
+  await box.ok("open-url", site.url("/"), "--device", "webdriver");
+  await box.ok(
+    "tap",
+    "--text",
+    "End",
+    "--scroll",
+    "--expect-text",
+    "touch",
+    "--device",
+    "webdriver",
+  );
 });

@@ -164,7 +164,7 @@ async function readFrame(frame: PageFrame, selector: string | undefined, depth: 
       reading.partial ??= inner.partial;
       reading.atRest &&= inner.atRest;
     } catch (error) {
-      if (hasCode(error, "TRANSPORT_DEGRADED", "LIMIT_EXCEEDED")) throw error;
+      if (hasCode(error, "TRANSPORT_DEGRADED", "DEVICE_OFFLINE", "LIMIT_EXCEEDED")) throw error;
       if (shown) reading.partial ??= `a frame could not be read: ${messageOf(error)}`;
     }
   }

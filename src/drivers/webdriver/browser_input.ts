@@ -3,6 +3,7 @@ import { clock, sleep } from "../../core/clock.ts";
 import type { Changes, Reads } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
 import type { Point } from "../../core/geometry.ts";
+import { isJsonObject } from "../../parsing/json.ts";
 import { sendInTurn, unsupported } from "../host_program.ts";
 import { answerAt, blockedByDialog, type Dialog } from "../web/dialog.ts";
 import { BACKSPACE, ENTER, WEB_KEYS, type WebKey } from "../web/keys.ts";
@@ -29,6 +30,7 @@ import {
 } from "./gestures.ts";
 import { isServerError } from "./server.ts";
 import { pathOf, type Send, type WebElement } from "./session.ts";
+import type { Capabilities } from "./targets.ts";
 
 const DOUBLE_CLICK = { ms: 550, px: 5 };
 const CONTROL = "\ue009";
@@ -48,14 +50,23 @@ function checkText(text: string): void {
   );
 }
 
+/** Chrome's and Edge's drivers do not report the emulation that they were asked for. */
+function emulatesTouch(wanted: Capabilities): boolean {
+  const options = wanted["goog:chromeOptions"] ?? wanted["ms:edgeOptions"];
+  const emulation = isJsonObject(options) && options.mobileEmulation;
+  if (!isJsonObject(emulation)) return false;
+  const { deviceName, deviceMetrics } = emulation;
+  return isJsonObject(deviceMetrics) ? deviceMetrics.touch !== false : deviceName !== undefined;
+}
+
 export async function answerDialog(send: Send, accept: boolean | undefined): Promise<void> {
   if (accept !== undefined) await send("POST", accept ? "/alert/accept" : "/alert/dismiss");
 }
 
 export function browserInput(window: BrowserWindow, goBack: Changes["back"]) {
-  const { granted } = window.session;
+  const { granted, wanted } = window.session;
   const platform = String(granted.platformName).toLowerCase();
-  const touch = /android|ios/.test(platform) || granted["mobileEmulationEnabled"] === true;
+  const touch = /android|ios/.test(platform) || emulatesTouch(wanted);
   const pointer: PointerType = touch ? "touch" : "mouse";
 
   const isWebKit = /safari|webkit|minibrowser|epiphany/i.test(String(granted.browserName));
@@ -116,6 +127,16 @@ export function browserInput(window: BrowserWindow, goBack: Changes["back"]) {
     });
   }
 
+  const wheel: Changes["wheel"] = async ({ at, dx, dy }, signal) => {
+    const [x, y, deltaX, deltaY] = [at.x, at.y, dx, dy].map(Math.round);
+    const scroll = { type: "scroll", origin: "viewport", x, y, deltaX, deltaY };
+    // WebKit takes a wheel's delta from its last one, so each turn gets a wheel of its own.
+    const id = `wheel${isWebKit ? ++wheels : ""}`;
+    const actions = [{ type: "wheel", id, actions: [scroll] }];
+    await input("scroll", signal, (send) => send("POST", "/actions", { actions }));
+    await window.read(signal, (top) => top.call("scrolled"), () => "");
+  };
+
   return {
     checkText: ({ text }) => Promise.resolve(text).then(checkText),
 
@@ -150,15 +171,8 @@ export function browserInput(window: BrowserWindow, goBack: Changes["back"]) {
     setValue: ({ at, value }, signal) =>
       input("set the value", signal, (send) => setValueAt(window.top(send), at, value)),
 
-    async wheel({ at, dx, dy }, signal) {
-      const [x, y, deltaX, deltaY] = [at.x, at.y, dx, dy].map(Math.round);
-      const scroll = { type: "scroll", origin: "viewport", x, y, deltaX, deltaY };
-      // WebKit takes a wheel's delta from its last one, so each turn gets a wheel of its own.
-      const id = `wheel${isWebKit ? ++wheels : ""}`;
-      const actions = [{ type: "wheel", id, actions: [scroll] }];
-      await input("scroll", signal, (send) => send("POST", "/actions", { actions }));
-      await window.read(signal, (top) => top.call("scrolled"), () => "");
-    },
+    // ChromeDriver refuses a wheel on a touch screen. Without one, a scroll is a drag.
+    wheel: touch ? undefined : wheel,
 
     async typeText({ text }, signal) {
       checkText(text);

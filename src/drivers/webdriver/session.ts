@@ -74,9 +74,11 @@ export class Session {
     return await untilAborted(this.#creating, signal);
   }
 
+  /** For one call. It keeps to one session, since a new one would have the app reset. */
   sender(signal: AbortSignal): Send {
+    let id: string | undefined;
     return async (method, path, body) =>
-      await this.#send(await this.open(signal), method, path, body, signal);
+      await this.#send(id ??= await this.open(signal), method, path, body, signal);
   }
 
   async screenshot(send: Send): Promise<Uint8Array> {
