@@ -46,7 +46,9 @@ export async function looksSame(
 
 function secretsOn(device: Device, screen: Screen | undefined): Rect[] {
   return (screen?.nodes ?? [])
-    .flatMap(({ visible, text }) => visible && device.secrets.holds(text) ? [visible] : []);
+    .flatMap(({ visible, text, hint }) =>
+      visible && device.secrets.holds(text || hint) ? visible : []
+    );
 }
 
 /** `area` is in the units of `screen`. Its edges are rounded to pixels. */

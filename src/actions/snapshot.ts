@@ -1,7 +1,10 @@
 /** Comparing the screen, or one element, with a stored baseline. */
+import { clock, sleep } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import type { Size } from "../core/geometry.ts";
 import { checkLimit } from "../core/limits.ts";
+import type { Screen } from "../core/screen.ts";
+import type { Device } from "../device/device.ts";
 import type { Bitmap } from "../image/bitmap.ts";
 import { decodeImage, encodeImage, imageFormatOf } from "../image/codec.ts";
 import {
@@ -15,6 +18,10 @@ import { similarityOf } from "../image/similarity.ts";
 import { invalidFile } from "../parsing/position.ts";
 import { unlessAbsent, writeAtomic } from "../workspace/files.ts";
 import type { ActionContext } from "./context.ts";
+import { staysUntil } from "./effect.ts";
+import { lastAction } from "./last_action.ts";
+import { ifReadable } from "./poll.ts";
+import { unfinishedWork } from "./reaction.ts";
 import {
   type Capture,
   captureOf,
@@ -23,6 +30,8 @@ import {
   type View,
   viewOf,
 } from "./screenshot.ts";
+import { settle } from "./settle.ts";
+import { TIMEOUTS } from "./timeouts.ts";
 
 export interface Snapshot extends View {
   /** For messages. */
@@ -77,6 +86,35 @@ async function save(path: string, bitmap: Bitmap): Promise<void> {
   await writeAtomic(path, await encodeImage(bitmap, imageFormatOf(path), 95));
 }
 
+interface Picture extends Capture {
+  screen?: Screen;
+}
+
+async function takePicture(context: ActionContext, view: View): Promise<Picture> {
+  const { device } = context;
+  const { screen, area } = await viewOf(context, view);
+  return { ...await captureOf(device, await device.ask("screenshot"), screen, area), screen };
+}
+
+/** In percent of the pixels. Infinite for another size. */
+function mismatchBetween(baseline: Bitmap, picture: Picture, tolerance: PixelTolerance): number {
+  if (!sameSize(baseline, picture.bitmap)) return Infinity;
+  return mismatchOf(baseline, comparable(picture, baseline), tolerance);
+}
+
+/** A fade, or an image that is still loading, shows in no tree. */
+function mayYetChange(device: Device, { screen }: Picture): boolean {
+  const answerBy = lastAction(device).at + TIMEOUTS.responseMs;
+  return clock.now() < answerBy && !(screen && staysUntil(device, screen, answerBy));
+}
+
+/** An error's toast is not to be waited out. What shows while the app works may go. */
+function hasLostText(context: ActionContext, { screen }: Picture, next: Picture): boolean {
+  if (!screen || unfinishedWork(context, screen)) return false;
+  const texts = new Set(next.screen?.nodes.map(({ text }) => text));
+  return screen.nodes.some(({ text }) => !texts.has(text));
+}
+
 /** It reports `mismatch`, in percent of the pixels, if it compared any. */
 export async function snapshot(
   context: ActionContext,
@@ -84,18 +122,19 @@ export async function snapshot(
 ): Promise<{ baseline: string }> {
   const { device, report } = context;
   const { name, tolerance } = action;
-  const { screen, area } = await viewOf(context, action);
-  const capture = await captureOf(device, await device.ask("screenshot"), screen, area);
-  const { bitmap, secrets } = capture;
-  const files = action.files(capture.whole);
+  await ifReadable(settle(context, { loaded: true }));
+  let picture = await takePicture(context, action);
+  const files = action.files(picture.whole);
   if (action.renew) {
-    await save(files.baseline, paintedOver(bitmap, secrets));
+    await save(files.baseline, paintedOver(picture.bitmap, picture.secrets));
     report.artifacts = { baseline: files.baseline };
+    warnIfUnfinished(context, picture);
     return { baseline: files.baseline };
   }
 
   const baseline = await readBaseline(files.baseline);
   async function failure(why: string, diff?: Bitmap): Promise<Failure> {
+    const { bitmap, secrets } = picture;
     await save(files.current, paintedOver(bitmap, secrets));
     if (diff) await save(files.diff, paintedOver(diff, secrets));
     report.artifacts = {
@@ -106,17 +145,33 @@ export async function snapshot(
     return new Failure("TEST_FAILED", `Snapshot "${name}" ${why}`, { hint: RENEW });
   }
   if (!baseline) throw await failure(`has no baseline at ${files.baseline}`);
+  let exact = mismatchBetween(baseline, picture, tolerance);
+  while (exact > tolerance.maxPercent && mayYetChange(device, picture)) {
+    await sleep(TIMEOUTS.nextPictureMs, device.signal);
+    const next = await takePicture(context, action);
+    if (hasLostText(context, picture, next)) break;
+    picture = next;
+    exact = mismatchBetween(baseline, picture, tolerance);
+  }
+  const { bitmap } = picture;
   if (!sameSize(baseline, bitmap)) {
     const [now, was] = [bitmap, baseline].map(({ width, height }) => `${width}x${height}`);
     throw await failure(`is ${now} pixels, and its baseline is ${was}`);
   }
-  const current = comparable(capture, baseline);
+  const current = comparable(picture, baseline);
   if (current !== bitmap) report.warnings.push("areas that show a secret were not compared");
-  const exact = mismatchOf(baseline, current, tolerance);
   const mismatch = Number(exact.toPrecision(3));
   report.data = { ...report.data, mismatch };
-  if (exact <= tolerance.maxPercent) return { baseline: files.baseline };
+  if (exact <= tolerance.maxPercent) {
+    warnIfUnfinished(context, picture);
+    return { baseline: files.baseline };
+  }
   const why =
     `differs from its baseline in ${mismatch}% of its pixels; the limit is ${tolerance.maxPercent}%`;
   throw await failure(why, diffImage(baseline, current, compareOptionsOf(tolerance, current)));
+}
+
+function warnIfUnfinished(context: ActionContext, { screen }: Picture): void {
+  const work = screen && unfinishedWork(context, screen);
+  if (work) context.report.warnings.push(`the app may not have finished: ${work}`);
 }

@@ -46,6 +46,8 @@ export const TIMEOUTS = {
   quietMs: 1000,
   /** Between two looks at the network log, which is in memory. */
   requestPollMs: 15,
+  /** Between two pictures of a screen that does not yet look like its baseline. */
+  nextPictureMs: 200,
   /** For a list to stop after a drag. */
   scrollMs: 2000,
   /** For a list that is empty or has reached its end to load more, when no spinner says that it will. */

@@ -63,13 +63,13 @@ export class ScreenshotQueue {
     await Promise.all(this.#writing);
   }
 
-  /** One picture serves for as long as nothing was sent and the tree is the same. */
+  /** One picture serves for as long as nothing was sent, no reply has come and the tree is the same. */
   save(device: Device, path?: string): string {
     const { generation, reads } = device.state;
     const screen = reads.at(-1)?.screen;
     const last = this.#last;
     const current = last?.device === device.info.id && last.generation === generation && screen &&
-      last.screen &&
+      last.screen && last.screen.pending === screen.pending &&
       last.screen.nodes.every((node, at) => node.text === screen.nodes[at]?.text) &&
       sameScreen(last.screen, screen);
     const shot = this.#last = current

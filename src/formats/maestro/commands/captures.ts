@@ -85,6 +85,11 @@ export const CAPTURES: CommandSpecs = {
             renew,
             ...await view(run),
           });
+          if (run.results.at(-2)?.artifacts?.screenshot === baseline) {
+            run.result.warnings.push(
+              `the step before took ${name}, so it was compared with itself`,
+            );
+          }
           const shownAs = relative(run.context.cwd, baseline);
           if (renew) run.result.message = `updated ${shownAs}, and compared nothing`;
         },

@@ -1,0 +1,47 @@
+/** Comparisons with a baseline on a page that answers late. */
+import { servePages } from "../support/web.ts";
+import { page } from "./pages.ts";
+import { assertVerdict, browserLab } from "./table.ts";
+
+const saving = (script) =>
+  page(`<button onclick="this.textContent = 'Sent'; ${script}">Save</button>
+    <div id="card" style="height: 400px; background: teal"></div>`);
+const paint = (colour) => `card.style.background = '${colour}'`;
+const afterReply = (script) => `fetch('/slow', { method: 'POST' }).then(() => ${script})`;
+
+Deno.test("a picture is of the app's answer", async (t) => {
+  const pages = { "/slow": () => new Promise((done) => setTimeout(done, 1500, new Response(""))) };
+  await using site = servePages(pages);
+  await using lab = await browserLab(["maestro"]);
+  function run(script, ...flags) {
+    pages["/"] = saving(script);
+    const steps = [{ tap: "Save" }, { maestro: { assertScreenshot: "saved" } }];
+    return lab.run("maestro", site.url("/"), steps, { flags });
+  }
+
+  await t.step("a baseline is written once the reply has come", async () => {
+    assertVerdict(await run(afterReply(paint("gold")), "--update-references"), "pass");
+    assertVerdict(await run(paint("gold")), "pass");
+  });
+
+  await t.step("a reply that spoils the picture fails", async () => {
+    assertVerdict(await run(`${paint("gold")}; ${afterReply(paint("red"))}`), "TEST_FAILED");
+  });
+
+  await t.step("a late change of colour is waited for", async () => {
+    assertVerdict(await run(`setTimeout(() => ${paint("gold")}, 1500)`), "pass");
+  });
+
+  await t.step("an error that goes by itself is not", async () => {
+    const error = "card.textContent = 'Refused'";
+    const recovers = `setTimeout(() => (card.textContent = '', ${paint("gold")}), 3000)`;
+    assertVerdict(await run(`${error}; ${recovers}`), "TEST_FAILED");
+  });
+
+  await t.step("a picture that is compared with itself is a warning", async () => {
+    const steps = [{ maestro: { takeScreenshot: "now" } }, {
+      maestro: { assertScreenshot: "now" },
+    }];
+    assertVerdict(await lab.run("maestro", site.url("/"), steps), "warn");
+  });
+});
