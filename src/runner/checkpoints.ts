@@ -25,6 +25,8 @@ export interface Checkpoint {
   strict?: boolean;
   /** A digest of its `--base-url`, which may hold a password. Version 0.1.0 did not store it. */
   site?: string;
+  /** The name of a test that has run on the device since a scenario paused. */
+  displacedBy?: string;
 }
 
 /** What a checkpoint keeps of the run's flags. */
@@ -44,6 +46,10 @@ export async function needSameSite({ site }: Checkpoint, options: RunOptions): P
 }
 
 const FOLDER = "workflows";
+
+export function workflowFile({ session }: Workspace, name: string): string {
+  return join(session, FOLDER, name);
+}
 
 /** The runs under way in this process. */
 const running = new Set<string>();
@@ -87,7 +93,7 @@ export class Checkpoints<C extends Checkpoint> {
   }
 
   async load(id: string): Promise<C | undefined> {
-    return this.#read(join(this.#folder, `${await digestOf(id)}.json`));
+    return this.#read(workflowFile(this.workspace, `${await digestOf(id)}.json`));
   }
 
   async save(checkpoint: C): Promise<void> {
@@ -100,7 +106,7 @@ export class Checkpoints<C extends Checkpoint> {
   }
 
   async remove(id: string): Promise<void> {
-    removeIfPresent(join(this.#folder, `${await digestOf(id)}.json`));
+    removeIfPresent(workflowFile(this.workspace, `${await digestOf(id)}.json`));
   }
 
   removeExpired(): void {

@@ -28,6 +28,7 @@ import {
   testStatusOf,
 } from "./verdict.ts";
 import { TestVideo } from "./video.ts";
+import { takeOverScreen } from "./waiting_screen.ts";
 
 const CLEAN_UP_MS = 20_000;
 const VIDEO_MS = 60_000;
@@ -176,9 +177,10 @@ class TestAttempt {
     const [host, test] = [this.#host, this.test];
     const isFirst = device.state === this.attempt.device?.state;
     const resumes = test.resumesOn !== undefined;
+    const { context: caller, isHook } = this.attempt;
+    if (!plan.keepsToItsScreen) await takeOverScreen(caller.workspace, device.info.id, test.name);
     await makeReady(device, test.app);
     await host.devices.beginCleanUp(device);
-    const { context: caller, isHook } = this.attempt;
     await host.testRun().session.perform({
       kind: "beginNetwork",
       uses: test.network ?? [],

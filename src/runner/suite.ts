@@ -21,6 +21,7 @@ import { isRetried } from "./retry.ts";
 import type { RunOptions, Test } from "./test.ts";
 import { problemOf } from "./verdict.ts";
 import type { VideoMode } from "./video.ts";
+import { runAloneHint } from "./waiting_screen.ts";
 import { Worker } from "./worker.ts";
 
 /** A file to run: compiled, or with the reason why it could not be. */
@@ -162,6 +163,8 @@ class SuiteRun {
   #waiting: Job[];
   #brokenChains = new Set<string>();
   #hasFailedFast = false;
+  /** By device. */
+  #lastResults = new Map<string, TestResult>();
 
   constructor(
     readonly context: Context,
@@ -242,6 +245,7 @@ class SuiteRun {
       outputDir: join(store.folder, folder),
       onStep: (step: StepResult) => events?.stepFinished?.(step, test, worker?.id),
     };
+    if (worker) this.#displacePaused(worker.id);
     events?.testStarted?.(test, worker?.id);
     const { result, touched } = worker
       ? await worker.run(test, attempt, this.suite)
@@ -256,9 +260,18 @@ class SuiteRun {
     const undecided = result.status === "error" && !touched;
     if (worker?.lost && undecided && hasOthers) return void this.#waiting.unshift(job);
     job.result = { ...result, repeat, ...earlier.length > 0 && { earlier } };
+    if (worker) this.#lastResults.set(worker.id, job.result);
     if (earlier.length < retries && isRetried(result, options)) this.#waiting.unshift(job);
     else this.#settle(job, job.result);
     events?.testFinished?.(job.result);
+  }
+
+  /** The commands that a paused scenario has given are for a screen that is about to go. */
+  #displacePaused(device: string): void {
+    const result = this.#lastResults.get(device);
+    if (result?.format !== "scenario" || result.status !== "incomplete") return;
+    const hint = `The next test has used the device. ${runAloneHint(result.file)}`;
+    result.problem &&= { ...result.problem, hint };
   }
 
   /** For a job that gets no further attempt. */

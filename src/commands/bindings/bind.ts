@@ -33,6 +33,7 @@ import {
 import { fillsIn } from "../../formats/scenario/variables.ts";
 import type { Context } from "../../runner/context.ts";
 import { ScreenshotQueue } from "../../runner/evidence.ts";
+import { runAloneHint, screenIsGone } from "../../runner/waiting_screen.ts";
 import { lastingId } from "../../screen/lasting_id.ts";
 import { findAll, type Query } from "../../screen/query.ts";
 import { nameOf, quote, tidy } from "../../screen/text.ts";
@@ -247,7 +248,9 @@ async function elementProof({ args, context }: Call, device: Device): Promise<Qu
   throw rejected(bind, "ref", `${describe(screen, node)} has no text or id to check for`);
 }
 
-async function imageProof({ file }: Call, device: Device, id: string): Promise<string> {
+async function imageProof({ file, notes }: Call, device: Device, id: string): Promise<string> {
+  const paused = await notes.paused();
+  if (paused?.displacedBy) throw screenIsGone(`bind ${id} to this screen`, file.shownAs, paused);
   const image = `${stem(file.path)}.${id}.png`;
   // The tree tells the camera what to paint over.
   await readSoon(device);
@@ -302,9 +305,11 @@ export const bind: Verb = definePlainVerb({
     const { path, data } = args.assertion
       ? await bindAssertion(call, args.assertion)
       : await bindDescription(call, args.description!);
+    const paused = await call.notes.paused();
+    const next = paused?.displacedBy ? runAloneHint(file.shownAs) : paused?.resume;
     return {
       data: { ...data, file: relative(cwd, path) },
-      hint: (await call.notes.paused())?.resume ?? "Commit the bindings file with the scenario.",
+      hint: next ?? "Commit the bindings file with the scenario.",
     };
   },
 });

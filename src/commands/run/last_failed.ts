@@ -28,6 +28,17 @@ export async function keepNotPassed(
   } catch { /* The run's verdict stands, and `--last-failed` will say that it has no record. */ }
 }
 
+/** What had not passed when a run paused, and is not among the tests that go on. Absolute paths. */
+export function leftBehind(context: Context, resumed: string[]): string[] {
+  return notPassedBefore(context)?.filter((path) => !resumed.includes(path) && exists(path)) ?? [];
+}
+
+export function noteOnLeftBehind(paths: string[], cwd: string): string[] {
+  if (paths.length === 0) return [];
+  const more = paths.length > 1 ? ` and ${paths.length - 1} more` : "";
+  return [`Not resumed, and still to pass: ${relative(cwd, paths[0])}${more}. See --last-failed.`];
+}
+
 export function nothingToRepeat(reason: string): Failure {
   return new Failure("ACTION_REJECTED", `Cannot run --last-failed: ${reason}`, {
     hint: "Run the tests without --last-failed.",
@@ -39,6 +50,12 @@ function lastRun({ workspace }: Context): Record<string, unknown> {
   return jsonObjectIn(textIfPresent(join(workspace.session, FILE))) ?? {};
 }
 
+function notPassedBefore(context: Context): string[] | undefined {
+  const { failed } = lastRun(context);
+  if (!Array.isArray(failed)) return;
+  return failed.map((file) => resolve(context.workspace.project, String(file)));
+}
+
 /** Whether the last run put every test to each of its devices. */
 export function ranOnEach(context: Context): boolean {
   return lastRun(context).on_each === true;
@@ -46,11 +63,10 @@ export function ranOnEach(context: Context): boolean {
 
 /** Absolute paths, and at least one: a run of no test must not look like a pass. */
 export function lastFailed(context: Context): string[] {
-  const { workspace } = context;
-  const { failed } = lastRun(context);
-  if (!Array.isArray(failed)) throw nothingToRepeat("this workspace has no record of a run");
+  const failed = notPassedBefore(context);
+  if (!failed) throw nothingToRepeat("this workspace has no record of a run");
   if (failed.length === 0) throw nothingToRepeat("no test failed in the last run");
-  const paths = failed.map((file) => resolve(workspace.project, String(file))).filter(exists);
+  const paths = failed.filter(exists);
   if (paths.length === 0) throw nothingToRepeat("the files of the tests that failed are gone");
   return paths;
 }

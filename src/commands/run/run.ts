@@ -10,7 +10,13 @@ import { VIDEO_MODES } from "../../runner/video.ts";
 import { isStrict } from "../../workspace/config.ts";
 import { BROWSER_ARGS, DEVICE_ARGS, flagOf, rejected, withDriverFlag } from "../arguments.ts";
 import { definePlainVerb, type Reply, type Verb } from "../verb.ts";
-import { keepNotPassed, notPassedIn, ranOnEach } from "./last_failed.ts";
+import {
+  keepNotPassed,
+  leftBehind,
+  noteOnLeftBehind,
+  notPassedIn,
+  ranOnEach,
+} from "./last_failed.ts";
 import { notesOnLeftOut, platformOf, prepareBrowser, requestsFor } from "./placement.ts";
 import { suiteReply } from "./reply.ts";
 import { discardRunReports, REPORT_ARGS, reporterFor } from "./reporting.ts";
@@ -210,13 +216,17 @@ async function runOnce(
   const onEach = shard_all !== undefined ||
     (!!args.last_failed && !shard_split && !args.workers && ranOnEach(context));
 
+  const resumes = args.resume || args.resume_token !== undefined;
+  const stillOpen = resumes ? leftBehind(context, entries.map(pathOf)) : [];
+  const keep = (paths: string[]) => keepNotPassed(context, [...stillOpen, ...paths], { onEach });
+
   const report = (devices: number) => reporterFor(args, context, entries, devices, hook?.test);
   // CI shows the reports, so they must say why nothing ran, and not be an earlier run's.
   const notRun = async (error: unknown): Promise<never> => {
     const failure = toFailure(error);
     if (failure.kind === "invalid_input") throw failure;
     const suite = { ...suiteNotRun(entries, failure, context.cwd), shard, dealtFrom };
-    await keepNotPassed(context, notPassedIn(suite), { onEach });
+    await keep(notPassedIn(suite));
     await (await report(0)).finish(suite);
     throw failure;
   };
@@ -235,7 +245,7 @@ async function runOnce(
   const outputDir = named || found.outputDir;
   const reporter = await report(devices.length);
   // If the daemon dies, none of these has been seen to pass.
-  await keepNotPassed(context, entries.map(pathOf), { onEach });
+  await keep(entries.map(pathOf));
   const result = await runSuite(context, {
     entries,
     devices,
@@ -254,7 +264,12 @@ async function runOnce(
     onEach,
     inOrder: found.ordered,
   }).catch(notRun);
-  const notes = [...result.notes ?? [], ...found.notes, ...leftOut];
+  const notes = [
+    ...result.notes ?? [],
+    ...found.notes,
+    ...leftOut,
+    ...noteOnLeftBehind(stillOpen, context.cwd),
+  ];
   // A matrix may have more shards than there are tests, and the spare ones have nothing to fail.
   const suite = {
     ...result,
@@ -263,7 +278,7 @@ async function runOnce(
     notes: notes.length > 0 ? notes : undefined,
     status: entries.length === 0 ? "passed" : result.status,
   };
-  await keepNotPassed(context, notPassedIn(suite), { onEach });
+  await keep(notPassedIn(suite));
   round?.finished(suite);
   return suiteReply(suite, context.cwd, {
     ...await reporter.finish(suite),

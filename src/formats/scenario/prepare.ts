@@ -8,6 +8,7 @@ import { MASK } from "../../device/secrets.ts";
 import { type Checkpoint, flagsToKeep } from "../../runner/checkpoints.ts";
 import type { TestResult } from "../../runner/result.ts";
 import type { PreparedTest, Step, StepRun, TestRun } from "../../runner/test.ts";
+import { noteWaiting, screenIsGone } from "../../runner/waiting_screen.ts";
 import { reserveRunId, runFolder, setEarlierRunAside } from "../../workspace/result_store.ts";
 import { CHANGES } from "./actions.ts";
 import { resumeCommand } from "./agent_request.ts";
@@ -252,6 +253,14 @@ function recallVariables({ variables, file }: Replay, earlier: Variables | undef
   throw new Failure("WORKFLOW_NOT_FOUND", message, { hint: "Run the scenario from its start." });
 }
 
+/** A judgement of the screen at the pause still counts. Nothing else is done on another test's. */
+function refuseWhatRemains(order: BuiltStep[], paused: Paused, { file }: Replay): void {
+  const refuse = () => Promise.reject(screenIsGone("go on", file.shownAs, paused));
+  for (const { built } of order.slice(paused.done.length + (paused.judgement ? 1 : 0))) {
+    Object.assign(built, { when: undefined, act: refuse });
+  }
+}
+
 export function prepareScenario(replay: Replay, notes: RunNotes, run: TestRun): PreparedTest {
   const { paused, context, options } = replay;
   const { id } = run.device.info;
@@ -276,11 +285,13 @@ export function prepareScenario(replay: Replay, notes: RunNotes, run: TestRun): 
   paused?.done.forEach((done, at) =>
     Object.assign(builder.order[at].built, { done, preflight: undefined })
   );
+  if (paused?.displacedBy) refuseWhatRemains(builder.order, paused, replay);
   let earlier: string | undefined;
 
   return {
     steps,
     crashWatch: paused?.crashWatch,
+    keepsToItsScreen: paused !== undefined,
     async begin() {
       // From here on the note is out of date, and going by it again would repeat a change.
       await notes.removePaused();
@@ -300,7 +311,7 @@ export function prepareScenario(replay: Replay, notes: RunNotes, run: TestRun): 
       }
       if (test.status === "incomplete") {
         waiting.set(notes.key, replay.variables);
-        await notes.savePaused({
+        const checkpoint = {
           ...context.host.secrets.mask(pausedAt(replay, entries, test, run)),
           // A package's name holds a secret only by chance, and the resumed run needs it whole.
           ...!URL.canParse(replay.app) && { app: replay.app },
@@ -313,7 +324,10 @@ export function prepareScenario(replay: Replay, notes: RunNotes, run: TestRun): 
           device: id,
           startedAt: Date.now(),
           crashWatch: await savedCrashWatch(run.device),
-        });
+        };
+        await notes.savePaused(checkpoint);
+        // The test around an included one is what is resumed.
+        if (!isIncluded) await noteWaiting(context.workspace, checkpoint);
       }
       await writeOutcome(replay, entries, test, run.device);
       if (earlier) test.data = { ...test.data, earlier_result: relative(context.cwd, earlier) };

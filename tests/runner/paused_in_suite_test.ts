@@ -1,0 +1,63 @@
+/** A scenario that pauses in a folder, whose other tests go on. */
+import assert from "node:assert/strict";
+import { writeTest } from "../situations/formats.ts";
+import { jsonlSession } from "../support/jsonl.ts";
+import { phoneLab } from "../support/phone.ts";
+
+Deno.test("a paused scenario goes on from no screen but its own", async (t) => {
+  await using lab = await phoneLab({ serverInstalled: true, emulator: true, screen: "home" });
+  const { box, phone } = lab;
+  await using session = jsonlSession(box);
+  const { mauto } = session;
+  const run = (...words) => mauto("run", ...words, "--timeout-ms", 200);
+  // A scenario that follows another starts the app again.
+  phone.app.screens.home = () => [
+    { text: `Taps ${"|".repeat(phone.touches.length)}` },
+    { kind: "button", id: "delete", text: "Delete", onTap() {} },
+  ];
+
+  /** It pauses for a judgement after its first step. */
+  async function pausing(name, ...more) {
+    const file = await writeTest(box, "scenario", name, [{ see: "Delete" }, ...more]);
+    const assertions = [{
+      id: "looks",
+      type: "visual_state",
+      expected_visual_state: "loaded",
+      after_step: "s0",
+      description: "It has loaded",
+    }];
+    return await box.write(file, { ...JSON.parse(await box.read(file)), assertions });
+  }
+  const flow = (name, text = "Delete") => writeTest(box, "maestro", name, [{ see: text }]);
+  const judge = (file, pass) => mauto("judge", file, "looks", "--pass", pass, "--reason", "Seen");
+
+  await t.step("no step is sent once the next test has run", async () => {
+    const file = await pausing("first/a", { tap: "Delete" });
+    await flow("first/b");
+    for (const [pass, code] of [[true, "WORKFLOW_NOT_FOUND"], [false, "TEST_FAILED"]]) {
+      assert.match((await run("first")).hint, /Run it alone/);
+      const bound = await mauto("bind", file, "--assertion", "looks", "--image");
+      assert.match(bound.error.message, /b has used the device/);
+      await judge(file, pass);
+      assert.equal((await run(file, "--resume")).error.code, code);
+    }
+    assert.deepEqual(phone.touches, []);
+  });
+
+  await t.step("a judgement ends an earlier one, and the last one goes on", async () => {
+    const files = [await pausing("second/a"), await pausing("second/b", { tap: "Delete" })];
+    assert.equal((await run("second")).data.counts.incomplete, 2);
+    for (const file of files) await judge(file, true);
+    assert.deepEqual((await run("second", "--resume")).data.counts, { passed: 2 });
+    assert.deepEqual(phone.touches.map(({ id }) => id), ["delete"]);
+  });
+
+  await t.step("a test that failed before the pause is not forgotten", async () => {
+    const [failing, file] = [await flow("third/a", "Receipt"), await pausing("third/b")];
+    assert.equal((await run("third")).exit, 6);
+    await judge(file, true);
+    assert.match((await run(file, "--resume")).hint, /still to pass: third.a\.yaml/);
+    const { tests } = (await mauto("run", "--last-failed", "--list")).data;
+    assert.deepEqual(tests.map((it) => it.file), [failing]);
+  });
+});
