@@ -1,10 +1,7 @@
 /** Comparing the screen, or one element, with a stored baseline. */
-import { clock, sleep } from "../core/clock.ts";
 import { Failure } from "../core/failure.ts";
 import type { Size } from "../core/geometry.ts";
 import { checkLimit } from "../core/limits.ts";
-import type { Screen } from "../core/screen.ts";
-import type { Device } from "../device/device.ts";
 import type { Bitmap } from "../image/bitmap.ts";
 import { decodeImage, encodeImage, imageFormatOf } from "../image/codec.ts";
 import {
@@ -18,20 +15,9 @@ import { similarityOf } from "../image/similarity.ts";
 import { invalidFile } from "../parsing/position.ts";
 import { unlessAbsent, writeAtomic } from "../workspace/files.ts";
 import type { ActionContext } from "./context.ts";
-import { staysUntil } from "./effect.ts";
-import { lastAction } from "./last_action.ts";
-import { ifReadable } from "./poll.ts";
 import { unfinishedWork } from "./reaction.ts";
-import {
-  type Capture,
-  captureOf,
-  isPaintedAt,
-  paintedOver,
-  type View,
-  viewOf,
-} from "./screenshot.ts";
-import { settle } from "./settle.ts";
-import { TIMEOUTS } from "./timeouts.ts";
+import { type Capture, isPaintedAt, paintedOver, type View } from "./screenshot.ts";
+import { laterPicture, type Picture, pictureOfAnswer } from "./snapshot_timing.ts";
 
 export interface Snapshot extends View {
   /** For messages. */
@@ -86,33 +72,10 @@ async function save(path: string, bitmap: Bitmap): Promise<void> {
   await writeAtomic(path, await encodeImage(bitmap, imageFormatOf(path), 95));
 }
 
-interface Picture extends Capture {
-  screen?: Screen;
-}
-
-async function takePicture(context: ActionContext, view: View): Promise<Picture> {
-  const { device } = context;
-  const { screen, area } = await viewOf(context, view);
-  return { ...await captureOf(device, await device.ask("screenshot"), screen, area), screen };
-}
-
 /** In percent of the pixels. Infinite for another size. */
 function mismatchBetween(baseline: Bitmap, picture: Picture, tolerance: PixelTolerance): number {
   if (!sameSize(baseline, picture.bitmap)) return Infinity;
   return mismatchOf(baseline, comparable(picture, baseline), tolerance);
-}
-
-/** A fade, or an image that is still loading, shows in no tree. */
-function mayYetChange(device: Device, { screen }: Picture): boolean {
-  const answerBy = lastAction(device).at + TIMEOUTS.responseMs;
-  return clock.now() < answerBy && !(screen && staysUntil(device, screen, answerBy));
-}
-
-/** An error's toast is not to be waited out. What shows while the app works may go. */
-function hasLostText(context: ActionContext, { screen }: Picture, next: Picture): boolean {
-  if (!screen || unfinishedWork(context, screen)) return false;
-  const texts = new Set(next.screen?.nodes.map(({ text }) => text));
-  return screen.nodes.some(({ text }) => !texts.has(text));
 }
 
 /** It reports `mismatch`, in percent of the pixels, if it compared any. */
@@ -120,15 +83,15 @@ export async function snapshot(
   context: ActionContext,
   action: Snapshot,
 ): Promise<{ baseline: string }> {
-  const { device, report } = context;
+  const { report } = context;
   const { name, tolerance } = action;
-  await ifReadable(settle(context, { loaded: true }));
-  let picture = await takePicture(context, action);
+  let picture = await pictureOfAnswer(context, action);
   const files = action.files(picture.whole);
   if (action.renew) {
     await save(files.baseline, paintedOver(picture.bitmap, picture.secrets));
     report.artifacts = { baseline: files.baseline };
-    warnIfUnfinished(context, picture);
+    const work = picture.screen && unfinishedWork(context, picture.screen);
+    if (work) report.warnings.push(`the baseline may be too early: ${work}`);
     return { baseline: files.baseline };
   }
 
@@ -146,10 +109,9 @@ export async function snapshot(
   }
   if (!baseline) throw await failure(`has no baseline at ${files.baseline}`);
   let exact = mismatchBetween(baseline, picture, tolerance);
-  while (exact > tolerance.maxPercent && mayYetChange(device, picture)) {
-    await sleep(TIMEOUTS.nextPictureMs, device.signal);
-    const next = await takePicture(context, action);
-    if (hasLostText(context, picture, next)) break;
+  while (exact > tolerance.maxPercent) {
+    const next = await laterPicture(context, action, picture);
+    if (!next) break;
     picture = next;
     exact = mismatchBetween(baseline, picture, tolerance);
   }
@@ -162,16 +124,8 @@ export async function snapshot(
   if (current !== bitmap) report.warnings.push("areas that show a secret were not compared");
   const mismatch = Number(exact.toPrecision(3));
   report.data = { ...report.data, mismatch };
-  if (exact <= tolerance.maxPercent) {
-    warnIfUnfinished(context, picture);
-    return { baseline: files.baseline };
-  }
+  if (exact <= tolerance.maxPercent) return { baseline: files.baseline };
   const why =
     `differs from its baseline in ${mismatch}% of its pixels; the limit is ${tolerance.maxPercent}%`;
   throw await failure(why, diffImage(baseline, current, compareOptionsOf(tolerance, current)));
-}
-
-function warnIfUnfinished(context: ActionContext, { screen }: Picture): void {
-  const work = screen && unfinishedWork(context, screen);
-  if (work) context.report.warnings.push(`the app may not have finished: ${work}`);
 }

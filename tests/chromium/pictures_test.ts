@@ -10,7 +10,7 @@ const paint = (colour) => `card.style.background = '${colour}'`;
 const afterReply = (script) => `fetch('/slow', { method: 'POST' }).then(() => ${script})`;
 
 Deno.test("a picture is of the app's answer", async (t) => {
-  const pages = { "/slow": () => new Promise((done) => setTimeout(done, 1500, new Response(""))) };
+  const pages = { "/slow": () => new Promise((done) => setTimeout(done, 2500, new Response(""))) };
   await using site = servePages(pages);
   await using lab = await browserLab(["maestro"]);
   function run(script, ...flags) {
@@ -36,6 +36,24 @@ Deno.test("a picture is of the app's answer", async (t) => {
     const error = "card.textContent = 'Refused'";
     const recovers = `setTimeout(() => (card.textContent = '', ${paint("gold")}), 3000)`;
     assertVerdict(await run(`${error}; ${recovers}`), "TEST_FAILED");
+  });
+
+  const toast = (hide) =>
+    "const toast = document.body.appendChild(document.createElement('p')); " +
+    "Object.assign(toast, { role: 'alert', textContent: 'Note', style: " +
+    "'position: fixed; inset: 50% 0 0; background: black; transition: opacity 0.3s' }); " +
+    `setTimeout(() => toast.${hide}, 1800)`;
+  const slowRequest = afterReply("{}");
+
+  await t.step("nor is a toast that fades, or goes during a request", async () => {
+    for (const script of [toast("style.opacity = 0"), `${toast("remove()")}; ${slowRequest}`]) {
+      assertVerdict(await run(`${paint("gold")}; ${script}`), "TEST_FAILED");
+    }
+  });
+
+  await t.step("a toast is in the picture, however long a request takes", async () => {
+    assertVerdict(await run(toast("remove()"), "--update-references"), "pass");
+    assertVerdict(await run(`${toast("remove()")}; ${slowRequest}`), "pass");
   });
 
   await t.step("a picture that is compared with itself is a warning", async () => {

@@ -85,7 +85,8 @@ export const CAPTURES: CommandSpecs = {
             renew,
             ...await view(run),
           });
-          if (run.results.at(-2)?.artifacts?.screenshot === baseline) {
+          const stepBefore = run.results[run.results.indexOf(run.result) - 1];
+          if (stepBefore?.artifacts?.screenshot === baseline) {
             run.result.warnings.push(
               `the step before took ${name}, so it was compared with itself`,
             );

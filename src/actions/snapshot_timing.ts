@@ -1,0 +1,71 @@
+/** When the picture is taken that is compared with a baseline, or becomes one. */
+import { clock, sleep } from "../core/clock.ts";
+import type { Screen } from "../core/screen.ts";
+import { toastOf } from "../screen/toast.ts";
+import type { ActionContext } from "./context.ts";
+import { staysUntil } from "./effect.ts";
+import { lastAction } from "./last_action.ts";
+import { ifReadable } from "./poll.ts";
+import { unfinishedWork } from "./reaction.ts";
+import { type Capture, captureOf, type View, viewOf } from "./screenshot.ts";
+import { isLoading, settle } from "./settle.ts";
+import { TIMEOUTS } from "./timeouts.ts";
+
+export interface Picture extends Capture {
+  screen?: Screen;
+}
+
+async function takePicture(context: ActionContext, view: View): Promise<Picture> {
+  const { device } = context;
+  const { screen, area } = await viewOf(context, view);
+  return { ...await captureOf(device, await device.ask("screenshot"), screen, area), screen };
+}
+
+/** The texts of its toasts, and the other words that it shows. */
+function textsIn({ screen }: Picture): { toasts: Set<string>; words: Set<string> } {
+  const nodes = screen?.nodes ?? [];
+  const words = nodes.filter((it) => it.visible && !toastOf(it));
+  return {
+    toasts: new Set(nodes.filter(toastOf).map(({ text }) => text)),
+    words: new Set(words.map(({ text }) => text)),
+  };
+}
+
+/**
+ * The screen once the last action's spinner or request has ended. If all that this has changed in
+ * its words is that a toast has gone, it is the screen with the toast, which is the app's answer.
+ */
+export async function pictureOfAnswer(context: ActionContext, view: View): Promise<Picture> {
+  const first = await takePicture(context, view);
+  if (!first.screen || !isLoading(context, first.screen)) return first;
+  await ifReadable(settle(context, { loaded: true }));
+  const last = await takePicture(context, view);
+  const [was, now] = [textsIn(first), textsIn(last)];
+  const hasToastGone = now.toasts.size < was.toasts.size && now.toasts.isSubsetOf(was.toasts);
+  const areWordsSame = now.words.symmetricDifference(was.words).size === 0;
+  return hasToastGone && areWordsSame ? first : last;
+}
+
+/**
+ * A fade, or an image that is still loading, shows in no tree, so a picture that differs is taken
+ * again while the app may answer. Undefined once it may not, and where a text has gone: an error's
+ * toast is not to be waited out.
+ */
+export async function laterPicture(context: ActionContext, view: View, earlier: Picture) {
+  const { device } = context;
+  const { screen } = earlier;
+  const answerBy = lastAction(device).at + TIMEOUTS.responseMs;
+  if (!screen || staysUntil(device, screen, answerBy)) return;
+  // A spinner's words may go with it.
+  const mayLoseWords = !!unfinishedWork(context, screen);
+  const was = textsIn(earlier);
+  while (clock.now() < answerBy) {
+    await sleep(TIMEOUTS.nextPictureMs, device.signal);
+    const next = await takePicture(context, view);
+    const now = textsIn(next);
+    if (!was.toasts.isSubsetOf(now.toasts)) return;
+    if (!mayLoseWords && !was.words.isSubsetOf(now.words)) return;
+    // A text that has all but faded out is still in the tree.
+    if (next.screen?.atRest !== false) return next;
+  }
+}
