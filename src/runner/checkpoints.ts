@@ -25,7 +25,7 @@ export interface Checkpoint {
   strict?: boolean;
   /** A digest of its `--base-url`, which may hold a password. Version 0.1.0 did not store it. */
   site?: string;
-  /** The name of a test that has run on the device since a scenario paused. */
+  /** The file of a test that has run on the device since a scenario paused. */
   displacedBy?: string;
 }
 

@@ -110,8 +110,8 @@ export interface PreparedTest {
   steps: Step[];
   /** For a resumed run. A crash that was not in it when the run paused counts against the run. */
   crashWatch?: SavedCrashWatch;
-  /** It is a paused scenario, which touches no screen but the one that it stopped on. */
-  keepsToItsScreen?: boolean;
+  /** It takes no other test's screen: it has its own still, or else does nothing on the device. */
+  isResumedScenario?: boolean;
   /** After every step's needs are checked, before the first step. */
   begin?(): Promise<void>;
   /** The test's own steps for when it has failed. They run before its `always` steps and `end`. */

@@ -2,30 +2,41 @@
 import { digestOf } from "../core/bytes.ts";
 import { Failure } from "../core/failure.ts";
 import { commandLine } from "../core/shell.ts";
-import { removeIfPresent, textIfPresent, writeAtomic } from "../workspace/files.ts";
+import { jsonObjectIn } from "../parsing/json.ts";
+import { realPath, removeIfPresent, textIfPresent, writeJson } from "../workspace/files.ts";
 import type { Workspace } from "../workspace/locate.ts";
 import { type Checkpoint, Checkpoints, workflowFile } from "./checkpoints.ts";
 
-/** Holds the id of the run that waits on the device. */
-async function markerOf(workspace: Workspace, device: string): Promise<string> {
-  return workflowFile(workspace, `${await digestOf(device)}.waits`);
+/** By workflow id, the real path of the outermost test that includes it, if one does. */
+type Waiting = Record<string, string | null>;
+
+async function listFor(workspace: Workspace, device: string) {
+  const path = workflowFile(workspace, `${await digestOf(device)}.waiting`);
+  return { path, waiting: jsonObjectIn(textIfPresent(path)) as Waiting | undefined };
 }
 
 /** Call it once the checkpoint is saved. */
-export async function noteWaiting(workspace: Workspace, checkpoint: Checkpoint): Promise<void> {
-  await writeAtomic(await markerOf(workspace, checkpoint.device), checkpoint.workflowId);
+export async function noteWaiting(workspace: Workspace, paused: Checkpoint, partOf?: string) {
+  const { path, waiting } = await listFor(workspace, paused.device);
+  await writeJson(path, { ...waiting, [paused.workflowId]: partOf ?? null });
 }
 
-/** Call it before `test` changes anything on the device. */
-export async function takeOverScreen(workspace: Workspace, device: string, test: string) {
-  const marker = await markerOf(workspace, device);
-  const id = textIfPresent(marker);
-  if (id === undefined) return;
+/** Call it before the test changes anything on the device. */
+export async function takeOverScreen(
+  workspace: Workspace,
+  device: string,
+  test: { path: string; shownAs: string; resumes: boolean },
+): Promise<void> {
+  const { path, waiting } = await listFor(workspace, device);
+  if (!waiting) return;
   const store = new Checkpoints(workspace, () => true);
-  // A damaged one cannot be resumed anyway.
-  const waiting = await store.load(id).catch(() => undefined);
-  if (waiting?.device === device) await store.save({ ...waiting, displacedBy: test });
-  removeIfPresent(marker);
+  for (const [id, partOf] of Object.entries(waiting)) {
+    if (test.resumes && partOf === realPath(test.path)) continue;
+    // A damaged one cannot be resumed anyway.
+    const paused = await store.load(id).catch(() => undefined);
+    if (paused?.device === device) await store.save({ ...paused, displacedBy: test.shownAs });
+  }
+  removeIfPresent(path);
 }
 
 export function runAloneHint(file: string): string {

@@ -4,6 +4,8 @@ import { writeTest } from "../situations/formats.ts";
 import { jsonlSession } from "../support/jsonl.ts";
 import { phoneLab } from "../support/phone.ts";
 
+const [LOOK, DELETE] = [{ see: "Delete" }, { tap: "Delete" }];
+
 Deno.test("a paused scenario goes on from no screen but its own", async (t) => {
   await using lab = await phoneLab({ serverInstalled: true, emulator: true, screen: "home" });
   const { box, phone } = lab;
@@ -17,8 +19,8 @@ Deno.test("a paused scenario goes on from no screen but its own", async (t) => {
   ];
 
   /** It pauses for a judgement after its first step. */
-  async function pausing(name, ...more) {
-    const file = await writeTest(box, "scenario", name, [{ see: "Delete" }, ...more]);
+  async function pausing(name, steps = [LOOK]) {
+    const file = await writeTest(box, "scenario", name, steps);
     const assertions = [{
       id: "looks",
       type: "visual_state",
@@ -32,12 +34,12 @@ Deno.test("a paused scenario goes on from no screen but its own", async (t) => {
   const judge = (file, pass) => mauto("judge", file, "looks", "--pass", pass, "--reason", "Seen");
 
   await t.step("no step is sent once the next test has run", async () => {
-    const file = await pausing("first/a", { tap: "Delete" });
+    const file = await pausing("first/a", [LOOK, DELETE]);
     await flow("first/b");
     for (const [pass, code] of [[true, "WORKFLOW_NOT_FOUND"], [false, "TEST_FAILED"]]) {
       assert.match((await run("first")).hint, /Run it alone/);
       const bound = await mauto("bind", file, "--assertion", "looks", "--image");
-      assert.match(bound.error.message, /b has used the device/);
+      assert.match(bound.error.message, /b\.yaml has used the device/);
       await judge(file, pass);
       assert.equal((await run(file, "--resume")).error.code, code);
     }
@@ -45,11 +47,34 @@ Deno.test("a paused scenario goes on from no screen but its own", async (t) => {
   });
 
   await t.step("a judgement ends an earlier one, and the last one goes on", async () => {
-    const files = [await pausing("second/a"), await pausing("second/b", { tap: "Delete" })];
+    const files = [await pausing("second/a"), await pausing("second/b", [LOOK, DELETE])];
     assert.equal((await run("second")).data.counts.incomplete, 2);
     for (const file of files) await judge(file, true);
     assert.deepEqual((await run("second", "--resume")).data.counts, { passed: 2 });
     assert.deepEqual(phone.touches.map(({ id }) => id), ["delete"]);
+  });
+
+  await t.step("a retry in the resumed run takes the screen too", async () => {
+    const [first, last] = [await pausing("again/a"), await pausing("again/b", [LOOK, DELETE])];
+    await run("again");
+    await judge(first, false);
+    await judge(last, true);
+    const { tests } = (await run("again", "--resume", "--retries", 1)).data;
+    assert.match(tests[1].error.message, /a\.json has used the device/);
+    assert.deepEqual(phone.touches.map(({ id }) => id), ["delete"]);
+  });
+
+  await t.step("an included one goes on only with the plan that includes it", async () => {
+    const inner = await pausing("inner", [DELETE, DELETE]);
+    const plan = await writeTest(box, "plan", "outer", [{ mauto: `run ${inner}` }]);
+    for (const between of [[await flow("other")], []]) {
+      phone.touches.length = 0;
+      assert.equal((await run(plan)).exit, 7);
+      for (const file of between) await run(file);
+      await judge(inner, true);
+      assert.equal((await run(plan, "--resume")).ok, between.length === 0);
+      assert.equal(phone.touches.length, 2 - between.length);
+    }
   });
 
   await t.step("a test that failed before the pause is not forgotten", async () => {

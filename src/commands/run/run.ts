@@ -218,7 +218,8 @@ async function runOnce(
 
   const resumes = args.resume || args.resume_token !== undefined;
   const stillOpen = resumes ? leftBehind(context, entries.map(pathOf)) : [];
-  const keep = (paths: string[]) => keepNotPassed(context, [...stillOpen, ...paths], { onEach });
+  const how = { onEach: onEach || (stillOpen.length > 0 && ranOnEach(context)) };
+  const keep = (paths: string[]) => keepNotPassed(context, [...stillOpen, ...paths], how);
 
   const report = (devices: number) => reporterFor(args, context, entries, devices, hook?.test);
   // CI shows the reports, so they must say why nothing ran, and not be an earlier run's.

@@ -59,6 +59,8 @@ export const compileScenario: Compiler = async (source, context, options) => {
         import("./replay.ts"),
         import("./prepare.ts"),
       ]);
+      // An earlier test of this run may have taken the device since.
+      paused &&= await (await notes()).waiting(file, "resume");
       const replay = new Replay(file, bindings, run.context, run.options, paused);
       // With --retries, another attempt starts from the beginning.
       paused = undefined;

@@ -256,7 +256,8 @@ function recallVariables({ variables, file }: Replay, earlier: Variables | undef
 /** A judgement of the screen at the pause still counts. Nothing else is done on another test's. */
 function refuseWhatRemains(order: BuiltStep[], paused: Paused, { file }: Replay): void {
   const refuse = () => Promise.reject(screenIsGone("go on", file.shownAs, paused));
-  for (const { built } of order.slice(paused.done.length + (paused.judgement ? 1 : 0))) {
+  const [stoppedAt, ...later] = order.slice(paused.done.length);
+  for (const { built } of paused.judgement ? later : [stoppedAt, ...later]) {
     Object.assign(built, { when: undefined, act: refuse });
   }
 }
@@ -291,7 +292,7 @@ export function prepareScenario(replay: Replay, notes: RunNotes, run: TestRun): 
   return {
     steps,
     crashWatch: paused?.crashWatch,
-    keepsToItsScreen: paused !== undefined,
+    isResumedScenario: paused !== undefined,
     async begin() {
       // From here on the note is out of date, and going by it again would repeat a change.
       await notes.removePaused();
@@ -326,8 +327,7 @@ export function prepareScenario(replay: Replay, notes: RunNotes, run: TestRun): 
           crashWatch: await savedCrashWatch(run.device),
         };
         await notes.savePaused(checkpoint);
-        // The test around an included one is what is resumed.
-        if (!isIncluded) await noteWaiting(context.workspace, checkpoint);
+        await noteWaiting(context.workspace, checkpoint, options.inclusion?.files[0]);
       }
       await writeOutcome(replay, entries, test, run.device);
       if (earlier) test.data = { ...test.data, earlier_result: relative(context.cwd, earlier) };
