@@ -1,7 +1,7 @@
 /** Starting an app, and opening a link. */
 import type { Changes, Opened } from "../core/driver.ts";
 import { Failure, hasCode } from "../core/failure.ts";
-import { newCrash, noteCrashes, watchApp } from "../device/crashes.ts";
+import { launchedApp, newCrash, noteCrashes, watchApp } from "../device/crashes.ts";
 import type { Device } from "../device/device.ts";
 import { isSettingsApp } from "../device/policy.ts";
 import { isPermissionPrompt } from "../screen/permission_prompt.ts";
@@ -109,6 +109,7 @@ export async function openUrl(context: ActionContext, action: OpenUrl): Promise<
     mayLeaveApp: true,
     tellsStatus: true,
   });
-  lastAction(device).opened = true;
+  const linkFor = context.inTest && !inBrowser ? launchedApp(device) : undefined;
+  Object.assign(lastAction(device), { opened: true, linkFor });
   return Object.assign(result, { httpStatus });
 }

@@ -165,8 +165,11 @@ function warnOfSign({ report }: ActionContext, nodes: ScreenNode[]): void {
 }
 
 /** The app that should be in front, if it is not. A browser may show any address. */
-export function missingApp(device: Device, screen: Screen): string | undefined {
-  const { app } = lastAction(device);
+export function missingApp(
+  device: Device,
+  screen: Screen,
+  app = lastAction(device).app,
+): string | undefined {
   return screen.platform !== "chromium" && screen.app !== "" && screen.app !== app
     ? app
     : undefined;
@@ -174,7 +177,7 @@ export function missingApp(device: Device, screen: Screen): string | undefined {
 
 export function warnOfAbsence(context: ActionContext, screen: Screen): void {
   const { warnings } = context.report;
-  const app = missingApp(context.device, screen);
+  const app = missingApp(context.device, screen, lastAction(context.device).linkFor);
   if (app) warnings.push(`${screen.app} is in front, so this says nothing of ${app}`);
   else warnOfHomeScreen(context, screen);
   const work = unfinishedWork(context, screen, { patient: true });

@@ -12,6 +12,7 @@ import {
   isStill,
   mayBeTimers,
   movedBeside,
+  newDownloads,
   sameScreen,
   type Ticking,
   tickingBetween,
@@ -109,7 +110,7 @@ export function treeChanged(
     sameScreen(before.screen, screen, { ...ignoring, ticking });
   return (screen) => {
     if (hasNewToast(before.screen, screen)) return { found: screen };
-    if ((screen.downloads ?? 0) > (before.screen.downloads ?? 0)) return { found: screen };
+    if (newDownloads(before.screen, screen).length > 0) return { found: screen };
     const jump = timeJump(device, before, screen);
     if (jump) return jump;
     const readAt = device.timeOf(screen);

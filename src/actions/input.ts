@@ -20,7 +20,7 @@ import {
   treeChanged,
   waitForEffect,
 } from "./effect.ts";
-import { newErrorPage } from "./error_page.ts";
+import { newErrorPage, newFailedDownload } from "./error_page.ts";
 import { lastAction, noteAction, noteEffect, review, warnWhile } from "./last_action.ts";
 import { ifReadable } from "./poll.ts";
 import { settle } from "./settle.ts";
@@ -107,6 +107,7 @@ export async function sendInput(
     watchField,
   });
   if (screen && !input.tellsStatus) warnWhile(context, (now) => newErrorPage(screen, now));
+  if (screen) warnWhile(context, (now) => newFailedDownload(screen, now));
   if (input.aimedAt) warnIfTakenBeside(context, input.aimedAt);
   const result: InputResult = { status: "DISPATCHED", before: input.screen };
   const check = before && (input.effect?.(before) ?? treeChanged(device, before));

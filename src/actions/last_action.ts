@@ -27,6 +27,8 @@ export interface LastAction {
   app?: string;
   /** It was Back in this app, which may leave it, though that is seldom meant. */
   backIn?: string;
+  /** It opened a link in a test of this app, which a browser may have taken instead. */
+  linkFor?: string;
   /** What it tapped, if it was a tap. */
   tapped?: Element;
   /** What the taps before it have chosen in dropdowns, and whether the last of them opened one. */

@@ -33,7 +33,7 @@ function toastSaying(screen: Screen, words: string): string | undefined {
 }
 
 /** By its text too, since a toast may turn into the next one. */
-function hasNewToast(screen: Screen, earlier: Screen): boolean {
+function showsOtherToast(screen: Screen, earlier: Screen): boolean {
   const known = new Set(earlier.nodes.map(toastOf));
   return screen.nodes.map(toastOf).some((toast) => toast && !known.has(toast));
 }
@@ -89,29 +89,31 @@ export class PassingText {
     }
   }
 
-  /**
-   * What showed before the last action too is what the test waits to see go, as a deleted row is, or
-   * the toast that then names it. That leaves an earlier action's toast which no check has found.
-   */
+  /** Words that showed before the last action too may be what the test waits to see go. */
   #isMeantToGo(toast: string | undefined, words: string): boolean {
     if (!this.showedOn) return false;
+    // Such as a deleted row, or the toast that then names it.
     if (!toast || !toastSaying(this.showedOn, words)) return true;
+    // An earlier action's toast may be an error, unless a check has found it.
     return !!lastAction(this.context.device).expectedToasts?.includes(toast);
   }
 
   /** A toast that tells of the work fades out as a part of that ends, or gives way to another. */
   #timedOut({ first, work }: ToastAtWork, screen: Screen): boolean {
-    return this.#signsOfWork(screen) === work.signs && !hasNewToast(screen, first) &&
+    return this.#signsOfWork(screen) === work.signs && !showsOtherToast(screen, first) &&
       this.context.device.timeOf(screen) - work.since > TIMEOUTS.fadeMs;
   }
 
-  /** Empty if the app is idle. */
-  #signsOfWork(screen: Screen): string {
+  /** In words, which change as a part of the work ends. Undefined if the app is idle. */
+  #signsOfWork(screen: Screen): string | undefined {
     const { device, loadingLabels } = this.context;
     const signs = [...loadersOf(screen, loadingLabels()), ...trailingTexts(screen)];
     // After typing, the pause was a debounce, and the work begins only then.
     const isResult = this.#wasAway && !lastAction(device).typed;
-    return [signs.length, !isResult && screen.pending].filter(Boolean).join();
+    const request = isResult ? undefined : screen.pending;
+    return signs.length > 0
+      ? `${signs.length} on the screen, and ${request ?? "no request"}`
+      : request;
   }
 
   warnIfItStayed(): void {

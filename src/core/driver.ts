@@ -281,6 +281,8 @@ export interface Driver extends Pick<Reads, Essential>, Partial<Omit<Reads, Esse
   reportVerdict?(passed: boolean): Promise<void>;
   /** Things to tell the user once, such as a fall-back to a slower path. Empties the list. */
   takeNotices?(): string[];
+  /** How often a browser has ended by itself. The next call starts another, with none of its data. */
+  timesEnded?(): number;
   /** Ends all that the driver started, and puts back the settings. Never throws, and never hangs. */
   close(options?: CloseOptions): Promise<void>;
 }

@@ -126,8 +126,8 @@ export interface ScreenFacts {
   onlyOlderTimers?: boolean;
   /** A flick may still be running unseen, and would swallow a tap. */
   mayBeFlinging?: boolean;
-  /** How many downloads a tab has begun. The page itself may show nothing of them. */
-  downloads?: number;
+  /** Those that a tab has begun, oldest first. The page itself may show nothing of them. */
+  downloads?: { name: string; hasFailed: boolean }[];
   /** The element beside the last touch to which the browser gave that touch. */
   touchTakenBy?: string;
   /** What a page made of a field's value as the last tap took the focus from it. */

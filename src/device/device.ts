@@ -107,6 +107,10 @@ export class Device {
     return this.#lease.driver.takeNotices?.() ?? [];
   }
 
+  get timesEnded(): number {
+    return this.#lease.driver.timesEnded?.() ?? 0;
+  }
+
   async reportVerdict(passed: boolean): Promise<void> {
     await this.#lease.driver.reportVerdict?.(passed);
   }

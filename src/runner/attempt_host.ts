@@ -153,9 +153,12 @@ export class AttemptHost implements StepHost {
   async perform<T>({ result }: StepRun, work: () => Promise<T>, { acts = false } = {}): Promise<T> {
     const outer = this.device;
     if (!outer) return await work();
+    this.devices.throwIfEnded();
     const trace = new Trace(result.kind);
     const sentBefore = outer.sent;
-    const device = this.lease = outer.with({ trace });
+    // A browser's end may show only at the step's own first read.
+    const beforeChange = () => this.devices.throwIfEnded();
+    const device = this.lease = outer.with({ trace, beforeChange });
     this.evidence.stepBegan(device);
     try {
       const value = await work();

@@ -161,6 +161,7 @@ class TestAttempt {
       await devices.inRole(startRole, () => steps.run(all));
       // An app can crash after, or between, steps that all passed.
       if (steps.problems.length === 0) {
+        devices.throwIfEnded();
         await Promise.all([devices.throwIfCrashed(), this.#readAppErrors()]);
         for (const { role } of devices.all) {
           await devices.inRole(role, () => warnIfAppEnded(host.testRun().session.options));
@@ -178,7 +179,10 @@ class TestAttempt {
     const isFirst = device.state === this.attempt.device?.state;
     const resumes = test.resumesOn !== undefined;
     const { context: caller, isHook } = this.attempt;
-    if (!plan.keepsToItsScreen) await takeOverScreen(caller.workspace, device.info.id, test.name);
+    if (!plan.isResumedScenario) {
+      const taker = { path: test.path, shownAs: this.#result.file, resumes };
+      await takeOverScreen(caller.workspace, device.info.id, taker);
+    }
     await makeReady(device, test.app);
     await host.devices.beginCleanUp(device);
     await host.testRun().session.perform({

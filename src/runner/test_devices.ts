@@ -15,6 +15,8 @@ import type { Test } from "./test.ts";
 
 export class TestDevices {
   readonly cleanUps: TestCleanUp[] = [];
+  /** By device id, as it was at the first step. */
+  readonly #timesEnded = new Map<string, number>();
 
   /** `lease` gives the attempt's present signal, trace and hooks, on any one of the devices. */
   constructor(
@@ -76,6 +78,17 @@ export class TestDevices {
 
   async reportVerdict(passed: boolean): Promise<void> {
     for (const { device } of this.all) await device.reportVerdict(passed);
+  }
+
+  /** The steps that remain would find the test's data and stubs gone. */
+  throwIfEnded(): void {
+    for (const { device: { info: { id }, timesEnded } } of this.all) {
+      if (!this.#timesEnded.has(id)) this.#timesEnded.set(id, timesEnded);
+      if (this.#timesEnded.get(id) === timesEnded) continue;
+      throw new Failure("DEVICE_OFFLINE", `The browser ${id} ended during the test`, {
+        hint: "Run the test again. If it recurs, check whether the machine runs out of memory.",
+      });
+    }
   }
 
   async throwIfCrashed(): Promise<void> {

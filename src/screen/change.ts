@@ -145,3 +145,7 @@ export function mayBeTimers(a: Screen, b: Screen): boolean {
 export function isStill(a: Screen, b: Screen): boolean {
   return sameScreen(a, b) || sameScreen(a, b, { ticking: tickingBetween(a, b) });
 }
+
+export function newDownloads(before: Screen, { downloads = [] }: Screen) {
+  return downloads.slice(before.downloads?.length);
+}

@@ -19,6 +19,10 @@ Deno.test("clearing a web app's data", async (t) => {
     "/named": page(`<script>say(name || "Unnamed"); name = "Named"</script>`),
     "/draft": page(`<script>say(localStorage.draft ?? "No draft");
       onpagehide = () => localStorage.draft = "Draft"</script>`),
+    "/saving": page(`<a href="/named" target="_blank">Help</a>
+      <button onclick="say('Editing'); tabs.onmessage = () => tabs.postMessage(0)">Edit</button>
+      <script>say("No draft"); const tabs = new BroadcastChannel("tabs");
+      tabs.onmessage = () => say("Draft of another tab"); tabs.postMessage(0)</script>`),
     "/login": () => withHeaders(null, { location: site.otherSite("/sso") }, 302),
   };
   await using site = servePages(pages);
@@ -31,6 +35,12 @@ Deno.test("clearing a web app's data", async (t) => {
     const url = site.url("/draft");
     const reset = afresh(url, "No draft");
     await passes(url, { launch: url }, { see: "Draft" }, ...reset, ...reset, ...reset);
+  });
+
+  await t.step("ends the tab that has opened another", async () => {
+    const url = site.url("/saving");
+    const leave = [{ tap: "Edit" }, { tap: "Help" }, { see: "Unnamed" }];
+    await passes(url, ...leave, ...afresh(url, "No draft"), { absent: "Draft of another tab" });
   });
 
   await t.step("empties the cache and the window's name", async () => {

@@ -4,7 +4,9 @@ import { join } from "../../src/core/path.ts";
 import { startChromiumApp } from "../../src/drivers/chromium/electron.ts";
 import { findChromium, QUIET_FLAGS } from "../../src/drivers/chromium/launch.ts";
 import { createChromiumProvider } from "../../src/drivers/chromium/provider.ts";
+import { writeTest } from "../situations/formats.ts";
 import { REPO, sandbox } from "../support/sandbox.ts";
+import { isRunning, until } from "../support/until.ts";
 import { servePages } from "../support/web.ts";
 import { drive } from "./page_steps.ts";
 import { page } from "./pages.ts";
@@ -29,6 +31,12 @@ async function script(box, name, text) {
   await box.write(name, `#!/bin/sh\n${text}\n`);
   await Deno.chmod(box.path(name), 0o755);
   return box.path(name);
+}
+
+/** The id of its main process. */
+async function browserIn(box) {
+  const isMain = (line) => line.includes("--remote-debugging-port") && !line.includes("--type=");
+  return parseInt((await processesIn(box.tmp)).find(isMain));
 }
 
 Deno.test("a browser that dies fails the change in flight, and is started anew", async () => {
@@ -56,10 +64,7 @@ Deno.test("a browser that dies fails the change in flight, and is started anew",
       return error.code === "TRANSPORT_DEGRADED" && !error.options.unsent;
     });
     await pressed.promise;
-    const main = (await processesIn(box.tmp)).find((line) =>
-      line.includes("--remote-debugging-port") && !line.includes("--type=")
-    );
-    Deno.kill(parseInt(main), "SIGKILL");
+    Deno.kill(await browserIn(box), "SIGKILL");
     await failed;
 
     assert.equal((await it.call("readScreen")).partial, "the browser was restarted");
@@ -71,6 +76,29 @@ Deno.test("a browser that dies fails the change in flight, and is started anew",
   }
   assert.deepEqual(await provider.list(settingsOf(box), soon()), []);
   await assertNothingLeft(box);
+});
+
+Deno.test("a test whose browser dies between two steps goes no further", async () => {
+  await using box = await sandbox();
+  let opened = 0;
+  await using site = servePages({
+    "/": () => page(`Opened ${++opened}`),
+    async "/kill"() {
+      opened = 0;
+      const pid = await browserIn(box);
+      Deno.kill(pid, "SIGKILL");
+      await until("it has ended", () => !isRunning(pid));
+      return "";
+    },
+  });
+  const kill = { maestro: { evalScript: `\${http.get("${site.url("/kill")}").ok}` } };
+  for (const rest of [[], [{ launch: site.url() }]]) {
+    const steps = [{ launch: site.url() }, kill, ...rest];
+    const flow = await writeTest(box, "maestro", "dies", steps, { app: site.url() });
+    const { stdout } = await box.call(["run", flow, "--device", "chromium"]);
+    assert.match(JSON.parse(stdout).error.message, /ended during the test/);
+    assert.equal(opened, 0);
+  }
 });
 
 Deno.test("no browser or profile is left when the owner is killed", async () => {

@@ -199,6 +199,14 @@ Deno.test("a page is judged by what it has pending", async (t) => {
   });
 
   await t.step(
+    "one that the server refuses is a warning, which fails this strict run",
+    async () => {
+      const html = page(`<a href="/missing.csv" download>Export</a>`);
+      assertVerdict(await run(html, { tap: "Export" }), "TEST_FAILED");
+    },
+  );
+
+  await t.step(
     "a card's stretched link takes the taps on its title, and a shield does not",
     async () => {
       const card = (position) =>

@@ -13,7 +13,8 @@ const YEARS = `[
 ]`;
 const report = (who) =>
   `fetch("/seen?" + new URLSearchParams({ who: "${who}", years: [...new Set(${YEARS})],
-    zone: Intl.DateTimeFormat().resolvedOptions().timeZone }));`;
+    zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    dark: self.matchMedia?.("(prefers-color-scheme: dark)").matches }));`;
 
 /** Asks the server again and again, and tells the page of each failure. */
 const poll = (who, tell = "new BroadcastChannel('failed').postMessage(it)") =>
@@ -36,6 +37,7 @@ Deno.test("emulate and push in Chromium", async (t) => {
     "/polling/": () =>
       `<h1>Polling</h1><iframe src="${site.otherSite("/polling/frame")}"></iframe><script>
       var failed = new Set();
+      ononline = () => fetch("/seen?who=online again");
       onmessage = new BroadcastChannel("failed").onmessage = ({ data }) => failed.add(data);
       new Worker("/poll.js"); new SharedWorker("/poll_shared.js");
       navigator.serviceWorker.register("service.js");</script>`,
@@ -116,18 +118,19 @@ Deno.test("emulate and push in Chromium", async (t) => {
     await until("all have failed", () => browser.evaluate(`failed.size === ${polling.length}`));
     for (const who of polling) delete seen[`online ${who}`];
     await box.ok("emulate", "reset");
-    await until("all are back", () => polling.every((who) => seen[`online ${who}`]));
+    await until("all are back", () => [...polling, "again"].every((who) => seen[`online ${who}`]));
     await box.ok("open-url", site.url("/today"));
   });
 
   await t.step("frames, workers and new windows have the clock from their first line", async () => {
-    await emulate("--clock 2041-06-01T12:00Z --timezone Asia/Tokyo --locale fr-FR");
+    await emulate("--clock 2041-06-01T12:00Z --timezone Asia/Tokyo --locale fr-FR --dark");
     await box.ok("open-url", site.url("/all"));
     await box.ok("tap", "--text", "Open");
     const all = ["page", "frame", "worker", "shared", "service", "popup"];
     await until("all have reported", () => all.every((who) => seen[who]));
     for (const who of all) assert.deepEqual([who, seen[who].years], [who, "2041"]);
     for (const who of all) assert.deepEqual([who, seen[who].zone], [who, "Asia/Tokyo"]);
+    assert.deepEqual([seen.frame.dark, seen.popup.dark], ["true", "true"]);
     assert.match(seen.page.language, /^fr-FR/);
   });
 

@@ -25,6 +25,7 @@ function toast() {
   ];
 }
 
+const LAUNCH = { launch: "com.example.shop" };
 const payWithoutError = [{ tap: "Pay" }, { absent: "Payment failed" }];
 const STILL_THERE = { all: "VERIFY_TIMEOUT", maestro: "TEST_FAILED", argent: "TEST_FAILED" };
 
@@ -53,6 +54,20 @@ Deno.test("an absence has one outcome in every format", (t) =>
       steps: [{ tap: "Pay" }, { see: "Payment failed" }, { absent: "Payment failed" }],
       verdict: "pass",
       touched: ["pay"],
+    },
+
+    "a link opens the browser in place of the app": {
+      app: () => () => [{ text: "Sign in" }],
+      formats: ["plan", "scenario", "maestro", "argent"],
+      steps: [LAUNCH, { mauto: "open-url https://shop.example.com/cart" }, { absent: "Sign in" }],
+      verdict: "warn",
+    },
+
+    "a link opens in the app": {
+      app: () => () => [{ text: "Sign in" }],
+      formats: ["plan", "scenario", "maestro", "argent"],
+      steps: [LAUNCH, { mauto: "open-url shop://product/4" }, { absent: "Sign in" }],
+      verdict: "pass",
     },
 
     "an error comes after a spinner": {

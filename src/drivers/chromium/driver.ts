@@ -101,6 +101,8 @@ export async function openChromium(
     routeTraffic: trafficRouter(link),
     health: (_, signal) => healthOf(link, isLaunched(pretence) ? "launched" : "attached", signal),
     takeNotices: () => link.notices.splice(0),
+    // A user's browser outlives the link to it, and an Electron app may quit on purpose.
+    timesEnded: () => isLaunched(pretence) ? link.timesLost : 0,
     async close() {
       overrides.close();
       if (!isLaunched(pretence)) await leavePages(link);

@@ -18,11 +18,10 @@ export interface Pretence {
   /** Absent for a browser that was attached to, whose size is left alone. */
   display?: Display;
   orientation?: Orientation;
-  /** For these, null goes back to the browser's own. */
-  dark?: boolean | null;
-  animations?: boolean | null;
-  offline?: boolean | null;
+  /** Null goes back to the browser's own. */
   location?: { latitude: number; longitude: number } | null;
+  /** Only noted here. `Overrides` applies it. */
+  offline?: boolean;
   /** The network log is being kept. */
   keepsBodies?: boolean;
 }
@@ -73,28 +72,9 @@ function displayCommands(display: Display, orientation?: Orientation): Command[]
     : [metrics];
 }
 
-/** A feature with no value is the browser's own. */
-function mediaFeature(name: string, on: boolean | null | undefined, ifOn: string, ifOff: string) {
-  return { name, value: typeof on === "boolean" ? on ? ifOn : ifOff : "" };
-}
-
-export function offlineCommand(offline: boolean): Command {
-  const conditions = { offline, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
-  return ["Network.emulateNetworkConditions", conditions];
-}
-
-/** `all` is needed because one command sets all media features. */
-export function commandsFor(change: Pretence, all = change): Command[] {
-  const { display, orientation, dark, animations, offline, location } = change;
+export function commandsFor(change: Pretence): Command[] {
+  const { display, orientation, location } = change;
   const commands = display ? displayCommands(display, orientation) : [];
-  if (dark !== undefined || animations !== undefined) {
-    const features = [
-      mediaFeature("prefers-color-scheme", all.dark, "dark", "light"),
-      mediaFeature("prefers-reduced-motion", all.animations, "no-preference", "reduce"),
-    ];
-    commands.push(["Emulation.setEmulatedMedia", { features }]);
-  }
-  if (offline !== undefined) commands.push(offlineCommand(!!offline));
   if (change.keepsBodies) commands.push(KEEP_BODIES);
   if (location) commands.push(["Emulation.setGeolocationOverride", { ...location, accuracy: 1 }]);
   if (location === null) commands.push(["Emulation.clearGeolocationOverride", {}]);

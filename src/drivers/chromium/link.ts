@@ -20,6 +20,7 @@ export class Link {
   readonly notices: string[] = [];
   /** A browser that had to be started anew has lost its page, until one is opened. */
   pageLost = false;
+  timesLost = 0;
   /** Called, and waited for, when the browser has been reached anew. */
   onRegained?: (browser: Browser, signal: AbortSignal) => Promise<void>;
   readonly #source: Source;
@@ -94,6 +95,7 @@ export class Link {
       browser.connection.close();
       throw error;
     });
+    browser.connection.on("close", () => this.timesLost++);
     if (this.#browser) {
       this.notices.push(this.#source.regained);
       this.pageLost = true;

@@ -104,7 +104,17 @@ export async function goBack(link: Link, signal: AbortSignal): Promise<string> {
   return "history:back";
 }
 
+/** The tabs that the app has opened are a part of it, and would write its state back. */
 async function terminate(link: Link, signal: AbortSignal): Promise<void> {
+  const { trail } = link.state;
+  await leaveBlank(link, signal);
+  while (trail.length > 1) {
+    await (await link.browser(signal)).closeTab(trail.at(-1)!, signal);
+    await leaveBlank(link, signal);
+  }
+}
+
+async function leaveBlank(link: Link, signal: AbortSignal): Promise<void> {
   const { isLeftBlank, crashed } = await link.tab(signal);
   // Nothing runs in a crashed tab, and Chromium may drop the second of two quick loads in one.
   if (crashed || (isLeftBlank && !link.pageLost)) return;
@@ -120,9 +130,11 @@ async function terminate(link: Link, signal: AbortSignal): Promise<void> {
 async function clearData(link: Link, address: URL, signal: AbortSignal): Promise<void> {
   const isOurs = isLaunched(link.state.pretence);
   const others = isOurs ? link.state.origins.othersOf(address) : [];
-  const { url } = await link.tab(signal);
+  await link.tab(signal);
+  const tabs = await (await link.browser(signal)).tabs();
+  const isOpen = (page: string) => tabs.some(({ url }) => sameOrigin(url, page));
   // A running page would write its state back.
-  if ([address.href, ...others].some((it) => sameOrigin(url, it))) await terminate(link, signal);
+  if ([address.href, ...others].some(isOpen)) await terminate(link, signal);
   const own = address.origin === "null" ? `${address.protocol}//` : address.origin;
   const commands = [own, ...others].map((origin): Command => [
     "Storage.clearDataForOrigin",

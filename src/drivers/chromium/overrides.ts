@@ -1,7 +1,7 @@
 /**
- * The clock, zone, locale, font size and offline state of the driven pages, with their frames and
- * workers. These must hold before a new one runs its first line, so each is kept waiting until it has
- * them. That is done over a link of its own, which exists only while something is overridden.
+ * What is emulated in the driven pages, with their frames and workers, such as the clock or dark
+ * mode. It must hold before a new one runs its first line, so each is kept waiting until it has
+ * it. That is done over a link of its own, which exists only while something is overridden.
  */
 import { untilAborted } from "../../core/clock.ts";
 import type { Emulated } from "../../core/emulation.ts";
@@ -9,13 +9,11 @@ import { sameOrigin } from "../web/address.ts";
 import { shiftClock } from "../web/script.ts";
 import type { Browser } from "./browser.ts";
 import { Connection, type Params } from "./connection.ts";
-import { isLaunched, offlineCommand } from "./emulation.ts";
+import { isLaunched } from "./emulation.ts";
 import type { Link } from "./link.ts";
 import { REPORT_REQUESTS } from "./requests_in_flight.ts";
 
-export type Overridden = Partial<
-  Pick<Emulated, "clock" | "timezone" | "locale" | "fontScale" | "offline">
->;
+export type Overridden = Partial<Omit<Emulated, "location">>;
 type Name = keyof Overridden;
 
 interface Target {
@@ -33,12 +31,23 @@ interface Attached {
 export const FONT_SIZES = { standard: 16, fixed: 13 };
 const SHARED = ["page", "shared_worker", "service_worker"];
 const NESTED = ["iframe", "worker"];
+const FULL_SPEED = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
 /** A worker that sleeps, or a page with a dialog open, answers only when it runs again. */
 const ANSWER_MS = 1000;
 
 function autoAttach(types: string[]): Params {
   const filter = types.map((type) => ({ type }));
   return { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter };
+}
+
+/** One command sets them all. A feature with no value is the browser's own. */
+function mediaFeatures({ dark, animations }: Overridden) {
+  const valueOf = (on: boolean | undefined, ifOn: string, ifOff: string) =>
+    on === undefined ? "" : on ? ifOn : ifOff;
+  return [
+    { name: "prefers-color-scheme", value: valueOf(dark, "dark", "light") },
+    { name: "prefers-reduced-motion", value: valueOf(animations, "no-preference", "reduce") },
+  ];
 }
 
 export class Overrides {
@@ -49,20 +58,37 @@ export class Overrides {
   #pending: Promise<unknown>[] = [];
 
   constructor(readonly link: Link) {
-    link.onRegained = (browser, signal) => this.#connect(browser, signal);
+    link.onRegained = async (browser, signal) => {
+      if (!this.#isEmpty) await this.#connect(browser, signal);
+    };
   }
 
   /** Undefined takes the override away. */
   async set<N extends Name>(name: N, value: Overridden[N], signal: AbortSignal): Promise<void> {
+    if (value !== undefined) await this.#connect(await this.link.browser(signal), signal);
     this.values[name] = value;
+    if (name === "offline") await this.#blockRequests(value === true, signal);
     for (const session of this.#targets.keys()) this.#apply(session, name);
-    await this.#connect(await this.link.browser(signal), signal);
     await this.#answered(signal);
     if (this.#isEmpty) this.close();
   }
 
+  /**
+   * In every target before any hears of it, since an app may answer its `online` event with a request
+   * from any of them. An older browser refuses this, and does both at once in `#apply`.
+   */
+  async #blockRequests(offline: boolean, signal: AbortSignal): Promise<void> {
+    const matchedNetworkConditions = offline ? [{ urlPattern: "", offline, ...FULL_SPEED }] : [];
+    const rules = { offline, matchedNetworkConditions };
+    for (const session of this.#targets.keys()) {
+      this.#send(session, ...REPORT_REQUESTS);
+      this.#send(session, "Network.emulateNetworkConditionsByRule", rules);
+    }
+    await this.#answered(signal);
+  }
+
   async #connect(browser: Browser, signal: AbortSignal): Promise<void> {
-    if (this.#connection?.open || this.#isEmpty) return;
+    if (this.#connection?.open) return;
     await browser.tab(signal);
     const connection = this.#connection = await Connection.to(browser.connection.url, signal);
     this.#targets.clear();
@@ -113,7 +139,7 @@ export class Overrides {
     if (name === "offline") {
       // The condition holds only for the requests that the target reports.
       send(...REPORT_REQUESTS);
-      send(...offlineCommand(offline));
+      send("Network.emulateNetworkConditions", { offline, ...FULL_SPEED });
     } else if (target.type.endsWith("worker")) {
       // A worker has the zone and the locale of its process.
       if (name === "clock") send("Runtime.evaluate", { expression: shiftClock(clock) });
@@ -127,6 +153,8 @@ export class Overrides {
           it && send("Page.removeScriptToEvaluateOnNewDocument", it)
         ),
       );
+    } else if (name === "dark" || name === "animations") {
+      send("Emulation.setEmulatedMedia", { features: mediaFeatures(this.values) });
     } else if (name === "timezone") {
       send("Emulation.setTimezoneOverride", { timezoneId: timezone });
     } else if (name === "locale") {

@@ -91,7 +91,7 @@ export class PageReads {
     this.size = screen.size;
     this.#last = screen;
     this.picker.see(screen);
-    if (tab.downloads > 0) screen.downloads = tab.downloads;
+    if (tab.downloads.size > 0) screen.downloads = [...tab.downloads.values()];
     if (readAt < tab.flingEndsAt) screen.mayBeFlinging = true;
     if (tab.navigating) screen.atRest = false;
     // A frame may send the page a message at any time.

@@ -7,7 +7,7 @@ import { blockedByDialog } from "../web/dialog.ts";
 import { CommandError } from "./connection.ts";
 import { commandsFor, type Pretence, windowFor } from "./emulation.ts";
 import type { Link } from "./link.ts";
-import type { Overrides } from "./overrides.ts";
+import type { Overridden, Overrides } from "./overrides.ts";
 import { inPage } from "./reads.ts";
 import type { Tab } from "./tab.ts";
 
@@ -40,7 +40,7 @@ export async function pretend(
   const { pretence } = link.state;
   const browser = await link.browser(signal);
   if (!force && (await browser.tab(signal)).dialog) throw blockedByDialog("change a setting");
-  const commands = commandsFor(change, { ...pretence, ...change });
+  const commands = commandsFor(change);
   await fitWindow(await browser.tab(signal), change, signal);
   for (const tab of await browser.tabs()) {
     if (!tab.dialog && !tab.crashed) await tab.sendAll(commands, signal);
@@ -49,29 +49,35 @@ export async function pretend(
     }
   }
   Object.assign(pretence, change);
-  // The page hears of it with its next frames.
+  await letPageHear(link, signal);
+}
+
+/** The page hears of a new setting with its next frames. */
+async function letPageHear(link: Link, signal: AbortSignal): Promise<void> {
   await inPage(link, signal, (tab) => tab.top(signal).call("scrolled"), () => "");
   link.state.changed();
 }
 
-/** A tab's own setting reaches neither its workers nor its frames from other sites. */
-export async function setOffline(
+/** Undefined takes it away. `force` is as for `pretend`. */
+export async function override<N extends keyof Overridden>(
   overrides: Overrides,
-  offline: boolean | null,
+  name: N,
+  value: Overridden[N],
   signal: AbortSignal,
-  how?: { force: boolean },
+  { force = false } = {},
 ): Promise<void> {
-  // An app that hears that it is online again may send its queue at once.
-  if (!offline) await overrides.set("offline", undefined, signal);
-  await pretend(overrides.link, { offline }, signal, how);
-  if (offline) await overrides.set("offline", true, signal);
+  const { link } = overrides;
+  if (!force && (await link.tab(signal)).dialog) throw blockedByDialog("change a setting");
+  if (name === "offline") link.state.pretence.offline = value === true;
+  await overrides.set(name, value, signal);
+  await letPageHear(link, signal);
 }
 
 export function settingMethods(link: Link, overrides: Overrides) {
   const { pretence } = link.state;
   const methods: Partial<Changes> = {
-    setDarkMode: ({ on }, signal) => pretend(link, { dark: on }, signal),
-    setAirplaneMode: ({ on }, signal) => setOffline(overrides, on, signal),
+    setDarkMode: ({ on }, signal) => override(overrides, "dark", on, signal),
+    setAirplaneMode: ({ on }, signal) => override(overrides, "offline", on || undefined, signal),
     setLocation: ({ latitude, longitude }, signal) =>
       pretend(link, { location: { latitude, longitude } }, signal),
 

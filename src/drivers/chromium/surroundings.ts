@@ -5,12 +5,10 @@ import type { Emulated } from "../../core/emulation.ts";
 import { Failure } from "../../core/failure.ts";
 import { emulationMethods, type Emulator, type Emulators, WITH_SIGNAL } from "../emulation.ts";
 import { pageAddress } from "../web/address.ts";
-import { blockedByDialog } from "../web/dialog.ts";
-import type { Pretence } from "./emulation.ts";
 import type { Link } from "./link.ts";
 import { FONT_SIZES, type Overridden, type Overrides } from "./overrides.ts";
 import { inPage } from "./reads.ts";
-import { pretend, setOffline } from "./settings.ts";
+import { override, pretend } from "./settings.ts";
 
 const REGISTRATION_MS = 5000;
 
@@ -64,21 +62,9 @@ function tableOf(link: Link, overrides: Overrides): Emulators<AbortSignal> {
   const overridden = <S extends keyof Overridden>(name: S): Emulator<Emulated[S], AbortSignal> => ({
     get: ask(name),
     save: () => JSON.stringify(overrides.values[name] ?? null),
-    restore: (signal, saved) => overrides.set(name, JSON.parse(saved) ?? undefined, signal),
-    async set(signal, value) {
-      if ((await link.tab(signal)).dialog) throw blockedByDialog("change a setting");
-      await overrides.set(name, value as Overridden[S], signal);
-    },
-  });
-
-  const pretended = <S extends keyof Emulated & keyof Pretence>(
-    name: S,
-  ): Emulator<Emulated[S], AbortSignal> => ({
-    get: ask(name),
-    save: () => JSON.stringify(pretence[name] ?? null),
-    set: (signal, value) => pretend(link, { [name]: value }, signal),
+    set: (signal, value) => override(overrides, name, value as Overridden[S], signal),
     restore: (signal, saved) =>
-      pretend(link, { [name]: JSON.parse(saved) }, signal, { force: true }),
+      override(overrides, name, JSON.parse(saved) ?? undefined, signal, { force: true }),
   });
 
   return {
@@ -92,13 +78,15 @@ function tableOf(link: Link, overrides: Overrides): Emulators<AbortSignal> {
     timezone: overridden("timezone"),
     locale: overridden("locale"),
     fontScale: overridden("fontScale"),
-    location: pretended("location"),
-    dark: pretended("dark"),
-    animations: pretended("animations"),
-    offline: {
-      ...pretended("offline"),
-      set: (signal, value) => setOffline(overrides, value, signal),
-      restore: (signal, saved) => setOffline(overrides, JSON.parse(saved), signal, { force: true }),
+    dark: overridden("dark"),
+    animations: overridden("animations"),
+    offline: overridden("offline"),
+    location: {
+      get: ask("location"),
+      save: () => JSON.stringify(pretence.location ?? null),
+      set: (signal, location) => pretend(link, { location }, signal),
+      restore: (signal, saved) =>
+        pretend(link, { location: JSON.parse(saved) }, signal, { force: true }),
     },
   };
 }

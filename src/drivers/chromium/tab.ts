@@ -44,7 +44,8 @@ export class Tab {
   isLeftBlank = false;
   /** Also true of frames that the page cannot list, as in a shadow root. */
   hasHadFrames = false;
-  downloads = 0;
+  /** By id, the file's name of each download that has been heard from, and whether it has failed. */
+  readonly downloads = new Map<string, { name: string; hasFailed: boolean }>();
   /** Until then a tap may only stop a fling, on the clock of `clock.now()`. */
   flingEndsAt = -Infinity;
   /** When the last touch or key was sent, in ms since 1970. */
@@ -66,6 +67,7 @@ export class Tab {
     this.requests = new RequestsInFlight(targetId, (event, react) => this.#listen(event, react));
     this.#followFrames();
     this.#followNavigation();
+    this.#followDownloads();
     this.#followDialogs();
   }
 
@@ -209,8 +211,18 @@ export class Tab {
       this.hasHadFrames = false;
     });
     this.#listen("Page.frameAttached", () => this.hasHadFrames = true);
-    this.#on("Page.downloadWillBegin", () => this.downloads++);
     this.#on<{ url: string }>("Page.windowOpen", ({ url }) => this.events.opensWindow(url));
+  }
+
+  /** One that the server refuses begins too, so it counts only from its first report. */
+  #followDownloads(): void {
+    const names = new Map<string, string>();
+    this.#on<{ guid: string; suggestedFilename: string }>("Page.downloadWillBegin", (it) => {
+      names.set(it.guid, it.suggestedFilename);
+    });
+    this.#on<{ guid: string; state: string }>("Page.downloadProgress", ({ guid, state }) => {
+      this.downloads.set(guid, { name: names.get(guid) ?? "", hasFailed: state === "canceled" });
+    });
   }
 
   #followDialogs(): void {

@@ -125,7 +125,7 @@ export class BrowserTraffic {
     // The browser asks for a tab's icon by itself, at a time of its own choosing.
     const isIcon = resourceType === "Other" &&
       (url.endsWith("/favicon.ico") || headerOf(headers, "accept")?.startsWith("image/"));
-    const offline = this.pretence.offline ?? undefined;
+    const offline = this.pretence.offline || undefined;
     const exchange = isIcon ? undefined : this.sink.begin({ method, url, headers, offline });
     if (!exchange) return await send("continueRequest");
     exchange.sent(sentBody(request));
