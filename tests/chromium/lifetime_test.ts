@@ -6,7 +6,7 @@ import { findChromium, QUIET_FLAGS } from "../../src/drivers/chromium/launch.ts"
 import { createChromiumProvider } from "../../src/drivers/chromium/provider.ts";
 import { writeTest } from "../situations/formats.ts";
 import { REPO, sandbox } from "../support/sandbox.ts";
-import { isRunning, until } from "../support/until.ts";
+import { until } from "../support/until.ts";
 import { servePages } from "../support/web.ts";
 import { drive } from "./page_steps.ts";
 import { page } from "./pages.ts";
@@ -87,7 +87,9 @@ Deno.test("a test whose browser dies between two steps goes no further", async (
       opened = 0;
       const pid = await browserIn(box);
       Deno.kill(pid, "SIGKILL");
-      await until("it has ended", () => !isRunning(pid));
+      // Its socket closes with its last thread, which may be after it is listed as ended.
+      const ps = new Deno.Command("ps", { args: ["-p", String(pid)] });
+      await until("it has been reaped", async () => !(await ps.output()).success);
       return "";
     },
   });
