@@ -109,7 +109,8 @@ export async function openUrl(context: ActionContext, action: OpenUrl): Promise<
     mayLeaveApp: true,
     tellsStatus: true,
   });
-  const linkFor = context.inTest && !inBrowser ? launchedApp(device) : undefined;
+  const mayMissApp = context.inTest && !inBrowser && /^https?:/i.test(url);
+  const linkFor = mayMissApp ? launchedApp(device) : undefined;
   Object.assign(lastAction(device), { opened: true, linkFor });
   return Object.assign(result, { httpStatus });
 }

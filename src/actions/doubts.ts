@@ -165,11 +165,11 @@ function warnOfSign({ report }: ActionContext, nodes: ScreenNode[]): void {
 }
 
 /** The app that should be in front, if it is not. A browser may show any address. */
-export function missingApp(
-  device: Device,
-  screen: Screen,
-  app = lastAction(device).app,
-): string | undefined {
+export function missingApp(device: Device, screen: Screen): string | undefined {
+  return unlessInFront(lastAction(device).app, screen);
+}
+
+function unlessInFront(app: string | undefined, screen: Screen): string | undefined {
   return screen.platform !== "chromium" && screen.app !== "" && screen.app !== app
     ? app
     : undefined;
@@ -177,7 +177,9 @@ export function missingApp(
 
 export function warnOfAbsence(context: ActionContext, screen: Screen): void {
   const { warnings } = context.report;
-  const app = missingApp(context.device, screen, lastAction(context.device).linkFor);
+  const { app: actedOn, linkFor, confirmed } = lastAction(context.device);
+  // A test that has found something where its link has led means that place.
+  const app = unlessInFront(actedOn ?? (confirmed ? undefined : linkFor), screen);
   if (app) warnings.push(`${screen.app} is in front, so this says nothing of ${app}`);
   else warnOfHomeScreen(context, screen);
   const work = unfinishedWork(context, screen, { patient: true });

@@ -27,7 +27,7 @@ export interface LastAction {
   app?: string;
   /** It was Back in this app, which may leave it, though that is seldom meant. */
   backIn?: string;
-  /** It opened a link in a test of this app, which a browser may have taken instead. */
+  /** It opened a web link in a test of this app, which a browser may have taken instead. */
   linkFor?: string;
   /** What it tapped, if it was a tap. */
   tapped?: Element;

@@ -8,7 +8,7 @@ import { lastAction } from "./last_action.ts";
 import { ifReadable } from "./poll.ts";
 import { unfinishedWork } from "./reaction.ts";
 import { type Capture, captureOf, type View, viewOf } from "./screenshot.ts";
-import { isLoading, settle } from "./settle.ts";
+import { isLoading, waitForSettle } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
 export interface Picture extends Capture {
@@ -22,7 +22,7 @@ async function takePicture(context: ActionContext, view: View): Promise<Picture>
 }
 
 /** The texts of its toasts, and the other words that it shows. */
-function textsIn({ screen }: Picture): { toasts: Set<string>; words: Set<string> } {
+function textsIn(screen: Screen | undefined): { toasts: Set<string>; words: Set<string> } {
   const nodes = screen?.nodes ?? [];
   const words = nodes.filter((it) => it.visible && !toastOf(it));
   return {
@@ -32,18 +32,26 @@ function textsIn({ screen }: Picture): { toasts: Set<string>; words: Set<string>
 }
 
 /**
- * The screen once the last action's spinner or request has ended. If all that this has changed in
- * its words is that a toast has gone, it is the screen with the toast, which is the app's answer.
+ * The screen once the last action's spinner or request has ended. A toast may time out before an
+ * unrelated request does. If no other text changes then, the screen with the toast is the answer.
  */
 export async function pictureOfAnswer(context: ActionContext, view: View): Promise<Picture> {
   const first = await takePicture(context, view);
   if (!first.screen || !isLoading(context, first.screen)) return first;
-  await ifReadable(settle(context, { loaded: true }));
+  const { pending } = first.screen;
+  const was = textsIn(first.screen);
+  let hasTimedOut = false;
+  const busy = (screen: Screen) => {
+    if (!isLoading(context, screen)) return false;
+    hasTimedOut ||= screen.pending === pending && !was.toasts.isSubsetOf(textsIn(screen).toasts);
+    return true;
+  };
+  await ifReadable(waitForSettle(context.device, { timeoutMs: TIMEOUTS.loadingMs, busy }));
   const last = await takePicture(context, view);
-  const [was, now] = [textsIn(first), textsIn(last)];
-  const hasToastGone = now.toasts.size < was.toasts.size && now.toasts.isSubsetOf(was.toasts);
-  const areWordsSame = now.words.symmetricDifference(was.words).size === 0;
-  return hasToastGone && areWordsSame ? first : last;
+  const now = textsIn(last.screen);
+  const isOtherwiseSame = now.toasts.isSubsetOf(was.toasts) &&
+    now.words.symmetricDifference(was.words).size === 0;
+  return hasTimedOut && isOtherwiseSame ? first : last;
 }
 
 /**
@@ -58,11 +66,11 @@ export async function laterPicture(context: ActionContext, view: View, earlier: 
   if (!screen || staysUntil(device, screen, answerBy)) return;
   // A spinner's words may go with it.
   const mayLoseWords = !!unfinishedWork(context, screen);
-  const was = textsIn(earlier);
+  const was = textsIn(screen);
   while (clock.now() < answerBy) {
     await sleep(TIMEOUTS.nextPictureMs, device.signal);
     const next = await takePicture(context, view);
-    const now = textsIn(next);
+    const now = textsIn(next.screen);
     if (!was.toasts.isSubsetOf(now.toasts)) return;
     if (!mayLoseWords && !was.words.isSubsetOf(now.words)) return;
     // A text that has all but faded out is still in the tree.

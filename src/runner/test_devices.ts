@@ -80,7 +80,7 @@ export class TestDevices {
     for (const { device } of this.all) await device.reportVerdict(passed);
   }
 
-  /** The steps that remain would find the test's data and stubs gone. */
+  /** If a browser has ended since the first call. The steps would find their data and stubs gone. */
   throwIfEnded(): void {
     for (const { device: { info: { id }, timesEnded } } of this.all) {
       if (!this.#timesEnded.has(id)) this.#timesEnded.set(id, timesEnded);

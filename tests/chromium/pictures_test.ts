@@ -38,22 +38,28 @@ Deno.test("a picture is of the app's answer", async (t) => {
     assertVerdict(await run(`${error}; ${recovers}`), "TEST_FAILED");
   });
 
-  const toast = (hide) =>
-    "const toast = document.body.appendChild(document.createElement('p')); " +
+  const toast = "const toast = document.body.appendChild(document.createElement('p')); " +
     "Object.assign(toast, { role: 'alert', textContent: 'Note', style: " +
-    "'position: fixed; inset: 50% 0 0; background: black; transition: opacity 0.3s' }); " +
-    `setTimeout(() => toast.${hide}, 1800)`;
+    "'position: fixed; inset: 50% 0 0; background: black; transition: opacity 0.3s' })";
+  const timedToast = (hide) => `${toast}; setTimeout(() => toast.${hide}, 1800)`;
   const slowRequest = afterReply("{}");
 
   await t.step("nor is a toast that fades, or goes during a request", async () => {
-    for (const script of [toast("style.opacity = 0"), `${toast("remove()")}; ${slowRequest}`]) {
+    for (
+      const script of [timedToast("style.opacity = 0"), `${timedToast("remove()")}; ${slowRequest}`]
+    ) {
       assertVerdict(await run(`${paint("gold")}; ${script}`), "TEST_FAILED");
     }
   });
 
+  await t.step("a toast that goes with the reply is not in the picture", async () => {
+    const answer = afterReply(`(toast.remove(), ${paint("gold")})`);
+    assertVerdict(await run(`${toast}; ${answer}`), "pass");
+  });
+
   await t.step("a toast is in the picture, however long a request takes", async () => {
-    assertVerdict(await run(toast("remove()"), "--update-references"), "pass");
-    assertVerdict(await run(`${toast("remove()")}; ${slowRequest}`), "pass");
+    assertVerdict(await run(timedToast("remove()"), "--update-references"), "pass");
+    assertVerdict(await run(`${timedToast("remove()")}; ${slowRequest}`), "pass");
   });
 
   await t.step("a picture that is compared with itself is a warning", async () => {

@@ -141,3 +141,17 @@ Deno.test("emulate and push in Chromium", async (t) => {
     assert.deepEqual(await world(), found);
   });
 });
+
+Deno.test("a tab that is driven once another has closed gets what is emulated", async () => {
+  const theme = `<p id="theme"></p><script>const dark = matchMedia("(prefers-color-scheme: dark)");
+    (dark.onchange = () => theme.textContent = dark.matches ? "Dark" : "Light")()</script>`;
+  await using site = servePages({ "/first": "<h1>First</h1>", "/second": theme });
+  await using browser = await startBrowser(site.url("/first"));
+  await using box = await sandbox();
+  await box.ok("devices", "use", browser.id);
+  await box.ok("wait", "--text", "First");
+  await browser.send("Target.createTarget", { url: site.url("/second"), background: true });
+  await box.ok("emulate", "--dark");
+  await browser.send("Page.close");
+  await box.ok("wait", "--text", "Dark", "--timeout-ms", "20000");
+});

@@ -63,6 +63,17 @@ Deno.test("an absence has one outcome in every format", (t) =>
       verdict: "warn",
     },
 
+    "the test has looked at the browser": {
+      app: () => () => [{ text: "Sign in" }],
+      formats: ["maestro"],
+      steps: [
+        { mauto: "open-url https://example.com/cart" },
+        { see: ".*example.com.*" },
+        { absent: "Sign in" },
+      ],
+      verdict: "pass",
+    },
+
     "a link opens in the app": {
       app: () => () => [{ text: "Sign in" }],
       formats: ["plan", "scenario", "maestro", "argent"],

@@ -29,6 +29,8 @@ export interface BrowserState {
   /** The tab being driven comes last, after those from which it was opened. */
   trail: string[];
   changed(): void;
+  /** Called when a tab of the user's is driven from now on, because the last one has closed. */
+  adopted?(targetId: string): void;
 }
 
 function isPage({ type, subtype, url }: TargetInfo): boolean {
@@ -87,7 +89,11 @@ export class Browser {
     this.#announced = undefined;
     await this.#until(() => this.#pages.size > 0, clock.now() + FIRST_PAGE_MS, signal);
     const { trail } = this.state;
-    if (trail.length === 0) trail.push(...[...this.#pages.keys()].slice(-1));
+    const newest = [...this.#pages.keys()].at(-1);
+    if (trail.length === 0 && newest) {
+      trail.push(newest);
+      this.state.adopted?.(newest);
+    }
     const targetId = trail.at(-1);
     if (!targetId) {
       throw new Failure("DEVICE_OFFLINE", "Cannot reach a page: the browser has no window open", {

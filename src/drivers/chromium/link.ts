@@ -20,6 +20,7 @@ export class Link {
   readonly notices: string[] = [];
   /** A browser that had to be started anew has lost its page, until one is opened. */
   pageLost = false;
+  /** How often the link has closed. */
   timesLost = 0;
   /** Called, and waited for, when the browser has been reached anew. */
   onRegained?: (browser: Browser, signal: AbortSignal) => Promise<void>;

@@ -104,7 +104,10 @@ export async function goBack(link: Link, signal: AbortSignal): Promise<string> {
   return "history:back";
 }
 
-/** The tabs that the app has opened are a part of it, and would write its state back. */
+/**
+ * The tabs that the app has opened are a part of it, and would write its state back. Each is left
+ * before it is closed, since a close does not wait for what a page saves as it goes.
+ */
 async function terminate(link: Link, signal: AbortSignal): Promise<void> {
   const { trail } = link.state;
   await leaveBlank(link, signal);

@@ -55,11 +55,17 @@ export class Overrides {
   #connection?: Connection;
   /** By session. */
   readonly #targets = new Map<string, Target>();
+  /** The sessions of those that are not driven, by target. */
+  readonly #spared = new Map<string, string>();
   #pending: Promise<unknown>[] = [];
 
   constructor(readonly link: Link) {
     link.onRegained = async (browser, signal) => {
       if (!this.#isEmpty) await this.#connect(browser, signal);
+    };
+    link.state.adopted = (targetId) => {
+      const session = this.#spared.get(targetId);
+      if (session) this.#drive(session, "page");
     };
   }
 
@@ -109,6 +115,7 @@ export class Overrides {
   close(): void {
     this.#connection?.close();
     this.#targets.clear();
+    this.#spared.clear();
   }
 
   /** The other tabs of a user's own browser keep their time. */
@@ -121,15 +128,18 @@ export class Overrides {
   }
 
   async #greet(attached: Attached, parent: string | undefined): Promise<void> {
-    const { sessionId, targetInfo: { type } } = attached;
-    if (parent || await this.#isDriven(attached)) {
-      this.#targets.set(sessionId, { type });
-      this.#send(sessionId, "Target.setAutoAttach", autoAttach(NESTED));
-      for (const [name, value] of Object.entries(this.values)) {
-        if (value !== undefined) this.#apply(sessionId, name as Name);
-      }
-    }
+    const { sessionId, targetInfo: { type, targetId } } = attached;
+    if (parent || await this.#isDriven(attached)) this.#drive(sessionId, type);
+    else this.#spared.set(targetId, sessionId);
     if (attached.waitingForDebugger) this.#send(sessionId, "Runtime.runIfWaitingForDebugger");
+  }
+
+  #drive(session: string, type: string): void {
+    this.#targets.set(session, { type });
+    this.#send(session, "Target.setAutoAttach", autoAttach(NESTED));
+    for (const [name, value] of Object.entries(this.values)) {
+      if (value !== undefined) this.#apply(session, name as Name);
+    }
   }
 
   #apply(session: string, name: Name): void {

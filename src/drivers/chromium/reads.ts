@@ -16,6 +16,7 @@ const ATTEMPTS = 8;
 const RETRY_MS = 15;
 
 /** For a page that stopped before its size was ever read. */
+const CANCEL_MS = 200;
 const UNKNOWN_SIZE = { width: 800, height: 600 };
 
 const METRICS: Record<string, string> = {
@@ -61,6 +62,13 @@ export async function inPage<T>(
   }
 }
 
+/** One that the server has refused begins too, and is cancelled a moment later. */
+async function downloadsOf(tab: Tab, signal: AbortSignal): Promise<Screen["downloads"]> {
+  const waitMs = tab.downloadBeganAt + CANCEL_MS - clock.now();
+  if (waitMs > 0) await sleep(waitMs, signal);
+  return [...tab.downloads.values()];
+}
+
 export class PageReads {
   /** A stopped page cannot be asked for its size. */
   size: Size;
@@ -91,7 +99,7 @@ export class PageReads {
     this.size = screen.size;
     this.#last = screen;
     this.picker.see(screen);
-    if (tab.downloads.size > 0) screen.downloads = [...tab.downloads.values()];
+    if (tab.downloads.size > 0) screen.downloads = await downloadsOf(tab, signal);
     if (readAt < tab.flingEndsAt) screen.mayBeFlinging = true;
     if (tab.navigating) screen.atRest = false;
     // A frame may send the page a message at any time.

@@ -1,5 +1,5 @@
 /** One page of a browser, and what its events say about it. */
-import { untilAborted } from "../../core/clock.ts";
+import { clock, untilAborted } from "../../core/clock.ts";
 import type { Dialog } from "../web/dialog.ts";
 import type { PageFrame } from "../web/read_page.ts";
 import { followWork } from "../web/script.ts";
@@ -44,8 +44,9 @@ export class Tab {
   isLeftBlank = false;
   /** Also true of frames that the page cannot list, as in a shadow root. */
   hasHadFrames = false;
-  /** By id, the file's name of each download that has been heard from, and whether it has failed. */
+  /** By id. */
   readonly downloads = new Map<string, { name: string; hasFailed: boolean }>();
+  downloadBeganAt = -Infinity;
   /** Until then a tap may only stop a fling, on the clock of `clock.now()`. */
   flingEndsAt = -Infinity;
   /** When the last touch or key was sent, in ms since 1970. */
@@ -214,14 +215,16 @@ export class Tab {
     this.#on<{ url: string }>("Page.windowOpen", ({ url }) => this.events.opensWindow(url));
   }
 
-  /** One that the server refuses begins too, so it counts only from its first report. */
   #followDownloads(): void {
-    const names = new Map<string, string>();
     this.#on<{ guid: string; suggestedFilename: string }>("Page.downloadWillBegin", (it) => {
-      names.set(it.guid, it.suggestedFilename);
+      this.downloads.set(it.guid, { name: it.suggestedFilename, hasFailed: false });
+      this.downloadBeganAt = clock.now();
     });
     this.#on<{ guid: string; state: string }>("Page.downloadProgress", ({ guid, state }) => {
-      this.downloads.set(guid, { name: names.get(guid) ?? "", hasFailed: state === "canceled" });
+      const download = this.downloads.get(guid);
+      if (download && state === "canceled") {
+        this.downloads.set(guid, { ...download, hasFailed: true });
+      }
     });
   }
 
