@@ -32,26 +32,27 @@ function textsIn(screen: Screen | undefined): { toasts: Set<string>; words: Set<
 }
 
 /**
- * The screen once the last action's spinner or request has ended. A toast may time out before an
- * unrelated request does. If no other text changes then, the screen with the toast is the answer.
+ * The screen once the last action's spinner or request has ended. The first picture stands if that
+ * would wait out a toast, which is then the app's answer, or the element to crop on.
  */
 export async function pictureOfAnswer(context: ActionContext, view: View): Promise<Picture> {
   const first = await takePicture(context, view);
   if (!first.screen || !isLoading(context, first.screen)) return first;
-  const { pending } = first.screen;
-  const was = textsIn(first.screen);
-  let hasTimedOut = false;
-  const busy = (screen: Screen) => {
+  const { toasts } = textsIn(first.screen);
+  let previous = first.screen;
+  let hasToastTimedOut = false;
+  function busy(screen: Screen): boolean {
     if (!isLoading(context, screen)) return false;
-    hasTimedOut ||= screen.pending === pending && !was.toasts.isSubsetOf(textsIn(screen).toasts);
-    return true;
-  };
-  await ifReadable(waitForSettle(context.device, { timeoutMs: TIMEOUTS.loadingMs, busy }));
-  const last = await takePicture(context, view);
-  const now = textsIn(last.screen);
-  const isOtherwiseSame = now.toasts.isSubsetOf(was.toasts) &&
-    now.words.symmetricDifference(was.words).size === 0;
-  return hasTimedOut && isOtherwiseSame ? first : last;
+    const gone = textsIn(previous).toasts.difference(textsIn(screen).toasts);
+    // One that tells of the work goes as a request ends.
+    hasToastTimedOut ||= screen.pending === previous.pending && !gone.isDisjointFrom(toasts);
+    previous = screen;
+    return !hasToastTimedOut;
+  }
+  const wait = { timeoutMs: TIMEOUTS.loadingMs, busy };
+  const { screen } = await ifReadable(waitForSettle(context.device, wait)) ?? {};
+  const hasCropGone = screen && view.cropOn && !("found" in view.cropOn.find(screen));
+  return hasToastTimedOut || hasCropGone ? first : await takePicture(context, view);
 }
 
 /**
