@@ -39,6 +39,8 @@ export interface Holds {
   weak?: boolean;
   /** It may hold only until the app has finished, so it waits for that as an absence does. */
   provisional?: boolean;
+  /** It is how things start, as a form's button is disabled. So it is provisional if it held before. */
+  isInitial?: boolean;
 }
 
 export interface Condition extends Sought {
@@ -132,7 +134,8 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         // Typing has its effect in the field at once, and on a list only after a debounce.
         const oldResults = mayBeStale ? searchResults(device, screen, seen.found) : [];
         const mayBeFiltered = oldResults.length > 0;
-        const finding = mayBeFiltered ? "search_result" : provisional ? "provisional" : "match";
+        const awaitsTyping = mayBeFiltered || (mayBeStale && seen.isInitial);
+        const finding = awaitsTyping ? "before_typing" : provisional ? "provisional" : "match";
         const result = (mayBeStale || weak || provisional) &&
             stillReacting(context, screen, finding) ||
           await sight.confirm(found);

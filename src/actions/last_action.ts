@@ -21,6 +21,8 @@ export interface LastAction {
   opener?: Element;
   /** For a swipe or a key that closely follows another action: the screen before that one. */
   preceding?: { before: Screen; at: number };
+  /** The actions shortly before it, to which the app may still be reacting too. */
+  earlier?: Pick<LastAction, "at" | "before">[];
   /** It may have sent a form off: it was Enter, or a tap on anything but a field. */
   maySubmit?: boolean;
   /** The app that should still be in front. Absent if the action may have left it on purpose. */
@@ -77,7 +79,13 @@ export function noteLaunch(device: Device, app: string): void {
 }
 
 /** What an action takes over from those before it. */
-type Inherited = "beforeDialog" | "opener" | "preceding" | "dropdowns" | "expectedToasts";
+type Inherited =
+  | "beforeDialog"
+  | "opener"
+  | "preceding"
+  | "earlier"
+  | "dropdowns"
+  | "expectedToasts";
 
 export function noteAction(
   device: Device,
@@ -94,6 +102,7 @@ export function noteAction(
     beforeDialog: isInDialog ? last.beforeDialog : before,
     opener: isInDialog ? last.opener ?? last.tapped : undefined,
     preceding,
+    earlier: action.opened ? undefined : earlierThan(at, last),
     dropdowns: action.opened ? undefined : dropdownsAfter(last),
     expectedToasts: last.expectedToasts?.filter((key) =>
       !before || isInDialog || showsToast(before, key)
@@ -117,6 +126,11 @@ function isDropdown({ screen, node }: Element): boolean {
     descendantsOf(screen, node).some((it) =>
       isSelect(it) && holdsPoint(it.bounds, centerOf(node.bounds))
     );
+}
+
+function earlierThan(now: number, { earlier = [], at, before, opened }: LastAction) {
+  return [...earlier, ...before || opened ? [{ at, before }] : []]
+    .filter((it) => now - it.at < TIMEOUTS.responseMs);
 }
 
 /** Closing the keyboard, or scrolling, does not end the work that a tap has begun. */

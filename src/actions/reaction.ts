@@ -23,10 +23,10 @@ import { TIMEOUTS } from "./timeouts.ts";
  * What a check has found, which decides how much of the app's reaction it waits for.
  * - `match`: a spinner, a request, and the screen's coming to rest.
  * - `provisional`: a match that may hold only while the app works. Weaker signs of work too.
- * - `search_result`: a provisional match that may be left from before the typing. A debounce too.
+ * - `before_typing`: a provisional match that may be left from before the typing. A debounce too.
  * - `absence`: all that an error may follow, which may be the action's first effect.
  */
-export type Finding = "match" | "provisional" | "search_result" | "absence";
+export type Finding = "match" | "provisional" | "before_typing" | "absence";
 
 /** Why this screen may not yet show all that the last action brings. Each reason ends in time. */
 export function stillReacting(
@@ -38,7 +38,7 @@ export function stillReacting(
   if (working) return working;
   const reason = finding === "absence"
     ? whyErrorMayFollow(context, screen)
-    : finding === "search_result" && whySearchMayFollow(context.device, screen);
+    : finding === "before_typing" && whySearchMayFollow(context.device, screen);
   return reason ? couldNotTell(reason) : stillMoving(context.device, screen);
 }
 
@@ -47,7 +47,7 @@ function couldNotTell(why: string, more: Partial<Retry> = {}): Retry {
   return { code: "SCREEN_UNREADABLE", reason, extend: true, ...more };
 }
 
-function isWithin(ms: number, { at }: LastAction): boolean {
+function isWithin(ms: number, { at }: Pick<LastAction, "at">): boolean {
   return clock.now() - at < ms;
 }
 
@@ -63,7 +63,8 @@ function stillWorking(
   const work = unfinishedWork(context, screen, { patient });
   const reason = work && (mayAnswer || mustLoad())
     ? `the screen is still loading: ${work}`
-    : patient && mayAnswer && (sequelOf(last, screen) ?? movingBar(device, screen));
+    : patient && mayAnswer &&
+      (sequelOf(last, screen) ?? movingBar(device, screen) ?? earlierLoader(context, screen));
   if (!reason) return;
   last.movingSince = clock.now();
   return couldNotTell(reason, { extend: mayAnswer });
@@ -126,6 +127,17 @@ export function unfinishedWork(
   );
   if (loaders.length > usual) return `${describe(screen, loaders[0])} still shows`;
   return patient || !opened ? screen.pending : undefined;
+}
+
+/** A tap on a filter or a menu does not end the loading that an action before it has begun. */
+function earlierLoader(context: ActionContext, screen: Screen): string | undefined {
+  const loadersOn = (it?: Screen) => it ? loadersOf(it, context.loadingLabels()) : [];
+  const loaders = loadersOn(screen);
+  const hasBrought = loaders.length > 0 &&
+    lastAction(context.device).earlier?.some((it) =>
+      isWithin(TIMEOUTS.responseMs, it) && loaders.length > loadersOn(it.before).length
+    );
+  return hasBrought ? `${describe(screen, loaders[0])} still shows` : undefined;
 }
 
 /** A bar that the action has brought or moved may be an upload's, until it has stood still a while. */

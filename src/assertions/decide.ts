@@ -81,9 +81,15 @@ export class AssertionCondition implements Condition {
       if (this.latest && !isStill(this.latest.screen, screen)) this.#stillSince = clock.now();
       this.latest = { ...verdict, screen };
     }
-    const { pass, message, seen, negative, provisional } = verdict;
+    const { pass, message, seen, negative, provisional, isInitial } = verdict;
     if (!pass) return { code: "VERIFY_TIMEOUT", reason: message };
-    return { found: seen?.nodes ?? [], absence: negative, weak: seen?.weak, provisional };
+    return {
+      found: seen?.nodes ?? [],
+      absence: negative,
+      weak: seen?.weak,
+      provisional,
+      isInitial,
+    };
   }
 
   async giveUp(screen: Screen): Promise<boolean> {

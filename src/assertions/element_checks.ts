@@ -150,7 +150,8 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
     });
   }
   const actual = STATES.filter((state) => states[state]).join(", ");
-  return { pass: states[expected], message: `${name} is ${actual}`, expected, actual };
+  const isInitial = expected === "disabled";
+  return { pass: states[expected], message: `${name} is ${actual}`, expected, actual, isInitial };
 }
 
 function fullyVisible(screen: Screen, node: ScreenNode): Verdict {

@@ -44,6 +44,8 @@ export interface Verdict {
   negative?: boolean;
   /** It may hold only until the app has finished, as for the placeholder "Calculating…". */
   provisional?: boolean;
+  /** The same, if it held before the last action too. */
+  isInitial?: boolean;
   /** What an undecided one lacks. */
   wants?: "binding" | "choice" | "judgement" | "tree";
   /** For a judgement of how the screen looks, which no text can stand in for. */

@@ -35,6 +35,8 @@ const fadingRow = (opacity) => [
   "NODE_NOT_FOUND",
 ];
 
+const soon = (visible) => ({ visible, timeout: 1500 });
+
 /** By name: the page, broken or sound, the steps, and the verdict on the broken one. */
 const CASES = {
   "a search leaves its old list up until a long debounce ends": search(900),
@@ -118,6 +120,34 @@ const CASES = {
       <button onclick="say('${isBroken ? "Error" : "Germany"}')">Save</button>`,
     [{ mauto: "tap --id country" }, { tap: "Germany" }, { tap: "Save" }, { see: "Germany" }],
     "warn",
+  ],
+  "a menu is opened before the page has heard what it may hold": [
+    (isBroken) =>
+      `<button onclick="menu.hidden = false">Menu</button><div id="menu" hidden>Profile</div>
+      <script>fetch("/slowish")
+        .then(() => menu.insertAdjacentHTML("beforeend", "<p>${
+        isBroken ? "Admin" : "Help"
+      }"))</script>`,
+    [{ tap: "Menu" }, { mauto: "wait --gone --text Admin --timeout-ms 0" }],
+    "VERIFY_TIMEOUT",
+  ],
+  "a toggle is off only until its setting has loaded": [
+    (isBroken) =>
+      `<button onclick="news.hidden = false; fetch('/slow').then(() => news.checked = ${isBroken})">
+      Settings</button><input type="checkbox" id="news" hidden>`,
+    [{ tap: "Settings" }, { maestro: { extendedWaitUntil: soon({ id: "news", checked: false }) } }],
+    "NODE_NOT_FOUND",
+  ],
+  "a button is disabled only until the typed name has been checked": [
+    (isBroken) =>
+      `<input id="user" oninput="clearTimeout(window.timer); timer = setTimeout(() =>
+        fetch('/slow').then(() => join.disabled = ${!isBroken}), 300)">
+      <button id="join" disabled>Join</button>`,
+    [
+      { type: "admin", into: "user" },
+      { maestro: { extendedWaitUntil: soon({ id: "join", enabled: false }) } },
+    ],
+    "NODE_NOT_FOUND",
   ],
   "a late reply raises a count a second time": [
     (isBroken) =>
@@ -295,7 +325,7 @@ const CASES = {
 
 Deno.test("a broken page does not pass on what was there anyway", async (t) => {
   const after = (ms) => () => new Promise((done) => setTimeout(done, ms, new Response("")));
-  const pages = { "/slow": after(600), "/slower": after(3000) };
+  const pages = { "/slow": after(600), "/slowish": after(1500), "/slower": after(3000) };
   await using site = servePages(pages);
   await using lab = await browserLab(["maestro"]);
   let shown = 0;

@@ -65,6 +65,22 @@ Deno.test("a check waits for the app to finish", (t) =>
       steps: [{ tap: "Save" }, { mauto: "scroll down" }, { absent: "Failed" }],
       verdict: "TEST_FAILED",
     },
+    ...Object.fromEntries([["Failed", "TEST_FAILED"], ["Order 7", "pass"]].map((
+      [text, verdict],
+    ) => [`"${text}" follows a spinner, and the test has tapped a filter in between`, {
+      app(phone) {
+        const clock = stopwatch();
+        return () => [
+          { text: `Filters ${"|".repeat(phone.touches.length)}` },
+          button("orders", "Orders", clock.start),
+          button("unpaid", "Unpaid", () => {}),
+          clock.ms < 0 ? { text: "Ada" } : clock.ms < 2500 ? { kind: "spinner" } : { text },
+        ];
+      },
+      steps: [{ tap: "Orders" }, { tap: "Unpaid" }, { absent: "Failed" }],
+      formats: ["maestro", "argent"],
+      verdict,
+    }])),
     "a form closes its keyboard, and the error comes later with no spinner": {
       app(phone) {
         const clock = stopwatch();

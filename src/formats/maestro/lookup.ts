@@ -1,5 +1,5 @@
 /** A selector as a locator, and waiting for it within Maestro's time limits. */
-import { absenceOf, presenceOf } from "../../actions/expect.ts";
+import { absenceOf, type Holds, presenceOf } from "../../actions/expect.ts";
 import type { Locator } from "../../actions/locate.ts";
 import type { Retry } from "../../actions/poll.ts";
 import { MAESTRO_PROFILE } from "../../actions/profiles.ts";
@@ -33,6 +33,8 @@ export function timeLeft({ flow }: FlowRun, limitMs: number): number {
 
 interface FlowLocator extends Locator {
   findAll(screen: Screen): ScreenNode[];
+  /** How far the state that it asks for can be trusted while the app works. */
+  state: Pick<Holds, "provisional" | "isInitial">;
   doubt(element: Element, use?: Use): string | undefined;
 }
 
@@ -61,6 +63,7 @@ export async function locatorOf(run: FlowRun, selector: ElementSelector): Promis
     findAll: (screen) => allMatches(screen, criteria, css),
     doubt: (element, use = "target") => doubtAbout(element, criteria, css, use),
     refresh: selector.usesCss ? refresh : undefined,
+    state: { provisional: criteria.checked !== undefined, isInitial: criteria.enabled === false },
     find(screen) {
       const found = bestMatch(screen, criteria, css);
       return found ? { found } : noMatch(screen, selector, criteria, css);
@@ -123,10 +126,15 @@ async function waitFor(
   use: Use,
 ): Promise<Element> {
   const locator = await locatorOf(run, selector);
+  const presence = presenceOf(run.device, locator);
   const { screen, nodes: [node] } = await run.session.perform({
     kind: "expect",
     condition: {
-      ...presenceOf(run.device, locator),
+      ...presence,
+      async check(screen) {
+        const seen = await presence.check(screen);
+        return "found" in seen ? { ...seen, ...locator.state } : seen;
+      },
       inSight: use === "check" ? locator.findAll : undefined,
     },
     timeoutMs: timeLeft(run, limitMs),

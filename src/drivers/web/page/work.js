@@ -47,6 +47,11 @@ const LONGEST_TIMER_MS = 500;
 const FRAMES = { most: 6, longestMs: 100 };
 /** How old a request of an earlier input may be, and still count as unanswered. */
 const CARRIED_MS = 5000;
+/**
+ * How old one that only reads may be, and still be waited for with no warning. The page gets a moment
+ * to draw its reply.
+ */
+const EARLIER_READ = { longestMs: 3000, drawMs: 150 };
 /** An absence waits no longer for a redirect. The browser gets a moment to begin one that is due. */
 const REFRESH = { longestMs: 5000, graceMs: 500 };
 const INPUT_STARTS = "pointerdown keydown wheel popstate".split(" ");
@@ -56,6 +61,8 @@ const REACTIONS = "click keydown input change drop submit scroll popstate".split
 const rendering = new Set();
 /** By the promise or `XMLHttpRequest` that waits for it. @type {Map<unknown, Sent>} */
 const unanswered = new Map();
+/** Those that an input has let go, in the same way. @type {Map<unknown, Sent>} */
+const earlierReads = new Map();
 /** @type {EventTarget | undefined} */
 let lastTarget;
 let wasKey = false;
@@ -109,6 +116,16 @@ function noteAnswer(waiter, sent, failed) {
   if (failed) sent.cause?.asked.delete(sent.key);
   if (failed) tellOfFailure?.(`${sent.method} ${sent.address}`);
   for (const from of [rendering, unanswered, sequels]) end(waiter, from);
+  if (earlierReads.has(waiter)) later(() => end(waiter, earlierReads), EARLIER_READ.drawMs);
+}
+
+/** @param {unknown} waiter @param {Sent} sent */
+function letGo(waiter, sent) {
+  unanswered.delete(waiter);
+  const leftMs = sent.sentAt + EARLIER_READ.longestMs - now();
+  if (leftMs <= 0) return;
+  earlierReads.set(waiter, sent);
+  later(() => end(waiter, earlierReads), leftMs);
 }
 
 /**
@@ -128,7 +145,7 @@ function startInput(event) {
     sent.until = sent.sentAt + CARRIED_MS;
     const kept = wasInput && (sent.writes || target === lastTarget) && now() < sent.until;
     if (kept) sent.cause = lastCause;
-    else unanswered.delete(waiter);
+    else letGo(waiter, sent);
   }
   lastTarget = target;
   lastInputAt = now();
@@ -336,12 +353,13 @@ function redirects() {
 /** An object would not cross from this world to the reader's, and a text does. */
 function report() {
   const request = [...unanswered.values()].find(({ until }) => now() < until);
+  const earlier = [...earlierReads.values()].map(({ name }) => `${name} has had no reply`);
   /** @type {Work} */
   const work = {
     rendering: rendering.size > 0,
     inputAt: lastCause.isInput ? lastCause.at : 0,
     requests: request ? [{ name: request.name, causedAt: lastCause.at }] : [],
-    sequels: [...sequels.values(), ...redirects()].slice(0, 1).map((name) => ({
+    sequels: [...sequels.values(), ...redirects(), ...earlier].slice(0, 1).map((name) => ({
       name,
       causedAt: lastCause.at,
     })),
