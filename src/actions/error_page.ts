@@ -1,4 +1,4 @@
-/** The warning for a page or a download that its server answered with an error. A test may mean to open one. */
+/** The warnings for an error page and for a failed download. A test may mean to get either. */
 import type { Screen } from "../core/screen.ts";
 import { newDownloads } from "../screen/change.ts";
 import { quote } from "../screen/text.ts";

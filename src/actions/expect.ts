@@ -39,7 +39,7 @@ export interface Holds {
   weak?: boolean;
   /** It may hold only until the app has finished, so it waits for that as an absence does. */
   provisional?: boolean;
-  /** It is how things start, as a form's button is disabled. So it is provisional if it held before. */
+  /** A state that a form starts in, such as a disabled button. It is provisional if it held before. */
   isInitial?: boolean;
 }
 

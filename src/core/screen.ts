@@ -127,7 +127,7 @@ export interface ScreenFacts {
   /** A flick may still be running unseen, and would swallow a tap. */
   mayBeFlinging?: boolean;
   /** Those that a tab has begun, oldest first. The page itself may show nothing of them. */
-  downloads?: { name: string; hasFailed: boolean }[];
+  downloads?: Download[];
   /** The element beside the last touch to which the browser gave that touch. */
   touchTakenBy?: string;
   /** What a page made of a field's value as the last tap took the focus from it. */
@@ -166,4 +166,9 @@ export interface Screen extends ScreenFacts {
 export interface Element {
   screen: Screen;
   node: ScreenNode;
+}
+
+export interface Download {
+  name: string;
+  hasFailed: boolean;
 }

@@ -4,7 +4,7 @@ import { checkLimit } from "../core/limits.ts";
 import { extname, relative } from "../core/path.ts";
 import { invalidFile } from "../parsing/position.ts";
 import { readSource } from "../parsing/text.ts";
-import { nothingWaits } from "../runner/checkpoints.ts";
+import { isResuming, nothingWaits } from "../runner/checkpoints.ts";
 import { type Context, inScopeOf } from "../runner/context.ts";
 import type { Compiler, Inclusion, RunOptions, Source, Test, Warning } from "../runner/test.ts";
 import { notingRoles } from "./roles.ts";
@@ -132,10 +132,10 @@ function withIncluded(test: Test, included: Test[], cwd: string): Test {
 function resumedIfAsked(
   test: Test,
   { shownAs }: Source,
-  { resume, resumeToken }: RunOptions,
+  options: RunOptions,
 ): Test {
   const id = test.resumesOn;
   if (id !== undefined) return { ...test, ownDevice: () => Promise.resolve({ id }) };
-  if (resume || resumeToken !== undefined) throw nothingWaits(shownAs, "resume");
+  if (isResuming(options)) throw nothingWaits(shownAs, "resume");
   return test;
 }

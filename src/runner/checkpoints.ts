@@ -29,6 +29,10 @@ export interface Checkpoint {
   displacedBy?: string;
 }
 
+export function isResuming({ resume, resumeToken }: RunOptions): boolean {
+  return resume === true || resumeToken !== undefined;
+}
+
 /** What a checkpoint keeps of the run's flags. */
 export async function flagsToKeep(
   { strict, baseUrl = "" }: RunOptions,

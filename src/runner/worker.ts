@@ -13,6 +13,7 @@ import {
 import type { Trace } from "../device/trace.ts";
 import { isRecording } from "../workspace/locate.ts";
 import type { AttemptOptions } from "./attempt.ts";
+import { isResuming } from "./checkpoints.ts";
 import type { Context } from "./context.ts";
 import { blankResult, type TestResult } from "./result.ts";
 import { linkProblemOf } from "./retry.ts";
@@ -119,8 +120,7 @@ export class Worker {
     options: RunOptions,
     { url, isolated }: { url?: string; isolated?: boolean },
   ): AttemptOptions["prepare"] {
-    const resumes = options.resume || options.resumeToken !== undefined;
-    if (resumes || (url === undefined && !isolated)) return;
+    if (isResuming(options) || (url === undefined && !isolated)) return;
     return (session) => this.#start(session, url);
   }
 

@@ -1,6 +1,6 @@
 /** Whether two reads show the same screen. The system's bars and toasts never count. */
 import { areaOf, edgesOf, intersect } from "../core/geometry.ts";
-import type { Screen, ScreenNode } from "../core/screen.ts";
+import type { Download, Screen, ScreenNode } from "../core/screen.ts";
 import { digitless } from "./text.ts";
 import { isAppNode, toggleState } from "./tree.ts";
 import { isSystemToast } from "./visibility.ts";
@@ -146,6 +146,6 @@ export function isStill(a: Screen, b: Screen): boolean {
   return sameScreen(a, b) || sameScreen(a, b, { ticking: tickingBetween(a, b) });
 }
 
-export function newDownloads(before: Screen, { downloads = [] }: Screen) {
+export function newDownloads(before: Screen, { downloads = [] }: Screen): Download[] {
   return downloads.slice(before.downloads?.length);
 }

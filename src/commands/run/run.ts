@@ -3,6 +3,7 @@ import { faultInBaseUrl } from "../../actions/site.ts";
 import { messageOf, toFailure } from "../../core/failure.ts";
 import { resolve } from "../../core/path.ts";
 import { PLATFORMS } from "../../core/screen.ts";
+import { isResuming } from "../../runner/checkpoints.ts";
 import type { Context } from "../../runner/context.ts";
 import { pathOf, runSuite, suiteNotRun } from "../../runner/suite.ts";
 import type { RunOptions } from "../../runner/test.ts";
@@ -216,8 +217,7 @@ async function runOnce(
   const onEach = shard_all !== undefined ||
     (!!args.last_failed && !shard_split && !args.workers && ranOnEach(context));
 
-  const resumes = args.resume || args.resume_token !== undefined;
-  const stillOpen = resumes ? leftBehind(context, entries.map(pathOf)) : [];
+  const stillOpen = isResuming(options) ? leftBehind(context, entries.map(pathOf)) : [];
   const how = { onEach: onEach || (stillOpen.length > 0 && ranOnEach(context)) };
   const keep = (paths: string[]) => keepNotPassed(context, [...stillOpen, ...paths], how);
 

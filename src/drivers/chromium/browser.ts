@@ -89,8 +89,8 @@ export class Browser {
     this.#announced = undefined;
     await this.#until(() => this.#pages.size > 0, clock.now() + FIRST_PAGE_MS, signal);
     const { trail } = this.state;
-    const newest = [...this.#pages.keys()].at(-1);
-    if (trail.length === 0 && newest) {
+    const newest = trail.length === 0 && [...this.#pages.keys()].at(-1);
+    if (newest) {
       trail.push(newest);
       this.state.adopted?.(newest);
     }

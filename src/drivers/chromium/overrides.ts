@@ -118,7 +118,7 @@ export class Overrides {
     this.#spared.clear();
   }
 
-  /** The other tabs of a user's own browser keep their time. */
+  /** The other tabs of a user's own browser are left as they are. */
   async #isDriven({ targetInfo: { type, targetId, openerId = "", url } }: Attached) {
     const { trail, pretence } = this.link.state;
     if (isLaunched(pretence)) return true;

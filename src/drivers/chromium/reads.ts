@@ -3,7 +3,7 @@ import { clock, serialQueue, sleep, untilAborted } from "../../core/clock.ts";
 import type { Reads } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
 import { type Point, type Rect, rectOf, type Size } from "../../core/geometry.ts";
-import type { Screen } from "../../core/screen.ts";
+import type { Download, Screen } from "../../core/screen.ts";
 import { BLANK, sameOrigin } from "../web/address.ts";
 import { blockedByDialog, dialogScreen } from "../web/dialog.ts";
 import { Picker } from "../web/picker.ts";
@@ -15,8 +15,10 @@ import { DialogOpened, type Tab } from "./tab.ts";
 const ATTEMPTS = 8;
 const RETRY_MS = 15;
 
-/** For a page that stopped before its size was ever read. */
+/** A download that the server has refused begins too, and is cancelled within this time. */
 const CANCEL_MS = 200;
+
+/** For a page that stopped before its size was ever read. */
 const UNKNOWN_SIZE = { width: 800, height: 600 };
 
 const METRICS: Record<string, string> = {
@@ -62,8 +64,7 @@ export async function inPage<T>(
   }
 }
 
-/** One that the server has refused begins too, and is cancelled a moment later. */
-async function downloadsOf(tab: Tab, signal: AbortSignal): Promise<Screen["downloads"]> {
+async function downloadsOf(tab: Tab, signal: AbortSignal): Promise<Download[]> {
   const waitMs = tab.downloadBeganAt + CANCEL_MS - clock.now();
   if (waitMs > 0) await sleep(waitMs, signal);
   return [...tab.downloads.values()];

@@ -1,5 +1,6 @@
 /** One page of a browser, and what its events say about it. */
 import { clock, untilAborted } from "../../core/clock.ts";
+import type { Download } from "../../core/screen.ts";
 import type { Dialog } from "../web/dialog.ts";
 import type { PageFrame } from "../web/read_page.ts";
 import { followWork } from "../web/script.ts";
@@ -45,7 +46,7 @@ export class Tab {
   /** Also true of frames that the page cannot list, as in a shadow root. */
   hasHadFrames = false;
   /** By id. */
-  readonly downloads = new Map<string, { name: string; hasFailed: boolean }>();
+  readonly downloads = new Map<string, Download>();
   downloadBeganAt = -Infinity;
   /** Until then a tap may only stop a fling, on the clock of `clock.now()`. */
   flingEndsAt = -Infinity;
