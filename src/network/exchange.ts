@@ -83,7 +83,11 @@ export class RuledExchange implements Exchange {
       ? this.#noted(this.#stubAnswer === "abort" ? "aborted by a stub" : "stub", this.#stubAnswer)
       : this.#replayed();
     const delayMs = this.#stub?.options.delayMs;
-    if (delayMs) await sleep(delayMs);
+    if (delayMs) {
+      // A test delays a reply to look at the app meanwhile, so a count must not wait for it.
+      this.#entry.answeredAt = clock.now();
+      await sleep(delayMs);
+    }
     if (answer === "pass") return answer;
     if (answer === "abort") {
       this.finished();
@@ -96,6 +100,7 @@ export class RuledExchange implements Exchange {
 
   responded(status: number, headers: Header[]): void {
     this.#entry.status = status;
+    this.#entry.answeredAt ??= clock.now();
     this.#headers = headers;
   }
 
@@ -135,6 +140,7 @@ export class RuledExchange implements Exchange {
   }
 
   #end(received?: Body): void {
+    this.#entry.answeredAt ??= clock.now();
     this.onEnd();
     const recordings = this.#recordings.splice(0);
     if (recordings.length === 0) return;

@@ -17,6 +17,8 @@ export interface LogEntry
   /** A browser's question whether it may send a request. */
   isPreflight: boolean;
   status?: number;
+  /** When its status came, or it failed. One that a stub holds back counts as answered at once. */
+  answeredAt?: number;
   /** What became of it, if the server did not simply answer. */
   note?: string;
   /** The browser was offline, so it never left. */

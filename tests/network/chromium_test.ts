@@ -6,6 +6,8 @@ import { checkExamples, echoSocket, heldStream, startBackEnd } from "./shop.ts";
 
 const script = (code) => () =>
   new Response(code, { headers: { "content-type": "text/javascript" } });
+const slowFailure = () =>
+  new Promise((done) => setTimeout(() => done(new Response("", { status: 502 })), 1500));
 const WORKER = `
   addEventListener("activate", (event) => event.waitUntil(clients.claim()));
   addEventListener("fetch", (event) => {
@@ -24,7 +26,12 @@ Deno.test("a browser's requests", async (t) => {
   await checkExamples(t, box, (origin) => `${origin}/`, flags);
 
   const stream = heldStream();
-  const routes = { "/worker.js": script(WORKER), "/stream": stream.route, "/socket": echoSocket };
+  const routes = {
+    "/worker.js": script(WORKER),
+    "/stream": stream.route,
+    "/socket": echoSocket,
+    "/slow": slowFailure,
+  };
   await using server = startBackEnd(routes);
   await using other = startBackEnd();
   await browser.goto(server.origin);
@@ -55,6 +62,20 @@ Deno.test("a browser's requests", async (t) => {
     assert.equal(await fetched(`${other.origin}/a`, init), "599 ");
     assert.deepEqual(other.seen, []);
     await network("expect", `${other.origin}/a`, "--body-contains", "é=1", "--count", 1);
+  });
+
+  await t.step("a count waits for the reply, on which an app may send again", async () => {
+    await network("clear");
+    await browser.evaluate(`void fetch("/slow").then(() => fetch("/slow"))`);
+    const reply = await box.mauto("network", "expect", "**/slow", "--count", 1, ...flags);
+    assert.match(reply.error.message, /2 were sent/);
+  });
+
+  await t.step("a count does not wait for a reply that a stub delays", async () => {
+    await network("stub", "**/held", "--delay-ms", 4500, "--status", 204, "--times", 1);
+    await browser.evaluate(`void fetch("/held").then(() => self.isAnswered = true)`);
+    await network("expect", "**/held", "--count", 1);
+    assert.equal(await browser.evaluate("!!self.isAnswered"), false);
   });
 
   await t.step("streams and WebSockets pass, and the log has a passed body", async () => {

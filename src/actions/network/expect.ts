@@ -73,7 +73,14 @@ function describe({ glob, method, bodyContains, count }: ExpectedRequest): strin
   return `${what} to ${glob.source}${bodyContains ? ` with ${quoted(bodyContains)}` : ""}`;
 }
 
-/** A count holds only when no further request is likely: an app that sends twice does so at once. */
+/** An app that sends twice does so at once, or on the reply, as after a failure. */
+function countStandsAt(found: LogEntry[], actedAt: number): number {
+  const replies = found.map(({ at, answeredAt = Infinity }) =>
+    Math.min(answeredAt, at + TIMEOUTS.responseMs)
+  );
+  return Math.max(actedAt, ...replies) + TIMEOUTS.quietMs;
+}
+
 async function waitFor({ device }: ActionContext, { watch }: Listening, search: Search) {
   const { glob, count, timeoutMs } = search.expected;
   const actedAt = lastAction(device).at;
@@ -85,7 +92,7 @@ async function waitFor({ device }: ActionContext, { watch }: Listening, search: 
     const now = clock.now();
     if (found.length > (count ?? 0)) return;
     const isMet = found.length > 0 && found.length === count;
-    const until = isMet ? Math.max(actedAt, found.at(-1)!.at) + TIMEOUTS.quietMs : deadline;
+    const until = isMet ? countStandsAt(found, actedAt) : deadline;
     const isOpen = search.undecided && search.undecided.at <= until;
     if (!isOpen && (now >= until || (glob.namesHost && watch.refusal(glob, "")))) return;
     await device.sleep(Math.min(TIMEOUTS.requestPollMs, isOpen ? Infinity : until - now));
