@@ -40,6 +40,7 @@ async function perform(call: ToolCall, { path }: Recording, context: DeviceConte
     result,
     options: { variables: {} },
     worker: 0,
+    earlier: [],
     results: [],
     warningsOf: ({ warnings }) => warnings,
     outputDir: join(sessionFile(workspace), "recording"),

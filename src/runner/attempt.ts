@@ -25,7 +25,6 @@ export interface AttemptOptions {
   video?: VideoMode;
   /** The attempts before this one, with `--retries`. */
   earlier?: TestResult[];
-  failOnFlaky?: boolean;
   /** From `--on-failure`. */
   onFailure?: FailureHook;
   /** It runs because another test has failed, whose verdict is the one that counts. */

@@ -67,7 +67,7 @@ export class AttemptHost implements StepHost {
   }
 
   testRun(report = this.report, onTarget?: ActionContext["onTarget"]): TestRun {
-    const { context, options, outputDir, worker } = this.attempt;
+    const { context, options, outputDir, worker, earlier = [] } = this.attempt;
     const [{ profile }, sites] = [this.test, this.sites];
     const device = () => this.device ?? noDevice();
     let session: DeviceSession | undefined;
@@ -76,6 +76,7 @@ export class AttemptHost implements StepHost {
       options,
       outputDir,
       worker,
+      earlier,
       results: this.steps.results,
       warningsOf: (step) => [step, ...this.includedBy(step)].flatMap(doubtsOf),
       get device(): Device {
@@ -170,6 +171,8 @@ export class AttemptHost implements StepHost {
     } catch (error) {
       const failure: Failure = toFailure(await blameCrash(device, error, this.test.app));
       if (!isOutOfReach(failure.code) && !this.signal.aborted) {
+        // The step has then failed on the blank page of a new browser.
+        this.devices.throwIfEnded();
         await this.evidence.keep(device, result, failure);
         await this.devices.keepEveryScreen(result, this.screenshots);
       }

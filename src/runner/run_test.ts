@@ -120,7 +120,7 @@ class TestAttempt {
     const problem = testProblem(steps.problems, ofSetUp);
     const isSkipped = !problem && !steps.hasTested;
     Object.assign(result, { problem, status: isSkipped ? "skipped" : testStatusOf(problem) });
-    const { outer, options, isHook, earlier = [], failOnFlaky } = this.attempt;
+    const { outer, options, isHook, earlier = [] } = this.attempt;
     // The outer test has the warnings of all the files.
     const flaws = this.test.warnings.filter(({ strict }) => strict && !outer);
     const sites = (outer || isHook ? [] : [...this.#host.sites])
@@ -135,7 +135,7 @@ class TestAttempt {
     );
     if (isSkipped) result.warnings.push(ALL_SKIPPED);
     if (options.strict) failOnWarning(result);
-    if (failOnFlaky) failIfFlaky(result, earlier);
+    if (options.failOnFlaky) failIfFlaky(result, earlier);
   }
 
   /** Gives the test if it was begun. */

@@ -66,7 +66,6 @@ export interface Suite {
   retries?: number;
   /** No test starts after one has failed for good. */
   failFast?: boolean;
-  failOnFlaky?: boolean;
   /** Every test runs on every device. */
   onEach?: boolean;
   /** Keep the given order, though longest first would finish sooner. */
@@ -221,14 +220,14 @@ class SuiteRun {
 
   async #attempt(job: Job, worker: Worker | RoleWorkers | undefined, index = 0): Promise<void> {
     const { context, store } = this;
-    const { evidence, video, onFailure, failOnFlaky, events, retries = 0 } = this.suite;
+    const { evidence, video, onFailure, events, retries = 0 } = this.suite;
     const { test, repeat } = job;
     const options = { ...this.suite.options, ...test.resumesStrict && { strict: true } };
     const secrets = test.secrets ?? context.host.secrets.forTest();
     secrets.takeOver(test.path);
     const earlier = job.result
       ? [...job.result.earlier ?? [], { ...job.result, earlier: undefined }]
-      : [];
+      : test.resumesAfter ?? [];
     const folder = `${job.number}-${fileNameFor(test.name)}${
       earlier.length ? `-try${earlier.length + 1}` : ""
     }`;
@@ -240,7 +239,6 @@ class SuiteRun {
       video,
       onFailure,
       earlier,
-      failOnFlaky,
       worker: index,
       outputDir: join(store.folder, folder),
       onStep: (step: StepResult) => events?.stepFinished?.(step, test, worker?.id),

@@ -17,6 +17,7 @@ export interface RunOptions {
   /** From `-e KEY=VALUE`. */
   variables: Record<string, string>;
   strict?: boolean;
+  failOnFlaky?: boolean;
   /** Renew reference screenshots and baselines. */
   updateReferences?: boolean;
   /** The default wait for an element, in place of the format's own. */
@@ -102,6 +103,8 @@ export interface Test {
   resumesOn?: string;
   /** That run was strict. */
   resumesStrict?: boolean;
+  /** That run was a retry, after these attempts. */
+  resumesAfter?: TestResult[];
   /** New steps, with new state, for each attempt on each device. It sends nothing. */
   prepare(run: TestRun): PreparedTest | Promise<PreparedTest>;
 }
@@ -134,6 +137,8 @@ export interface TestRun {
   outputDir: string;
   /** Which of the suite's devices this is, from 0. */
   worker: number;
+  /** The attempts before this one, with `--retries`. */
+  earlier: TestResult[];
   /** The results so far, in order. */
   results: readonly StepResult[];
   /** A step's warnings, with those of the steps of a test that it included. */

@@ -103,6 +103,28 @@ Deno.test("a test whose browser dies between two steps goes no further", async (
   }
 });
 
+Deno.test("a retry after a browser died during a check warns of the taps that it repeats", async () => {
+  await using box = await sandbox();
+  let payments = 0;
+  const kill = async () => Deno.kill(await browserIn(box), "SIGKILL");
+  await using site = servePages({
+    "/": () =>
+      page(`<button onclick="fetch('/pay').then((it) => it.text())
+        .then((text) => out.textContent = text)">Pay</button><p id=out></p>`),
+    "/pay"() {
+      if (++payments > 1) return "Paid";
+      setTimeout(kill, 600);
+      return "Queued";
+    },
+  });
+  const steps = [{ launch: site.url() }, { tap: "Pay" }, { see: "Paid" }];
+  const flow = await writeTest(box, "maestro", "dies", steps, { app: site.url() });
+  const flags = ["--device", "chromium", "--retries", "1", "--timeout-ms", "2500"];
+  const { stdout } = await box.call(["run", flow, ...flags]);
+  assert.equal(payments, 2);
+  assert.match(stdout, /the app may have received these twice/);
+});
+
 Deno.test("no browser or profile is left when the owner is killed", async () => {
   await using box = await sandbox();
   const provider = import.meta.resolve("../../src/drivers/chromium/provider.ts");

@@ -64,6 +64,28 @@ Deno.test("a paused scenario goes on from no screen but its own", async (t) => {
     assert.deepEqual(phone.touches.map(({ id }) => id), ["delete"]);
   });
 
+  await t.step("a retry that pauses again is still flaky when it passes", async () => {
+    const file = await pausing("flaky");
+    await run(file);
+    await judge(file, false);
+    const { hint } = await run(file, "--resume", "--retries", 1, "--fail-on-flaky");
+    assert.match(hint, /--resume .*--fail-on-flaky/);
+    await judge(file, true);
+    const reply = await run(file, "--resume", "--fail-on-flaky", "--html", "flaky.html");
+    assert.match(reply.error.message, /It is flaky: it passed on attempt 2/);
+  });
+
+  await t.step("a plan keeps the judgement of one that had changed nothing", async () => {
+    const inner = await pausing("looking");
+    const plan = await writeTest(box, "plan", "around", [{ mauto: `run ${inner}` }]);
+    assert.equal((await run(plan)).exit, 7);
+    // After an edit it starts over, and asks again.
+    await box.write(inner, { ...JSON.parse(await box.read(inner)), name: "Edited" });
+    assert.match((await run(plan, "--resume")).error.message, /It has loaded|looks/);
+    await judge(inner, true);
+    assert.equal((await run(plan, "--resume")).exit, 0);
+  });
+
   await t.step("an included one goes on only with the plan that includes it", async () => {
     const inner = await pausing("inner", [DELETE, DELETE]);
     const plan = await writeTest(box, "plan", "outer", [{ mauto: `run ${inner}` }]);

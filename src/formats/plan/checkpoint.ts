@@ -18,6 +18,8 @@ export interface PlanCheckpoint extends Checkpoint {
   outcomes: StepOutcome[];
   /** The changes of the current step that have left, or may have. */
   sent: (keyof Changes)[];
+  /** The current step runs a scenario, which waits for its agent. */
+  includedWaits?: boolean;
   /** The operation in which the last of them left. */
   operationId?: string;
   /** By a step's place: digests by which what it found can be known again on a screen. */

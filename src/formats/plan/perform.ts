@@ -2,7 +2,7 @@
 import { readSoon } from "../../actions/poll.ts";
 import { finderFor } from "../../actions/selector.ts";
 import type { Changes } from "../../core/driver.ts";
-import { Failure } from "../../core/failure.ts";
+import { Failure, hasCode, toFailure } from "../../core/failure.ts";
 import { fileNameFor, join } from "../../core/path.ts";
 import type { StepArgs, StepVerb } from "../../runner/context.ts";
 import type { StepRun } from "../../runner/test.ts";
@@ -73,22 +73,32 @@ async function expectAgain({ context, session }: StepRun, args: StepArgs): Promi
   }
 }
 
-/** Once it has sent something, it goes on if it is paused, and otherwise stays failed. */
+/** It goes on if it is paused. Otherwise it starts over, unless it has sent something. */
 async function runIncluded(
-  { include, args }: IncludeStep,
+  step: IncludeStep,
   run: StepRun,
   checkpoint: PlanCheckpoint,
 ): Promise<StepOutcome> {
-  const resume = checkpoint.sent.length > 0;
+  const resume = checkpoint.sent.length > 0 || checkpoint.includedWaits === true;
+  checkpoint.includedWaits = undefined;
   const beforeChange = async (name: keyof Changes) => {
     if (checkpoint.sent.length > 0) return;
     const operationId = `plan-${checkpoint.nonce}-${checkpoint.outcomes.length}`;
     Object.assign(checkpoint, { operationId, sent: [name] });
     await planCheckpoints(run.context.workspace).save(checkpoint);
   };
-  const { env } = await new Findings(run.device, checkpoint).fill(args);
-  await include.run(run, env as string[], { resume, beforeChange });
-  return "VERIFIED";
+  const { env } = await new Findings(run.device, checkpoint).fill(step.args);
+  try {
+    await step.include.run(run, env as string[], { resume, beforeChange });
+    return "VERIFIED";
+  } catch (error) {
+    const isPauseLost = resume && hasCode(error, "WORKFLOW_NOT_FOUND", "WORKFLOW_PLAN_MISMATCH");
+    if (isPauseLost && checkpoint.sent.length === 0) {
+      return await runIncluded(step, run, checkpoint);
+    }
+    if (toFailure(error).kind === "incomplete") checkpoint.includedWaits = true;
+    throw error;
+  }
 }
 
 /** The arguments that depend on the run. A command line says all of its own. */

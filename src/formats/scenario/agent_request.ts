@@ -30,6 +30,7 @@ export function resumeCommand({ file, options, variables, context }: Replay, run
   const flags = [
     ...["--resume", "--device", run.device.info.id],
     ...options.strict ? ["--strict"] : [],
+    ...options.failOnFlaky ? ["--fail-on-flaky"] : [],
     ...options.updateReferences ? ["--update-references"] : [],
     ...options.baseUrl ? ["--base-url", options.baseUrl] : [],
     ...options.timeoutMs ? ["--timeout-ms", String(options.timeoutMs)] : [],

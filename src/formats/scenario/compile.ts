@@ -48,6 +48,7 @@ export const compileScenario: Compiler = async (source, context, options) => {
     address: [scenario.app_package, ...opened].find((it) => webAddress(it) && !hasVariable(it)),
     resumesOn: paused?.device,
     resumesStrict: paused?.strict,
+    resumesAfter: paused?.earlier,
     async prepare(run) {
       const fault = findings.find(({ fatal }) => fatal);
       if (fault) {

@@ -3,6 +3,7 @@ import { sha256 } from "../../core/bytes.ts";
 import { Failure } from "../../core/failure.ts";
 import { jsonObjectIn } from "../../parsing/json.ts";
 import { type Checkpoint, Checkpoints, nothingWaits } from "../../runner/checkpoints.ts";
+import type { TestResult } from "../../runner/result.ts";
 import type { Step } from "../../runner/test.ts";
 import { removeIfPresent, textIfPresent, writeJson } from "../../workspace/files.ts";
 import { sessionFile, type Workspace } from "../../workspace/locate.ts";
@@ -18,6 +19,8 @@ export interface Paused extends Checkpoint {
   follows?: boolean;
   /** The steps and assertions before the one that it stopped at, in order. */
   done: NonNullable<Step["done"]>[];
+  /** The attempts before it, if it is a retry. */
+  earlier?: TestResult[];
   /** The assertion that it stopped at, if it was one. */
   assertion?: string;
   /** The step that it stopped at, if that had begun to run another test. */

@@ -233,6 +233,7 @@ function pausedAt(
     runId,
     app,
     done,
+    earlier: run.earlier,
     durationMs: test.durationMs + (paused?.durationMs ?? 0),
     assertion: entries[at].assertion?.id,
     insideStep: entries[at].result.data?.included ? entries[at].step?.id : undefined,
