@@ -1,5 +1,6 @@
 /** When the picture is taken that is compared with a baseline, or becomes one. */
 import { clock, sleep } from "../core/clock.ts";
+import { intersect, type Rect } from "../core/geometry.ts";
 import type { Screen } from "../core/screen.ts";
 import { toastOf } from "../screen/toast.ts";
 import type { ActionContext } from "./context.ts";
@@ -13,12 +14,14 @@ import { TIMEOUTS } from "./timeouts.ts";
 
 export interface Picture extends Capture {
   screen?: Screen;
+  /** What it was cropped to. */
+  area?: Rect;
 }
 
 async function takePicture(context: ActionContext, view: View): Promise<Picture> {
   const { device } = context;
   const { screen, area } = await viewOf(context, view);
-  return { ...await captureOf(device, await device.ask("screenshot"), screen, area), screen };
+  return { ...await captureOf(device, await device.ask("screenshot"), screen, area), screen, area };
 }
 
 /** The texts of its toasts, and the other words that it shows. */
@@ -31,28 +34,39 @@ function textsIn(screen: Screen | undefined): { toasts: Set<string>; words: Set<
   };
 }
 
+function toastsInPicture({ screen, area }: Picture): Set<string> {
+  const toasts = screen?.nodes.filter((it) => toastOf(it) && (!area || intersect(it.bounds, area)));
+  return new Set(toasts?.map(({ text }) => text));
+}
+
 /**
- * The screen once the last action's spinner or request has ended. The first picture stands if that
- * would wait out a toast, which is then the app's answer, or the element to crop on.
+ * The screen once the last action's spinner or request has ended. The first picture stands if it
+ * shows a toast that times out meanwhile, since that toast was the app's answer.
  */
 export async function pictureOfAnswer(context: ActionContext, view: View): Promise<Picture> {
   const first = await takePicture(context, view);
   if (!first.screen || !isLoading(context, first.screen)) return first;
-  const { toasts } = textsIn(first.screen);
+  const toasts = toastsInPicture(first);
   let previous = first.screen;
   let hasToastTimedOut = false;
   function busy(screen: Screen): boolean {
     if (!isLoading(context, screen)) return false;
     const gone = textsIn(previous).toasts.difference(textsIn(screen).toasts);
-    // One that tells of the work goes as a request ends.
+    // A toast that goes just as a request ends has told of that request, and has not timed out.
     hasToastTimedOut ||= screen.pending === previous.pending && !gone.isDisjointFrom(toasts);
     previous = screen;
     return !hasToastTimedOut;
   }
   const wait = { timeoutMs: TIMEOUTS.loadingMs, busy };
   const { screen } = await ifReadable(waitForSettle(context.device, wait)) ?? {};
-  const hasCropGone = screen && view.cropOn && !("found" in view.cropOn.find(screen));
-  return hasToastTimedOut || hasCropGone ? first : await takePicture(context, view);
+  if (hasToastTimedOut) return first;
+  const { cropOn } = view;
+  if (!screen || !cropOn || "found" in cropOn.find(screen)) return await takePicture(context, view);
+  // A test may picture what shows during the work, and an app may take back a result that failed.
+  if (toasts.size === 0) {
+    context.report.warnings.push(`${cropOn.name} was pictured, and went when the app answered`);
+  }
+  return first;
 }
 
 /**

@@ -62,6 +62,21 @@ Deno.test("a picture is of the app's answer", async (t) => {
     assertVerdict(await run(`${timedToast("remove()")}; ${slowRequest}`), "pass");
   });
 
+  await t.step("a crop is of the answer too", async () => {
+    const cropped = (script, ...flags) => {
+      pages["/"] = saving(`card.id = 'order'; ${script}`);
+      const shot = { assertScreenshot: { path: "card", cropOn: { id: "order" } } };
+      return lab.run("maestro", site.url("/"), [{ tap: "Save" }, { maestro: shot }], { flags });
+    };
+    assertVerdict(await cropped("", "--update-references"), "pass");
+    assertVerdict(await cropped(afterReply("order.remove()")), "warn");
+    const beside = `${timedToast("remove()")}; toast.style.top = '90%'`;
+    assertVerdict(
+      await cropped(`${beside}; ${afterReply("order.style.background = 'red'")}`),
+      "TEST_FAILED",
+    );
+  });
+
   await t.step("a picture that is compared with itself is a warning", async () => {
     const steps = [{ maestro: { takeScreenshot: "now" } }, {
       maestro: { assertScreenshot: "now" },
