@@ -29,6 +29,7 @@ import { noteConfirmed, noteExpectedToasts, PassingText } from "./passing_text.t
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
 import { stillReacting } from "./reaction.ts";
 import { type InSight, SightCheck } from "./sight.ts";
+import { forgetWaitedReads, noteWaitedRead, waitedOutToast } from "./waited_reads.ts";
 
 export interface Holds {
   /** The elements that it rests on. */
@@ -61,6 +62,8 @@ export interface Expect {
   timeoutMs?: number;
   /** For an absence: the test says that it does not show, and not that it will go. */
   neverShows?: boolean;
+  /** No branch or action rests on it, so a toast that an earlier check has waited out counts. */
+  onlyChecks?: boolean;
 }
 
 export interface ExpectResult {
@@ -113,6 +116,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
   const passing = action.neverShows && before && !condition.live
     ? new PassingText(context, condition, showedOn)
     : undefined;
+  await passing?.noteWaitedReads();
 
   return await poll(
     device,
@@ -126,16 +130,20 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         passing?.noteShown(screen);
         const covered = sight.earlierMatch();
         if (covered) return covered;
+        const toast = action.onlyChecks && await matchOfWaitedToast(context, condition, screen);
+        if (toast) return { found: toast };
+        forgetWaitedReads(device);
         return await condition.giveUp?.(screen) ? { ...seen, final: true } : seen;
       }
+      noteWaitedRead(context, screen);
       const found = { screen, nodes: seen.found };
       if (!seen.absence) {
         const { weak, provisional } = seen;
         // Typing has its effect in the field at once, and on a list only after a debounce.
         const oldResults = mayBeStale ? searchResults(device, screen, seen.found) : [];
         const mayBeFiltered = oldResults.length > 0;
-        const awaitsTyping = mayBeFiltered || (mayBeStale && seen.isInitial);
-        const finding = awaitsTyping ? "before_typing" : provisional ? "provisional" : "match";
+        const isLeftOver = mayBeFiltered || (mayBeStale && seen.isInitial);
+        const finding = isLeftOver ? "left_over" : provisional ? "provisional" : "match";
         const result = (mayBeStale || weak || provisional) &&
             stillReacting(context, screen, finding) ||
           await sight.confirm(found);
@@ -178,6 +186,21 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       return { found };
     },
   );
+}
+
+async function matchOfWaitedToast(
+  context: ActionContext,
+  condition: Condition,
+  now: Screen,
+): Promise<ExpectResult | undefined> {
+  const screen = !condition.live && await waitedOutToast(context.device, condition, now);
+  // It is asked once more, since a condition may keep its latest verdict.
+  const seen = screen && await condition.check(screen);
+  if (!seen || !("found" in seen)) return;
+  const match = { screen, nodes: seen.found };
+  warnOfPresence(context, match, condition.words);
+  noteConfirmed(context.device, seen.found);
+  return match;
 }
 
 /** Android lists nothing of the window under a dialog, so all that was there seems to have gone. */

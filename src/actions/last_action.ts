@@ -45,6 +45,8 @@ export interface LastAction {
   confirmed?: Set<string>;
   /** The keys of the toasts that checks have found, for as long as those show. */
   expectedToasts?: string[];
+  /** What showed during the waits that the test did not ask for. */
+  waitedReads?: { screen: Screen; at: number }[];
   /** Looks at each later read. */
   review?(screen: Screen): void;
   /** The same for a field that was typed into. A tap, or closing the keyboard, hands it on. */

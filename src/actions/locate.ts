@@ -74,7 +74,7 @@ export async function locate(
       ? wasThere || screen.platform === "chromium"
       : wasThere && !typed;
     const reacting =
-      mayBeStale && stillReacting(context, screen, searchResult ? "before_typing" : "match") ||
+      mayBeStale && stillReacting(context, screen, searchResult ? "left_over" : "match") ||
       !wasThere && verb === "tap" && awaitSuggestion(context, element);
     if (reacting) return reacting;
     if (screen.mayBeFlinging) {

@@ -3,10 +3,11 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { loadersOf, trailingTexts } from "../screen/loading.ts";
 import { nameOf, quote } from "../screen/text.ts";
-import { toastKeyOf, toastOf } from "../screen/toast.ts";
+import { showsOtherToast, toastKeyOf, toastOf } from "../screen/toast.ts";
 import { whyUnproven } from "../screen/tree.ts";
 import { holdsWords, mentions } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
+import type { Condition } from "./expect.ts";
 import { lastAction } from "./last_action.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
@@ -32,12 +33,6 @@ function toastSaying(screen: Screen, words: string): string | undefined {
   if (nodes.length > 0 && nodes.every(toastOf)) return toastKeyOf(screen, nodes.at(-1)!);
 }
 
-/** By its text too, since a toast may turn into the next one. */
-function showsOtherToast(screen: Screen, earlier: Screen): boolean {
-  const known = new Set(earlier.nodes.map(toastOf));
-  return screen.nodes.map(toastOf).some((toast) => toast && !known.has(toast));
-}
-
 /** The reads in which a toast showed the words while the app was at work. */
 interface ToastAtWork {
   times: number[];
@@ -56,27 +51,34 @@ export class PassingText {
   /** `showedOn` is the screen before the last action, if that had the words too. */
   constructor(
     readonly context: ActionContext,
-    readonly condition: { words?: string },
+    readonly condition: Condition,
     readonly showedOn?: Screen,
   ) {}
 
-  noteAbsent(screen: Screen): void {
+  /** So that the verdict is the same whether or not another check has come first. */
+  async noteWaitedReads(): Promise<void> {
+    for (const { screen, at } of lastAction(this.context.device).waitedReads ?? []) {
+      if ("found" in await this.condition.check(screen, true)) this.noteAbsent(screen, at);
+      else this.noteShown(screen, at);
+    }
+  }
+
+  noteAbsent(screen: Screen, at = this.context.device.timeOf(screen)): void {
     const { device } = this.context;
     const toast = this.#atWork;
-    if (toast && this.#timedOut(toast, screen)) this.#times.push(...toast.times);
+    if (toast && this.#timedOut(toast, screen, at)) this.#times.push(...toast.times);
     this.#atWork = undefined;
     this.#wasAway ||= !toast && this.#times.length === 0 &&
-      device.timeOf(screen) - lastAction(device).at > TIMEOUTS.clearingMs;
+      at - lastAction(device).at > TIMEOUTS.clearingMs;
   }
 
   /** While the app is busy, the words may be what says so. */
-  noteShown(screen: Screen): void {
-    const { context: { device }, condition: { words = "" } } = this;
+  noteShown(screen: Screen, at = this.context.device.timeOf(screen)): void {
+    const { words = "" } = this.condition;
     // A check also fails to hold on a screen that proves nothing.
     if (whyUnproven(screen) && !screen.nodes.some((it) => mentions(nameOf(it), words))) return;
     const toast = words ? toastSaying(screen, words) : undefined;
     if (this.#isMeantToGo(toast, words)) return;
-    const at = device.timeOf(screen);
     const signs = this.#signsOfWork(screen);
     if (!signs) this.#times.push(at);
     else if (toast) {
@@ -99,9 +101,9 @@ export class PassingText {
   }
 
   /** A toast that tells of the work fades out as a part of that ends, or gives way to another. */
-  #timedOut({ first, work }: ToastAtWork, screen: Screen): boolean {
+  #timedOut({ first, work }: ToastAtWork, screen: Screen, at: number): boolean {
     return this.#signsOfWork(screen) === work.signs && !showsOtherToast(screen, first) &&
-      this.context.device.timeOf(screen) - work.since > TIMEOUTS.fadeMs;
+      at - work.since > TIMEOUTS.fadeMs;
   }
 
   /** In words, which change as a part of the work ends. Undefined if the app is idle. */

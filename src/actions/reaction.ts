@@ -23,10 +23,10 @@ import { TIMEOUTS } from "./timeouts.ts";
  * What a check has found, which decides how much of the app's reaction it waits for.
  * - `match`: a spinner, a request, and the screen's coming to rest.
  * - `provisional`: a match that may hold only while the app works. Weaker signs of work too.
- * - `before_typing`: a provisional match that may be left from before the typing. A debounce too.
+ * - `left_over`: a provisional match that held before the action too. After typing, a debounce too.
  * - `absence`: all that an error may follow, which may be the action's first effect.
  */
-export type Finding = "match" | "provisional" | "before_typing" | "absence";
+export type Finding = "match" | "provisional" | "left_over" | "absence";
 
 /** Why this screen may not yet show all that the last action brings. Each reason ends in time. */
 export function stillReacting(
@@ -38,7 +38,7 @@ export function stillReacting(
   if (working) return working;
   const reason = finding === "absence"
     ? whyErrorMayFollow(context, screen)
-    : finding === "before_typing" && whySearchMayFollow(context.device, screen);
+    : finding === "left_over" && whySearchMayFollow(context.device, screen);
   return reason ? couldNotTell(reason) : stillMoving(context.device, screen);
 }
 

@@ -9,6 +9,7 @@ import { lastAction, noticeLateEffect } from "./last_action.ts";
 import { ifReadable, poll, type PollResult, readSoon } from "./poll.ts";
 import { unfinishedWork } from "./reaction.ts";
 import { TIMEOUTS } from "./timeouts.ts";
+import { noteWaitedRead } from "./waited_reads.ts";
 
 export interface SettleOptions {
   timeoutMs: number;
@@ -63,7 +64,10 @@ export function settle(context: ActionContext, { loaded }: Settle = {}): Promise
   const { device, profile } = context;
   const last = lastAction(device);
   const seen = device.state.get(motion);
-  const busy = (screen: Screen) => isLoading(context, screen);
+  function busy(screen: Screen): boolean {
+    noteWaitedRead(context, screen);
+    return isLoading(context, screen);
+  }
   return device.trace.time("verify", async () => {
     let screen = await readSoon(device);
     noticeLateEffect(device, screen);

@@ -39,11 +39,10 @@ export interface WrittenAssertion extends Selector {
   wait_ms?: number;
 }
 
-export interface DecideOptions extends Timeouts, Sought {
+export interface DecideOptions extends Timeouts, Sought, Pick<Expect, "neverShows" | "onlyChecks"> {
   goal: string;
   /** The check asks the device, and so cannot be put to an earlier screen. */
   live?: boolean;
-  neverShows?: Expect["neverShows"];
   /** For the recorder. */
   written?: WrittenAssertion;
 }
@@ -127,8 +126,8 @@ export async function decide(
 ): Promise<Decision> {
   const condition = new AssertionCondition(session.options, check, options);
   try {
-    const { timeoutMs, neverShows } = options;
-    await session.perform({ kind: "expect", condition, timeoutMs, neverShows });
+    const { timeoutMs, neverShows, onlyChecks } = options;
+    await session.perform({ kind: "expect", condition, timeoutMs, neverShows, onlyChecks });
     return condition.latest!;
   } catch (error) {
     const { latest } = condition;

@@ -44,7 +44,7 @@ export interface Verdict {
   negative?: boolean;
   /** It may hold only until the app has finished, as for the placeholder "Calculating…". */
   provisional?: boolean;
-  /** The same, if it held before the last action too. */
+  /** A state that a form starts in. It is provisional if it held before the last action too. */
   isInitial?: boolean;
   /** What an undecided one lacks. */
   wants?: "binding" | "choice" | "judgement" | "tree";

@@ -25,6 +25,12 @@ export function showsToast(screen: Screen, key: string): boolean {
   return screen.nodes.some((node) => toastOf(node) && toastKeyOf(screen, node) === key);
 }
 
+/** By its text too, since a toast may turn into the next one. */
+export function showsOtherToast(screen: Screen, earlier: Screen): boolean {
+  const known = new Set(earlier.nodes.map(toastOf));
+  return screen.nodes.map(toastOf).some((toast) => toast && !known.has(toast));
+}
+
 function isSnackbarText({ id }: ScreenNode): boolean {
   return shortId(id) === "snackbar_text";
 }

@@ -46,6 +46,54 @@ function refusing({ reloads = false } = {}) {
   };
 }
 
+/** Save brings a spinner for 3.5 s, and each of the texts as a snackbar for 1.7 s in its turn. */
+function announcing(...texts) {
+  return (phone) => {
+    const clock = stopwatch();
+    return () => {
+      const text = texts[Math.floor(clock.ms / 1700)];
+      return [
+        { text: `Edits ${"|".repeat(phone.touches.length)}` },
+        button("save", "Save", clock.start),
+        ...clock.ms >= 0 && clock.ms < 3500 ? [{ kind: "spinner" }] : [],
+        ...text ? [{ id: "snackbar_text", text, at: [0, 1800, 1080, 150] }] : [],
+      ];
+    };
+  };
+}
+
+const AFTER_A_WAIT = [{ tap: "Save" }, { absent: "Offline" }];
+
+Deno.test("a toast that one check has waited out counts for the next", (t) =>
+  checkSituations(t, {
+    "it is the result": {
+      app: announcing("Stored"),
+      formats: ["plan", "scenario", "maestro", "argent"],
+      steps: [...AFTER_A_WAIT, { see: "Stored" }],
+      verdict: "pass",
+    },
+    "another has taken it back": {
+      app: announcing("Stored", "Refused"),
+      formats: ["plan", "scenario", "maestro", "argent"],
+      steps: [...AFTER_A_WAIT, { see: "Stored" }],
+      verdict: { all: "NODE_NOT_FOUND", scenario: "VERIFY_TIMEOUT" },
+    },
+    "it is an error": {
+      app: announcing("Refused"),
+      formats: ["maestro"],
+      steps: [...AFTER_A_WAIT, { absent: "Refused" }],
+      verdict: "warn",
+    },
+    "no branch is taken for it": {
+      app: announcing("Undo"),
+      formats: ["maestro"],
+      steps: [...AFTER_A_WAIT, {
+        maestro: { runFlow: { when: { visible: "Undo" }, commands: [{ tapOn: "Undo" }] } },
+      }],
+      verdict: "pass",
+    },
+  }));
+
 Deno.test("a toast counts only for the action that brought it", (t) =>
   checkSituations(t, {
     "a snackbar that was seen gains a word": {

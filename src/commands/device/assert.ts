@@ -117,7 +117,11 @@ export const assert: Verb = defineVerb({
     // A ref may be of an element that the last action brought, so no earlier read can be asked.
     const live = !needsOnlyTree(type) || args.ref !== undefined;
     const how = { goal: `assert ${type}`, timeoutMs, live, ...soughtIn(claim, soughtBy(args)) };
-    const decision = await decide(session, checkOf(device, claim), { ...how, written: args });
+    const decision = await decide(session, checkOf(device, claim), {
+      ...how,
+      onlyChecks: true,
+      written: args,
+    });
     device.state.get(lastAssertState).screen = decision.screen;
 
     const { pass, message } = decision;

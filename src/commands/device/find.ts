@@ -104,7 +104,8 @@ export const wait: Verb = defineVerb({
       );
     }
     const timeoutMs = askedMs ?? WAIT_MS;
-    const { screen, nodes } = await session.perform({ kind: "expect", condition, timeoutMs })
+    const action = { kind: "expect", condition, timeoutMs, onlyChecks: true } as const;
+    const { screen, nodes } = await session.perform(action)
       .catch((error) => {
         if (!hasCode(error, "NODE_NOT_FOUND", "VERIFY_TIMEOUT")) throw error;
         const reason = error.message.slice(`Cannot ${condition.goal}: `.length);

@@ -95,7 +95,7 @@ export function conditionOf(
 /** A screen that shows nothing makes a condition neither true nor false. */
 async function isVisible(run: FlowRun, selector: ElementSelector): Promise<boolean> {
   try {
-    await waitForVisible(run, selector, limitOf(run, { optional: true }));
+    await waitForVisible(run, selector, limitOf(run, { optional: true }), { onlyChecks: false });
     return true;
   } catch (error) {
     if (!hasCode(error, "NODE_NOT_FOUND")) throw error;

@@ -106,8 +106,9 @@ export function waitForVisible(
   run: FlowRun,
   selector: ElementSelector,
   limitMs: number,
+  { onlyChecks = true } = {},
 ): Promise<Element> {
-  return waitFor(run, selector, limitMs, "check");
+  return waitFor(run, selector, limitMs, "check", { onlyChecks });
 }
 
 /** For a command that reads the one element that the selector picks. */
@@ -124,6 +125,7 @@ async function waitFor(
   selector: ElementSelector,
   limitMs: number,
   use: Use,
+  { onlyChecks = false } = {},
 ): Promise<Element> {
   const locator = await locatorOf(run, selector);
   const presence = presenceOf(run.device, locator);
@@ -138,6 +140,7 @@ async function waitFor(
       inSight: use === "check" ? locator.findAll : undefined,
     },
     timeoutMs: timeLeft(run, limitMs),
+    onlyChecks,
   });
   const doubt = locator.doubt({ screen, node }, use);
   if (doubt) run.result.warnings.push(doubt);

@@ -129,7 +129,7 @@ export async function runAssertion(
   const judge = withProof(run.device, claim, proof, image);
   const neverShows = type === "element_not_exists";
   const how = { goal, live, neverShows, ...soughtIn(claim), ...replay.assertionTimeouts };
-  const decision = await check(context, judge, how);
+  const decision = await check(context, judge, { ...how, onlyChecks: true });
   const { pass, message, expected, actual, facts } = decision;
   run.result.message = message;
   note(run, { ...pass === false && { expected, actual }, similarity: facts?.similarity });

@@ -32,7 +32,10 @@ async function awaitVerdict(
   const goal = `${verb} ${target.subject.name}`;
   const how = { goal, words: target.subject.words, ...context.replay.timeoutsOf(step) };
   const began = clock.now();
-  const decision = await check(context, (screen) => judge(screen, target.subject), how);
+  const decision = await check(context, (screen) => judge(screen, target.subject), {
+    ...how,
+    onlyChecks: true,
+  });
   // A wait on a screen at rest may end before its time-out.
   const seconds = Math.round((clock.now() - began) / 100) / 10;
   const { name } = target.subject;

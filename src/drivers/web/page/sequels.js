@@ -1,6 +1,6 @@
 /**
  * What an input has set going that may yet change the page, and may as well come to nothing: a
- * timer, a message to a socket or a worker, the polling of a job. Only an absence waits for these.
+ * timer, a message to a socket or a worker, the polling of a job. A plain match waits for none.
  */
 /** @import { Origin } from "./causes.js" */
 /** @import { PageRequest } from "./requests.js" */

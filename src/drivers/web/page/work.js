@@ -61,7 +61,7 @@ const REACTIONS = "click keydown input change drop submit scroll popstate".split
 const rendering = new Set();
 /** By the promise or `XMLHttpRequest` that waits for it. @type {Map<unknown, Sent>} */
 const unanswered = new Map();
-/** Those that an input has let go, in the same way. @type {Map<unknown, Sent>} */
+/** Requests from before the last input, which are waited for with no warning. @type {Map<unknown, Sent>} */
 const earlierReads = new Map();
 /** @type {EventTarget | undefined} */
 let lastTarget;

@@ -54,7 +54,7 @@ export async function awaitCondition(
   play: Playback,
   condition: Condition,
   limitMs?: number,
-  { isAssert = false } = {},
+  { isAssert = false, onlyChecks = true } = {},
 ): Promise<void> {
   const { is, selector } = condition;
   const test = testOf(condition);
@@ -80,6 +80,7 @@ export async function awaitCondition(
     condition: { goal, check, inSight, ...soughtBy(selector) },
     timeoutMs,
     neverShows: isAssert && is === "hidden",
+    onlyChecks,
   });
   if (!node) return;
   run.showTarget({ screen, node });
@@ -93,7 +94,7 @@ export async function whyUnmet(
   condition: Condition,
 ): Promise<string | undefined> {
   try {
-    await awaitCondition(run, play, condition, ASSERT_MS);
+    await awaitCondition(run, play, condition, ASSERT_MS, { onlyChecks: false });
   } catch (error) {
     if (!hasCode(error, "TEST_FAILED", "NODE_NOT_FOUND")) throw error;
     return `the condition is not met (${describeCondition(condition)})`;
