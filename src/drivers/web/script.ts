@@ -2,6 +2,7 @@
 import boxes from "./page/boxes.js" with { type: "text" };
 import causes from "./page/causes.js" with { type: "text" };
 import clock from "./page/clock.js" with { type: "text" };
+import earlierWork from "./page/earlier_work.js" with { type: "text" };
 import facts from "./page/facts.js" with { type: "text" };
 import fieldEvents from "./page/field_events.js" with { type: "text" };
 import fields from "./page/fields.js" with { type: "text" };
@@ -65,7 +66,10 @@ export function installReader(): string {
 
 /** A statement for the page's own world. */
 export function followWork(): string {
-  return joined([limits, hooks, causes, requests, sequels, ports, pending, work], "followWork()");
+  return joined(
+    [limits, hooks, causes, requests, sequels, earlierWork, ports, pending, work],
+    "followWork()",
+  );
 }
 
 /** A statement for the page's own world, or for a worker. */

@@ -17,6 +17,16 @@ export function overlap(a, b) {
   };
 }
 
+/** @param {Box} a @param {Box} b */
+export function boxAround(a, b) {
+  return {
+    left: Math.min(a.left, b.left),
+    top: Math.min(a.top, b.top),
+    right: Math.max(a.right, b.right),
+    bottom: Math.max(a.bottom, b.bottom),
+  };
+}
+
 /** @param {Box} box */
 export function hasArea(box, least = 0) {
   return box.right - box.left > least && box.bottom - box.top > least;

@@ -19,6 +19,7 @@ import { onUnhook } from "./hooks.js";
  * or it tells of a failure, which may be retried.
  * @property {{ since: number, length: number }} [chain] The followed timers that have set one
  * another, up to this one, since the input of that time.
+ * @property {number} [debounce] How many timers have set one another since typing set the first.
  * @property {number} [frames] The animation frames that have asked for one another, up to this one.
  * @property {unknown} [interval] The interval whose tick it is.
  */

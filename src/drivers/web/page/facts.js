@@ -87,6 +87,13 @@ export function isToggle(element) {
     (element.type === "checkbox" || element.type === "radio");
 }
 
+/** An `object` or an `embed` may as well hold a picture or a PDF. @param {Element} element */
+function embedsPage(element) {
+  if (element instanceof HTMLEmbedElement) return element.type === "text/html";
+  return element instanceof HTMLObjectElement && !!element.contentWindow &&
+    (element.contentDocument?.contentType ?? element.type) === "text/html";
+}
+
 /** @param {Element} element */
 function roleOf(element) {
   const tag = element.localName;
@@ -94,6 +101,8 @@ function roleOf(element) {
     ? INPUT_ROLES.get(element.type) ?? "textfield"
     : isEditor(element)
     ? "textfield"
+    : embedsPage(element)
+    ? "webview"
     : TAG_ROLES.get(tag);
   if (own === "textfield") return own;
   const declared = ARIA_ROLES.get(element.getAttribute("role")?.trim().split(/\s+/)[0]);

@@ -18,14 +18,14 @@ import { later } from "./hooks.js";
 /** @typedef {WebSocket | Worker} Channel */
 
 /** A timer this long is most often the one that hides a toast. */
-const TOAST_MS = 3000;
+export const TOAST_MS = 3000;
 /**
  * An app may pause before it asks for its first data, and React holds back what a reply has brought.
  * A longer timer at those moments is for analytics.
  */
 const PAUSE_MS = 300;
 /** A debounce may be an interval, or may set its timer again. A slower or longer chain is a clock. */
-const DEBOUNCE = { ms: 1000, timers: 3 };
+export const DEBOUNCE = { ms: 1000, timers: 3 };
 /** A channel that has never spoken, and leaves a message unanswered this long, only listens. */
 const SILENCE_MS = 5000;
 

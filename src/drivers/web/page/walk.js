@@ -1,6 +1,7 @@
 /** Turns the drawn elements of this document into a tree of nodes. */
 /** @import { Box, Clips, Entry, Float, PageNode, Root, Style } from "./shapes.js" */
 import {
+  boxAround,
   boxOf,
   clipsAtTop,
   documentScrolls,
@@ -217,9 +218,15 @@ function walkElement(element, outside, walk) {
     ? contentsOf(element)
     : undefined;
   if (overflow) node.bounds = boxOf(overflow.getBoundingClientRect());
+  const wrapped = overflow || standIn
+    ? undefined
+    : takeBoxOfContent(element, node, above.clips.view);
   if (clips.flow !== clip || style.fontSize === "0px") noteClippedText(element, style, node, above);
   noteWordsOutOfView(element, node, above);
-  const kept = keep({ element, node, owner: above.owner, standIn: standIn ?? overflow }, walk);
+  const kept = keep(
+    { element, node, owner: above.owner, standIn: standIn ?? overflow ?? wrapped },
+    walk,
+  );
 
   const nodes = kept ? [node] : [];
   const words = node.hidden || isValue || !hasArea(overflow ? node.bounds : box, 1)
@@ -230,6 +237,29 @@ function walkElement(element, outside, walk) {
   if (!display.startsWith("inline") || standsApart) return { nodes, words: ` ${words} ` };
   const plain = display === "inline" && node.role === "text" && !node.clickable && words !== "";
   return { nodes, words, line: words, runs: plain ? 1 : 0 };
+}
+
+/**
+ * A modal's wrapper has no height, since all in it is fixed or floats. A test that names it means
+ * what it holds. Gives that content, if any of it shows.
+ * @param {Element} element @param {PageNode} node @param {Box} view
+ */
+function takeBoxOfContent(element, node, view) {
+  const isNamed = node.id || node.label || node.clickable || node.role === "dialog";
+  if (!isNamed || node.hidden || hasArea(node.bounds)) return;
+  const boxes = shownBoxesIn(node);
+  if (boxes.length === 0) return;
+  Object.assign(node, { bounds: boxes.reduce(boxAround), clip: view });
+  return contentsOf(element);
+}
+
+/** Of the outermost that show, but not of a clear layer with nothing in it. @type {(node: PageNode) => Box[]} */
+function shownBoxesIn({ children = [] }) {
+  return children.flatMap((child) => {
+    const [box, inner] = [overlap(child.bounds, child.clip), shownBoxesIn(child)];
+    const isDrawn = child.text || child.role !== "group" || inner.length > 0;
+    return !child.hidden && isDrawn && hasArea(box, 1) ? [box] : inner;
+  });
 }
 
 /**

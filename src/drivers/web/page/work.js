@@ -21,6 +21,13 @@ import {
   renderingMs,
   runAs,
 } from "./causes.js";
+import {
+  earlierWork,
+  endEarlierRequest,
+  keepDebounce,
+  keepEarlierRequest,
+  placeInDebounce,
+} from "./earlier_work.js";
 import { delayOf, later, on, unhook, wrap } from "./hooks.js";
 import { ANIMATED_MS } from "./limits.js";
 import { beatSince, followPending, hasOnlyOlderTimers, quietForMs } from "./pending.js";
@@ -38,8 +45,8 @@ import {
 } from "./sequels.js";
 
 /**
- * `roundOf` is the input whose job it polls.
- * @typedef {PageRequest & { cause: Cause | null, roundOf?: Cause, sentAt: number, until: number, failed?: boolean }} Sent
+ * `roundOf` is the input whose job it polls. `isDebounced` says that a debounce has sent it.
+ * @typedef {PageRequest & { cause: Cause | null, roundOf?: Cause, sentAt: number, until: number, failed?: boolean, isDebounced: boolean }} Sent
  */
 
 const LONGEST_TIMER_MS = 500;
@@ -47,11 +54,6 @@ const LONGEST_TIMER_MS = 500;
 const FRAMES = { most: 6, longestMs: 100 };
 /** How old a request of an earlier input may be, and still count as unanswered. */
 const CARRIED_MS = 5000;
-/**
- * How old one that only reads may be, and still be waited for with no warning. The page gets a moment
- * to draw its reply.
- */
-const EARLIER_READ = { longestMs: 3000, drawMs: 150 };
 /** An absence waits no longer for a redirect. The browser gets a moment to begin one that is due. */
 const REFRESH = { longestMs: 5000, graceMs: 500 };
 const INPUT_STARTS = "pointerdown keydown wheel popstate".split(" ");
@@ -61,8 +63,6 @@ const REACTIONS = "click keydown input change drop submit scroll popstate".split
 const rendering = new Set();
 /** By the promise or `XMLHttpRequest` that waits for it. @type {Map<unknown, Sent>} */
 const unanswered = new Map();
-/** Requests from before the last input, which are waited for with no warning. @type {Map<unknown, Sent>} */
-const earlierReads = new Map();
 /** @type {EventTarget | undefined} */
 let lastTarget;
 let wasKey = false;
@@ -90,12 +90,14 @@ function send(method, address, body) {
   const goesOn = !caused && lastCause.isInput && origin?.isReply &&
     (origin.cause === lastCause || origin.leadsOn);
   const roundOf = noteRequest(request, { caused, isNew }) || goesOn ? lastCause : undefined;
-  return { ...request, cause: caused ? lastCause : null, roundOf, sentAt: now(), until: Infinity };
+  const [cause, isDebounced] = [caused ? lastCause : null, !!origin?.debounce];
+  return { ...request, cause, roundOf, isDebounced, sentAt: now(), until: Infinity };
 }
 
 /** @param {unknown} waiter @param {Sent} sent */
 function awaitReply(waiter, sent) {
   if (sent.roundOf === lastCause) sequels.set(waiter, `${sent.name} is being polled`);
+  if (sent.cause !== lastCause && sent.isDebounced) keepEarlierRequest(waiter, sent);
   if (sent.cause !== lastCause) return;
   unanswered.set(waiter, sent);
   begin(waiter, renderingMs());
@@ -116,16 +118,7 @@ function noteAnswer(waiter, sent, failed) {
   if (failed) sent.cause?.asked.delete(sent.key);
   if (failed) tellOfFailure?.(`${sent.method} ${sent.address}`);
   for (const from of [rendering, unanswered, sequels]) end(waiter, from);
-  if (earlierReads.has(waiter)) later(() => end(waiter, earlierReads), EARLIER_READ.drawMs);
-}
-
-/** @param {unknown} waiter @param {Sent} sent */
-function letGo(waiter, sent) {
-  unanswered.delete(waiter);
-  const leftMs = sent.sentAt + EARLIER_READ.longestMs - now();
-  if (leftMs <= 0) return;
-  earlierReads.set(waiter, sent);
-  later(() => end(waiter, earlierReads), leftMs);
+  endEarlierRequest(waiter);
 }
 
 /**
@@ -145,7 +138,10 @@ function startInput(event) {
     sent.until = sent.sentAt + CARRIED_MS;
     const kept = wasInput && (sent.writes || target === lastTarget) && now() < sent.until;
     if (kept) sent.cause = lastCause;
-    else letGo(waiter, sent);
+    else {
+      unanswered.delete(waiter);
+      keepEarlierRequest(waiter, sent);
+    }
   }
   lastTarget = target;
   lastInputAt = now();
@@ -249,8 +245,10 @@ function followTimers() {
     const delay = delayOf(rest[0]);
     // A loop that draws may pass through a timer.
     const frames = isInOwnLoop ? Infinity : currentOrigin()?.frames;
-    const origin = { cause: currentCause(), chain: chainOfTimer(delay, false), frames };
+    const debounce = placeInDebounce(delay);
+    const origin = { cause: currentCause(), chain: chainOfTimer(delay, false), debounce, frames };
     const timer = call([runningAs(callback, () => origin), ...rest]);
+    if (debounce) keepDebounce(timer, delay);
     if (delay <= LONGEST_TIMER_MS && isReacting()) begin(timer, delay);
     else if (origin.chain) followTimer(timer, delay);
     return timer;
@@ -259,16 +257,17 @@ function followTimers() {
     const delay = delayOf(rest[0]);
     const chain = chainOfTimer(delay, true);
     // RxJS debounces with an interval, which it clears at the first tick.
-    const firstTick = chain && isTyping() ? [{ cause: currentCause(), chain }] : [];
+    const firstTick = chain && isTyping() ? [{ cause: currentCause(), chain, debounce: 1 }] : [];
     const originOfTick = () => ({ cause: null, ...firstTick.pop(), interval });
     /** @type {unknown} */
     const interval = call([runningAs(callback, originOfTick), ...rest]);
     if (chain) followTimer(interval, delay);
+    if (firstTick.length > 0) keepDebounce(interval, delay);
     return interval;
   });
   for (const name of ["clearTimeout", "clearInterval"]) {
     wrap(globalThis, name, (call, args) => {
-      for (const from of [rendering, sequels]) end(args[0], from);
+      for (const from of [rendering, sequels, earlierWork]) end(args[0], from);
       return call(args);
     });
   }
@@ -353,13 +352,14 @@ function redirects() {
 /** An object would not cross from this world to the reader's, and a text does. */
 function report() {
   const request = [...unanswered.values()].find(({ until }) => now() < until);
-  const earlier = [...earlierReads.values()].map(({ name }) => `${name} has had no reply`);
   /** @type {Work} */
   const work = {
     rendering: rendering.size > 0,
     inputAt: lastCause.isInput ? lastCause.at : 0,
     requests: request ? [{ name: request.name, causedAt: lastCause.at }] : [],
-    sequels: [...sequels.values(), ...redirects(), ...earlier].slice(0, 1).map((name) => ({
+    sequels: [...sequels.values(), ...redirects(), ...earlierWork.values()].slice(0, 1).map((
+      name,
+    ) => ({
       name,
       causedAt: lastCause.at,
     })),

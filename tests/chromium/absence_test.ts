@@ -1,0 +1,77 @@
+/** Errors that a page shows where, or when, an absence might not look. */
+import { servePages } from "../support/web.ts";
+import { page } from "./pages.ts";
+import { assertVerdict, browserLab } from "./table.ts";
+
+const FIXED = "position: fixed; inset: 200px 20px; background: white";
+
+/** Pay puts this into a wrapper that has no height of its own. */
+const wrapping = (broken, sound) => (isBroken) =>
+  `<button id="pay">Pay</button><div id="failure"></div><script>pay.onclick = () => {
+    say("Sent");
+    failure.innerHTML = ${JSON.stringify(isBroken ? broken : sound)};
+  }</script>`;
+const WRAPPER_IS_GONE = [{ tap: "Pay" }, { mauto: "wait --id failure --gone --timeout-ms 600" }];
+
+const embedding = (tag) => (isBroken) =>
+  `<${tag}="${isBroken ? "/refused" : "/saved"}" type="text/html" width="300" height="100">`;
+const NO_ERROR = { mauto: "assert element_not_exists --text Refused --wait-ms 0" };
+
+/** `debounce` calls `check` some time after the last key. */
+const validating = (debounce) => (isBroken) =>
+  `<input id="user"><input id="city"><script>let timer;
+    const check = () => fetch("/slow").then(() => say("${isBroken ? "Refused" : "Free"}"));
+    user.oninput = () => { clearTimeout(timer); timer = ${debounce} };</script>`;
+const FILL_IN = [{ type: "Ada", into: "user" }, { type: "Rome", into: "city" }, NO_ERROR];
+
+/** By name: the page, broken or sound, the steps, and the verdict on the broken one. */
+const CASES = {
+  "a modal in a wrapper, which is then empty": [
+    wrapping(
+      `<div><p style="${FIXED}">Refused</p></div>`,
+      `<div id="layer" style="${FIXED}"></div>`,
+    ),
+    WRAPPER_IS_GONE,
+    "VERIFY_TIMEOUT",
+  ],
+  "a float in a wrapper, which is then out of view": [
+    wrapping(
+      `<p style="float: left">Refused</p>`,
+      `<p style="position: fixed; left: 100%">Menu</p>`,
+    ),
+    WRAPPER_IS_GONE,
+    "VERIFY_TIMEOUT",
+  ],
+  "a page in an object": [embedding("object data"), [{ see: "Form" }, NO_ERROR], "TEST_FAILED"],
+  "a page in an embed": [embedding("embed src"), [{ see: "Form" }, NO_ERROR], "TEST_FAILED"],
+  "the debounce of the field before": [
+    validating("setTimeout(check, 700)"),
+    FILL_IN,
+    "TEST_FAILED",
+  ],
+  "that debounce sets its timer again": [
+    validating("setTimeout(() => timer = setTimeout(check, 400), 600)"),
+    FILL_IN,
+    "TEST_FAILED",
+  ],
+};
+
+Deno.test("an absence holds only on the sound page", async (t) => {
+  const pages = {
+    "/slow": () => new Promise((done) => setTimeout(done, 400, new Response(""))),
+    "/refused": page("<p>Form</p><p>Refused</p>"),
+    "/saved": page("<p>Form</p><p>Saved</p>"),
+  };
+  await using site = servePages(pages);
+  await using lab = await browserLab(["argent"]);
+  let shown = 0;
+  for (const [name, [html, steps, verdict]] of Object.entries(CASES)) {
+    await t.step(name, async () => {
+      for (const isBroken of [true, false]) {
+        pages[`/${++shown}`] = page(html(isBroken));
+        const result = await lab.run("argent", site.url(`/${shown}`), steps);
+        assertVerdict(result, isBroken ? verdict : "pass");
+      }
+    });
+  }
+});
