@@ -3,6 +3,7 @@ import { clock } from "../core/clock.ts";
 import { centerOf, holdsPoint } from "../core/geometry.ts";
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
+import type { Read } from "../device/state.ts";
 import { onlyKeyboardClosed } from "../screen/change.ts";
 import { showsToast } from "../screen/toast.ts";
 import { closest, deepName, descendantsOf, isControl } from "../screen/tree.ts";
@@ -45,12 +46,14 @@ export interface LastAction {
   confirmed?: Set<string>;
   /** The keys of the toasts that checks have found, for as long as those show. */
   expectedToasts?: string[];
-  /** What showed during the waits that the test did not ask for. */
-  waitedReads?: { screen: Screen; at: number }[];
+  /** What showed while steps waited for the app to finish. */
+  waitedReads?: Read[];
   /** Looks at each later read. */
   review?(screen: Screen): void;
   /** The same for a field that was typed into. A tap, or closing the keyboard, hands it on. */
   watchField?(screen: Screen): void;
+  /** Waits that a test makes if this is its last action. */
+  beforeTestEnds?: ((device: Device) => Promise<void>)[];
   /** When the screen was last seen to react. Absent once it has been seen at rest since. */
   movingSince?: number;
   /** When a read last showed the app at work on it. */
@@ -177,6 +180,13 @@ export async function warnIfAppEnded({ device, report, inTest }: ActionContext):
   } else if (screen?.errorDialog?.app === "") {
     report.warnings.push(`${app} may have stopped: ${screen.blocked}`);
   }
+}
+
+/** Call it when a test's steps have passed. */
+export async function finishLastAction(context: ActionContext): Promise<void> {
+  const { device } = context;
+  for (const wait of lastAction(device).beforeTestEnds?.splice(0) ?? []) await wait(device);
+  await warnIfAppEnded(context);
 }
 
 /**

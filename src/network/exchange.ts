@@ -84,7 +84,7 @@ export class RuledExchange implements Exchange {
       : this.#replayed();
     const delayMs = this.#stub?.options.delayMs;
     if (delayMs) {
-      // A test delays a reply to look at the app meanwhile, so a count must not wait for it.
+      // A reply is delayed in order to look at the app meanwhile, so a count does not wait for it.
       this.#entry.answeredAt = clock.now();
       await sleep(delayMs);
     }

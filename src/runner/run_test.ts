@@ -1,5 +1,5 @@
 /** One attempt at one test on one device, which the caller holds: set-up, verdict and tear-down. */
-import { noteAction, warnIfAppEnded } from "../actions/last_action.ts";
+import { finishLastAction, noteAction } from "../actions/last_action.ts";
 import { makeReady } from "../actions/readiness.ts";
 import { clock } from "../core/clock.ts";
 import type { AppError } from "../core/driver.ts";
@@ -164,7 +164,7 @@ class TestAttempt {
         devices.throwIfEnded();
         await Promise.all([devices.throwIfCrashed(), this.#readAppErrors()]);
         for (const { role } of devices.all) {
-          await devices.inRole(role, () => warnIfAppEnded(host.testRun().session.options));
+          await devices.inRole(role, () => finishLastAction(host.testRun().session.options));
         }
       }
     } catch (error) {

@@ -4,11 +4,11 @@ import { Failure } from "../../core/failure.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { likeness } from "../../core/nearest.ts";
 import { UrlGlob } from "../../network/glob.ts";
-import { lineOf, type LogEntry, shownBody } from "../../network/log.ts";
+import { lineOf, type LogEntry, type RequestLog, shownBody } from "../../network/log.ts";
 import { listed } from "../../network/watch.ts";
 import { quoted } from "../../parsing/position.ts";
-import type { ActionContext } from "../context.ts";
-import { lastAction } from "../last_action.ts";
+import { type ActionContext, warnOnce } from "../context.ts";
+import { lastAction, warnWhile } from "../last_action.ts";
 import { TIMEOUTS } from "../timeouts.ts";
 import { NOT_REACHED } from "./doubts.ts";
 import { type Caller, listen, type Listening, whyLate } from "./listen.ts";
@@ -51,7 +51,10 @@ export async function expectRequest(
   const late = found.length === 0 ? whyLate(context) : undefined;
   const doubt = late ?? search.doubt ?? whyUnseen(listening, expected, found);
   if (doubt) throw new Failure("TRAFFIC_UNSEEN", `${goal}, but could not tell, because ${doubt}`);
-  if (found.length === count) return { requests: lines };
+  if (found.length === count) {
+    if (context.inTest && count > 0) warnOfLateRequest(context, watch.log, search);
+    return { requests: lines };
+  }
 
   const nearest = nearestTo(expected, watch.log.entries.filter((it) => !found.includes(it)))
     .map((entry) => {
@@ -81,18 +84,39 @@ function countStandsAt(found: LogEntry[], actedAt: number): number {
   return Math.max(actedAt, ...replies) + TIMEOUTS.quietMs;
 }
 
-async function waitFor({ device }: ActionContext, { watch }: Listening, search: Search) {
+/**
+ * A test may go on to check what shows during a slow request, so its step does not wait for the
+ * reply. A request that follows the reply, before the next action, gives that step a warning.
+ */
+function warnOfLateRequest(context: ActionContext, log: RequestLog, search: Search): void {
+  const last = lastAction(context.device);
+  const counted = search.found;
+  const standsAt = () => countStandsAt(counted, last.at);
+  if (clock.now() >= standsAt()) return;
+  const warning = `one more request to ${search.expected.glob.source} was sent after the count`;
+  const isExceeded = () =>
+    search.update(log.entries).filter(({ at }) => at <= standsAt()).length > counted.length;
+  warnWhile(context, () => isExceeded() ? warning : undefined);
+  (last.beforeTestEnds ??= []).push(async (device) => {
+    while (clock.now() < standsAt() && !isExceeded()) await device.sleep(TIMEOUTS.requestPollMs);
+    if (isExceeded()) warnOnce(context.report, warning);
+  });
+}
+
+async function waitFor({ device, inTest }: ActionContext, { watch }: Listening, search: Search) {
   const { glob, count, timeoutMs } = search.expected;
   const actedAt = lastAction(device).at;
   const deadline = count === 0 && timeoutMs === undefined
     ? actedAt + TIMEOUTS.responseMs
     : clock.now() + (timeoutMs ?? TIMEOUTS.responseMs);
+  const endOfWait = (found: LogEntry[]) =>
+    inTest ? Math.max(actedAt, found.at(-1)!.at) + TIMEOUTS.quietMs : countStandsAt(found, actedAt);
   while (true) {
     const found = search.update(watch.log.entries);
     const now = clock.now();
     if (found.length > (count ?? 0)) return;
     const isMet = found.length > 0 && found.length === count;
-    const until = isMet ? countStandsAt(found, actedAt) : deadline;
+    const until = isMet ? endOfWait(found) : deadline;
     const isOpen = search.undecided && search.undecided.at <= until;
     if (!isOpen && (now >= until || (glob.namesHost && watch.refusal(glob, "")))) return;
     await device.sleep(Math.min(TIMEOUTS.requestPollMs, isOpen ? Infinity : until - now));
