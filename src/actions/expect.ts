@@ -29,7 +29,12 @@ import { noteConfirmed, noteExpectedToasts, PassingText } from "./passing_text.t
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
 import { stillReacting } from "./reaction.ts";
 import { type InSight, SightCheck } from "./sight.ts";
-import { forgetWaitedReads, noteWaitedRead, waitedOutToast } from "./waited_reads.ts";
+import {
+  forgetReadsWith,
+  forgetWaitedReads,
+  noteWaitedRead,
+  waitedOutToast,
+} from "./waited_reads.ts";
 
 export interface Holds {
   /** The elements that it rests on. */
@@ -130,7 +135,8 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         passing?.noteShown(screen);
         const covered = sight.earlierMatch();
         if (covered) return covered;
-        const toast = action.onlyChecks && await matchOfWaitedToast(context, condition, screen);
+        const toast = action.onlyChecks && !heldBefore &&
+          await matchOfWaitedToast(context, condition, screen);
         if (toast) return { found: toast };
         forgetWaitedReads(device);
         return await condition.giveUp?.(screen) ? { ...seen, final: true } : seen;
@@ -178,6 +184,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         context.report.warnings.push(`nothing matches, but ${lookalike.element} shows`);
       }
       passing?.warnIfItStayed();
+      if (!action.neverShows) await forgetReadsWith(device, condition);
       warnOfAbsence(context, screen);
       await warnIfBehindDialog(context, condition, screen);
       // A test looks for crashes by itself. An app that restarts at once shows no sign of one.

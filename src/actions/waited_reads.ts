@@ -1,11 +1,13 @@
 /**
- * What showed while a step that had its answer waited for the app to finish. The test did not ask for
- * that wait, so a message that comes and goes during it must not be lost to the checks that follow.
+ * What showed while a step that had its answer waited for the app to finish. A message that comes and
+ * goes in that time must not be lost to the checks that follow.
  */
 import { clock } from "../core/clock.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
+import type { Read } from "../device/state.ts";
 import { showsOtherToast, toastOf } from "../screen/toast.ts";
+import { visibleNodes } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import type { Condition } from "./expect.ts";
 import { lastAction } from "./last_action.ts";
@@ -26,29 +28,52 @@ export function forgetWaitedReads(device: Device): void {
   lastAction(device).waitedReads = undefined;
 }
 
+/** Call it once the test has waited for something to go, which it then expects to have shown. */
+export async function forgetReadsWith(device: Device, absence: Condition): Promise<void> {
+  const last = lastAction(device);
+  const kept: Read[] = [];
+  for (const read of absence.live ? [] : last.waitedReads ?? []) {
+    if ("found" in await absence.check(read.screen, true)) kept.push(read);
+  }
+  last.waitedReads = kept;
+}
+
 /** The read on which the condition held by a toast that has only just been waited out. */
 export async function waitedOutToast(
   device: Device,
   condition: Condition,
   now: Screen,
 ): Promise<Screen | undefined> {
-  const reads = lastAction(device).waitedReads ?? [];
-  if (clock.now() - (reads.at(-1)?.at ?? -Infinity) > TIMEOUTS.toastMs) return;
-  const later = [now];
-  for (const { screen } of reads.toReversed()) {
-    const seen = screen.nodes.some(toastOf) && await condition.check(screen, true);
-    if (seen && "found" in seen && !seen.absence && areToasts(screen, seen.found)) {
-      // The app may have taken it back, as with "Saved" and then "Could not save".
-      return later.some((it) => showsOtherToast(it, screen)) ? undefined : screen;
+  const waited = lastAction(device).waitedReads ?? [];
+  if (clock.now() - (waited.at(-1)?.at ?? -Infinity) > TIMEOUTS.toastMs) return;
+  const reads = [...waited, { screen: now, at: device.timeOf(now) }];
+  const shown: Read[] = [];
+  for (const read of waited.filter(({ screen }) => screen.nodes.some(toastOf))) {
+    const seen = await condition.check(read.screen, true);
+    if ("found" in seen && !seen.absence && holdOnlyToasts(read.screen, seen.found)) {
+      shown.push(read);
     }
-    later.push(screen);
   }
+  return shown.length > 0 && !mayBeTakenBack(shown, reads) ? shown.at(-1)!.screen : undefined;
 }
 
-function areToasts(screen: Screen, nodes: ScreenNode[]): boolean {
-  const isToast = ({ index, end }: ScreenNode) => {
-    const texts = screen.nodes.slice(index, end).filter(({ text }) => text !== "");
-    return texts.length > 0 && texts.every(toastOf);
-  };
-  return nodes.length > 0 && nodes.every(isToast);
+/** An app removes "Saved" as the request fails, and may then show an error in words of any kind. */
+function mayBeTakenBack(shown: Read[], reads: Read[]): boolean {
+  const [gone, ...later] = reads.slice(reads.indexOf(shown.at(-1)!) + 1);
+  const { screen: earlier } = shown.findLast(({ at }) => gone.at - at > TIMEOUTS.fadeMs) ??
+    shown[0];
+  return gone.screen.pending !== earlier.pending ||
+    !wordsOn(gone.screen).isSubsetOf(wordsOn(earlier)) ||
+    [gone, ...later].some(({ screen }) => showsOtherToast(screen, shown.at(-1)!.screen));
+}
+
+/** Without digits, which may tick. */
+function wordsOn(screen: Screen): Set<string> {
+  return new Set(visibleNodes(screen).map(({ text }) => text.replace(/\d/g, "")));
+}
+
+function holdOnlyToasts(screen: Screen, nodes: ScreenNode[]): boolean {
+  const texts = nodes.flatMap(({ index, end }) => screen.nodes.slice(index, end))
+    .filter(({ text }) => text !== "");
+  return texts.length > 0 && texts.every(toastOf);
 }

@@ -78,6 +78,31 @@ Deno.test("a toast that one check has waited out counts for the next", (t) =>
       steps: [...AFTER_A_WAIT, { see: "Stored" }],
       verdict: { all: "NODE_NOT_FOUND", scenario: "VERIFY_TIMEOUT" },
     },
+    "the app removes it as the work fails": {
+      app(phone) {
+        const clock = stopwatch();
+        const [spinner, bar] = [{ kind: "spinner" }, { id: "snackbar_text", text: "Stored" }];
+        return () => [
+          button("save", "Save", clock.start),
+          ...phone.touches.length === 0
+            ? []
+            : clock.ms < 1200
+            ? [spinner, bar]
+            : [{ text: "Oops" }],
+        ];
+      },
+      steps: [...AFTER_A_WAIT, { see: "Stored" }],
+      formats: ["plan", "maestro", "argent"],
+      verdict: "NODE_NOT_FOUND",
+    },
+    "the test has waited for it to go": {
+      app: announcing("Stored"),
+      formats: ["maestro"],
+      steps: [...AFTER_A_WAIT, { maestro: { extendedWaitUntil: { notVisible: "Stored" } } }, {
+        absent: "Stored",
+      }],
+      verdict: "pass",
+    },
     "it is an error": {
       app: announcing("Refused"),
       formats: ["maestro"],

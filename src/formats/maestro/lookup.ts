@@ -117,7 +117,7 @@ export function waitForElement(
   selector: ElementSelector,
   limitMs: number,
 ): Promise<Element> {
-  return waitFor(run, selector, limitMs, "target");
+  return waitFor(run, selector, limitMs, "target", { onlyChecks: false });
 }
 
 async function waitFor(
@@ -125,7 +125,7 @@ async function waitFor(
   selector: ElementSelector,
   limitMs: number,
   use: Use,
-  { onlyChecks = false } = {},
+  { onlyChecks }: { onlyChecks: boolean },
 ): Promise<Element> {
   const locator = await locatorOf(run, selector);
   const presence = presenceOf(run.device, locator);
