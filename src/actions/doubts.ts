@@ -68,6 +68,7 @@ export function warnOfPresence(
   if (words && nodes.every(({ native }) => native?.wordsOutOfView)) {
     context.report.warnings.push(`only the edge of the box around ${quote(words)} is in view`);
   }
+  if (words) warnOfHiddenHeading(context, screen, nodes, words);
   if (words) warnOfSkippedWords(context, nodes, words);
   if (words) warnOfIcon(context, screen, words);
   if (words) warnOfEcho(context, screen, words);
@@ -145,6 +146,23 @@ function warnOfOldToast({ device, report }: ActionContext, screen: Screen, nodes
   );
   if (alike.map(toastOf).some((toast) => countOn(screen, toast) > countOn(before, toast))) return;
   report.warnings.push(`the toast ${quote(nodes[0].text)} showed before the last action too`);
+}
+
+/** A section takes its label from its heading, whether or not that shows. An icon's label is hidden by design. */
+function warnOfHiddenHeading(
+  { report }: ActionContext,
+  screen: Screen,
+  nodes: ScreenNode[],
+  words: string,
+): void {
+  const isOnlyLabelled = (node: ScreenNode) =>
+    node.native?.labelIsHidden && node.role === "group" && !node.clickable &&
+    holdsWords(node.label, words);
+  const isShown = () => visibleNodes(screen).some(({ text }) => holdsWords(text, words));
+  if (!nodes.every(isOnlyLabelled) || isShown()) return;
+  report.warnings.push(
+    `${quote(words)} is only the label of a section, and its own element is hidden`,
+  );
 }
 
 function warnOfSplitNumber({ report }: ActionContext, nodes: ScreenNode[]): void {

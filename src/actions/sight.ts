@@ -23,13 +23,20 @@ interface Match {
 export class SightCheck {
   #covered?: { result: Match; node: ScreenNode; since: number };
 
-  constructor(readonly context: ActionContext, readonly condition: { inSight?: InSight }) {}
+  constructor(
+    readonly context: ActionContext,
+    readonly condition: { inSight?: InSight; words?: string },
+  ) {}
 
   /** A splash screen or a backdrop is given a moment to fade. */
   async confirm(result: Match): Promise<PollResult<Match>> {
     const { screen, nodes } = result;
-    const all = this.condition.inSight?.(screen, nodes) ?? [];
-    const isCovered = (node: ScreenNode) => isHiddenBehind(screen, node) && !node.native?.legible;
+    const { condition } = this;
+    const all = condition.inSight?.(screen, nodes) ?? nodes;
+    // Without `inSight` the check has its own rule for an element that is covered as a whole.
+    const isCovered = (node: ScreenNode) =>
+      (condition.words && node.native?.wordsUnder) ||
+      (condition.inSight && isHiddenBehind(screen, node) && !node.native?.legible);
     const [node] = all;
     if (!node || !all.every(isCovered)) return { found: result };
     const isFirst = !this.#covered;
@@ -46,7 +53,8 @@ export class SightCheck {
   earlierMatch(): { found: Match } | undefined {
     if (!this.#covered) return;
     const { result, node } = this.#covered;
-    const { cover } = hitTest(result.screen, node) as { cover: string };
+    const cover = node.native?.wordsUnder ??
+      (hitTest(result.screen, node) as { cover: string }).cover;
     this.context.report.warnings.push(
       `${describe(result.screen, node)} counts as visible, but is covered by ${cover}`,
     );

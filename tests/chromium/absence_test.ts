@@ -13,6 +13,12 @@ const wrapping = (broken, sound) => (isBroken) =>
   }</script>`;
 const WRAPPER_IS_GONE = [{ tap: "Pay" }, { mauto: "wait --id failure --gone --timeout-ms 600" }];
 
+const splitting = (style, styleOfWord) => (isBroken) =>
+  `<div style="${style}"><b style="${styleOfWord}">Payment</b> ${
+    isBroken ? "failed" : "sent"
+  }</div>`;
+const NOT_FAILED = [{ absent: "Payment failed" }];
+
 const embedding = (tag) => (isBroken) =>
   `<${tag}="${isBroken ? "/refused" : "/saved"}" type="text/html" width="300" height="100">`;
 const NO_ERROR = { mauto: "assert element_not_exists --text Refused --wait-ms 0" };
@@ -23,6 +29,15 @@ const validating = (debounce) => (isBroken) =>
     const check = () => fetch("/slow").then(() => say("${isBroken ? "Refused" : "Free"}"));
     user.oninput = () => { clearTimeout(timer); timer = ${debounce} };</script>`;
 const FILL_IN = [{ type: "Ada", into: "user" }, { type: "Rome", into: "city" }, NO_ERROR];
+
+const charging = (isBroken) =>
+  `<button id="pay">Pay</button><script>pay.onclick = async () => {
+    say("Paying");
+    await fetch("/slower", { method: "POST" });
+    ${isBroken ? 'fetch("/slower", { method: "POST" });' : ""}
+    say("Paid");
+  }</script>`;
+const COUNT = [{ tap: "Pay" }, { mauto: 'network expect "**/slower" --count 1' }];
 
 /** By name: the page, broken or sound, the steps, and the verdict on the broken one. */
 const CASES = {
@@ -42,6 +57,18 @@ const CASES = {
     WRAPPER_IS_GONE,
     "VERIFY_TIMEOUT",
   ],
+  "a sentence in a grid": [
+    splitting("display: grid; grid: auto / auto 1fr", ""),
+    NOT_FAILED,
+    "warn",
+  ],
+  "a sentence with a float": [splitting("", "float: left"), NOT_FAILED, "warn"],
+  "a second request on a slow reply": [
+    charging,
+    [...COUNT, { see: "Paying" }, { see: "Paid" }],
+    "warn",
+  ],
+  "that request, after the last step": [charging, COUNT, "warn"],
   "a page in an object": [embedding("object data"), [{ see: "Form" }, NO_ERROR], "TEST_FAILED"],
   "a page in an embed": [embedding("embed src"), [{ see: "Form" }, NO_ERROR], "TEST_FAILED"],
   "the debounce of the field before": [
@@ -57,8 +84,10 @@ const CASES = {
 };
 
 Deno.test("an absence holds only on the sound page", async (t) => {
+  const after = (ms) => () => new Promise((done) => setTimeout(done, ms, new Response("")));
   const pages = {
-    "/slow": () => new Promise((done) => setTimeout(done, 400, new Response(""))),
+    "/slow": after(400),
+    "/slower": after(1600),
     "/refused": page("<p>Form</p><p>Refused</p>"),
     "/saved": page("<p>Form</p><p>Saved</p>"),
   };

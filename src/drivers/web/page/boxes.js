@@ -27,6 +27,12 @@ export function boxAround(a, b) {
   };
 }
 
+/** @param {Box} outer @param {Box} inner */
+export function encloses(outer, inner, slack = 0) {
+  return inner.left >= outer.left - slack && inner.top >= outer.top - slack &&
+    inner.right <= outer.right + slack && inner.bottom <= outer.bottom + slack;
+}
+
 /** @param {Box} box */
 export function hasArea(box, least = 0) {
   return box.right - box.left > least && box.bottom - box.top > least;

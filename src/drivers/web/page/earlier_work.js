@@ -5,7 +5,7 @@
 /** @import { PageRequest } from "./requests.js" */
 import { currentOrigin, isReacting, isTyping, now } from "./causes.js";
 import { later } from "./hooks.js";
-import { DEBOUNCE, end, TOAST_MS } from "./sequels.js";
+import { DEBOUNCE, end } from "./sequels.js";
 
 /** An older request may be a long poll. The page gets a moment to draw a reply. */
 const EARLIER_REQUEST = { longestMs: 3000, drawMs: 150 };
@@ -41,8 +41,8 @@ export function keepDebounce(timer, delay) {
  */
 export function placeInDebounce(delay) {
   const origin = currentOrigin();
-  if (origin?.isReply || delay >= TOAST_MS) return;
+  if (origin?.isReply || delay > DEBOUNCE.ms) return;
   if (isTyping() && isReacting()) return 1;
   const last = origin?.debounce;
-  return last && last < DEBOUNCE.timers && delay <= DEBOUNCE.ms ? last + 1 : undefined;
+  return last && last < DEBOUNCE.timers ? last + 1 : undefined;
 }

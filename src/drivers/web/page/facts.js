@@ -55,6 +55,8 @@ const WIDEST_DOT = 40;
 const TOAST_DEPTH = 6;
 const NO_TOAST = "header, nav, form, input, h1, dialog, [role=dialog], [role=alertdialog]";
 
+const DRAWN = { visibilityProperty: true, opacityProperty: true };
+
 const CONTROLS = "a[href], button, input, select, textarea, summary, [onclick]";
 const WIDGET_ROLE =
   /^(button|link|checkbox|radio|switch|tab|option|menuitem\w*|textbox|searchbox|combobox|slider|spinbutton|treeitem)$/;
@@ -187,12 +189,16 @@ function wordsOf(node) {
 }
 
 /** @param {Element} element */
+function labelSources(element) {
+  const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
+  const root = () => /** @type {Root} */ (element.getRootNode());
+  return ids.flatMap((id) => root().getElementById(id) ?? []);
+}
+
+/** @param {Element} element */
 function ariaName(element) {
-  const label = collapse(element.getAttribute("aria-label") ?? "");
-  const ids = element.getAttribute("aria-labelledby");
-  if (label || !ids) return label;
-  const root = /** @type {Root} */ (element.getRootNode());
-  return collapse(ids.split(/\s+/).map((id) => wordsOf(root.getElementById(id))).join(" "));
+  return collapse(element.getAttribute("aria-label") ?? "") ||
+    collapse(labelSources(element).map(wordsOf).join(" "));
 }
 
 /**
@@ -279,6 +285,10 @@ function addNames(element, style, node) {
   const ownText = [...isUndrawn ? [] : element.childNodes]
     .map((child) => child instanceof Text ? child.data : "");
   node.label = aria || collapse(labels.map(wordsOf).join(" ")) || tooltip || undefined;
+  const sources = aria && !attribute("aria-label") ? labelSources(element) : [];
+  if (sources.length > 0 && !sources.some((it) => it.checkVisibility(DRAWN))) {
+    node.native.labelIsHidden = "true";
+  }
   node.hint = placeholder || attribute("aria-placeholder") || undefined;
   node.native.role = attribute("role") || undefined;
   node.native.name = aria || placeholder || (value && node.password ? "[password]" : value) ||

@@ -18,7 +18,7 @@ import { later } from "./hooks.js";
 /** @typedef {WebSocket | Worker} Channel */
 
 /** A timer this long is most often the one that hides a toast. */
-export const TOAST_MS = 3000;
+const TOAST_MS = 3000;
 /**
  * An app may pause before it asks for its first data, and React holds back what a reply has brought.
  * A longer timer at those moments is for analytics.

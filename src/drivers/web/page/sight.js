@@ -1,7 +1,9 @@
 /** Whether an element can be seen through what lies over it. */
 /** @import { Box, Entry, Float, Point, Root } from "./shapes.js" */
-import { hasArea, overlap, pointsOn } from "./boxes.js";
+import { boxAround, encloses, hasArea, overlap, pointsOn } from "./boxes.js";
+import { summarize } from "./facts.js";
 import { ancestry, matches, shadowOf } from "./flat_tree.js";
+import { textBoxesOf } from "./text_boxes.js";
 
 /** Notes whether an element that no touch reaches can be seen. @param {Entry} entry @param {Box} view */
 export function noteSight(entry, view) {
@@ -161,6 +163,28 @@ export function notePartialCover({ element, node }, floats) {
     return isPaintedOverAt(element, middle);
   };
   if (floats.some(hides)) node.native.partlyCovered = "true";
+}
+
+/**
+ * A block is wider than its words, so a drawer may hide them all while a touch still reaches the block.
+ * @param {Entry} entry @param {Entry[]} layers
+ */
+export function noteCoveredWords({ element, node, owner }, layers) {
+  if (!node.native.ownText || node.clickable || owner) return;
+  const near = layers.filter((it) =>
+    hasArea(overlap(it.node.bounds, node.bounds)) && !it.element.contains(element)
+  );
+  const boxes = near.length > 0 ? textBoxesOf(element) : [];
+  if (boxes.length === 0) return;
+  const words = overlap(boxes.reduce(boxAround), node.clip);
+  const middle = { x: (words.left + words.right) / 2, y: (words.top + words.bottom) / 2 };
+  const cover = hasArea(words) && near.find((layer) => {
+    if (!encloses(layer.node.bounds, words, EDGE_TOLERANCE)) return false;
+    const stack = document.elementsFromPoint(middle.x, middle.y);
+    const above = stack.slice(0, Math.max(0, stack.indexOf(element)));
+    return above.includes(layer.element) && isSolidAt(layer.element, middle);
+  });
+  if (cover) node.native.wordsUnder = summarize(cover.element);
 }
 
 /** @param {Element} element @param {Point} point */

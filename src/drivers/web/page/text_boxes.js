@@ -1,7 +1,7 @@
 /** Where an element's words are drawn, which need not be where its box is. */
 /** @import { Entry, PageNode, Style } from "./shapes.js" */
 /** @import { Content, Inherited } from "./walk.js" */
-import { hasArea, overlap } from "./boxes.js";
+import { boxOf, encloses, hasArea, overlap } from "./boxes.js";
 import { collapse } from "./facts.js";
 import { shadowOf } from "./flat_tree.js";
 
@@ -41,8 +41,7 @@ export function noteClippedText(element, style, node, { owner }) {
 export function noteWordsOutOfView(element, node, { owner }) {
   if (!node.native.ownText || node.children || node.clickable || owner) return;
   const shown = overlap(node.bounds, node.clip);
-  const isWhole = shown.top === node.bounds.top && shown.bottom === node.bounds.bottom;
-  if (isWhole || !hasArea(shown) || shadowOf(element)) return;
+  if (encloses(node.clip, node.bounds) || !hasArea(shown) || shadowOf(element)) return;
   const words = contentsOf(element).getBoundingClientRect();
   if (hasArea(words) && !hasArea(overlap(words, shown))) node.native.wordsOutOfView = "true";
 }
@@ -67,23 +66,36 @@ export function noteSplitNumber(first, second) {
 }
 
 /** Without the element's empty children, such as a ripple that fills it. @param {Element} element */
-function textBoxesOf(element) {
+export function textBoxesOf(element) {
   return [...element.childNodes].filter((it) => it instanceof Text && it.data.trim() !== "")
-    .map((text) => contentsOf(text).getBoundingClientRect());
+    .map((text) => boxOf(contentsOf(text).getBoundingClientRect()));
 }
 
 /**
- * A flex box, or inline blocks, make each piece of a sentence a text of its own. This gives what
+ * A flex box, a grid, floats or inline blocks make each piece of a sentence a text of its own. This gives what
  * they read as together: a `lineText`, or a `rowText` if they are only elements side by side.
- * @param {Content} content @param {Style} style
+ * @param {Element} element @param {Content} content @param {Style} style
  */
-export function splitLineOf({ nodes, own, words, line, runs }, style) {
-  const isFlexRow = style.display.endsWith("flex") && style.flexDirection === "row" &&
-    (own || (nodes.length > 1 && nodes.every((it) => !it.children) && /\p{L}/u.test(words)));
+export function splitLineOf(element, content, style) {
+  const { nodes, own, words, line, runs } = content;
+  const hasPieces = own ||
+    (nodes.length > 1 && nodes.every((it) => !it.children) && /\p{L}/u.test(words));
+  const isRow = hasPieces && nodes.length > 0 && laysOutOneRow(element, content, style);
   const hasInlineBlocks = !own && runs <= 1 && nodes.length > 1 && /\p{L}/u.test(line);
   const isShown = (/** @type {PageNode} */ it) =>
     !it.clickable && hasArea(overlap(it.bounds, it.clip));
-  if (!(isFlexRow || hasInlineBlocks) || nodes.length === 0 || !nodes.every(isShown)) return;
-  if (!isFlexRow) return { lineText: collapse(line) };
+  if (!(isRow || hasInlineBlocks) || !nodes.every(isShown)) return;
+  if (!isRow) return { lineText: collapse(line) };
   return { [own ? "lineText" : "rowText"]: collapse(words) };
+}
+
+/** @param {Element} element @param {Content} content @param {Style} style */
+function laysOutOneRow(element, { nodes, own, words, line }, style) {
+  if (style.display.endsWith("flex")) return style.flexDirection === "row";
+  // A block beside an element's own words floats there.
+  const hasBlocks = style.display.endsWith("grid") || (own && collapse(words) !== collapse(line));
+  if (!hasBlocks) return false;
+  const boxes = [...nodes.map(({ bounds }) => bounds), ...textBoxesOf(element)];
+  const { top, bottom } = boxes.reduce(overlap);
+  return bottom - top > 1;
 }

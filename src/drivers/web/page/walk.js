@@ -28,7 +28,7 @@ import { hitTest } from "./hit.js";
 import { noteIcons } from "./icons.js";
 import { fadingOut, watch } from "./motion.js";
 import { pickerNodes } from "./picker.js";
-import { hasFill, notePartialCover, noteSight, takesPlaceOf } from "./sight.js";
+import { hasFill, noteCoveredWords, notePartialCover, noteSight, takesPlaceOf } from "./sight.js";
 import {
   contentsOf,
   noteClippedText,
@@ -47,6 +47,7 @@ import {
  * @property {Element[]} frames
  * @property {Entry[]} touchable
  * @property {Set<Element>} fadingOut
+ * @property {Entry[]} layers The filled boxes that are taken out of the flow.
  * @property {Float[]} floats The outermost filled boxes in what is fixed or sticky.
  *
  * @typedef {{ clips: Clips, cursor: string, owner?: Element, pinned?: Element }
@@ -73,6 +74,7 @@ export function walkDocument(view, selector) {
     frames: [],
     touchable: [],
     fadingOut: new Set(fadingOut()),
+    layers: [],
     floats: [],
   };
   const html = document.documentElement;
@@ -89,7 +91,10 @@ export function walkDocument(view, selector) {
   for (const entry of walk.touchable) {
     const hit = entry.node.hit = hitTest(entry, view);
     if ("cover" in hit) noteSight(entry, view);
-    else if (floats.length > 0) notePartialCover(entry, floats);
+    else {
+      notePartialCover(entry, floats);
+      noteCoveredWords(entry, walk.layers);
+    }
   }
   return { root, cutOff: walk.cutOff, roots: walk.roots, frames: walk.frames };
 }
@@ -193,6 +198,8 @@ function walkElement(element, outside, walk) {
   const pinned = isPinned ? element : above.pinned;
   const isFloat = pinned && !node.hidden && hasFill(style);
   if (isFloat) walk.floats.push({ element, node, pinned });
+  const isLayer = isFloat || (style.position === "absolute" && !node.hidden && hasFill(style));
+  if (isLayer && hasArea(overlap(box, clip))) walk.layers.push({ element, node });
 
   const clips = innerClips(element, style, box, clip, above.clips);
   const content = walkChildren(element, style, {
@@ -207,7 +214,7 @@ function walkElement(element, outside, walk) {
   }, walk);
   if (node.role === "select") content.nodes.push(...pickerNodes(element, box, above.clips.view));
   const isValue = node.text !== undefined;
-  fill(node, content, style);
+  fill(element, node, content, style);
   noteIcons(node, style);
   if (caption && node.role === "text") node.native.caption = "true";
   if (node.role === "webview") {
@@ -245,7 +252,7 @@ function walkElement(element, outside, walk) {
  * @param {Element} element @param {PageNode} node @param {Box} view
  */
 function takeBoxOfContent(element, node, view) {
-  const isNamed = node.id || node.label || node.clickable || node.role === "dialog";
+  const isNamed = (node.id && !node.clickable) || node.role === "dialog";
   if (!isNamed || node.hidden || hasArea(node.bounds)) return;
   const boxes = shownBoxesIn(node);
   if (boxes.length === 0) return;
@@ -284,13 +291,13 @@ function walkBoxless(element, style, outside, walk) {
     node.hidden = true;
     node.native.concealed = "true";
   }
-  fill(node, content, style);
+  fill(element, node, content, style);
   const kept = keep({ element, node, owner: outside.owner, standIn: range }, walk);
   return { nodes: kept ? [node] : [], words: content.words };
 }
 
-/** @param {PageNode} node @param {Content} content @param {Style} style */
-function fill(node, content, style) {
+/** @param {Element} element @param {PageNode} node @param {Content} content @param {Style} style */
+function fill(element, node, content, style) {
   if (content.nodes.length > 0) node.children = content.nodes;
   if (node.text === undefined) {
     const runsOn = content.own || content.runs > 1;
@@ -299,7 +306,7 @@ function fill(node, content, style) {
     const text = whole ? content.words : runsOn ? content.line : "";
     node.text = /^(pre|break)/.test(style.whiteSpace) ? text.trim() : collapse(text);
   }
-  Object.assign(node.native, splitLineOf(content, style));
+  Object.assign(node.native, splitLineOf(element, content, style));
   node.text ||= undefined;
   node.role ??= node.scrollable ? "scroll" : node.text ? "text" : "group";
 }
