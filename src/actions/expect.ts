@@ -6,11 +6,11 @@ import { newCrash, watchApp, watchedApp } from "../device/crashes.ts";
 import { type Device, STILL_GAP_MS } from "../device/device.ts";
 import { describe, isHomeScreen, whyUnproven } from "../screen/tree.ts";
 import { showsOnlyDialog } from "../screen/visibility.ts";
+import type { Condition } from "./condition.ts";
 import type { ActionContext } from "./context.ts";
 import {
   lookalikeOn,
   missingApp,
-  type Sought,
   warnOfAbsence,
   warnOfPlaceholder,
   warnOfPresence,
@@ -28,39 +28,13 @@ import type { Locator } from "./locate.ts";
 import { noteConfirmed, noteExpectedToasts, PassingText } from "./passing_text.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
 import { stillReacting } from "./reaction.ts";
-import { type InSight, SightCheck } from "./sight.ts";
+import { SightCheck } from "./sight.ts";
 import {
   forgetReadsWith,
   forgetWaitedReads,
   noteWaitedRead,
   waitedOutToast,
 } from "./waited_reads.ts";
-
-export interface Holds {
-  /** The elements that it rests on. */
-  found: ScreenNode[];
-  /** It holds because something is not there, which takes more evidence. */
-  absence?: boolean;
-  /** A better match may be about to show, so it counts only on a screen at rest. */
-  weak?: boolean;
-  /** It may hold only until the app has finished, so it waits for that as an absence does. */
-  provisional?: boolean;
-  /** A state that a form starts in, such as a disabled button. It is provisional if it held before. */
-  isInitial?: boolean;
-}
-
-export interface Condition extends Sought {
-  /** Completes "Cannot ": `find "Receipt"`. */
-  goal: string;
-  /** It is also put to reads from before the wait, and `isPast` says so. */
-  check(screen: Screen, isPast?: boolean): Holds | Retry | Promise<Holds | Retry>;
-  /** It asks the device, and so cannot be put to an earlier read. */
-  live?: boolean;
-  /** If each of these is under an opaque layer, it holds with a warning. */
-  inSight?: InSight;
-  /** Called with each read on which it does not hold. True ends the wait early. */
-  giveUp?(screen: Screen): boolean | Promise<boolean>;
-}
 
 export interface Expect {
   condition: Condition;

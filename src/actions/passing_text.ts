@@ -6,8 +6,8 @@ import { nameOf, quote } from "../screen/text.ts";
 import { showsOtherToast, toastKeyOf, toastOf } from "../screen/toast.ts";
 import { whyUnproven } from "../screen/tree.ts";
 import { holdsWords, mentions } from "../screen/words.ts";
+import type { Condition } from "./condition.ts";
 import type { ActionContext } from "./context.ts";
-import type { Condition } from "./expect.ts";
 import { lastAction } from "./last_action.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 

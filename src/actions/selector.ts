@@ -23,7 +23,7 @@ import {
 } from "../screen/tree.ts";
 import { isBehindOverlay, isScrolledAway } from "../screen/visibility.ts";
 import type { Sought } from "./doubts.ts";
-import type { Condition, Holds } from "./expect.ts";
+import type { Condition, Holds } from "./condition.ts";
 import type { Locator } from "./locate.ts";
 import type { PollResult, Retry } from "./poll.ts";
 

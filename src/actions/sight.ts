@@ -6,13 +6,11 @@ import { wordsOf } from "../image/bitmap.ts";
 import { hitTest } from "../screen/hit_test.ts";
 import { describe, holds, visibleNodes } from "../screen/tree.ts";
 import { isHiddenBehind } from "../screen/visibility.ts";
+import type { Condition } from "./condition.ts";
 import type { ActionContext } from "./context.ts";
 import type { PollResult } from "./poll.ts";
 import { captureOf, screenshotIfAllowed } from "./screenshot.ts";
 import { TIMEOUTS } from "./timeouts.ts";
-
-/** For a check that something can be seen: all the elements that would satisfy it. */
-export type InSight = (screen: Screen, found: ScreenNode[]) => ScreenNode[];
 
 interface Match {
   screen: Screen;
@@ -25,7 +23,7 @@ export class SightCheck {
 
   constructor(
     readonly context: ActionContext,
-    readonly condition: { inSight?: InSight; words?: string },
+    readonly condition: Condition,
   ) {}
 
   /** A splash screen or a backdrop is given a moment to fade. */

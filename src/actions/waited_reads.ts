@@ -8,8 +8,8 @@ import type { Device } from "../device/device.ts";
 import type { Read } from "../device/state.ts";
 import { showsOtherToast, toastOf } from "../screen/toast.ts";
 import { visibleNodes } from "../screen/tree.ts";
+import type { Condition } from "./condition.ts";
 import type { ActionContext } from "./context.ts";
-import type { Condition } from "./expect.ts";
 import { lastAction } from "./last_action.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 

@@ -1,7 +1,8 @@
 /** Checking an assertion until it has an answer that can be trusted, or more reads cannot help. */
 import type { ActionContext } from "../actions/context.ts";
 import type { Sought } from "../actions/doubts.ts";
-import type { Condition, Expect, Holds } from "../actions/expect.ts";
+import type { Condition, Holds } from "../actions/condition.ts";
+import type { Expect } from "../actions/expect.ts";
 import { lastAction } from "../actions/last_action.ts";
 import type { Retry } from "../actions/poll.ts";
 import { isAtRest, unfinishedWork } from "../actions/reaction.ts";

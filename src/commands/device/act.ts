@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { DeviceChange } from "../../actions/change.ts";
 import { baselineOf, treeChanged, windowChanged } from "../../actions/effect.ts";
-import type { Condition } from "../../actions/expect.ts";
+import type { Condition } from "../../actions/condition.ts";
 import type { InputOptions, InputResult } from "../../actions/input.ts";
 import { ifReadable, readSoon } from "../../actions/poll.ts";
 import { SelectorCondition } from "../../actions/selector.ts";

@@ -1,5 +1,6 @@
 /** A selector as a locator, and waiting for it within Maestro's time limits. */
-import { absenceOf, type Holds, presenceOf } from "../../actions/expect.ts";
+import type { Holds } from "../../actions/condition.ts";
+import { absenceOf, presenceOf } from "../../actions/expect.ts";
 import type { Locator } from "../../actions/locate.ts";
 import type { Retry } from "../../actions/poll.ts";
 import { MAESTRO_PROFILE } from "../../actions/profiles.ts";

@@ -19,7 +19,7 @@ import { quote } from "../../screen/text.ts";
 import { describe } from "../../screen/tree.ts";
 import { directionOf, type StepHandler } from "./actions.ts";
 import { check, conclude, note, type StepContext } from "./lookup.ts";
-import type { Condition } from "../../actions/expect.ts";
+import type { Condition } from "../../actions/condition.ts";
 import type { ScenarioStep } from "./scenario.ts";
 
 async function awaitVerdict(

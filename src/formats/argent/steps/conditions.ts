@@ -1,5 +1,5 @@
 /** `await`, `assert` and the guard of `when`. */
-import type { Holds } from "../../../actions/expect.ts";
+import type { Holds } from "../../../actions/condition.ts";
 import type { Retry } from "../../../actions/poll.ts";
 import { clock } from "../../../core/clock.ts";
 import { hasCode } from "../../../core/failure.ts";

@@ -1,5 +1,6 @@
 /** `scroll-to`: half a region at a time, with no momentum, until the target is clear of the edge. */
-import { type Holds, presenceOf } from "../../../actions/expect.ts";
+import type { Holds } from "../../../actions/condition.ts";
+import { presenceOf } from "../../../actions/expect.ts";
 import type { Retry } from "../../../actions/poll.ts";
 import { holdsRect } from "../../../core/geometry.ts";
 import type { Screen, ScreenNode } from "../../../core/screen.ts";
