@@ -177,14 +177,15 @@ class TestAttempt {
   async #setUp(device: Device, plan: PreparedTest): Promise<void> {
     const [host, test] = [this.#host, this.test];
     const isFirst = device.state === this.attempt.device?.state;
-    const resumes = test.resumesOn !== undefined;
+    // The retry of a resumed scenario starts over.
+    const resumes = plan.isResumedScenario ?? test.resumesOn !== undefined;
     const { context: caller, isHook } = this.attempt;
     if (!plan.isResumedScenario) {
       const taker = { path: test.path, shownAs: this.#result.file, resumes };
       await takeOverScreen(caller.workspace, device.info.id, taker);
     }
     await makeReady(device, test.app);
-    await host.devices.beginCleanUp(device);
+    await host.devices.beginCleanUp(device, { resumes });
     await host.testRun().session.perform({
       kind: "beginNetwork",
       uses: test.network ?? [],

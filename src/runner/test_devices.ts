@@ -43,8 +43,7 @@ export class TestDevices {
   }
 
   /** A run cannot go on without the clock or the stubs that its first steps set up. */
-  async beginCleanUp(device: Device): Promise<void> {
-    const resumes = this.test.resumesOn !== undefined;
+  async beginCleanUp(device: Device, { resumes }: { resumes: boolean }): Promise<void> {
     const cleanUp = new TestCleanUp(device, this.test.path);
     this.cleanUps.push(cleanUp);
     await cleanUp.begin({ resumes });

@@ -65,7 +65,7 @@ Deno.test("a paused scenario goes on from no screen but its own", async (t) => {
   });
 
   await t.step("a retry that pauses again is still flaky when it passes", async () => {
-    const file = await pausing("flaky");
+    const file = await pausing("flaky", [{ mauto: "emulate --dark" }]);
     await run(file);
     await judge(file, false);
     const { hint } = await run(file, "--resume", "--retries", 1, "--fail-on-flaky");
