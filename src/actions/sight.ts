@@ -31,9 +31,9 @@ export class SightCheck {
     const { screen, nodes } = result;
     const { condition } = this;
     const all = condition.inSight?.(screen, nodes) ?? nodes;
-    // Without `inSight` the check has its own rule for an element that is covered as a whole.
+    // An assertion has no `inSight`, and decides by itself on an element that is covered as a whole.
     const isCovered = (node: ScreenNode) =>
-      (condition.words && node.native?.wordsUnder) ||
+      (condition.words && hasOnlyCoveredWords(screen, node)) ||
       (condition.inSight && isHiddenBehind(screen, node) && !node.native?.legible);
     const [node] = all;
     if (!node || !all.every(isCovered)) return { found: result };
@@ -58,6 +58,14 @@ export class SightCheck {
     );
     return { found: result };
   }
+}
+
+/** The drawer that lies over a row may have the row's words as its title. */
+function hasOnlyCoveredWords(screen: Screen, node: ScreenNode): boolean {
+  const showsThem = (it: ScreenNode) =>
+    it.text === node.text && !holds(it, node) && !it.native?.wordsUnder &&
+    !isHiddenBehind(screen, it);
+  return !!node.native?.wordsUnder && !visibleNodes(screen).some(showsThem);
 }
 
 /**

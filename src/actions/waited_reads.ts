@@ -33,7 +33,8 @@ export async function forgetReadsWith(device: Device, absence: Condition): Promi
   const last = lastAction(device);
   const kept: Read[] = [];
   for (const read of absence.live ? [] : last.waitedReads ?? []) {
-    if ("found" in await absence.check(read.screen, true)) kept.push(read);
+    const wasAbsent = "found" in await absence.check(read.screen, true);
+    if (wasAbsent) kept.push(read);
   }
   last.waitedReads = kept;
 }
@@ -57,14 +58,17 @@ export async function waitedOutToast(
   return shown.length > 0 && !mayBeTakenBack(shown, reads) ? shown.at(-1)!.screen : undefined;
 }
 
-/** An app removes "Saved" as the request fails, and may then show an error in words of any kind. */
+/** An app removes "Saved" as the request fails, or shows an error later, in words of any kind. */
 function mayBeTakenBack(shown: Read[], reads: Read[]): boolean {
-  const [gone, ...later] = reads.slice(reads.indexOf(shown.at(-1)!) + 1);
-  const { screen: earlier } = shown.findLast(({ at }) => gone.at - at > TIMEOUTS.fadeMs) ??
-    shown[0];
-  return gone.screen.pending !== earlier.pending ||
-    !wordsOn(gone.screen).isSubsetOf(wordsOn(earlier)) ||
-    [gone, ...later].some(({ screen }) => showsOtherToast(screen, shown.at(-1)!.screen));
+  const last = shown.at(-1)!;
+  const since = reads.slice(reads.indexOf(last) + 1);
+  // A toast that the app removes is still listed while it fades out.
+  const beforeFade = shown.findLast(({ at }) => since[0].at - at > TIMEOUTS.fadeMs) ?? shown[0];
+  const words = wordsOn(beforeFade.screen);
+  return since[0].screen.pending !== beforeFade.screen.pending ||
+    since.some(({ screen }) =>
+      !wordsOn(screen).isSubsetOf(words) || showsOtherToast(screen, last.screen)
+    );
 }
 
 /** Without digits, which may tick. */

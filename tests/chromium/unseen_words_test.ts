@@ -11,6 +11,9 @@ const PAGES = {
     `<p>Order placed</p>${
       layer(`position: fixed; inset: 0 auto 0 ${isBroken ? 0 : 200}px; width: 150px`)
     }`,
+  "the drawer over them has other words": (isBroken) =>
+    `<p>Order placed</p><div style="position: fixed; inset: 0 auto 0 0; width: 150px; background: gray">
+      ${isBroken ? "Menu" : "Order placed"}</div>`,
   "a layer inside their element lies over them": (isBroken) =>
     `<div style="position: relative; height: 90px">Order placed
       ${layer(`position: absolute; inset: 0; z-index: ${isBroken ? 1 : -1}`)}</div>`,

@@ -78,6 +78,18 @@ Deno.test("a toast that one check has waited out counts for the next", (t) =>
       steps: [...AFTER_A_WAIT, { see: "Stored" }],
       verdict: { all: "NODE_NOT_FOUND", scenario: "VERIFY_TIMEOUT" },
     },
+    "an error shows once it has timed out": {
+      app(phone) {
+        const [clock, views] = [stopwatch(), announcing("Stored")(phone)];
+        return () => {
+          if (phone.touches.length > 0) clock.start();
+          return [...views(), ...clock.ms > 3000 ? [{ text: "Oops" }] : []];
+        };
+      },
+      formats: ["maestro"],
+      steps: [...AFTER_A_WAIT, { see: "Stored" }],
+      verdict: "NODE_NOT_FOUND",
+    },
     "the app removes it as the work fails": {
       app(phone) {
         const clock = stopwatch();

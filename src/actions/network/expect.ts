@@ -7,7 +7,7 @@ import { UrlGlob } from "../../network/glob.ts";
 import { lineOf, type LogEntry, type RequestLog, shownBody } from "../../network/log.ts";
 import { listed } from "../../network/watch.ts";
 import { quoted } from "../../parsing/position.ts";
-import { type ActionContext, warnOnce } from "../context.ts";
+import type { ActionContext } from "../context.ts";
 import { lastAction, warnWhile } from "../last_action.ts";
 import { TIMEOUTS } from "../timeouts.ts";
 import { NOT_REACHED } from "./doubts.ts";
@@ -84,22 +84,32 @@ function countStandsAt(found: LogEntry[], actedAt: number): number {
   return Math.max(actedAt, ...replies) + TIMEOUTS.quietMs;
 }
 
+/** By glob, the search of a test's latest count. */
+const latestCounts = () => new Map<string, Search>();
+
 /**
  * A test may go on to check what shows during a slow request, so its step does not wait for the
- * reply. A request that follows the reply, before the next action, gives that step a warning.
+ * reply. A request that follows the reply, before the next action, gives that step a warning, unless
+ * a later step counts it.
  */
 function warnOfLateRequest(context: ActionContext, log: RequestLog, search: Search): void {
-  const last = lastAction(context.device);
-  const counted = search.found;
+  const { device, report } = context;
+  const [last, counted, { source }] = [lastAction(device), search.found, search.expected.glob];
+  const latest = device.state.get(latestCounts).set(source, search);
   const standsAt = () => countStandsAt(counted, last.at);
   if (clock.now() >= standsAt()) return;
-  const warning = `one more request to ${search.expected.glob.source} was sent after the count`;
+  const warning = `one more request to ${source} was sent after the count`;
+  const isLatest = () => latest.get(source) === search;
   const isExceeded = () =>
+    isLatest() &&
     search.update(log.entries).filter(({ at }) => at <= standsAt()).length > counted.length;
   warnWhile(context, () => isExceeded() ? warning : undefined);
   (last.beforeTestEnds ??= []).push(async (device) => {
-    while (clock.now() < standsAt() && !isExceeded()) await device.sleep(TIMEOUTS.requestPollMs);
-    if (isExceeded()) warnOnce(context.report, warning);
+    while (isLatest() && clock.now() < standsAt() && !isExceeded()) {
+      await device.sleep(TIMEOUTS.requestPollMs);
+    }
+    report.warnings = report.warnings.filter((it) => it !== warning);
+    if (isExceeded()) report.warnings.push(warning);
   });
 }
 
@@ -109,6 +119,7 @@ async function waitFor({ device, inTest }: ActionContext, { watch }: Listening, 
   const deadline = count === 0 && timeoutMs === undefined
     ? actedAt + TIMEOUTS.responseMs
     : clock.now() + (timeoutMs ?? TIMEOUTS.responseMs);
+  // A test does not wait here for the reply: see `warnOfLateRequest`.
   const endOfWait = (found: LogEntry[]) =>
     inTest ? Math.max(actedAt, found.at(-1)!.at) + TIMEOUTS.quietMs : countStandsAt(found, actedAt);
   while (true) {
