@@ -60,7 +60,13 @@ export function holdsWhole(text: string, part: string): boolean {
 
 /** The same, and an amount keeps its minus however that is written. */
 export function holdsSigned(text: string, value: string): boolean {
-  return holdsWhole(withSign(text), withSign(value));
+  return holdsWhole(withSign(text), withSign(value)) && !gainsEnding(text, value);
+}
+
+/** `report.pdf.pdf` is another file than `report.pdf`, and `ex.co.uk` another host than `ex.co`. */
+function gainsEnding(text: string, name: string): boolean {
+  const rests = /\.\p{L}+$/u.test(name) ? text.split(name).slice(1) : [];
+  return rests.length > 0 && rests.every((it) => /^\.\p{Ll}/u.test(it));
 }
 
 /** "$5" stands in "-$5" only after its minus. */

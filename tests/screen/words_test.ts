@@ -61,3 +61,9 @@ Deno.test("brackets are a minus with no cents too, and a country's code is no th
   assert.equal(holdsWords("+1 555-123-4567", "555-123-4567"), true);
   assert.equal(holdsWords("+1 250,00", "250,00"), false);
 });
+
+Deno.test("a file's name or an address with one more ending is another", () => {
+  assert.ok(!holdsSigned("Uploaded report.pdf.pdf", "report.pdf"));
+  assert.ok(!holdsSigned("Sent to ada@ex.co.uk", "ada@ex.co"));
+  assert.ok(holdsSigned("Sent to ada@ex.co. Check your inbox", "ada@ex.co"));
+});
