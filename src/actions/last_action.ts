@@ -58,6 +58,8 @@ export interface LastAction {
   movingSince?: number;
   /** When a read last showed the app at work on it. */
   busyAt?: number;
+  /** The words of the last text that it has brought and that trailed off. */
+  trailingWords?: string;
   /** What the progress bars have shown, and since when. */
   bars?: { values: string; since: number };
   /** The author's bound on the wait for rest. */

@@ -1,6 +1,6 @@
 /** Whether the app is still reacting to the last action, so that a read may not show all of it. */
 import { clock } from "../core/clock.ts";
-import type { Screen } from "../core/screen.ts";
+import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { isStill } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
@@ -11,6 +11,7 @@ import {
   loadersOf,
   progressOf,
   trailingTexts,
+  wordsBeforeDots,
 } from "../screen/loading.ts";
 import { describe } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
@@ -154,8 +155,7 @@ function sequelOf(last: LastAction, screen: Screen): string | undefined {
   const { before, preceding, tapped, opener } = last;
   if (screen.sequel || !before) return screen.sequel;
   const now = tapped && follow(tapped, screen);
-  const node = trailingTexts(screen, now)
-    .find(({ text }) => !(preceding?.before ?? before).nodes.some((it) => it.text === text));
+  const node = newTrailingText(last, screen, preceding?.before ?? before, now);
   if (node) return `${describe(screen, node)} still shows`;
   if (screen.platform === "chromium") return;
   const waiting = [tapped, opener].find((button) => {
@@ -163,6 +163,16 @@ function sequelOf(last: LastAction, screen: Screen): string | undefined {
     return node && isOnlyDisabled(button, { screen, node });
   });
   return waiting && `${describe(waiting.screen, waiting.node)} is disabled, and no answer shows`;
+}
+
+/** It still counts while its animation shows a single dot. */
+function newTrailingText(last: LastAction, screen: Screen, before: Screen, tapped?: ScreenNode) {
+  const old = new Set(trailingTexts(before).map(wordsBeforeDots));
+  const node = trailingTexts(screen, tapped).find((node) =>
+    !old.has(wordsBeforeDots(node)) && !before.nodes.some(({ text }) => text === node.text)
+  );
+  if (node) last.trailingWords = wordsBeforeDots(node);
+  return node ?? screen.nodes.find((it) => it.visible && it.text === `${last.trailingWords}.`);
 }
 
 /** A phone may list its rows a moment after their screen, with no spinner. */

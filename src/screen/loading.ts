@@ -62,8 +62,14 @@ export function loadersOf(screen: Screen, labels: string[] = []): ScreenNode[] {
   return [...new Set([...spinnersOf(screen), ...others])];
 }
 
-/** In any language, a few words that trail off may say that the app is busy. */
-const TRAILS_OFF = /^.{0,40}\p{L}\p{M}* ?(…+|[.。・]{3})$/u;
+/** In any language, a few words that trail off may say that the app is busy, and how far it is. */
+const TRAILS_OFF =
+  /^.{0,40}\p{L}\p{M}* ?(…+|\.{2,}|[。・]{3})( ?\(?\d+( ?%| ?\/ ?\d+| \p{L}+ \d+)\)?)?$/u;
+
+/** Dots that are animated come and go, and a count beside them rises. */
+export function wordsBeforeDots({ text }: ScreenNode): string {
+  return tidy(text).replace(/ ?[.…。・]+[^.…。・]*$/u, "");
+}
 
 /** On a control that can be used they mean that a dialog follows, unless it is the `tapped` one. */
 export function trailingTexts(screen: Screen, tapped?: ScreenNode): ScreenNode[] {

@@ -39,6 +39,14 @@ const charging = (isBroken) =>
   }</script>`;
 const COUNT = [{ tap: "Pay" }, { mauto: 'network expect "**/slower" --count 1' }];
 
+/** As RxJS does, with an interval that is cleared at its first tick. */
+const retrying = (isBroken) =>
+  `<button id="pay">Pay</button><script>
+    const delay = (ms, work) => { const id = setInterval(() => (work(), clearInterval(id)), ms) };
+    const post = () => fetch("/failing", { method: "POST" });
+    const send = () => post().then(() => say("${isBroken ? "Refused" : "Queued"}"));
+    pay.onclick = () => { say("One moment"); post().then(() => delay(700, send)) }</script>`;
+
 /** By name: the page, broken or sound, the steps, and the verdict on the broken one. */
 const CASES = {
   "a modal in a wrapper, which is then empty": [
@@ -63,6 +71,11 @@ const CASES = {
     "warn",
   ],
   "a sentence with a float": [splitting("", "float: left"), NOT_FAILED, "warn"],
+  "a retry that an interval delays": [
+    retrying,
+    [{ tap: "Pay" }, { mauto: "wait --text Refused --gone --timeout-ms 1500" }],
+    "VERIFY_TIMEOUT",
+  ],
   "a second request on a slow reply": [
     charging,
     [...COUNT, { see: "Paying" }, { see: "Paid" }],
@@ -86,6 +99,7 @@ const CASES = {
 Deno.test("an absence holds only on the sound page", async (t) => {
   const after = (ms) => () => new Promise((done) => setTimeout(done, ms, new Response("")));
   const pages = {
+    "/failing": () => after(400)().then(() => new Response("", { status: 500 })),
     "/slow": after(400),
     "/slower": after(1600),
     "/refused": page("<p>Form</p><p>Refused</p>"),

@@ -95,6 +95,28 @@ Deno.test("an absence has one outcome in every format", (t) =>
       touched: ["pay"],
     },
 
+    "those words count the steps": {
+      app: () => failsAfter(1200, [{ text: "Envoi… (1 sur 3)" }]),
+      formats: ["plan"],
+      steps: payWithoutError,
+      verdict: STILL_THERE,
+    },
+
+    "their dots are animated": {
+      app(phone) {
+        const [clock, busy] = [stopwatch(), { text: "" }];
+        const views = failsAfter(1800, [busy]);
+        return () => {
+          if (phone.touches.length > 0) clock.start();
+          busy.text = `Envoi${clock.ms < 600 ? "..." : "."}`;
+          return views();
+        };
+      },
+      formats: ["plan"],
+      steps: payWithoutError,
+      verdict: STILL_THERE,
+    },
+
     "words trail off for good": {
       app: () => failsAfter(Infinity, [{ text: "Fortsetzung folgt…" }]),
       formats: ["plan"],

@@ -17,6 +17,7 @@ import { onUnhook } from "./hooks.js";
  * @property {boolean} [isReply]
  * @property {boolean} [leadsOn] It answers what the input wrote or a round of that job's polling,
  * or it tells of a failure, which may be retried.
+ * @property {boolean} [hasFailed] It is the reply to a request that failed.
  * @property {{ since: number, length: number }} [chain] The followed timers that have set one
  * another, up to this one, since the input of that time.
  * @property {number} [debounce] How many timers have set one another since typing set the first.

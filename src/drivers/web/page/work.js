@@ -107,7 +107,7 @@ function awaitReply(waiter, sent) {
 function originOf({ cause, roundOf, writes, failed }) {
   const leadsOn = roundOf === lastCause ||
     (cause === lastCause && (failed || (cause.isInput && writes)));
-  return { cause: cause === lastCause ? cause : null, isReply: true, leadsOn };
+  return { cause: cause === lastCause ? cause : null, isReply: true, leadsOn, hasFailed: failed };
 }
 
 /** @param {unknown} waiter @param {Sent} sent @param {boolean} failed */
@@ -256,13 +256,15 @@ function followTimers() {
   wrap(globalThis, "setInterval", (call, [callback, ...rest]) => {
     const delay = delayOf(rest[0]);
     const chain = chainOfTimer(delay, true);
-    // RxJS debounces with an interval, which it clears at the first tick.
-    const firstTick = chain && isTyping() ? [{ cause: currentCause(), chain, debounce: 1 }] : [];
+    // RxJS debounces and retries with an interval, which it clears at the first tick.
+    const isDelay = chain && (isTyping() || currentOrigin()?.hasFailed);
+    const debounce = isDelay ? placeInDebounce(delay) : undefined;
+    const firstTick = isDelay ? [{ cause: currentCause(), chain, debounce }] : [];
     const originOfTick = () => ({ cause: null, ...firstTick.pop(), interval });
     /** @type {unknown} */
     const interval = call([runningAs(callback, originOfTick), ...rest]);
     if (chain) followTimer(interval, delay);
-    if (firstTick.length > 0) keepDebounce(interval, delay);
+    if (debounce) keepDebounce(interval, delay);
     return interval;
   });
   for (const name of ["clearTimeout", "clearInterval"]) {
