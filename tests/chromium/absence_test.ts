@@ -33,11 +33,13 @@ const FILL_IN = [{ type: "Ada", into: "user" }, { type: "Rome", into: "city" }, 
 const charging = (isBroken) =>
   `<button id="pay">Pay</button><script>pay.onclick = async () => {
     say("Paying");
+    fetch("/slower");
     await fetch("/slower", { method: "POST" });
     ${isBroken ? 'fetch("/slower", { method: "POST" });' : ""}
     say("Paid");
   }</script>`;
-const COUNT = [{ tap: "Pay" }, { mauto: 'network expect "**/slower" --count 1' }];
+const counting = (method) => ({ mauto: `network expect "**/slower" --method ${method} --count 1` });
+const COUNT = [{ tap: "Pay" }, counting("POST")];
 
 /** As RxJS does, with an interval that is cleared at its first tick. */
 const retrying = (isBroken) =>
@@ -81,7 +83,11 @@ const CASES = {
     [...COUNT, { see: "Paying" }, { see: "Paid" }],
     "warn",
   ],
-  "that request, after the last step": [charging, COUNT, "warn"],
+  "that request, after a last step that counts others": [
+    charging,
+    [...COUNT, counting("GET")],
+    "warn",
+  ],
   "a page in an object": [embedding("object data"), [{ see: "Form" }, NO_ERROR], "TEST_FAILED"],
   "a page in an embed": [embedding("embed src"), [{ see: "Form" }, NO_ERROR], "TEST_FAILED"],
   "the debounce of the field before": [

@@ -84,7 +84,7 @@ function countStandsAt(found: LogEntry[], actedAt: number): number {
   return Math.max(actedAt, ...replies) + TIMEOUTS.quietMs;
 }
 
-/** By glob, the search of a test's latest count. */
+/** By what it counts, the search of a test's latest count. */
 const latestCounts = () => new Map<string, Search>();
 
 /**
@@ -94,12 +94,17 @@ const latestCounts = () => new Map<string, Search>();
  */
 function warnOfLateRequest(context: ActionContext, log: RequestLog, search: Search): void {
   const { device, report } = context;
-  const [last, counted, { source }] = [lastAction(device), search.found, search.expected.glob];
-  const latest = device.state.get(latestCounts).set(source, search);
+  const [last, counted] = [lastAction(device), search.found];
+  const { glob: { source }, method, bodyContains } = search.expected;
+  const [searches, key] = [
+    device.state.get(latestCounts),
+    JSON.stringify([source, method, bodyContains]),
+  ];
+  searches.set(key, search);
   const standsAt = () => countStandsAt(counted, last.at);
   if (clock.now() >= standsAt()) return;
   const warning = `one more request to ${source} was sent after the count`;
-  const isLatest = () => latest.get(source) === search;
+  const isLatest = () => searches.get(key) === search;
   const isExceeded = () =>
     isLatest() &&
     search.update(log.entries).filter(({ at }) => at <= standsAt()).length > counted.length;
