@@ -27,7 +27,7 @@ import { lastAction, noticeLateEffect } from "./last_action.ts";
 import type { Locator } from "./locate.ts";
 import { noteConfirmed, noteExpectedToasts, PassingText } from "./passing_text.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
-import { stillReacting } from "./reaction.ts";
+import { awaitPageDebounce, stillReacting } from "./reaction.ts";
 import { SightCheck } from "./sight.ts";
 import {
   forgetReadsWith,
@@ -124,6 +124,8 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         const mayBeFiltered = oldResults.length > 0;
         const isLeftOver = mayBeFiltered || (mayBeStale && seen.isInitial);
         const finding = isLeftOver ? "left_over" : provisional ? "provisional" : "match";
+        const debounce = mayBeStale && awaitPageDebounce(device, screen);
+        if (debounce) return debounce;
         const result = (mayBeStale || weak || provisional) &&
             stillReacting(context, screen, finding) ||
           await sight.confirm(found);
@@ -174,10 +176,17 @@ async function matchOfWaitedToast(
   condition: Condition,
   now: Screen,
 ): Promise<ExpectResult | undefined> {
-  const screen = !condition.live && await waitedOutToast(context.device, condition, now);
+  const toast = !condition.live && await waitedOutToast(context.device, condition, now);
+  if (!toast) return;
+  const { screen, laterText } = toast;
   // It is asked once more, since a condition may keep its latest verdict.
-  const seen = screen && await condition.check(screen);
-  if (!seen || !("found" in seen)) return;
+  const seen = await condition.check(screen);
+  if (!("found" in seen)) return;
+  if (laterText) {
+    context.report.warnings.push(
+      `its toast has gone, and ${describe(now, laterText)} has come since`,
+    );
+  }
   const match = { screen, nodes: seen.found };
   warnOfPresence(context, match, condition.words);
   noteConfirmed(context.device, seen.found);

@@ -10,10 +10,10 @@ import {
   isOnlyDisabled,
   loadersOf,
   progressOf,
+  steadyPartOf,
   trailingTexts,
-  wordsBeforeDots,
 } from "../screen/loading.ts";
-import { describe } from "../screen/tree.ts";
+import { describe, visibleNodes } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import { staysUntil } from "./effect.ts";
 import { type LastAction, lastAction } from "./last_action.ts";
@@ -72,10 +72,22 @@ function stillWorking(
 }
 
 /** A page tells of its debounce: a long one is a sequel, and a short one leaves it partial. */
+function pageDebounce(last: LastAction, screen: Screen): string | undefined {
+  return isWithin(TIMEOUTS.responseMs, last) && screen.atRest === false
+    ? screen.partial
+    : undefined;
+}
+
 function whySearchMayFollow(device: Device, screen: Screen): string | undefined {
   const last = lastAction(device);
-  const isDebouncing = isWithin(TIMEOUTS.responseMs, last) && screen.atRest === false;
-  return isDebouncing && screen.partial || phoneDebounce(last, screen);
+  return pageDebounce(last, screen) ?? phoneDebounce(last, screen);
+}
+
+/** For a check of any text that showed before the typing too, such as a total. An action does not wait. */
+export function awaitPageDebounce(device: Device, screen: Screen): Retry | undefined {
+  const last = lastAction(device);
+  const reason = last.typed && pageDebounce(last, screen);
+  return reason ? couldNotTell(reason) : undefined;
 }
 
 function whyErrorMayFollow(context: ActionContext, screen: Screen): string | undefined {
@@ -165,14 +177,17 @@ function sequelOf(last: LastAction, screen: Screen): string | undefined {
   return waiting && `${describe(waiting.screen, waiting.node)} is disabled, and no answer shows`;
 }
 
-/** It still counts while its animation shows a single dot. */
+/** It is noted in `last`, since it still counts while its animation shows fewer dots. */
 function newTrailingText(last: LastAction, screen: Screen, before: Screen, tapped?: ScreenNode) {
-  const old = new Set(trailingTexts(before).map(wordsBeforeDots));
+  const old = new Set(trailingTexts(before).map(steadyPartOf));
   const node = trailingTexts(screen, tapped).find((node) =>
-    !old.has(wordsBeforeDots(node)) && !before.nodes.some(({ text }) => text === node.text)
+    !old.has(steadyPartOf(node)) && !before.nodes.some(({ text }) => text === node.text)
   );
-  if (node) last.trailingWords = wordsBeforeDots(node);
-  return node ?? screen.nodes.find((it) => it.visible && it.text === `${last.trailingWords}.`);
+  if (node) last.trailingWords = steadyPartOf(node);
+  if (node || !last.trailingWords) return node;
+  return visibleNodes(screen).find((it) =>
+    it.text.endsWith(".") && steadyPartOf(it) === last.trailingWords
+  );
 }
 
 /** A phone may list its rows a moment after their screen, with no spinner. */

@@ -39,15 +39,21 @@ export async function forgetReadsWith(device: Device, absence: Condition): Promi
   last.waitedReads = kept;
 }
 
-/** The read on which the condition held by a toast that has only just been waited out. */
+interface WaitedToast {
+  /** The last read that had it. */
+  screen: Screen;
+  /** A text that has come since it went, which may be an error. */
+  laterText?: ScreenNode;
+}
+
+/** For a condition that held by a toast which has only just timed out. */
 export async function waitedOutToast(
   device: Device,
   condition: Condition,
   now: Screen,
-): Promise<Screen | undefined> {
-  const waited = lastAction(device).waitedReads ?? [];
+): Promise<WaitedToast | undefined> {
+  const { waitedReads: waited = [], before } = lastAction(device);
   if (clock.now() - (waited.at(-1)?.at ?? -Infinity) > TIMEOUTS.toastMs) return;
-  const reads = [...waited, { screen: now, at: device.timeOf(now) }];
   const shown: Read[] = [];
   for (const read of waited.filter(({ screen }) => screen.nodes.some(toastOf))) {
     const seen = await condition.check(read.screen, true);
@@ -55,25 +61,27 @@ export async function waitedOutToast(
       shown.push(read);
     }
   }
-  return shown.length > 0 && !mayBeTakenBack(shown, reads) ? shown.at(-1)!.screen : undefined;
+  const last = shown.at(-1);
+  if (!last) return;
+  const since = [...waited.slice(waited.indexOf(last) + 1), {
+    screen: now,
+    at: device.timeOf(now),
+  }];
+  const [gone] = since;
+  // An app removes "Saved" as the request fails. It is still listed while it fades out.
+  const beforeFade = shown.findLast(({ at }) => gone.at - at > TIMEOUTS.fadeMs) ?? shown[0];
+  const isTakenBack = gone.screen.pending !== beforeFade.screen.pending ||
+    newTextOn(gone.screen, [beforeFade.screen]) ||
+    since.some(({ screen }) => showsOtherToast(screen, last.screen));
+  if (isTakenBack) return;
+  return { screen: last.screen, laterText: newTextOn(now, [last.screen, before]) };
 }
 
-/** An app removes "Saved" as the request fails, or shows an error later, in words of any kind. */
-function mayBeTakenBack(shown: Read[], reads: Read[]): boolean {
-  const last = shown.at(-1)!;
-  const since = reads.slice(reads.indexOf(last) + 1);
-  // A toast that the app removes is still listed while it fades out.
-  const beforeFade = shown.findLast(({ at }) => since[0].at - at > TIMEOUTS.fadeMs) ?? shown[0];
-  const words = wordsOn(beforeFade.screen);
-  return since[0].screen.pending !== beforeFade.screen.pending ||
-    since.some(({ screen }) =>
-      !wordsOn(screen).isSubsetOf(words) || showsOtherToast(screen, last.screen)
-    );
-}
-
-/** Without digits, which may tick. */
-function wordsOn(screen: Screen): Set<string> {
-  return new Set(visibleNodes(screen).map(({ text }) => text.replace(/\d/g, "")));
+/** Digits do not count, since they may tick. */
+function newTextOn(screen: Screen, earlier: (Screen | undefined)[]): ScreenNode | undefined {
+  const wordsOf = ({ text }: ScreenNode) => text.replace(/\d/g, "");
+  const known = new Set(earlier.flatMap((it) => it ? visibleNodes(it) : []).map(wordsOf));
+  return visibleNodes(screen).find((node) => !known.has(wordsOf(node)));
 }
 
 function holdOnlyToasts(screen: Screen, nodes: ScreenNode[]): boolean {

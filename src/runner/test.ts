@@ -113,7 +113,10 @@ export interface PreparedTest {
   steps: Step[];
   /** For a resumed run. A crash that was not in it when the run paused counts against the run. */
   crashWatch?: SavedCrashWatch;
-  /** It takes no other test's screen: it has its own still, or else does nothing on the device. */
+  /**
+   * It takes no other test's screen: it has its own still, or else does nothing on the device. A
+   * scenario always says, since its retry is none. For other formats `resumesOn` tells.
+   */
   isResumedScenario?: boolean;
   /** After every step's needs are checked, before the first step. */
   begin?(): Promise<void>;

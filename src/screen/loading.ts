@@ -64,11 +64,11 @@ export function loadersOf(screen: Screen, labels: string[] = []): ScreenNode[] {
 
 /** In any language, a few words that trail off may say that the app is busy, and how far it is. */
 const TRAILS_OFF =
-  /^.{0,40}\p{L}\p{M}* ?(…+|\.{2,}|[。・]{3})( ?\(?\d+( ?%| ?\/ ?\d+| \p{L}+ \d+)\)?)?$/u;
+  /^.{0,40}\p{L}\p{M}* ?(…+|[.。・]{3})( ?\(?\d+( ?%| ?\/ ?\d+| \p{L}+ \d+)\)?)?$/u;
 
-/** Dots that are animated come and go, and a count beside them rises. */
-export function wordsBeforeDots({ text }: ScreenNode): string {
-  return tidy(text).replace(/ ?[.…。・]+[^.…。・]*$/u, "");
+/** The same for all frames of animated dots, and of a count that rises. */
+export function steadyPartOf({ text }: ScreenNode): string {
+  return text.replace(/[\p{P}\s]/gu, "").replace(/\d+/g, "#");
 }
 
 /** On a control that can be used they mean that a dialog follows, unless it is the `tapped` one. */

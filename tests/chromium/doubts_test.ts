@@ -41,6 +41,21 @@ const soon = (visible) => ({ visible, timeout: 1500 });
 const CASES = {
   "a search leaves its old list up until a long debounce ends": search(900),
   "a search leaves its old list up until a short debounce ends": search(450),
+  "a short debounce spoils a total that was right before the typing": [
+    (isBroken) =>
+      `<p id="total">Total 10</p><input id="code" oninput="clearTimeout(window.timer);
+        timer = setTimeout(() => total.textContent = 'Total ${isBroken ? 0 : 10}', 450)">`,
+    [{ type: "SALE", into: "code" }, { maestro: { extendedWaitUntil: soon("Total 10") } }],
+    "NODE_NOT_FOUND",
+  ],
+  "a positioned box lies over a part of a button": [
+    (isBroken) =>
+      `<div style="position: relative"><button style="width: 300px; height: 48px">Pay</button>
+      <i style="position: absolute; top: 0; left: 270px; height: 24px; background: red;
+        width: ${isBroken ? 90 : 24}px"></i></div>`,
+    [{ mauto: "assert element_fully_visible --text Pay --wait-ms 0" }],
+    "TEST_FAILED",
+  ],
   "the first save's toast still shows after the second": [
     (isBroken) =>
       `<div id="toasts" style="position: fixed; top: 200px"></div>

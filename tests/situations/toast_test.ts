@@ -88,7 +88,7 @@ Deno.test("a toast that one check has waited out counts for the next", (t) =>
       },
       formats: ["maestro"],
       steps: [...AFTER_A_WAIT, { see: "Stored" }],
-      verdict: "NODE_NOT_FOUND",
+      verdict: "warn",
     },
     "the app removes it as the work fails": {
       app(phone) {

@@ -17,7 +17,8 @@ import { onUnhook } from "./hooks.js";
  * @property {boolean} [isReply]
  * @property {boolean} [leadsOn] It answers what the input wrote or a round of that job's polling,
  * or it tells of a failure, which may be retried.
- * @property {boolean} [hasFailed] It is the reply to a request that failed.
+ * @property {string} [failed] The key of the request whose failure it tells of.
+ * @property {string} [retries] The same, for the first tick of an interval that this failure has set.
  * @property {{ since: number, length: number }} [chain] The followed timers that have set one
  * another, up to this one, since the input of that time.
  * @property {number} [debounce] How many timers have set one another since typing set the first.
@@ -159,7 +160,8 @@ export function isCaused({ key }) {
   const origin = currentOrigin();
   const cause = currentCause();
   const repeats = !lastEvent?.eventPhase && !!cause?.asked.has(key);
-  if (repeats || (origin && !cause)) {
+  const isOtherPoll = !!origin?.retries && origin.retries !== key;
+  if (repeats || isOtherPoll || (origin && !cause)) {
     if (routine.size >= MOST_ROUTINE) routine.clear();
     routine.add(key);
     return false;

@@ -159,10 +159,34 @@ export function notePartialCover({ element, node }, floats) {
     const widest = Math.max(shown.right - shown.left, WIDEST_BADGE_PX);
     const isBadge = right - left < widest && float.pinned.contains(element);
     if (isBadge || element.contains(float.pinned) || float.element.contains(element)) return false;
-    const middle = { x: (part.left + part.right) / 2, y: (part.top + part.bottom) / 2 };
-    return isPaintedOverAt(element, middle);
+    return isPaintedOverAt(element, middleOf(part));
   };
   if (floats.some(hides)) node.native.partlyCovered = "true";
+}
+
+/** A label that floats on a box's border reaches less far into it. */
+const LEAST_OVERLAP_PX = 12;
+
+/**
+ * The same for a box that is positioned over a button or a text. One over a field or a picture is
+ * most often a part of it.
+ * @param {Entry} entry @param {Entry[]} layers
+ */
+export function noteOverlap({ element, node }, layers) {
+  if (!/^(button|link|text|heading)$/.test(node.role ?? "")) return;
+  const hides = (/** @type {Entry} */ layer) => {
+    const part = overlap(overlap(node.bounds, node.clip), layer.node.bounds);
+    const { left, right } = layer.node.bounds;
+    return hasArea(part, LEAST_OVERLAP_PX) && right - left > WIDEST_BADGE_PX &&
+      !element.contains(layer.element) && !layer.element.contains(element) &&
+      isPaintedOverAt(element, middleOf(part));
+  };
+  if (layers.some(hides)) node.native.partlyCovered = "true";
+}
+
+/** @param {Box} box */
+function middleOf({ left, top, right, bottom }) {
+  return { x: (left + right) / 2, y: (top + bottom) / 2 };
 }
 
 /**
@@ -177,7 +201,7 @@ export function noteCoveredWords({ element, node, owner }, layers) {
   const boxes = near.length > 0 ? textBoxesOf(element) : [];
   if (boxes.length === 0) return;
   const words = overlap(boxes.reduce(boxAround), node.clip);
-  const middle = { x: (words.left + words.right) / 2, y: (words.top + words.bottom) / 2 };
+  const middle = middleOf(words);
   const cover = hasArea(words) && near.find((layer) => {
     if (!encloses(layer.node.bounds, words, EDGE_TOLERANCE)) return false;
     const stack = document.elementsFromPoint(middle.x, middle.y);

@@ -28,7 +28,14 @@ import { hitTest } from "./hit.js";
 import { noteIcons } from "./icons.js";
 import { fadingOut, watch } from "./motion.js";
 import { pickerNodes } from "./picker.js";
-import { hasFill, noteCoveredWords, notePartialCover, noteSight, takesPlaceOf } from "./sight.js";
+import {
+  hasFill,
+  noteCoveredWords,
+  noteOverlap,
+  notePartialCover,
+  noteSight,
+  takesPlaceOf,
+} from "./sight.js";
 import {
   contentsOf,
   noteClippedText,
@@ -93,6 +100,7 @@ export function walkDocument(view, selector) {
     if ("cover" in hit) noteSight(entry, view);
     else {
       notePartialCover(entry, floats);
+      noteOverlap(entry, walk.layers);
       noteCoveredWords(entry, walk.layers);
     }
   }

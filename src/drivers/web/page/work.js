@@ -104,10 +104,15 @@ function awaitReply(waiter, sent) {
 }
 
 /** @param {Sent} sent @returns {Origin} */
-function originOf({ cause, roundOf, writes, failed }) {
+function originOf({ cause, roundOf, writes, failed, key }) {
   const leadsOn = roundOf === lastCause ||
     (cause === lastCause && (failed || (cause.isInput && writes)));
-  return { cause: cause === lastCause ? cause : null, isReply: true, leadsOn, hasFailed: failed };
+  return {
+    cause: cause === lastCause ? cause : null,
+    isReply: true,
+    leadsOn,
+    failed: failed ? key : undefined,
+  };
 }
 
 /** @param {unknown} waiter @param {Sent} sent @param {boolean} failed */
@@ -257,9 +262,10 @@ function followTimers() {
     const delay = delayOf(rest[0]);
     const chain = chainOfTimer(delay, true);
     // RxJS debounces and retries with an interval, which it clears at the first tick.
-    const isDelay = chain && (isTyping() || currentOrigin()?.hasFailed);
+    const retries = currentOrigin()?.failed;
+    const isDelay = chain && (isTyping() || retries);
     const debounce = isDelay ? placeInDebounce(delay) : undefined;
-    const firstTick = isDelay ? [{ cause: currentCause(), chain, debounce }] : [];
+    const firstTick = isDelay ? [{ cause: currentCause(), chain, debounce, retries }] : [];
     const originOfTick = () => ({ cause: null, ...firstTick.pop(), interval });
     /** @type {unknown} */
     const interval = call([runningAs(callback, originOfTick), ...rest]);
