@@ -4,6 +4,7 @@ import { Failure } from "../core/failure.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { newCrash, watchApp, watchedApp } from "../device/crashes.ts";
 import { type Device, STILL_GAP_MS } from "../device/device.ts";
+import { quote } from "../screen/text.ts";
 import { describe, isHomeScreen, whyUnproven } from "../screen/tree.ts";
 import { showsOnlyDialog } from "../screen/visibility.ts";
 import type { Condition } from "./condition.ts";
@@ -184,7 +185,7 @@ async function matchOfWaitedToast(
   if (!("found" in seen)) return;
   if (laterText) {
     context.report.warnings.push(
-      `its toast has gone, and ${describe(now, laterText)} has come since`,
+      `its toast has gone, and ${quote(laterText)} has come since`,
     );
   }
   const match = { screen, nodes: seen.found };

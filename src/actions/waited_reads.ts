@@ -7,7 +7,7 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import type { Read } from "../device/state.ts";
 import { showsOtherToast, toastOf } from "../screen/toast.ts";
-import { visibleNodes } from "../screen/tree.ts";
+import { descendantsOf, visibleNodes } from "../screen/tree.ts";
 import type { Condition } from "./condition.ts";
 import type { ActionContext } from "./context.ts";
 import { lastAction } from "./last_action.ts";
@@ -43,7 +43,7 @@ interface WaitedToast {
   /** The last read that had it. */
   screen: Screen;
   /** A text that has come since it went, which may be an error. */
-  laterText?: ScreenNode;
+  laterText?: string;
 }
 
 /** For a condition that held by a toast which has only just timed out. */
@@ -52,7 +52,7 @@ export async function waitedOutToast(
   condition: Condition,
   now: Screen,
 ): Promise<WaitedToast | undefined> {
-  const { waitedReads: waited = [], before } = lastAction(device);
+  const { waitedReads: waited = [], tapped } = lastAction(device);
   if (clock.now() - (waited.at(-1)?.at ?? -Infinity) > TIMEOUTS.toastMs) return;
   const shown: Read[] = [];
   for (const read of waited.filter(({ screen }) => screen.nodes.some(toastOf))) {
@@ -71,16 +71,20 @@ export async function waitedOutToast(
   // An app removes "Saved" as the request fails. It is still listed while it fades out.
   const beforeFade = shown.findLast(({ at }) => gone.at - at > TIMEOUTS.fadeMs) ?? shown[0];
   const isTakenBack = gone.screen.pending !== beforeFade.screen.pending ||
-    newTextOn(gone.screen, [beforeFade.screen]) ||
+    newTextOn(gone.screen, visibleNodes(beforeFade.screen)) ||
     since.some(({ screen }) => showsOtherToast(screen, last.screen));
   if (isTakenBack) return;
-  return { screen: last.screen, laterText: newTextOn(now, [last.screen, before]) };
+  // A button gets its words back when the work ends.
+  const button = tapped ? [tapped.node, ...descendantsOf(tapped.screen, tapped.node)] : [];
+  const known = [...visibleNodes(last.screen), ...button];
+  const [laterText] = since.flatMap(({ screen }) => newTextOn(screen, known)?.text ?? []);
+  return { screen: last.screen, laterText };
 }
 
 /** Digits do not count, since they may tick. */
-function newTextOn(screen: Screen, earlier: (Screen | undefined)[]): ScreenNode | undefined {
+function newTextOn(screen: Screen, earlier: ScreenNode[]): ScreenNode | undefined {
   const wordsOf = ({ text }: ScreenNode) => text.replace(/\d/g, "");
-  const known = new Set(earlier.flatMap((it) => it ? visibleNodes(it) : []).map(wordsOf));
+  const known = new Set(earlier.map(wordsOf));
   return visibleNodes(screen).find((node) => !known.has(wordsOf(node)));
 }
 

@@ -56,6 +56,13 @@ const CASES = {
     [{ mauto: "assert element_fully_visible --text Pay --wait-ms 0" }],
     "TEST_FAILED",
   ],
+  "a ribbon lies over a title's words, or beside them": [
+    (isBroken) =>
+      `<div style="position: relative"><h2>Blue mug</h2><i style="position: absolute; top: 0;
+        left: ${isBroken ? 60 : 200}px; width: 90px; height: 24px; background: red"></i></div>`,
+    [{ mauto: 'assert element_fully_visible --text "Blue mug" --wait-ms 0' }],
+    "TEST_FAILED",
+  ],
   "the first save's toast still shows after the second": [
     (isBroken) =>
       `<div id="toasts" style="position: fixed; top: 200px"></div>

@@ -78,12 +78,12 @@ Deno.test("a toast that one check has waited out counts for the next", (t) =>
       steps: [...AFTER_A_WAIT, { see: "Stored" }],
       verdict: { all: "NODE_NOT_FOUND", scenario: "VERIFY_TIMEOUT" },
     },
-    "an error shows once it has timed out": {
+    "the old words are back once it has timed out": {
       app(phone) {
         const [clock, views] = [stopwatch(), announcing("Stored")(phone)];
         return () => {
           if (phone.touches.length > 0) clock.start();
-          return [...views(), ...clock.ms > 3000 ? [{ text: "Oops" }] : []];
+          return [...views(), { text: clock.ms >= 0 && clock.ms < 3000 ? "New name" : "Old name" }];
         };
       },
       formats: ["maestro"],

@@ -3,7 +3,7 @@
 import { boxAround, encloses, hasArea, overlap, pointsOn } from "./boxes.js";
 import { summarize } from "./facts.js";
 import { ancestry, matches, shadowOf } from "./flat_tree.js";
-import { textBoxesOf } from "./text_boxes.js";
+import { contentsOf, textBoxesOf } from "./text_boxes.js";
 
 /** Notes whether an element that no touch reaches can be seen. @param {Entry} entry @param {Box} view */
 export function noteSight(entry, view) {
@@ -173,15 +173,27 @@ const LEAST_OVERLAP_PX = 12;
  * @param {Entry} entry @param {Entry[]} layers
  */
 export function noteOverlap({ element, node }, layers) {
-  if (!/^(button|link|text|heading)$/.test(node.role ?? "")) return;
-  const hides = (/** @type {Entry} */ layer) => {
-    const part = overlap(overlap(node.bounds, node.clip), layer.node.bounds);
-    const { left, right } = layer.node.bounds;
-    return hasArea(part, LEAST_OVERLAP_PX) && right - left > WIDEST_BADGE_PX &&
-      !element.contains(layer.element) && !layer.element.contains(element) &&
-      isPaintedOverAt(element, middleOf(part));
-  };
-  if (layers.some(hides)) node.native.partlyCovered = "true";
+  const isWords = node.text && /^(link|text|heading)$/.test(node.role ?? "");
+  if (!isWords && node.role !== "button") return;
+  const near = layersOver({ element, node }, layers).filter((it) =>
+    it.node.bounds.right - it.node.bounds.left > WIDEST_BADGE_PX && !element.contains(it.element)
+  );
+  if (near.length === 0) return;
+  // A ribbon may lie over the empty end of a title's line.
+  const boxes = isWords ? [...contentsOf(element).getClientRects()] : [node.bounds];
+  const parts = near.flatMap((it) =>
+    boxes.map((box) => overlap(overlap(box, node.clip), it.node.bounds))
+  );
+  if (parts.some((it) => hasArea(it, LEAST_OVERLAP_PX) && isPaintedOverAt(element, middleOf(it)))) {
+    node.native.partlyCovered = "true";
+  }
+}
+
+/** Those that share a part of its box and do not hold it. @param {Entry} entry @param {Entry[]} layers */
+function layersOver({ element, node }, layers) {
+  return layers.filter((it) =>
+    hasArea(overlap(it.node.bounds, node.bounds)) && !it.element.contains(element)
+  );
 }
 
 /** @param {Box} box */
@@ -195,9 +207,7 @@ function middleOf({ left, top, right, bottom }) {
  */
 export function noteCoveredWords({ element, node, owner }, layers) {
   if (!node.native.ownText || node.clickable || owner) return;
-  const near = layers.filter((it) =>
-    hasArea(overlap(it.node.bounds, node.bounds)) && !it.element.contains(element)
-  );
+  const near = layersOver({ element, node }, layers);
   const boxes = near.length > 0 ? textBoxesOf(element) : [];
   if (boxes.length === 0) return;
   const words = overlap(boxes.reduce(boxAround), node.clip);
