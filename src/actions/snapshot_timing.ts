@@ -85,10 +85,12 @@ export async function laterPicture(context: ActionContext, view: View, earlier: 
   while (clock.now() < answerBy) {
     await sleep(TIMEOUTS.nextPictureMs, device.signal);
     const next = await takePicture(context, view);
-    const now = textsIn(next.screen);
+    // A text may go between the picture's read and its screenshot.
+    const after = await ifReadable(device.read());
+    const now = textsIn(after);
     if (!was.toasts.isSubsetOf(now.toasts)) return;
     if (!mayLoseWords && !was.words.isSubsetOf(now.words)) return;
     // A text that has all but faded out is still in the tree.
-    if (next.screen?.atRest !== false) return next;
+    if (next.screen?.atRest !== false && after?.atRest !== false) return next;
   }
 }
