@@ -21,10 +21,7 @@ interface Match {
 export class SightCheck {
   #covered?: { result: Match; node: ScreenNode; since: number };
 
-  constructor(
-    readonly context: ActionContext,
-    readonly condition: Condition,
-  ) {}
+  constructor(readonly context: ActionContext, readonly condition: Condition) {}
 
   /** A splash screen or a backdrop is given a moment to fade. */
   async confirm(result: Match): Promise<PollResult<Match>> {

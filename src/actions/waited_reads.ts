@@ -63,10 +63,8 @@ export async function waitedOutToast(
   }
   const last = shown.at(-1);
   if (!last) return;
-  const since = [...waited.slice(waited.indexOf(last) + 1), {
-    screen: now,
-    at: device.timeOf(now),
-  }];
+  const current = { screen: now, at: device.timeOf(now) };
+  const since = [...waited.slice(waited.indexOf(last) + 1), current];
   const [gone] = since;
   // An app removes "Saved" as the request fails. It is still listed while it fades out.
   const beforeFade = shown.findLast(({ at }) => gone.at - at > TIMEOUTS.fadeMs) ?? shown[0];

@@ -96,10 +96,8 @@ function warnOfLateRequest(context: ActionContext, log: RequestLog, search: Sear
   const { device, report } = context;
   const [last, counted] = [lastAction(device), search.found];
   const { glob: { source }, method, bodyContains } = search.expected;
-  const [searches, key] = [
-    device.state.get(latestCounts),
-    JSON.stringify([source, method, bodyContains]),
-  ];
+  const searches = device.state.get(latestCounts);
+  const key = JSON.stringify([source, method, bodyContains]);
   searches.set(key, search);
   const standsAt = () => countStandsAt(counted, last.at);
   if (clock.now() >= standsAt()) return;
