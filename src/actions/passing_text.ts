@@ -4,7 +4,7 @@ import type { Device } from "../device/device.ts";
 import { loadersOf, trailingTexts } from "../screen/loading.ts";
 import { nameOf, quote } from "../screen/text.ts";
 import { showsOtherToast, toastKeyOf, toastOf } from "../screen/toast.ts";
-import { whyUnproven } from "../screen/tree.ts";
+import { subtreeOf, whyUnproven } from "../screen/tree.ts";
 import { holdsWords, mentions } from "../screen/words.ts";
 import type { Condition } from "./condition.ts";
 import type { ActionContext } from "./context.ts";
@@ -20,7 +20,7 @@ export function noteConfirmed(device: Device, nodes: ScreenNode[]): void {
 /** A toast outlasts its action, so a check for it holds across those that follow. */
 export function noteExpectedToasts(device: Device, screen: Screen, found: ScreenNode[]): void {
   const last = lastAction(device);
-  const keys = found.flatMap((node) => screen.nodes.slice(node.index, node.end))
+  const keys = found.flatMap((node) => subtreeOf(screen, node))
     .flatMap((it) => toastKeyOf(screen, it) ?? []);
   last.expectedToasts = [...new Set([...last.expectedToasts ?? [], ...keys])];
 }

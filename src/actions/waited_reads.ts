@@ -7,7 +7,7 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import type { Read } from "../device/state.ts";
 import { showsOtherToast, toastOf } from "../screen/toast.ts";
-import { descendantsOf, visibleNodes } from "../screen/tree.ts";
+import { subtreeOf, visibleNodes } from "../screen/tree.ts";
 import type { Condition } from "./condition.ts";
 import type { ActionContext } from "./context.ts";
 import { lastAction } from "./last_action.ts";
@@ -73,7 +73,7 @@ export async function waitedOutToast(
     since.some(({ screen }) => showsOtherToast(screen, last.screen));
   if (isTakenBack) return;
   // A button gets its words back when the work ends.
-  const button = tapped ? [tapped.node, ...descendantsOf(tapped.screen, tapped.node)] : [];
+  const button = tapped ? subtreeOf(tapped.screen, tapped.node) : [];
   const known = [...visibleNodes(last.screen), ...button];
   const [laterText] = since.flatMap(({ screen }) => newTextOn(screen, known)?.text ?? []);
   return { screen: last.screen, laterText };
@@ -87,7 +87,7 @@ function newTextOn(screen: Screen, earlier: ScreenNode[]): ScreenNode | undefine
 }
 
 function holdOnlyToasts(screen: Screen, nodes: ScreenNode[]): boolean {
-  const texts = nodes.flatMap(({ index, end }) => screen.nodes.slice(index, end))
+  const texts = nodes.flatMap((node) => subtreeOf(screen, node))
     .filter(({ text }) => text !== "");
   return texts.length > 0 && texts.every(toastOf);
 }

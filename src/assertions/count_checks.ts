@@ -11,6 +11,7 @@ import {
   describe,
   holds,
   isControl,
+  subtreeOf,
   visibleNodes,
 } from "../screen/tree.ts";
 import { isInTree } from "../screen/visibility.ts";
@@ -63,7 +64,7 @@ function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
   }
   const says = (node: ScreenNode) =>
     isInTree(node) && (nameOf(node) !== "" || isControl(node) || node.role === "image");
-  const items = box.children.filter((it) => [it, ...descendantsOf(screen, it)].some(says));
+  const items = box.children.filter((it) => subtreeOf(screen, it).some(says));
   return narrow(items, [(item) => item.role === "item"]);
 }
 

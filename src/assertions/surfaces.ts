@@ -11,6 +11,7 @@ import {
   isControl,
   ownerOf,
   shareOf,
+  subtreeOf,
   visibleNodes,
 } from "../screen/tree.ts";
 
@@ -50,7 +51,7 @@ export function mayHoldDialog(screen: Screen): boolean {
 
 /** The texts in a box, without the captions of its controls. */
 export function proseIn(screen: Screen, box: ScreenNode): ScreenNode[] {
-  return [box, ...descendantsOf(screen, box)].filter((it) => it.visible && isProse(screen, it));
+  return subtreeOf(screen, box).filter((it) => it.visible && isProse(screen, it));
 }
 
 function isProse(screen: Screen, node: ScreenNode): boolean {

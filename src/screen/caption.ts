@@ -3,7 +3,7 @@ import { heightOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { sharesColumn, sharesRow } from "./rows.ts";
 import { nameOf, normalize } from "./text.ts";
-import { closest, descendantsOf, isControl, isField, ownerOf } from "./tree.ts";
+import { closest, descendantsOf, isControl, isField, ownerOf, subtreeOf } from "./tree.ts";
 
 /** The control itself, a nameless one on its line, the field under it, or the only one in its row. */
 export function captioned(screen: Screen, node: ScreenNode, fits: (node: ScreenNode) => boolean) {
@@ -85,7 +85,7 @@ function fieldInColumnOf(
 /** The control of the page's `<label>` that this is or lies in. A touch on either works it. */
 export function controlLabelledBy(screen: Screen, node: ScreenNode): ScreenNode | undefined {
   const label = closest(node, (it) => it.type === "label");
-  if (!label || !screen.nodes.slice(label.index, label.end).some((it) => it.native?.caption)) {
+  if (!label || !subtreeOf(screen, label).some((it) => it.native?.caption)) {
     return;
   }
   const takesValue = (it: ScreenNode) => it.type !== "label" && (it.checkable || isField(it));

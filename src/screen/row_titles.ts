@@ -1,7 +1,7 @@
 /** The row or card that an element belongs to, and the texts that tell it from the others. */
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import { nameOf, normalize } from "./text.ts";
-import { closest, holds, isControl, isField, ownerOf, rowOf } from "./tree.ts";
+import { closest, holds, isControl, isField, ownerOf, rowOf, subtreeOf } from "./tree.ts";
 
 export interface NamedElement extends Element {
   /** What the user gave as `--within` to name it. */
@@ -71,7 +71,7 @@ export function titlesOf(element: NamedElement): ScreenNode[] {
     if (within && normalize(nameOf(text)) === normalize(within)) return 0;
     return !isLasting(text) ? 3 : closest(text, (it) => it.role === "heading") ? 1 : 2;
   };
-  return screen.nodes.slice(card.index, card.end).filter(isTitle)
+  return subtreeOf(screen, card).filter(isTitle)
     .map((text) => ({ text, place: placeOf(text) })).sort((a, b) => a.place - b.place)
     .slice(0, MOST_TITLES).map(({ text }) => text);
 }
@@ -80,5 +80,5 @@ export function titlesOf(element: NamedElement): ScreenNode[] {
 export function titleOfRow(element: NamedElement): ScreenNode | undefined {
   const row = rowOf(element.node);
   if (!row) return;
-  return titlesOf(element)[0] ?? element.screen.nodes.slice(row.index, row.end).find(nameOf);
+  return titlesOf(element)[0] ?? subtreeOf(element.screen, row).find(nameOf);
 }

@@ -1,7 +1,7 @@
 /** Messages that go by themselves: the system's toasts, Material's snackbars and a page's toasts. */
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { nameOf, shortId } from "./text.ts";
-import { closest, descendantsOf } from "./tree.ts";
+import { closest, descendantsOf, subtreeOf } from "./tree.ts";
 import { isSystemToast } from "./visibility.ts";
 
 export function isMessage(node: ScreenNode): boolean {
@@ -43,5 +43,5 @@ export function snackbarNodes(screen: Screen): ScreenNode[] {
     );
   let top = screen.nodes.find(isSnackbarText);
   while (top?.parent && holdsNothingElse(top.parent)) top = top.parent;
-  return top ? [top, ...descendantsOf(screen, top)] : [];
+  return top ? subtreeOf(screen, top) : [];
 }

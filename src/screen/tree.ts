@@ -22,6 +22,11 @@ export function descendantsOf(screen: Screen, node: ScreenNode): ScreenNode[] {
   return screen.nodes.slice(node.index + 1, node.end);
 }
 
+/** The node and its descendants. */
+export function subtreeOf(screen: Screen, node: ScreenNode): ScreenNode[] {
+  return screen.nodes.slice(node.index, node.end);
+}
+
 /** The node itself or its nearest ancestor that fits. */
 export function closest(
   node: ScreenNode | null,

@@ -4,7 +4,16 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
 import { linesUnder, rowOnBackground, tilesBeside } from "./flat_rows.ts";
 import { hasId, nameOf, textMatcher } from "./text.ts";
-import { closest, descendantsOf, holds, isAppNode, isControl, ownerOf, shareOf } from "./tree.ts";
+import {
+  closest,
+  descendantsOf,
+  holds,
+  isAppNode,
+  isControl,
+  ownerOf,
+  shareOf,
+  subtreeOf,
+} from "./tree.ts";
 
 /** `found` is in tree order. */
 export function keepWithin(screen: Screen, found: ScreenNode[], scope: string): ScreenNode[] {
@@ -95,7 +104,7 @@ function isInPeerRow(
       nameOf(inner) !== "" && inner.role !== "image" && !holds(node, inner)
     );
   const isTappable = isControl(tappable) && holds(row, tappable);
-  if (isTappable && [peer, ...descendantsOf(screen, peer)].some(isTappableRow)) return true;
+  if (isTappable && subtreeOf(screen, peer).some(isTappableRow)) return true;
   const own = ownerOf(screen, node);
   return descendantsOf(screen, peer).some((it) =>
     nameOf(it) !== "" && !holds(own, it) && ownerOf(screen, it).role !== "button"

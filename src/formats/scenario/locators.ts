@@ -8,7 +8,6 @@ import { titleOfRow, titlesOf } from "../../screen/row_titles.ts";
 import { nameOf, normalize, quote, shortId, tidy, wordsIn } from "../../screen/text.ts";
 import {
   deepName,
-  descendantsOf,
   describe,
   hasNameApart,
   holds,
@@ -16,6 +15,7 @@ import {
   ownerOf,
   rowOf,
   shownRole,
+  subtreeOf,
 } from "../../screen/tree.ts";
 import { isInTree, isOnScreen } from "../../screen/visibility.ts";
 import type { Binding, BoundLocator, Neighbour } from "./bindings.ts";
@@ -129,7 +129,7 @@ function neighbourLocators(
   usable: (text: string) => boolean,
 ): BoundLocator[] {
   const role = shownRole(node);
-  const own = new Set([node, ...descendantsOf(screen, node)]);
+  const own = new Set(subtreeOf(screen, node));
   const handleOf = (it: ScreenNode): Neighbour | undefined => {
     const text = it.role === "textfield" ? "" : tidy(nameOf(it));
     const steady = usable(text) && !/\d/.test(text) && text !== textOf(screen, node);

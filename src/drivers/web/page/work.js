@@ -360,17 +360,13 @@ function redirects() {
 /** An object would not cross from this world to the reader's, and a text does. */
 function report() {
   const request = [...unanswered.values()].find(({ until }) => now() < until);
+  const [sequel] = [...sequels.values(), ...redirects(), ...earlierWork.values()];
   /** @type {Work} */
   const work = {
     rendering: rendering.size > 0,
     inputAt: lastCause.isInput ? lastCause.at : 0,
     requests: request ? [{ name: request.name, causedAt: lastCause.at }] : [],
-    sequels: [...sequels.values(), ...redirects(), ...earlierWork.values()].slice(0, 1).map((
-      name,
-    ) => ({
-      name,
-      causedAt: lastCause.at,
-    })),
+    sequels: sequel ? [{ name: sequel, causedAt: lastCause.at }] : [],
     quietForMs: quietForMs(),
     beatMs: beatSince(lastInputAt),
     // The next round of a poll may bring what a request has changed on the server.
