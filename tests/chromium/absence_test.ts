@@ -1,7 +1,7 @@
 /** Errors that a page shows where, or when, an absence might not look. */
 import { servePages } from "../support/web.ts";
 import { page } from "./pages.ts";
-import { assertVerdict, browserLab } from "./table.ts";
+import { browserLab, checkTwins } from "./table.ts";
 
 const FIXED = "position: fixed; inset: 200px 20px; background: white";
 
@@ -114,13 +114,9 @@ Deno.test("an absence holds only on the sound page", async (t) => {
   await using site = servePages(pages);
   await using lab = await browserLab(["argent"]);
   let shown = 0;
-  for (const [name, [html, steps, verdict]] of Object.entries(CASES)) {
-    await t.step(name, async () => {
-      for (const isBroken of [true, false]) {
-        pages[`/${++shown}`] = page(html(isBroken));
-        const result = await lab.run("argent", site.url(`/${shown}`), steps);
-        assertVerdict(result, isBroken ? verdict : "pass");
-      }
-    });
+  function show(html) {
+    pages[`/${++shown}`] = page(html);
+    return site.url(`/${shown}`);
   }
+  await checkTwins(t, lab, "argent", show, CASES);
 });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { servePages } from "../support/web.ts";
 import { page } from "./pages.ts";
-import { assertVerdict, browserLab } from "./table.ts";
+import { assertVerdict, browserLab, checkTwins } from "./table.ts";
 
 const card = (title, state) =>
   `<div style="border: 1px solid"><div>${title}<button>Edit</button></div>
@@ -351,15 +351,11 @@ Deno.test("a broken page does not pass on what was there anyway", async (t) => {
   await using site = servePages(pages);
   await using lab = await browserLab(["maestro"]);
   let shown = 0;
-  for (const [name, [html, steps, verdict]] of Object.entries(CASES)) {
-    await t.step(name, async () => {
-      for (const isBroken of [true, false]) {
-        pages[`/${++shown}`] = page(html(isBroken));
-        const result = await lab.run("maestro", site.url(`/${shown}`), steps);
-        assertVerdict(result, isBroken ? verdict : "pass");
-      }
-    });
+  function show(html) {
+    pages[`/${++shown}`] = page(html);
+    return site.url(`/${shown}`);
   }
+  await checkTwins(t, lab, "maestro", show, CASES);
 
   await t.step("a dialog that shows nothing is no alert", async () => {
     for (const [content, pass] of [["", null], ["Sure?", true], ["<button>OK</button>", true]]) {

@@ -53,6 +53,21 @@ export async function browserLab(formats, browserFlags = []) {
   };
 }
 
+/**
+ * `cases` has, by name, `html(isBroken)`, the steps, and the verdict on the broken page. The sound
+ * one must pass. `show(html)` serves a page, and gives its address.
+ */
+export async function checkTwins(t, lab, format, show, cases) {
+  for (const [name, [html, steps, verdict]] of Object.entries(cases)) {
+    await t.step(name, async () => {
+      for (const isBroken of [true, false]) {
+        const result = await lab.run(format, show(html(isBroken)), steps);
+        assertVerdict(result, isBroken ? verdict : "pass");
+      }
+    });
+  }
+}
+
 export function assertVerdict({ verdict, replies }, ...allowed) {
   const said = JSON.stringify(replies.at(-1));
   assert.ok(allowed.includes(verdict), `${verdict}, not ${allowed.join(" or ")}\n${said}`);
