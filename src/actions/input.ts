@@ -21,7 +21,7 @@ import {
   waitForEffect,
 } from "./effect.ts";
 import { newErrorPage, newFailedDownload } from "./error_page.ts";
-import { lastAction, noteAction, noteEffect, review, warnWhile } from "./last_action.ts";
+import { lastAction, noteAction, noteEffect, review, sentTo, warnWhile } from "./last_action.ts";
 import { ifReadable } from "./poll.ts";
 import { settle } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
@@ -98,7 +98,7 @@ export async function sendInput(
   const touched = tapped?.node ?? (input.point && screen && controlAt(screen, input.point));
   const maySubmit = input.isEnter || (touched && !closest(touched, isField));
   const last = noteAction(device, {
-    before: screen,
+    ...sentTo(context, screen),
     app,
     tapped,
     maySubmit,

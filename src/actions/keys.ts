@@ -9,7 +9,7 @@ import { describe } from "../screen/tree.ts";
 import { type ActionContext, raise } from "./context.ts";
 import { waitForFocus } from "./focus.ts";
 import { type InputOptions, type InputResult, screenFor, sendInput } from "./input.ts";
-import { lastAction, noteAction } from "./last_action.ts";
+import { lastAction, noteAction, sentTo } from "./last_action.ts";
 import { pollDevice } from "./poll.ts";
 import { readsSlowly, settleInput } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
@@ -95,7 +95,7 @@ export async function hideKeyboard(context: ActionContext, _: object): Promise<S
   const { app, before: earlier, watchField, maySubmit } = lastAction(device);
   const before = device.state.reads.at(-1)?.screen ?? earlier;
   const mechanism = await device.send("hideKeyboard");
-  const last = noteAction(device, { app, before, watchField, maySubmit });
+  const last = noteAction(device, { ...sentTo(context, before), app, watchField, maySubmit });
   if (shown === undefined) {
     const message = "this device does not say whether the keyboard closed";
     raise(context, context.profile.noEffect, new Failure("VERIFY_TIMEOUT", message));

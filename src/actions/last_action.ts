@@ -5,6 +5,7 @@ import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import type { Read } from "../device/state.ts";
 import { onlyKeyboardClosed } from "../screen/change.ts";
+import { loadersOf } from "../screen/loading.ts";
 import { showsToast } from "../screen/toast.ts";
 import { closest, deepName, descendantsOf, isControl } from "../screen/tree.ts";
 import { showsOnlyDialog } from "../screen/visibility.ts";
@@ -16,14 +17,16 @@ export interface LastAction {
   at: number;
   /** The screen that it was sent to. Absent if that was not read, or if it brings a new one. */
   before?: Screen;
+  /** How many loading indicators that screen showed. */
+  loadersBefore?: number;
   /** The last such screen that no dialog hid. */
   beforeDialog?: Screen;
   /** For a tap in a dialog: what was tapped to open that. */
   opener?: Element;
   /** For a swipe or a key that closely follows another action: the screen before that one. */
-  preceding?: { before: Screen; at: number };
-  /** The actions shortly before it, to which the app may still be reacting too. */
-  earlier?: Pick<LastAction, "at" | "before">[];
+  preceding?: Pick<LastAction, "at" | "before" | "loadersBefore">;
+  /** The actions shortly before it. They may be hundreds, so their screens are not kept. */
+  earlier?: Pick<LastAction, "at" | "loadersBefore">[];
   /** It may have sent a form off: it was Enter, or a tap on anything but a field. */
   maySubmit?: boolean;
   /** The app that should still be in front. Absent if the action may have left it on purpose. */
@@ -85,6 +88,14 @@ export function noteLaunch(device: Device, app: string): void {
   noteAction(device, { app, opened: true });
 }
 
+/** What an action keeps of the screen that it was sent to. */
+export function sentTo(
+  context: ActionContext,
+  before: Screen | undefined,
+): Pick<LastAction, "before" | "loadersBefore"> {
+  return { before, loadersBefore: before && loadersOf(before, context.loadingLabels()).length };
+}
+
 /** What an action takes over from those before it. */
 type Inherited =
   | "beforeDialog"
@@ -135,14 +146,15 @@ function isDropdown({ screen, node }: Element): boolean {
     );
 }
 
-function earlierThan(now: number, { earlier = [], at, before, opened }: LastAction) {
-  return [...earlier, ...before || opened ? [{ at, before }] : []]
+function earlierThan(now: number, { earlier = [], at, before, loadersBefore, opened }: LastAction) {
+  return [...earlier, ...before || opened ? [{ at, loadersBefore }] : []]
     .filter((it) => now - it.at < TIMEOUTS.responseMs);
 }
 
 /** Closing the keyboard, or scrolling, does not end the work that a tap has begun. */
-function precedingOf({ preceding, before, at }: LastAction): LastAction["preceding"] {
-  return [preceding, before && { before, at }].find((it) =>
+function precedingOf(last: LastAction): LastAction["preceding"] {
+  const { preceding, before, loadersBefore, at } = last;
+  return [preceding, before && { before, loadersBefore, at }].find((it) =>
     it && clock.now() - it.at < TIMEOUTS.responseMs
   );
 }

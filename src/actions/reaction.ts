@@ -131,12 +131,11 @@ export function unfinishedWork(
   screen: Screen,
   { patient = false } = {},
 ): string | undefined {
-  const { before, preceding, opened } = lastAction(context.device);
+  const { loadersBefore = 0, preceding, opened } = lastAction(context.device);
   const loaders = loadersOf(screen, context.loadingLabels());
-  const countOn = (it?: Screen) => it ? loadersOf(it, context.loadingLabels()).length : 0;
   const usual = Math.min(
-    countOn(before),
-    patient && preceding ? countOn(preceding.before) : Infinity,
+    loadersBefore,
+    (patient ? preceding?.loadersBefore : undefined) ?? Infinity,
   );
   if (loaders.length > usual) return `${describe(screen, loaders[0])} still shows`;
   return patient || !opened ? screen.pending : undefined;
@@ -144,12 +143,10 @@ export function unfinishedWork(
 
 /** A tap on a filter or a menu does not end the loading that an action before it has begun. */
 function earlierLoader(context: ActionContext, screen: Screen): string | undefined {
-  const loadersOn = (it?: Screen) => it ? loadersOf(it, context.loadingLabels()) : [];
-  const loaders = loadersOn(screen);
-  const hasBrought = loaders.length > 0 &&
-    lastAction(context.device).earlier?.some((it) =>
-      isWithin(TIMEOUTS.responseMs, it) && loaders.length > loadersOn(it.before).length
-    );
+  const loaders = loadersOf(screen, context.loadingLabels());
+  const hasBrought = lastAction(context.device).earlier?.some((it) =>
+    isWithin(TIMEOUTS.responseMs, it) && loaders.length > (it.loadersBefore ?? 0)
+  );
   return hasBrought ? `${describe(screen, loaders[0])} still shows` : undefined;
 }
 
