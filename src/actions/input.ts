@@ -85,7 +85,10 @@ export async function sendInput(
 ): Promise<InputResult> {
   const { device, profile, report } = context;
   const { verify = "auto", settleMs, inFull } = options;
-  const screen = input.screen ?? device.state.reads.at(-1)?.screen;
+  // A test must know which app Back may leave, even as its first step.
+  const needsRead = input.isBack && context.inTest && !lastAction(device).app;
+  const screen = input.screen ?? device.state.reads.at(-1)?.screen ??
+    (needsRead ? await ifReadable(device.read()) : undefined);
   const before = screen &&
     { ...baselineOf(device, screen), countsTimers: inFull && !options.mayRepeat };
   const app = input.mayLeaveApp ? undefined : appActedOn(context, screen);

@@ -184,6 +184,8 @@ class TestAttempt {
       const taker = { path: test.path, shownAs: this.#result.file, resumes };
       await takeOverScreen(caller.workspace, device.info.id, taker);
     }
+    // The last read of an earlier test may be out of date, and hold that test's secrets.
+    device.forgetScreen();
     await makeReady(device, test.app);
     await host.devices.beginCleanUp(device, { resumes });
     await host.testRun().session.perform({

@@ -127,6 +127,20 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
     },
   );
 
+  await t.step("the next run's reports have nothing of a screen that has gone", async () => {
+    showForm();
+    await box.write(
+      "token.yaml",
+      maestro("", "tapOn: {id: code}", "inputText: ${API_TOKEN}"),
+    );
+    assert.equal((await run("token.yaml", "-e", "API_TOKEN=Zq7hunter2Zq")).exit, 0);
+    phone.stop("com.example.shop");
+    await box.write("next.yaml", maestro("", "launchApp"));
+    const next = await run("next.yaml", ...REPORTS);
+    assert.equal(next.exit, 0);
+    assertNowhere("Zq7hunter2Zq", next);
+  });
+
   await t.step("a password that a flow spells out is not in Argent's report", async () => {
     phone.showScreen([{ kind: "field", id: "word", hint: "Password", password: true }]);
     const type = { type: { into: { id: "word" }, text: "swordfish", submit: false } };
