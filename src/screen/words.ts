@@ -8,15 +8,15 @@ const ENDS_WORD = new RegExp(`${WORD}$`, "v");
 
 /** A minus, and no hyphen between two words. */
 const SIGN = /(?<![\p{L}\p{N}])[-−–]\p{Sc}?$/u;
-/** Between digits a comma, a colon or a point is part of one value. */
+/** Between digits a comma, a colon or a point is part of one value, as is a price range's dash. */
 const SEPARATORS =
-  /[\r\n;|•·()!?…、：；。！？（）،؛؟।]|(?<!\d)[,，:]|[,，:](?!\d)|\.(?!\d)|(?<=[\p{L}\p{N}]) [-–—] /u;
+  /[\r\n;|•·()!?…、：；。！？（）،؛؟।]|(?<!\d)[,，:]|[,，:](?!\d)|\.(?!\d)|(?<=[\p{L}\p{N}]) [-–—] (?!(?<=\p{Sc}[\d.,]+...)\p{Sc}\d)/u;
 
 /** In accounts, an amount's minus may stand apart from it or after it, or be a dash or brackets. */
 function withSign(text: string): string {
   return text.replace(/(?<=^|: )\((\p{Sc}? ?\d[\d.,]*[.,]\d\d ?\p{Sc}?|\p{Sc}\d[\d,]*)\)$/u, "-$1")
     .replace(/(?<=^|: )(\p{Sc}?\d[\d.,]*[.,]\d\d)[-−]$/u, "-$1")
-    .replace(/(?<=^|: )[-−–] ?(?=\p{Sc}\d|\d+[.,]\d\d)/u, "-");
+    .replace(/(?<=^|: )[-−–] ?(?=\p{Sc}\d|\d+[.,]\d\d|\d+ ?\p{Sc}$)/u, "-");
 }
 
 function clausesOf(text: string): string[] {

@@ -38,8 +38,14 @@ Deno.test("an amount keeps its minus, however that is written", () => {
       assert.ok(!holdsClause(shown, "$25.00") && holdsClause(shown, "-$25.00"), shown);
     }
   }
+  assert.ok(!holdsClause("- 5 €", "5 €") && holdsClause("Tip - 5 €", "5 €"));
   assert.ok(holdsClause("Blue mug – $25.00", "$25.00"));
   assert.ok(!holdsWhole("INV-12-2", "INV-12"));
+});
+
+Deno.test("one end of a price range is no price", () => {
+  for (const price of ["$10", "$25"]) assert.ok(!holdsClause("$10 - $25", price));
+  assert.ok(holdsClause("Order 10 - $25", "$25"));
 });
 
 Deno.test("the end of an address is no address", () => {
