@@ -5,6 +5,7 @@ import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { compareTyped } from "../screen/formatting.ts";
 import { follow } from "../screen/identity.ts";
+import { keepsRows } from "../screen/scrollers.ts";
 import { nameOf, normalize, quote } from "../screen/text.ts";
 import { isMessage } from "../screen/toast.ts";
 import {
@@ -28,17 +29,24 @@ import { type LastAction, lastAction, warnWhile } from "./last_action.ts";
 import type { Retry } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
-/** A field, a page's select, or another dropdown. */
+function isCodeEditor({ native }: ScreenNode): boolean {
+  return !!native?.codeEditor;
+}
+
+/** A field, a code editor, a page's select, or another dropdown. */
 function holdsInput(node: ScreenNode): boolean {
-  return takesEntry(node) || node.role === "select";
+  return takesEntry(node) || isCodeEditor(node) || node.role === "select";
 }
 
 function heldSameText({ screen, node }: Element, earlier: Screen, last: LastAction): boolean {
   // A form that is drawn again with its error may give its fields new ids.
   const isAlike = (it: ScreenNode) =>
-    node.label !== "" && it.label === node.label && it.role === node.role;
+    it.label === node.label && it.role === node.role &&
+    (node.label !== "" ||
+      (it.text === node.text && !follow({ screen: earlier, node: it }, screen)));
   const was = follow({ screen, node }, earlier) ?? earlier.nodes.find(isAlike);
   if (!was) return false;
+  if (closest(was, isCodeEditor)) return was.text === node.text;
   // A select always shows something, which is no input until it is chosen.
   if (!isField(was)) {
     return was.text === node.text &&
@@ -152,6 +160,13 @@ export function awaitAnimation(
     reason: `could not tell, because ${screen.sequel}`,
     extend: true,
   };
+}
+
+/** The last action was a swipe through a list that the one before it had begun to load anew. */
+export function swipedOldList(device: Device): boolean {
+  const { before, loadersBefore = 0, preceding } = lastAction(device);
+  return !!before && !!preceding?.before && loadersBefore > (preceding.loadersBefore ?? 0) &&
+    keepsRows(preceding.before, before, "down");
 }
 
 /** Those of the nodes that may be results of a search for what has just been typed. */

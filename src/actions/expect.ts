@@ -21,6 +21,7 @@ import {
   awaitFirstData,
   awaitSubmission,
   searchResults,
+  swipedOldList,
   warnIfFilteredOut,
 } from "./early_match.ts";
 import { staysUntil } from "./effect.ts";
@@ -90,6 +91,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
   // What held before the last action too is no sign that the action has had its effect.
   const heldBefore = !!before && !condition.live && "found" in await condition.check(before, true);
   let mayBeStale = heldBefore;
+  const mayBeOldRow = swipedOldList(device);
   let absentSince: number | undefined;
   const sight = new SightCheck(context, condition);
   const showedOn = heldBefore ? undefined : before;
@@ -123,11 +125,11 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         // Typing has its effect in the field at once, and on a list only after a debounce.
         const oldResults = mayBeStale ? searchResults(device, screen, seen.found) : [];
         const mayBeFiltered = oldResults.length > 0;
-        const isLeftOver = mayBeFiltered || (mayBeStale && seen.isInitial);
+        const isLeftOver = mayBeFiltered || mayBeOldRow || (mayBeStale && seen.isInitial);
         const finding = isLeftOver ? "left_over" : provisional ? "provisional" : "match";
         const debounce = mayBeStale && awaitPageDebounce(device, screen);
         if (debounce) return debounce;
-        const result = (mayBeStale || weak || provisional) &&
+        const result = (mayBeStale || isLeftOver || weak || provisional) &&
             stillReacting(context, screen, finding) ||
           await sight.confirm(found);
         if (!("found" in result)) return result;

@@ -18,7 +18,7 @@ import type { InputResult } from "./input.ts";
 import { locate, type Locator } from "./locate.ts";
 import { failureOf, readSoon, type Retry } from "./poll.ts";
 import { type Page, type Scrolling, scrollPage } from "./scroll_page.ts";
-import { waitForSettle } from "./settle.ts";
+import { listOnceReloaded } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
 export interface Scroll {
@@ -38,7 +38,7 @@ export async function scroll(context: ActionContext, action: Scroll): Promise<Sc
   const { direction, within, findMs } = action;
   const scroller = within &&
     await locate(context, within, { verb: "scroll", findMs, disabled: "ignore" });
-  const { screen } = await waitForSettle(context.device, { timeoutMs: TIMEOUTS.restlessMs });
+  const screen = await listOnceReloaded(context, direction, TIMEOUTS.restlessMs);
   if (!hasUsableTree(screen)) {
     const message = "Cannot scroll: the screen has no readable elements to measure the move by";
     const hint = `mauto swipe --direction ${OPPOSITE[direction]}`;
@@ -74,7 +74,7 @@ export async function scrollTo(
   const deadline = clock.now() + (timeoutMs ?? Infinity);
   await readSoon(device, timeoutMs);
   let page: Page = {
-    ...await waitForSettle(device, { timeoutMs: TIMEOUTS.scrollMs }),
+    screen: await listOnceReloaded(context, direction, TIMEOUTS.scrollMs),
     moved: true,
   };
   async function wouldKeepScrolling(screen: Screen): Promise<boolean> {

@@ -8,7 +8,7 @@ import {
   descendantsOf,
   describe,
   isControl,
-  isEnabled,
+  isEnabledThroughout,
   isField,
   ownerOf,
   toggleState,
@@ -118,13 +118,14 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
     !descendantsOf(screen, owner).some((it) =>
       it !== box && nameOf(it) !== "" && holdsWords(box.label, nameOf(it))
     );
+  const enabled = isEnabledThroughout(screen, node);
   const states: Record<string, boolean> = {
-    enabled: isEnabled(screen, node),
-    disabled: !isEnabled(screen, node),
+    enabled,
+    disabled: !enabled,
     selected,
     not_selected: !selected,
     focused: faces.some((it) => it.focused),
-    clickable: isControl(owner) && isEnabled(screen, node),
+    clickable: isControl(owner) && enabled,
   };
   const name = describe(screen, node);
   if (expected.endsWith("selected") && selected && ticked.every(mayBeStar)) {

@@ -77,6 +77,18 @@ export function isEnabled(screen: Screen, node: ScreenNode): boolean {
   return node.enabled && (!owner || owner.enabled || shareOf(screen, owner) > LARGEST_OWNER);
 }
 
+/**
+ * For a check. A web component or a tooltip may have the id on a box around the real button. An action
+ * may still aim at that box, which shows the tooltip.
+ */
+export function isEnabledThroughout(screen: Screen, node: ScreenNode): boolean {
+  const parts = descendantsOf(screen, node);
+  const button = parts.find((it) => it.role === "button" || it.role === "link");
+  const isOnlyWrapper = button && deepName(screen, node) === deepName(screen, button) &&
+    parts.every((it) => holds(button, it) || holds(it, button) || !(nameOf(it) || isControl(it)));
+  return isEnabled(screen, node) && (!isOnlyWrapper || button.enabled);
+}
+
 /** Its own name, else the first one inside it. */
 export function deepName(screen: Screen, node: ScreenNode): string {
   for (let index = node.index; index < node.end; index++) {

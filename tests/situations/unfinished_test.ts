@@ -19,8 +19,42 @@ const totalIs = (type) => [
   { mauto: `assert ${type} --id total` },
 ];
 
+/** Refresh leaves the old rows up beside its spinner. The last one is out of view. */
+function reloading(lastRow) {
+  return () => {
+    const clock = stopwatch();
+    const row = (text) => ({ text });
+    return () => [
+      button("refresh", "Refresh", clock.start),
+      clock.ms >= 0 && clock.ms < 3000 ? { kind: "spinner" } : { text: "Groceries" },
+      {
+        kind: "list",
+        at: [0, 500, 1080, 1700],
+        children: [
+          ...Array.from({ length: 22 }, (_, at) => row(`Thing ${at}`)),
+          row(clock.ms < 3000 ? "Milk" : lastRow),
+        ],
+      },
+    ];
+  };
+}
+const REFRESH = { tap: "Refresh" };
+
 Deno.test("a check waits for the app to finish", (t) =>
   checkSituations(t, {
+    ...Object.fromEntries([["Tea", "NODE_NOT_FOUND"], ["Milk", "pass"]].flatMap((
+      [text, verdict],
+    ) => [[`a scroll looks for a row that reads "${text}" once the list is reloaded`, {
+      app: reloading(text),
+      formats: ["argent", "plan"],
+      steps: [REFRESH, { scrollTo: "Milk" }],
+      verdict,
+    }], [`a swipe shows a row that reads "${text}" once the list is reloaded`, {
+      app: reloading(text),
+      formats: ["maestro"],
+      steps: [REFRESH, { mauto: "swipe --direction up" }, { see: "Milk" }],
+      verdict,
+    }]])),
     "a total changes only while it is worked out": {
       app: calculating("$10"),
       formats: ["plan"],

@@ -8,7 +8,7 @@ import {
   describe,
   holds,
   isControl,
-  isEnabled,
+  isEnabledThroughout,
   isField,
   ownerOf,
   toggleState,
@@ -83,7 +83,7 @@ function contradictedState({ screen, node }: Element, criteria: Criteria) {
   // Material puts a field's test id on the box around it.
   const isWrapper = controls.length === 1 && isField(controls[0]);
   const control = labelled ?? (isWrapper ? controls[0] : node);
-  if (criteria.enabled === true && !isEnabled(screen, control)) return "enabled";
+  if (criteria.enabled === true && !isEnabledThroughout(screen, control)) return "enabled";
   if (criteria.checked === false && (owner.checked || toggleFor({ screen, node }).checked)) {
     return "checked";
   }

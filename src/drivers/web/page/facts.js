@@ -55,6 +55,9 @@ const WIDEST_DOT = 40;
 const TOAST_DEPTH = 6;
 const NO_TOAST = "header, nav, form, input, h1, dialog, [role=dialog], [role=alertdialog]";
 
+/** These draw their text themselves, and take the keys in a field that is out of sight. */
+const CODE_EDITORS = ".CodeMirror, .monaco-editor, .ace_editor";
+
 const DRAWN = { visibilityProperty: true, opacityProperty: true };
 
 const CONTROLS = "a[href], button, input, select, textarea, summary, [onclick]";
@@ -385,6 +388,7 @@ export function describe(element, style, parentCursor) {
   if (element instanceof HTMLSelectElement && element.value === "") {
     node.native.showsPrompt = "true";
   }
+  if (matches(element, CODE_EDITORS)) node.native.codeEditor = "true";
   if (changed.has(element)) node.native.chosen = "true";
   const control = isControl(element);
   if (control || element.hasAttribute("tabindex")) node.native.interactive = "true";

@@ -217,14 +217,26 @@ export function longQuiet() {
   return performance.now() - changedAt > QUIET_MS;
 }
 
+/**
+ * Call it in a frame. The browser draws first. Only then does it run what an input has queued, and
+ * tell the page what has come into view, which the page may begin to load.
+ */
+async function afterDrawing() {
+  await new Promise((resolve) => {
+    const told = new IntersectionObserver(() => resolve(told.disconnect()));
+    told.observe(document.documentElement);
+    startTimer(resolve, FRAME_TIMEOUT_MS);
+  });
+  await after(0);
+}
+
 /** Whether a frame passed with no mutation. It waits only if something has just changed. */
 export async function quietFrame() {
   if (changes === changesAtRest || longQuiet()) return true;
   for (let frames = 0; frames < FRAMES_TO_REST; frames++) {
     const before = mutations;
     if (!await nextFrame()) break;
-    // After input the browser draws first, and only then runs what the input queued.
-    await after(0);
+    await afterDrawing();
     if (mutations !== before) continue;
     changesAtRest = changes;
     return true;
