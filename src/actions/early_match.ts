@@ -5,9 +5,8 @@ import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { compareTyped } from "../screen/formatting.ts";
 import { follow } from "../screen/identity.ts";
-import { keepsRows } from "../screen/scrollers.ts";
 import { nameOf, normalize, quote } from "../screen/text.ts";
-import { isMessage } from "../screen/toast.ts";
+import { isMessage, toastOf } from "../screen/toast.ts";
 import {
   closest,
   deepName,
@@ -27,6 +26,7 @@ import { placeholderAmong, type Sought } from "./doubts.ts";
 import { staysUntil } from "./effect.ts";
 import { type LastAction, lastAction, warnWhile } from "./last_action.ts";
 import type { Retry } from "./poll.ts";
+import { recentLoader } from "./reaction.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
 function isCodeEditor({ native }: ScreenNode): boolean {
@@ -41,9 +41,7 @@ function holdsInput(node: ScreenNode): boolean {
 function heldSameText({ screen, node }: Element, earlier: Screen, last: LastAction): boolean {
   // A form that is drawn again with its error may give its fields new ids.
   const isAlike = (it: ScreenNode) =>
-    it.label === node.label && it.role === node.role &&
-    (node.label !== "" ||
-      (it.text === node.text && !follow({ screen: earlier, node: it }, screen)));
+    node.label !== "" && it.label === node.label && it.role === node.role;
   const was = follow({ screen, node }, earlier) ?? earlier.nodes.find(isAlike);
   if (!was) return false;
   if (closest(was, isCodeEditor)) return was.text === node.text;
@@ -162,11 +160,20 @@ export function awaitAnimation(
   };
 }
 
-/** The last action was a swipe through a list that the one before it had begun to load anew. */
-export function swipedOldList(device: Device): boolean {
-  const { before, loadersBefore = 0, preceding } = lastAction(device);
-  return !!before && !!preceding?.before && loadersBefore > (preceding.loadersBefore ?? 0) &&
-    keepsRows(preceding.before, before, "down");
+/**
+ * A list may keep its old rows while it is loaded anew, and a scroll brings those into view. A toast
+ * is not waited out, since the next check may be about it.
+ */
+export function awaitNewRows(
+  context: ActionContext,
+  screen: Screen,
+  nodes: ScreenNode[],
+): Retry | undefined {
+  if (nodes.length === 0 || !nodes.every(rowOf) || screen.nodes.some(toastOf)) return;
+  const reason = recentLoader(context, screen);
+  if (reason) {
+    return { code: "SCREEN_UNREADABLE", reason: `could not tell, because ${reason}`, extend: true };
+  }
 }
 
 /** Those of the nodes that may be results of a search for what has just been typed. */

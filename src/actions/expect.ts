@@ -19,9 +19,9 @@ import {
 import {
   awaitAnimation,
   awaitFirstData,
+  awaitNewRows,
   awaitSubmission,
   searchResults,
-  swipedOldList,
   warnIfFilteredOut,
 } from "./early_match.ts";
 import { staysUntil } from "./effect.ts";
@@ -86,12 +86,11 @@ export function absenceOf(device: Device, locator: Locator): Condition {
 export async function expect(context: ActionContext, action: Expect): Promise<ExpectResult> {
   const { device, profile } = context;
   const { condition, timeoutMs = profile.findMs } = action;
-  const { before } = lastAction(device);
+  const { before, scrolled } = lastAction(device);
 
   // What held before the last action too is no sign that the action has had its effect.
   const heldBefore = !!before && !condition.live && "found" in await condition.check(before, true);
   let mayBeStale = heldBefore;
-  const mayBeOldRow = swipedOldList(device);
   let absentSince: number | undefined;
   const sight = new SightCheck(context, condition);
   const showedOn = heldBefore ? undefined : before;
@@ -125,16 +124,17 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         // Typing has its effect in the field at once, and on a list only after a debounce.
         const oldResults = mayBeStale ? searchResults(device, screen, seen.found) : [];
         const mayBeFiltered = oldResults.length > 0;
-        const isLeftOver = mayBeFiltered || mayBeOldRow || (mayBeStale && seen.isInitial);
+        const isLeftOver = mayBeFiltered || (mayBeStale && seen.isInitial);
         const finding = isLeftOver ? "left_over" : provisional ? "provisional" : "match";
         const debounce = mayBeStale && awaitPageDebounce(device, screen);
         if (debounce) return debounce;
-        const result = (mayBeStale || isLeftOver || weak || provisional) &&
+        const result = (mayBeStale || weak || provisional) &&
             stillReacting(context, screen, finding) ||
           await sight.confirm(found);
         if (!("found" in result)) return result;
         const early = awaitAnimation(device, screen, seen.found, { heldBefore }) ??
           awaitFirstData(context, screen, seen.found) ??
+          (scrolled ? awaitNewRows(context, screen, seen.found) : undefined) ??
           awaitSubmission(context, screen, seen.found, condition);
         if (early) return early;
         warnOfPresence(context, found, condition.words);

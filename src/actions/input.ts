@@ -69,6 +69,7 @@ export interface Input {
   point?: Point;
   isEnter?: boolean;
   isBack?: boolean;
+  scrolls?: boolean;
   /** Completes "Cannot ". With it, an input that has no effect fails in any profile. */
   requiredEffect?: string;
 }
@@ -106,6 +107,7 @@ export async function sendInput(
     tapped,
     maySubmit,
     backIn,
+    scrolled: input.scrolls,
     settleMs,
     watchField,
   });

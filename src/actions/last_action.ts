@@ -41,6 +41,8 @@ export interface LastAction {
   dropdowns?: { chosen: string[]; isOpen?: boolean };
   /** It was typing that has been read back, so it has had all its effect. */
   typed?: boolean;
+  /** It was a scroll or a swipe. */
+  scrolled?: boolean;
   /** It opened an app or a link. */
   opened?: boolean;
   /** Set until a read has shown an effect. */

@@ -143,8 +143,23 @@ export function unfinishedWork(
 
 /** A tap on a filter or a menu does not end the loading that an action before it has begun. */
 function earlierLoader(context: ActionContext, screen: Screen): string | undefined {
+  return loaderFrom(lastAction(context.device).earlier ?? [], context, screen);
+}
+
+/** The same for the last action too, and not for a launch. */
+export function recentLoader(context: ActionContext, screen: Screen): string | undefined {
+  const last = lastAction(context.device);
+  const inputs = [...last.earlier ?? [], last].filter((it) => it.loadersBefore !== undefined);
+  return loaderFrom(inputs, context, screen);
+}
+
+function loaderFrom(
+  actions: NonNullable<LastAction["earlier"]>,
+  context: ActionContext,
+  screen: Screen,
+): string | undefined {
   const loaders = loadersOf(screen, context.loadingLabels());
-  const hasBrought = lastAction(context.device).earlier?.some((it) =>
+  const hasBrought = actions.some((it) =>
     isWithin(TIMEOUTS.responseMs, it) && loaders.length > (it.loadersBefore ?? 0)
   );
   return hasBrought ? `${describe(screen, loaders[0])} still shows` : undefined;

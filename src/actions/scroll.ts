@@ -10,7 +10,7 @@ import { follow } from "../screen/identity.ts";
 import { spinnersOf } from "../screen/loading.ts";
 import { closest, describe, hasUsableTree } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
-import { unsentField } from "./early_match.ts";
+import { awaitNewRows, unsentField } from "./early_match.ts";
 import { baselineOf, treeChanged, waitForEffect } from "./effect.ts";
 import type { Condition } from "./condition.ts";
 import { expect, type ExpectResult } from "./expect.ts";
@@ -18,7 +18,7 @@ import type { InputResult } from "./input.ts";
 import { locate, type Locator } from "./locate.ts";
 import { failureOf, readSoon, type Retry } from "./poll.ts";
 import { type Page, type Scrolling, scrollPage } from "./scroll_page.ts";
-import { listOnceReloaded } from "./settle.ts";
+import { waitForSettle } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
 export interface Scroll {
@@ -38,7 +38,7 @@ export async function scroll(context: ActionContext, action: Scroll): Promise<Sc
   const { direction, within, findMs } = action;
   const scroller = within &&
     await locate(context, within, { verb: "scroll", findMs, disabled: "ignore" });
-  const screen = await listOnceReloaded(context, direction, TIMEOUTS.restlessMs);
+  const { screen } = await waitForSettle(context.device, { timeoutMs: TIMEOUTS.restlessMs });
   if (!hasUsableTree(screen)) {
     const message = "Cannot scroll: the screen has no readable elements to measure the move by";
     const hint = `mauto swipe --direction ${OPPOSITE[direction]}`;
@@ -71,10 +71,10 @@ export async function scrollTo(
 ): Promise<ExpectResult & { pages: number }> {
   const { device } = context;
   const { condition, direction, isPlaced, maxPages = Infinity, timeoutMs } = action;
-  const deadline = clock.now() + (timeoutMs ?? Infinity);
+  let deadline = clock.now() + (timeoutMs ?? Infinity);
   await readSoon(device, timeoutMs);
   let page: Page = {
-    screen: await listOnceReloaded(context, direction, TIMEOUTS.scrollMs),
+    ...await waitForSettle(device, { timeoutMs: TIMEOUTS.scrollMs }),
     moved: true,
   };
   async function wouldKeepScrolling(screen: Screen): Promise<boolean> {
@@ -104,6 +104,15 @@ export async function scrollTo(
       (atEnd || isWellInView(screen, node) || isLeaving(screen, node, direction)) &&
       (isPlaced?.(screen, node, atEnd) ?? true);
     if ("found" in seen && seen.found.some(hasArrived)) {
+      const busy = (now: Screen) => !!awaitNewRows(context, now, seen.found);
+      if (busy(screen)) {
+        const began = clock.now();
+        const loaded = await waitForSettle(device, { timeoutMs: TIMEOUTS.responseMs, busy });
+        page = { screen: loaded.screen, moved: true };
+        deadline += clock.now() - began;
+        pages--;
+        continue;
+      }
       const isUnsent = unsentField(device, screen, seen.found, condition);
       const result = isUnsent
         ? await expect(context, { condition })

@@ -1,10 +1,8 @@
 /** Waiting for the screen to come to rest. */
 import { clock } from "../core/clock.ts";
-import type { Direction } from "../core/geometry.ts";
 import type { Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { isStill } from "../screen/change.ts";
-import { keepsRows } from "../screen/scrollers.ts";
 import { hasUsableTree } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import { lastAction, noticeLateEffect } from "./last_action.ts";
@@ -48,23 +46,6 @@ export function waitForSettle(
 /** It shows a spinner that the last action brought, or a splash screen. */
 export function isLoading(context: ActionContext, screen: Screen): boolean {
   return !!unfinishedWork(context, screen) || !hasUsableTree(screen);
-}
-
-/** For a scroll. A list that the last action loads anew keeps its old rows for a while. */
-export async function listOnceReloaded(
-  context: ActionContext,
-  direction: Direction,
-  timeoutMs: number,
-): Promise<Screen> {
-  const { device } = context;
-  const { screen } = await waitForSettle(device, { timeoutMs });
-  const { before, at } = lastAction(device);
-  const leftMs = at + TIMEOUTS.responseMs - clock.now();
-  const busy = (now: Screen) => !!unfinishedWork(context, now);
-  if (!before || leftMs <= 0 || !busy(screen) || !keepsRows(before, screen, direction)) {
-    return screen;
-  }
-  return (await waitForSettle(device, { timeoutMs: leftMs, busy })).screen;
 }
 
 export function readsSlowly(device: Device): boolean {

@@ -250,7 +250,7 @@ export async function swipe(context: ActionContext, action: Swipe): Promise<Touc
     : action.line;
   warnOfKeyboard(context, screen, line.from);
   const send = () => context.device.send("swipe", { ...line, durationMs, momentum });
-  const result = await sendInput(context, action, { screen, send });
+  const result = await sendInput(context, action, { screen, send, scrolls: true });
   return Object.assign(result, line, { at: line.from, target });
 }
 
@@ -291,5 +291,6 @@ export async function gesture(context: ActionContext, action: Gesture): Promise<
     async send() {
       for (const { name, input } of strokes) await context.device.send(name, input);
     },
+    scrolls: strokes.some(({ name }) => name === "wheel"),
   });
 }

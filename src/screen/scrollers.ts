@@ -68,15 +68,6 @@ export function contentOf(screen: Screen, scroller: ScreenNode | undefined): Scr
   return scroller ? descendantsOf(screen, scroller) : visibleNodes(screen);
 }
 
-/** Whether most of what the main list says now, it said on an earlier screen too. */
-export function keepsRows(earlier: Screen, now: Screen, direction: Direction): boolean {
-  const [old, names] = [earlier, now].map((screen) =>
-    contentOf(screen, mainScroller(screen, direction)).map(nameOf).filter(Boolean)
-  );
-  const known = new Set(old);
-  return names.filter((it) => known.has(it)).length > names.length / 2;
-}
-
 /** Android clips bounds, so a long text that fills its scroller reads the same wherever it is. */
 export function hidesMovement(content: ScreenNode[], region: Rect): boolean {
   const shown = content.flatMap(({ visible }) => visible && intersect(visible, region) || []);

@@ -84,7 +84,8 @@ export function isEnabled(screen: Screen, node: ScreenNode): boolean {
 export function isEnabledThroughout(screen: Screen, node: ScreenNode): boolean {
   const parts = descendantsOf(screen, node);
   const button = parts.find((it) => it.role === "button" || it.role === "link");
-  const isOnlyWrapper = button && deepName(screen, node) === deepName(screen, button) &&
+  const name = deepName(screen, node);
+  const isOnlyWrapper = button && name !== "" && name === deepName(screen, button) &&
     parts.every((it) => holds(button, it) || holds(it, button) || !(nameOf(it) || isControl(it)));
   return isEnabled(screen, node) && (!isOnlyWrapper || button.enabled);
 }

@@ -8,9 +8,9 @@ const ENDS_WORD = new RegExp(`${WORD}$`, "v");
 
 /** A minus, and no hyphen between two words. */
 const SIGN = /(?<![\p{L}\p{N}])[-−–]\p{Sc}?$/u;
-/** Between digits a comma, a colon or a point is part of one value, as is a price range's dash. */
+/** Between digits a comma, a colon or a point is part of one value. */
 const SEPARATORS =
-  /[\r\n;|•·()!?…、：；。！？（）،؛؟।]|(?<!\d)[,，:]|[,，:](?!\d)|\.(?!\d)|(?<=[\p{L}\p{N}]) [-–—] (?!(?<=\p{Sc}[\d.,]+...)\p{Sc}\d)/u;
+  /[\r\n;|•·()!?…、：；。！？（）،؛؟।]|(?<!\d)[,，:]|[,，:](?!\d)|\.(?!\d)|(?<=[\p{L}\p{N}]) [-–—] /u;
 
 /** In accounts, an amount's minus may stand apart from it or after it, or be a dash or brackets. */
 function withSign(text: string): string {
@@ -19,8 +19,13 @@ function withSign(text: string): string {
     .replace(/(?<=^|: )[-−–] ?(?=\p{Sc}\d|\d+[.,]\d\d|\d+ ?\p{Sc}$)/u, "-");
 }
 
+/** Without its spaces, the dash of a range such as `$10 - $25` ends no clause. */
+function withClosedRange(text: string): string {
+  return text.replace(/(?<=(?:^|: )\p{Sc}[\d.,]+) ([-–—]) (?=\p{Sc}\d)/u, "$1");
+}
+
 function clausesOf(text: string): string[] {
-  return withSign(text).split(SEPARATORS);
+  return withClosedRange(withSign(text)).split(SEPARATORS);
 }
 
 /** What stands before and after a place that lies inside one word or value. */
@@ -82,7 +87,7 @@ export function holdsWords(text: string, words: string): boolean {
 
 /** As one whole line or clause: "Total" in "Total: $4.50", "More" in "More\nTab 3 of 3". */
 export function holdsClause(text: string, words: string): boolean {
-  const part = normalize(withSign(words));
+  const part = normalize(withClosedRange(withSign(words)));
   return part !== "" && clausesOf(text).some((clause) => normalize(clause) === part);
 }
 

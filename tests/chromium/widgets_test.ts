@@ -7,7 +7,6 @@ const ENABLED = [{ mauto: "assert element_state --id pay --expected enabled --wa
 const webComponent = (isBroken) =>
   `<x-button id="pay" style="cursor: pointer"><template shadowrootmode="open">
     <button ${isBroken ? "disabled" : ""}><slot></slot></button></template>Pay</x-button>`;
-const SEND_NOTE = [{ type: "Hello team", into: "note" }, { tap: "Send" }, { see: "Hello team" }];
 
 /** By name: the page, broken or sound, the steps, and the verdict on the broken one. */
 const CASES = {
@@ -28,18 +27,15 @@ const CASES = {
         <div style="height: 0; overflow: hidden">
           <textarea id="keys" oninput="line.textContent = value"></textarea></div></div>
       <button onclick="say(${isBroken} ? 'Try later' : keys.value)">Send</button>`,
-    SEND_NOTE,
+    [{ type: "Hello team", into: "note" }, { tap: "Send" }, { see: "Hello team" }],
     "warn",
   ],
-  "a field with no label is drawn again, with the words that were not sent": [
+  "a code editor that had no keys only shows its code": [
     (isBroken) =>
-      `<input id="note"><button id="send">Send</button><script>send.onclick = () => {
-        const again = Object.assign(document.createElement("input"), { id: "n2", value: note.value });
-        if (${isBroken}) note.replaceWith(again);
-        else [note.value] = ["", send.after(again)];
-      }</script>`,
-    SEND_NOTE,
-    "warn",
+      `<div class="CodeMirror"><pre>${isBroken ? "undefined" : "npm install"}</pre></div>
+      <button onclick="say('Copied')">Copy</button>`,
+    [{ tap: "Copy" }, { mauto: 'wait --text "npm install" --timeout-ms 300' }],
+    "NODE_NOT_FOUND",
   ],
 };
 

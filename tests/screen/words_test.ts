@@ -45,7 +45,7 @@ Deno.test("an amount keeps its minus, however that is written", () => {
 
 Deno.test("one end of a price range is no price", () => {
   for (const price of ["$10", "$25"]) assert.ok(!holdsClause("$10 - $25", price));
-  assert.ok(holdsClause("Order 10 - $25", "$25"));
+  assert.ok(holdsClause("Gift card $25 - $20", "$20"));
 });
 
 Deno.test("the end of an address is no address", () => {

@@ -55,6 +55,16 @@ Deno.test("a check waits for the app to finish", (t) =>
       steps: [REFRESH, { mauto: "swipe --direction up" }, { see: "Milk" }],
       verdict,
     }]])),
+    "a button that shows only during the work is found after a swipe": {
+      app(phone) {
+        const views = reloading("Milk")(phone);
+        const isBusy = () => views().some(({ kind }) => kind === "spinner");
+        return () => [...isBusy() ? [button("stop", "Stop")] : [], ...views()];
+      },
+      formats: ["maestro"],
+      steps: [REFRESH, { mauto: "swipe --direction up" }, { see: "Stop" }],
+      verdict: "pass",
+    },
     "a total changes only while it is worked out": {
       app: calculating("$10"),
       formats: ["plan"],

@@ -307,6 +307,15 @@ export function noteChoice({ target }) {
   if (target instanceof HTMLSelectElement) changed.add(target);
 }
 
+/** One that has had no keys only shows code. @type {WeakSet<Element>} */
+const usedEditors = new WeakSet();
+
+/** @param {Event} event */
+export function noteEntry({ target }) {
+  const editor = target instanceof Element && target.closest(CODE_EDITORS);
+  if (editor) usedEditors.add(editor);
+}
+
 /** The fields for which the browser has refused to submit a form. @type {WeakSet<EventTarget>} */
 let refused = new WeakSet();
 
@@ -388,7 +397,7 @@ export function describe(element, style, parentCursor) {
   if (element instanceof HTMLSelectElement && element.value === "") {
     node.native.showsPrompt = "true";
   }
-  if (matches(element, CODE_EDITORS)) node.native.codeEditor = "true";
+  if (usedEditors.has(element)) node.native.codeEditor = "true";
   if (changed.has(element)) node.native.chosen = "true";
   const control = isControl(element);
   if (control || element.hasAttribute("tabindex")) node.native.interactive = "true";

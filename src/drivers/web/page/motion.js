@@ -1,6 +1,6 @@
 /** Watches the document, to tell when it changes and whether it is still moving. */
 /** @import { Root, Work } from "./shapes.js" */
-import { forgetRefusals, isControl, noteChoice, noteRefusal } from "./facts.js";
+import { forgetRefusals, isControl, noteChoice, noteEntry, noteRefusal } from "./facts.js";
 import { forgetProbes } from "./flat_tree.js";
 import { watchFields } from "./field_events.js";
 import { notePointerDown } from "./moved_touch.js";
@@ -127,6 +127,7 @@ export function watch(root) {
   listen(root, "scrollend", () => scrolledAt = -Infinity);
   listen(root, "invalid", noteRefusal);
   listen(root, "change", noteChoice);
+  for (const type of ["keydown", "input"]) listen(root, type, noteEntry);
   for (const type of ["submit", "reset"]) listen(root, type, forgetRefusals);
   if (root !== document) return;
   listen(globalThis, "mauto:sealed", forgetProbes);
