@@ -8,6 +8,7 @@ import { type Bitmap, cropBitmap, type Rgb } from "../image/bitmap.ts";
 import { mismatchOf, type PixelTolerance } from "../image/compare.ts";
 import { fillRect } from "../image/draw.ts";
 import { decodePng, encodePng } from "../image/png.ts";
+import { quote } from "../screen/text.ts";
 import { writeAtomic } from "../workspace/files.ts";
 import type { ActionContext } from "./context.ts";
 import { locate, type Locator } from "./locate.ts";
@@ -47,7 +48,7 @@ export async function looksSame(
 function secretsOn(device: Device, screen: Screen | undefined): Rect[] {
   return (screen?.nodes ?? [])
     .flatMap(({ visible, text, hint }) =>
-      visible && device.secrets.holds(text || hint) ? visible : []
+      visible && device.secrets.holds(quote(text || hint, Infinity)) ? visible : []
     );
 }
 

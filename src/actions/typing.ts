@@ -1,9 +1,11 @@
 /** Entering text so that it arrives whole, in the right field, or the step fails. */
 import { Failure } from "../core/failure.ts";
-import type { Element, ScreenNode } from "../core/screen.ts";
+import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import { noteCrashes } from "../device/crashes.ts";
 import type { Device } from "../device/device.ts";
 import { follow } from "../screen/identity.ts";
+import { partsShowing } from "../screen/split_text.ts";
+import { quote } from "../screen/text.ts";
 import { describe, isControl, isField, ownerOf } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import { type Focus, focusOn, waitForFocus } from "./focus.ts";
@@ -132,7 +134,8 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
         await sendKeys(first.slice(lead.length));
       },
     });
-    Object.assign(result, await confirm(first));
+    const hideParts = () => secret && maskParts(context, latest(), first);
+    Object.assign(result, await Promise.resolve(confirm(first)).finally(hideParts));
     lastAction(device).typed = result.status === "VERIFIED";
   }
   if (rest !== "") {
@@ -173,6 +176,17 @@ function mayHoldText({ text, password, type, visible }: ScreenNode): boolean {
 function mayShowPlaceholder(node: ScreenNode | undefined, text: string): boolean {
   return !!node?.password && node.hint === "" && text.length > 1 &&
     node.text.length === text.length;
+}
+
+/**
+ * For a secret that several boxes hold. A short part is masked only as an element's whole text, and
+ * only in a test: after a verb it would hide every such digit for as long as the daemon runs.
+ */
+function maskParts({ device, inTest }: ActionContext, screen: Screen | undefined, secret: string) {
+  for (const part of screen ? partsShowing(screen, secret) : []) {
+    if (part.length >= SHORTEST_SECRET) device.secrets.add(part);
+    else if (inTest) device.secrets.add(quote(part));
+  }
 }
 
 /** A secret goes out whole, because its single characters could not be masked. */

@@ -8,6 +8,7 @@ import {
   inReadingOrder,
   isAppNode,
   isControl,
+  isField,
   ownerOf,
   shownRole,
   visibleNodes,
@@ -102,6 +103,11 @@ const MOST_COMPARED = 1000;
 
 /** The texts on screen that are most like `wanted`. */
 export function nearestTexts(screen: Screen, wanted: string, count = 5): string[] {
-  const names = visibleNodes(screen).filter((node) => !node.password).map(nameOf).filter(Boolean);
+  // A field with so few characters may hold a part of a secret code.
+  const mayBeSecret = (node: ScreenNode) =>
+    node.password || (isField(node) && /^.{1,3}$/.test(node.text));
+  const names = visibleNodes(screen).filter((node) => !mayBeSecret(node)).map(nameOf).filter(
+    Boolean,
+  );
   return byLikeness(wanted, names.slice(0, MOST_COMPARED).map(tidy)).slice(0, count);
 }

@@ -70,8 +70,8 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
     const reply = await run("launch.yaml", ...REPORTS);
     assert.deepEqual([reply.exit, reply.data.tests[0].steps[0].id], [0, "1"]);
     assertNowhere("Wombat", reply);
-    await box.write("short.yaml", maestro("", "launchApp: { arguments: { cvv: x7q } }"));
-    assertNowhere("x7q", await run("short.yaml", ...REPORTS));
+    await box.write("short.yaml", maestro("", "launchApp: { arguments: { cvv: x~q } }"));
+    assertNowhere("x~q", await run("short.yaml", ...REPORTS));
   });
 
   await t.step("one flow's secret hides nothing from the next, and breaks no path", async () => {
@@ -126,6 +126,18 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
       assert.match((await mauto("observe")).data.outline, /Got opensesame/);
     },
   );
+
+  await t.step("a code that boxes hold a digit at a time is masked", async () => {
+    phone.app.fields.code = "";
+    phone.showScreen(() => [
+      { kind: "field", id: "code", hint: "Code" },
+      ...[...phone.app.fields.code].map((text) => ({ kind: "button", text })),
+    ]);
+    const steps = ["tapOn: {id: code}", "inputText: ${OTP}", "assertVisible: {id: welcome}"];
+    await box.write("otp.yaml", maestro("", ...steps));
+    const { error } = await run("otp.yaml", "-e", "OTP=739182");
+    assert.equal(error.details.outline.match(/button \[secret\]/g).length, 6);
+  });
 
   await t.step("the next run's reports have nothing of a screen that has gone", async () => {
     showForm();
