@@ -124,7 +124,9 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         // Typing has its effect in the field at once, and on a list only after a debounce.
         const oldResults = mayBeStale ? searchResults(device, screen, seen.found) : [];
         const mayBeFiltered = oldResults.length > 0;
-        const isLeftOver = mayBeFiltered || (mayBeStale && seen.isInitial);
+        // A dialog that is being saved still shows the choice, which closes with it.
+        const isLeftOver = mayBeFiltered ||
+          (mayBeStale && (seen.isInitial || showsOnlyDialog(screen)));
         const finding = isLeftOver ? "left_over" : provisional ? "provisional" : "match";
         const debounce = mayBeStale && awaitPageDebounce(device, screen);
         if (debounce) return debounce;

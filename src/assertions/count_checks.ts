@@ -11,6 +11,7 @@ import {
   describe,
   holds,
   isControl,
+  ownerOf,
   subtreeOf,
   visibleNodes,
 } from "../screen/tree.ts";
@@ -52,10 +53,12 @@ function rowsOf(screen: Screen, table: ScreenNode): ScreenNode[] {
   return rows.filter((row, at) => !isHead(row, at));
 }
 
+function isTable({ type, native }: ScreenNode): boolean {
+  return type === "table" || /^(table|grid)$/.test(native?.role ?? "");
+}
+
 function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
-  if (list.type === "table" || /^(table|grid)$/.test(list.native?.role ?? "")) {
-    return rowsOf(screen, list);
-  }
+  if (isTable(list)) return rowsOf(screen, list);
   let box = list;
   // A scroll view wraps its content in one box, whereas a list's only child is its only item.
   while (isScroller(box) && box.role !== "list" && box.children.length === 1) {
@@ -66,6 +69,32 @@ function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
     isInTree(node) && (nameOf(node) !== "" || isControl(node) || node.role === "image");
   const items = box.children.filter((it) => subtreeOf(screen, it).some(says));
   return narrow(items, [(item) => item.role === "item"]);
+}
+
+/** A library puts the id on a box around its table or list, with a heading and a pager. */
+function wrappedList(screen: Screen, box: ScreenNode): ScreenNode | undefined {
+  const isList = (it: ScreenNode) => it.role === "list" && holds(box, it);
+  // An empty list has no area.
+  const parts = descendantsOf(screen, box).filter((it) => !it.hidden);
+  const outermost = parts.filter((it) => isList(it) && !closest(it.parent, isList));
+  // A head that stays in place is a table of its own, and a pager is a list of numbers.
+  const [list, ...others] = narrow(outermost, [
+    isTable,
+    (it) => itemsOf(screen, it).length > 0 || !isTable(it),
+    (it) => subtreeOf(screen, it).some(({ text }) => /\p{L}/u.test(text)),
+  ]);
+  if (!list || others.length > 0) return;
+  if (isTable(list)) return list;
+  // Other words make it a list of cards, one of which has a list of its own.
+  const branch = closest(list, (it) => it.parent === box)!;
+  const isFrame = (it: ScreenNode) =>
+    !holds(branch, it) &&
+    (isControl(ownerOf(screen, it)) || !!closest(it, ({ role }) => role === "heading"));
+  const words = parts.filter((it) =>
+    it.children.length === 0 && it.text !== "" && !holds(list, it)
+  );
+  const headings = parts.filter((it) => it.role === "heading" && !holds(list, it));
+  return words.every(isFrame) && headings.length <= 1 ? list : undefined;
 }
 
 /** Compose lists the texts of a plain row side by side, with nothing around them. */
@@ -121,15 +150,16 @@ function countItems(screen: Screen, claim: Claim): Verdict {
   }
   const seen = { ...found, nodes: lists };
   if (lists.length > 1 || seen.ambiguity) return tied(subject, seen);
-  const items = itemsOf(screen, lists[0]);
+  const list = wrappedList(screen, lists[0]) ?? lists[0];
+  const items = itemsOf(screen, list);
   const asksForAny = count === 0 || (count === 1 && [">=", "<"].includes(operator));
-  if (!asksForAny && mayBeCells(screen, lists[0], items)) {
+  if (!asksForAny && mayBeCells(screen, list, items)) {
     return undecided("its rows have no elements of their own, so they cannot be counted", { seen });
   }
   const verdict = { ...counted(screen, items.length, `items in ${subject.name}`, claim), seen };
   const settled = items.length > count ||
     (items.length === count && [">=", "<"].includes(operator));
-  if (settled || !mayHoldMore(screen, lists[0], items)) return verdict;
+  if (settled || !mayHoldMore(screen, list, items)) return verdict;
   return undecided(`${items.length} items are visible, but the list scrolls, so it may have more`, {
     seen,
   });

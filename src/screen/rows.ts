@@ -24,17 +24,22 @@ export function isInOtherRow(screen: Screen, anchor: ScreenNode, picked: ScreenN
 }
 
 /** The card around it is built like the anchor's, and has a text of its own in the anchor's place. */
-function isInOtherCard(screen: Screen, anchor: ScreenNode, picked: ScreenNode): boolean {
-  const card = cardOf({ screen, node: picked });
+export function isInOtherCard(screen: Screen, anchor: ScreenNode, picked: ScreenNode): boolean {
+  const marked = cardOf({ screen, node: picked });
+  const card = marked ?? closest(picked, (it) => !!it.parent && holds(it.parent, anchor));
   const own = card && closest(anchor.parent, (it) => it.parent === card.parent);
   if (!own || own === card || own.type !== card.type) return false;
   const textsIn = (box: ScreenNode) => descendantsOf(screen, box).filter((it) => it.text !== "");
-  const isInPlace = (text: ScreenNode) =>
+  const areInOnePlace = (inOwn: ScreenNode, inCard: ScreenNode) =>
     (["left", "top"] as const).every((edge) =>
-      Math.abs(text.bounds[edge] - card.bounds[edge] - anchor.bounds[edge] + own.bounds[edge]) < 2
+      Math.abs(inCard.bounds[edge] - card.bounds[edge] - inOwn.bounds[edge] + own.bounds[edge]) < 2
     );
+  // Two sections of a page begin alike too, so an unmarked card must go on as the anchor's does.
+  if (!marked && !textsIn(own).some((it) => areInOnePlace(it, picked))) return false;
   return textsIn(own).length > 1 &&
-    textsIn(card).some((it) => it.index < picked.index && it.type === anchor.type && isInPlace(it));
+    textsIn(card).some((it) =>
+      it.index < picked.index && it.type === anchor.type && areInOnePlace(anchor, it)
+    );
 }
 
 export function sharesColumn({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolean {

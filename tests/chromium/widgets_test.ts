@@ -4,6 +4,9 @@ import { page } from "./pages.ts";
 import { browserLab, checkTwins } from "./table.ts";
 
 const ENABLED = [{ mauto: "assert element_state --id pay --expected enabled --wait-ms 0" }];
+const countIs = (
+  count,
+) => [{ mauto: `assert list_item_count --id orders --count ${count} --wait-ms 0` }];
 const webComponent = (isBroken) =>
   `<x-button id="pay" style="cursor: pointer"><template shadowrootmode="open">
     <button ${isBroken ? "disabled" : ""}><slot></slot></button></template>Pay</x-button>`;
@@ -20,6 +23,48 @@ const CASES = {
     (isBroken) => `<div id="pay">${isBroken ? "" : "Order 12"} <button disabled>Pay</button></div>`,
     ENABLED,
     "TEST_FAILED",
+  ],
+  "a table lies in a box with its pager": [
+    (isBroken) =>
+      `<div id="orders"><div><table><tr><td>Milk${isBroken ? "<tr><td>Tea" : ""}</table>
+        <ul><li>1<li>2<li>3</ul></div></div>`,
+    countIs(1),
+    "TEST_FAILED",
+  ],
+  "a list lies in a box with its heading": [
+    (isBroken) =>
+      `<section id="orders"><h2>Orders</h2><ul>${isBroken ? "" : "<li>Milk"}</ul></section>`,
+    countIs(1),
+    "TEST_FAILED",
+  ],
+  "a list's only card has a list of tags": [
+    (isBroken) =>
+      `<div id="orders"><div><h2>Milk</h2><ul><li>New<li>Cold</ul></div>${
+        isBroken ? "<p>Tea" : ""
+      }</div>`,
+    countIs(1),
+    "TEST_FAILED",
+  ],
+  "a minus stands before its amount in a row, or a stepper's does": [
+    (isBroken) =>
+      `<div style="display: flex; gap: 4px"><span>-</span><div><span>120</span></div>
+        ${isBroken ? "" : "<span>+</span>"}</div>`,
+    [{ see: "120" }],
+    "warn",
+  ],
+  "Maestro's below finds the next card's state": [
+    (isBroken) =>
+      `<article><h3>Mug</h3><p>${isBroken ? "Sold out" : "In stock"}</p></article>
+      <article><h3>Kettle</h3><p>In stock</p></article>`,
+    [{ maestro: { assertVisible: { text: "Kettle", below: "Mug" } } }, {
+      maestro: { assertVisible: { text: "In stock", below: "Mug" } },
+    }],
+    "warn",
+  ],
+  "an escaped pattern's words are a part of a line": [
+    (isBroken) => `<button onclick="say('Total $${isBroken ? "" : 1}0.00')">Add</button>`,
+    [{ tap: "Add" }, { maestro: { assertNotVisible: "\\$0\\.00" } }],
+    "warn",
   ],
   "a code editor keeps the words that were not sent": [
     (isBroken) =>

@@ -65,6 +65,24 @@ Deno.test("a check waits for the app to finish", (t) =>
       steps: [REFRESH, { mauto: "swipe --direction up" }, { see: "Stop" }],
       verdict: "pass",
     },
+    ...Object.fromEntries([["France", "NODE_NOT_FOUND"], ["Spain", "pass"]].map((
+      [saved, verdict],
+    ) => [`a dialog shows its choice until it has saved "${saved}"`, {
+      app(phone) {
+        const clock = stopwatch();
+        function ask() {
+          phone.app.dialog = confirmDialog("Country", "Spain", () => {
+            clock.start();
+            phone.app.dialog.views[2].enabled = false;
+            setTimeout(() => phone.app.dialog = null, 700);
+          });
+        }
+        return () => [button("edit", "Edit", ask), { text: clock.ms < 0 ? "France" : saved }];
+      },
+      formats: ["maestro"],
+      steps: [{ tap: "Edit" }, { tap: "Confirm" }, { see: "Spain" }],
+      verdict,
+    }])),
     "a total changes only while it is worked out": {
       app: calculating("$10"),
       formats: ["plan"],

@@ -1,7 +1,7 @@
 /** Where Maestro's rules pick an element that the flow's author is unlikely to have meant. */
 import type { Element, ScreenNode } from "../../core/screen.ts";
 import { captioned, controlLabelledBy } from "../../screen/caption.ts";
-import { isInOtherRow, sharesColumn, sharesRow } from "../../screen/rows.ts";
+import { isInOtherCard, isInOtherRow, sharesColumn, sharesRow } from "../../screen/rows.ts";
 import {
   closest,
   descendantsOf,
@@ -59,7 +59,8 @@ export function doubtAbout(
     const isAstray = (anchor: ScreenNode) =>
       rivals.some((rival) => fitsBetter(side, anchor, rival, node))
         ? use === "target"
-        : sides.length === 1 && edge === "left" && isInOtherRow(screen, anchor, node);
+        : sides.length === 1 &&
+          (edge === "left" ? isInOtherRow : isInOtherCard)(screen, anchor, node);
     if (anchors.length === 0 || !anchors.every(isAstray)) continue;
     return `${side} picked ${name} in another ${edge === "left" ? "row" : "row or column"} than ` +
       `that of ${describe(screen, anchors[0])}, as Maestro compares only the ${edge} edges. ` +

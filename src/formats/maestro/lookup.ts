@@ -60,7 +60,8 @@ export async function locatorOf(run: FlowRun, selector: ElementSelector): Promis
 
   return {
     name: selector.title,
-    ...isOnlyText && { words: criteria.text!.written, pattern: criteria.text!.pattern },
+    ...isOnlyText &&
+      { words: withoutEscapes(criteria.text!.written), pattern: criteria.text!.pattern },
     findAll: (screen) => allMatches(screen, criteria, css),
     doubt: (element, use = "target") => doubtAbout(element, criteria, css, use),
     refresh: selector.usesCss ? refresh : undefined,
@@ -70,6 +71,11 @@ export async function locatorOf(run: FlowRun, selector: ElementSelector): Promis
       return found ? { found } : noMatch(screen, selector, criteria, css);
     },
   };
+}
+
+/** `\$5\.00` stands for the words "$5.00". */
+function withoutEscapes(pattern: string): string {
+  return pattern.replace(/\\([^\p{L}\p{N}])/gu, "$1");
 }
 
 function noMatch(
