@@ -3,18 +3,9 @@ import type { Pattern } from "../core/pattern.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { loadersOf, trailingTexts } from "../screen/loading.ts";
-import { sharesRow } from "../screen/rows.ts";
 import { quote } from "../screen/text.ts";
 import { isMessage, toastOf } from "../screen/toast.ts";
-import {
-  closest,
-  describe,
-  holds,
-  isControl,
-  isField,
-  isHomeScreen,
-  visibleNodes,
-} from "../screen/tree.ts";
+import { closest, describe, holds, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
 import { isSystemToast } from "../screen/visibility.ts";
 import { holdsWords, lookalikeOf, losesSign, mentions } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
@@ -184,21 +175,11 @@ function warnOfSplitNumber({ report }: ActionContext, nodes: ScreenNode[]): void
 function warnOfSign({ report }: ActionContext, nodes: ScreenNode[]): void {
   const lines = nodes.map((node) => {
     const line = closest(node, (it) => it.text.length > node.text.length);
-    const text = line?.text ?? withMinusBeside(node);
-    return node.id === "" && losesSign(text, node.text) ? text : undefined;
+    return node.id === "" && line && losesSign(line.text, node.text) ? line : undefined;
   });
   if (lines[0] && lines.every(Boolean)) {
-    report.warnings.push(`${quote(nodes[0].text)} is only a part of ${quote(lines[0])}`);
+    report.warnings.push(`${quote(nodes[0].text)} is only a part of ${quote(lines[0].text)}`);
   }
-}
-
-/** Its text, after a minus that opens its row as an element of its own. A stepper has a plus too. */
-function withMinusBeside(node: ScreenNode): string {
-  const piece = closest(node, (it) => it.parent?.children.length !== 1);
-  const [first, second, third] = piece?.parent?.children ?? [];
-  const isSign = !!piece && second === piece && /^[-−–]$/.test(first.text) && !isControl(first) &&
-    third?.text !== "+" && sharesRow(first, node);
-  return isSign ? first.text + node.text : node.text;
 }
 
 /** The app that should be in front, if it is not. A browser may show any address. */

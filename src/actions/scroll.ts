@@ -106,6 +106,7 @@ export async function scrollTo(
     if ("found" in seen && seen.found.some(hasArrived)) {
       const busy = (now: Screen) => !!awaitNewRows(context, now, seen.found);
       if (busy(screen)) {
+        // The wait counts as no page, and takes none of the search's time.
         const began = clock.now();
         const loaded = await waitForSettle(device, { timeoutMs: TIMEOUTS.responseMs, busy });
         page = { screen: loaded.screen, moved: true };

@@ -4,8 +4,7 @@ import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import { noteCrashes } from "../device/crashes.ts";
 import type { Device } from "../device/device.ts";
 import { follow } from "../screen/identity.ts";
-import { partsShowing } from "../screen/split_text.ts";
-import { quote } from "../screen/text.ts";
+import { boxesShowing, withRole } from "../screen/split_text.ts";
 import { describe, isControl, isField, ownerOf } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import { type Focus, focusOn, waitForFocus } from "./focus.ts";
@@ -179,13 +178,13 @@ function mayShowPlaceholder(node: ScreenNode | undefined, text: string): boolean
 }
 
 /**
- * For a secret that several boxes hold. A short part is masked only as an element's whole text, and
- * only in a test: after a verb it would hide every such digit for as long as the daemon runs.
+ * For a secret that several boxes hold. A short part is masked only in a test: after a verb it would
+ * hide every such element for as long as the daemon runs.
  */
 function maskParts({ device, inTest }: ActionContext, screen: Screen | undefined, secret: string) {
-  for (const part of screen ? partsShowing(screen, secret) : []) {
-    if (part.length >= SHORTEST_SECRET) device.secrets.add(part);
-    else if (inTest) device.secrets.add(quote(part));
+  for (const box of screen ? boxesShowing(screen, secret) : []) {
+    if (box.text.length >= SHORTEST_SECRET) device.secrets.add(box.text);
+    else if (inTest) device.secrets.add(withRole(box));
   }
 }
 

@@ -7,6 +7,7 @@ import { sharesRow } from "../screen/rows.ts";
 import { nameOf } from "../screen/text.ts";
 import {
   closest,
+  deepName,
   descendantsOf,
   describe,
   holds,
@@ -71,30 +72,37 @@ function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
   return narrow(items, [(item) => item.role === "item"]);
 }
 
-/** A library puts the id on a box around its table or list, with a heading and a pager. */
+/**
+ * A library puts the id on a box around its table or list. A list of cards may hold one too, and then
+ * the card has words of its own.
+ */
 function wrappedList(screen: Screen, box: ScreenNode): ScreenNode | undefined {
-  const isList = (it: ScreenNode) => it.role === "list" && holds(box, it);
   // An empty list has no area.
   const parts = descendantsOf(screen, box).filter((it) => !it.hidden);
-  const outermost = parts.filter((it) => isList(it) && !closest(it.parent, isList));
-  // A head that stays in place is a table of its own, and a pager is a list of numbers.
-  const [list, ...others] = narrow(outermost, [
-    isTable,
-    (it) => itemsOf(screen, it).length > 0 || !isTable(it),
-    (it) => subtreeOf(screen, it).some(({ text }) => /\p{L}/u.test(text)),
+  const isList = (it: ScreenNode) => it.role === "list" && holds(box, it);
+  const lists = parts.filter((it) => isList(it) && !closest(it.parent, isList));
+  const pagers = lists.filter((it) =>
+    !isTable(it) && it.children.some((page) => deepName(screen, page) === "1")
+  );
+  // A head that stays in place is a table of its own.
+  const [list, ...others] = narrow(lists.filter((it) => !pagers.includes(it)), [
+    (it) => !isTable(it) || rowsOf(screen, it).length > 0,
   ]);
   if (!list || others.length > 0) return;
-  if (isTable(list)) return list;
-  // Other words make it a list of cards, one of which has a list of its own.
-  const branch = closest(list, (it) => it.parent === box)!;
-  const isFrame = (it: ScreenNode) =>
-    !holds(branch, it) &&
-    (isControl(ownerOf(screen, it)) || !!closest(it, ({ role }) => role === "heading"));
-  const words = parts.filter((it) =>
-    it.children.length === 0 && it.text !== "" && !holds(list, it)
+  const beside = parts.filter((it) =>
+    it.children.length === 0 && it.text !== "" && !lists.some((other) => holds(other, it))
   );
-  const headings = parts.filter((it) => it.role === "heading" && !holds(list, it));
-  return words.every(isFrame) && headings.length <= 1 ? list : undefined;
+  const branchUnder = (outer?: ScreenNode) => closest(list, (it) => it.parent === outer)!;
+  if (beside.length === 0) return list;
+  // A table's title and pager lie beside its own boxes, however deep those are.
+  const around = isTable(list)
+    ? closest(list, (it) => beside.every((text) => holds(it, text)))
+    : box;
+  if (beside.some((text) => holds(branchUnder(around), text))) return;
+  const plain = beside.filter((it) => ownerOf(screen, it).role !== "button");
+  const hasOnlyHeading = plain.length <= 1 &&
+    plain.every((it) => closest(it, ({ role }) => role === "heading"));
+  return isTable(list) || hasOnlyHeading ? list : undefined;
 }
 
 /** Compose lists the texts of a plain row side by side, with nothing around them. */

@@ -1,20 +1,25 @@
 /** A code that shows in several boxes, as one for signing in does. */
-import type { Screen } from "../core/screen.ts";
-import { visibleNodes } from "./tree.ts";
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import { quote } from "./text.ts";
+import { shownRole, visibleNodes } from "./tree.ts";
 
 const lettersOf = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
-/** The texts that follow one another and together spell the code. Empty if there are none. */
-export function partsShowing(screen: Screen, code: string): string[] {
+/** How an outline names a box. A part that is too short to be masked by itself is masked in this form. */
+export function withRole(node: ScreenNode): string {
+  return `${shownRole(node)} ${quote(node.text)}`;
+}
+
+/** The boxes that follow one another and together spell the code. Empty if there are none. */
+export function boxesShowing(screen: Screen, code: string): ScreenNode[] {
   const wanted = lettersOf(code);
-  const texts = visibleNodes(screen).filter((it) => it.children.length === 0)
-    .map((it) => it.text).filter(lettersOf);
-  for (let start = 0; start < texts.length; start++) {
+  const boxes = visibleNodes(screen).filter((it) => it.children.length === 0 && lettersOf(it.text));
+  for (let start = 0; start < boxes.length; start++) {
     let [spelled, end] = ["", start];
-    while (end < texts.length && wanted.startsWith(spelled + lettersOf(texts[end]))) {
-      spelled += lettersOf(texts[end++]);
+    while (end < boxes.length && wanted.startsWith(spelled + lettersOf(boxes[end].text))) {
+      spelled += lettersOf(boxes[end++].text);
     }
-    if (spelled === wanted && end - start > 1) return texts.slice(start, end);
+    if (spelled === wanted && end - start > 1) return boxes.slice(start, end);
   }
   return [];
 }

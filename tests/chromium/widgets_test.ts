@@ -45,20 +45,18 @@ const CASES = {
     countIs(1),
     "TEST_FAILED",
   ],
-  "a minus stands before its amount in a row, or a stepper's does": [
+  "one of two cards has a table": [
     (isBroken) =>
-      `<div style="display: flex; gap: 4px"><span>-</span><div><span>120</span></div>
-        ${isBroken ? "" : "<span>+</span>"}</div>`,
-    [{ see: "120" }],
-    "warn",
+      `<div id="orders"><div><h2>Milk</h2><table><tr><td>$4</table></div>${isBroken ? "<p>Tea" : ""}
+        <div><h2>Jam</h2></div></div>`,
+    countIs(2),
+    "TEST_FAILED",
   ],
-  "Maestro's below finds the next card's state": [
+  "Maestro's below taps the next card's button": [
     (isBroken) =>
-      `<article><h3>Mug</h3><p>${isBroken ? "Sold out" : "In stock"}</p></article>
-      <article><h3>Kettle</h3><p>In stock</p></article>`,
-    [{ maestro: { assertVisible: { text: "Kettle", below: "Mug" } } }, {
-      maestro: { assertVisible: { text: "In stock", below: "Mug" } },
-    }],
+      `<article><h3>Mug</h3><p onclick="say('Added')">${isBroken ? "Sold out" : "Buy"}</p></article>
+      <article><h3>Kettle</h3><p onclick="say('Added')">Buy</p></article>`,
+    [{ maestro: { tapOn: { text: "Buy", below: "Mug" } } }],
     "warn",
   ],
   "an escaped pattern's words are a part of a line": [

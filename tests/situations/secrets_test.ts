@@ -136,7 +136,7 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
     const steps = ["tapOn: {id: code}", "inputText: ${OTP}", "assertVisible: {id: welcome}"];
     await box.write("otp.yaml", maestro("", ...steps));
     const { error } = await run("otp.yaml", "-e", "OTP=739182");
-    assert.equal(error.details.outline.match(/button \[secret\]/g).length, 6);
+    assert.equal(error.details.outline.match(/e\d+ \[secret\]/g).length, 6);
   });
 
   await t.step("the next run's reports have nothing of a screen that has gone", async () => {

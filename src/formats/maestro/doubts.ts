@@ -56,11 +56,15 @@ export function doubtAbout(
     const { edge, sign } = LIES[side];
     const anchors = allMatches(screen, { childOf: criteria.childOf, ...criteria[side] }, css)
       .filter((anchor) => (node.bounds[edge] - anchor.bounds[edge]) * sign > 0);
+    // A check that one card's text lies below another's may be one of their order.
+    const liesElsewhere = (anchor: ScreenNode) =>
+      edge === "left"
+        ? isInOtherRow(screen, anchor, node)
+        : use === "target" && isInOtherCard(screen, anchor, node);
     const isAstray = (anchor: ScreenNode) =>
       rivals.some((rival) => fitsBetter(side, anchor, rival, node))
         ? use === "target"
-        : sides.length === 1 &&
-          (edge === "left" ? isInOtherRow : isInOtherCard)(screen, anchor, node);
+        : sides.length === 1 && liesElsewhere(anchor);
     if (anchors.length === 0 || !anchors.every(isAstray)) continue;
     return `${side} picked ${name} in another ${edge === "left" ? "row" : "row or column"} than ` +
       `that of ${describe(screen, anchors[0])}, as Maestro compares only the ${edge} edges. ` +
