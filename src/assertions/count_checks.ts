@@ -1,6 +1,6 @@
 /** The assertions that count: elements that match, and the items of a list. */
 import { narrow } from "../actions/selector.ts";
-import { areaOf } from "../core/geometry.ts";
+import { areaOf, heightOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "../screen/build.ts";
 import { sharesRow } from "../screen/rows.ts";
@@ -113,10 +113,22 @@ function mayBeCells({ platform }: Screen, list: ScreenNode, items: ScreenNode[])
     items.some((it, at) => at > 0 && isCell(items[at - 1]) && sharesRow(items[at - 1], it));
 }
 
-/** A native list keeps only the rows in view. A page holds them all. */
+/** A page's box around all rows is built like a single card, but its parts are alike. */
+function mayBeWrapper(screen: Screen, list: ScreenNode, [item, other]: ScreenNode[]): boolean {
+  if (screen.platform !== "chromium" || list.role === "list" || !item || other) return false;
+  const { children: rows } = subtreeOf(screen, item).find((it) => it.children.length !== 1)!;
+  const isAlike = ({ type, bounds }: ScreenNode) =>
+    type === rows[0].type && Math.abs(heightOf(bounds) - heightOf(rows[0].bounds)) < 2;
+  return isContainer(item) && rows.length > 2 && rows.every(isAlike);
+}
+
+/** A native list keeps only the rows in view. A page that does so leaves room for the others. */
 function mayHoldMore(screen: Screen, list: ScreenNode, items: ScreenNode[]): boolean {
-  const filled = items.reduce((sum, item) => sum + areaOf(item.bounds), 0) / areaOf(list.bounds);
-  return list.scrollable && screen.platform !== "chromium" && filled > 0.6;
+  if (!list.scrollable || items.length === 0) return false;
+  const drawn = items.reduce((sum, item) => sum + areaOf(item.bounds), 0);
+  const fillsView = drawn > 0.6 * areaOf(list.bounds);
+  return fillsView &&
+    (screen.platform !== "chromium" || areaOf(items[0].parent!.bounds) > 2 * drawn);
 }
 
 function counted(screen: Screen, actual: number, what: string, claim: Claim): Verdict {
@@ -163,6 +175,11 @@ function countItems(screen: Screen, claim: Claim): Verdict {
   const asksForAny = count === 0 || (count === 1 && [">=", "<"].includes(operator));
   if (!asksForAny && mayBeCells(screen, list, items)) {
     return undecided("its rows have no elements of their own, so they cannot be counted", { seen });
+  }
+  if (!asksForAny && mayBeWrapper(screen, list, items)) {
+    const message =
+      "its only item may be a box around the rows. Name that box, or count the rows by their id";
+    return undecided(message, { seen });
   }
   const verdict = { ...counted(screen, items.length, `items in ${subject.name}`, claim), seen };
   const settled = items.length > count ||

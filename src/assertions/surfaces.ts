@@ -44,7 +44,7 @@ function isDialogWindow(screen: Screen, root: ScreenNode): boolean {
 export function mayHoldDialog(screen: Screen): boolean {
   const whole = Math.max(...screen.roots.map((root) => shareOf(screen, root)));
   return visibleNodes(screen).some((node) =>
-    node.clickable && shareOf(screen, node) > whole * 0.8 ||
+    (node.clickable || !!node.native?.backdrop) && shareOf(screen, node) > whole * 0.8 ||
     /dialog|modal|popup/i.test(shortId(node.id))
   );
 }

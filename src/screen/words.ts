@@ -19,9 +19,10 @@ function withSign(text: string): string {
     .replace(/(?<=^|: )[-−–] ?(?=\p{Sc}\d|\d+[.,]\d\d|\d+ ?\p{Sc}$)/u, "-");
 }
 
-/** Without its spaces, the dash of a range such as `$10 - $25` ends no clause. */
+/** Without its spaces, the dash of a range such as `$10 - $25` or `3 – 5 days` ends no clause. */
 function withClosedRange(text: string): string {
-  return text.replace(/(?<=(?:^|: )\p{Sc}[\d.,]+) ([-–—]) (?=\p{Sc}\d)/u, "$1");
+  return text.replace(/(?<=(?:^|: )\p{Sc}[\d.,]+) ([-–—]) (?=\p{Sc}\d)/u, "$1")
+    .replace(/(?<=(?:^|: )\d{1,3}) ([-–—]) (?=\d{1,3}(?![\d/:.-]))/u, "$1");
 }
 
 function clausesOf(text: string): string[] {
@@ -85,10 +86,19 @@ export function holdsWords(text: string, words: string): boolean {
   return holdsWhole(normalize(text), normalize(words));
 }
 
+/** A message's key, an address, a template, JSON or Markdown. `Status:paid` is a caption and its value. */
+const CODE = /^(?!\p{Lu}\p{L}*:)[\p{L}\d_-]+([.:@][A-Za-z][\w-]*)+$|[{}]|\*\*/u;
+
+/** Such a text shows none of its words to a person, as when a translation is missing. */
+export function isCode(text: string): boolean {
+  return CODE.test(text.trim());
+}
+
 /** As one whole line or clause: "Total" in "Total: $4.50", "More" in "More\nTab 3 of 3". */
 export function holdsClause(text: string, words: string): boolean {
   const part = normalize(withClosedRange(withSign(words)));
-  return part !== "" && clausesOf(text).some((clause) => normalize(clause) === part);
+  const clauses = isCode(text) ? [text] : clausesOf(text);
+  return part !== "" && clauses.some((clause) => normalize(clause) === part);
 }
 
 /** Without case and accents. In capitals, `ß` is `SS` and Turkish `ı` is `I`. */

@@ -1,4 +1,5 @@
 /** Pages that are built as libraries build them, where the state lies beside the named element. */
+import assert from "node:assert/strict";
 import { servePages } from "../support/web.ts";
 import { page } from "./pages.ts";
 import { browserLab, checkTwins } from "./table.ts";
@@ -64,6 +65,28 @@ const CASES = {
     [{ tap: "Add" }, { maestro: { assertNotVisible: "\\$0\\.00" } }],
     "warn",
   ],
+  "a box lies around all the rows": [
+    (isBroken) => `<div id="orders"><div>${"<div>Milk</div>".repeat(isBroken ? 3 : 1)}</div></div>`,
+    countIs(1),
+    "VISION_REQUIRED",
+  ],
+  "a long list draws only its first rows": [
+    (isBroken) =>
+      `<div id="orders" style="height: 100px; overflow: auto"><div style="height: ${
+        isBroken ? 9000 : 120
+      }px">
+        ${'<div style="height: 60px">Milk</div>'.repeat(2)}</div></div>`,
+    countIs(2),
+    "VISION_REQUIRED",
+  ],
+  "dots bounce in a spinner's box, or are hidden": [
+    (isBroken) =>
+      `<style>@keyframes bounce { to { scale: 0.5 } }</style><h1>Orders</h1><div class="spinner">
+        <p style="height: 9px; background: red; animation: bounce 1s infinite;
+          visibility: ${isBroken ? "visible" : "hidden"}"></p></div>`,
+    [{ mauto: "assert element_not_exists --role progress --wait-ms 0" }],
+    "TEST_FAILED",
+  ],
   "a code editor keeps the words that were not sent": [
     (isBroken) =>
       `<div id="note" class="CodeMirror" onclick="keys.focus()"><pre id="line">Type here</pre>
@@ -82,7 +105,19 @@ const CASES = {
   ],
 };
 
-const LAZY = {
+const IN_ARGENT = {
+  "a translation is missing": [
+    (isBroken) => `<h1>${isBroken ? "checkout.title" : "Checkout"}</h1>`,
+    [{ see: "Checkout" }],
+    "warn",
+  ],
+  "a socket that the tap opens fails to connect": [
+    (isBroken) =>
+      `<button onclick="say('One moment'); new WebSocket('ws://' + location.host + '/slow')
+        .onerror = () => say('${isBroken ? "Could not load" : "Offline mode"}')">Connect</button>`,
+    [{ tap: "Connect" }, { argent: { assert: { hidden: { text: "Could not load" } } } }],
+    "TEST_FAILED",
+  ],
   "a section fails to load once it has come into view": [
     (isBroken) =>
       `<button onclick="section.hidden = false">Invoices</button><p id="section" hidden>Yours</p>
@@ -101,5 +136,16 @@ Deno.test("a library's widget does not hide a broken page", async (t) => {
   let shown = 0;
   const show = (html) => (pages[`/${++shown}`] = page(html), site.url(`/${shown}`));
   await checkTwins(t, lab, "maestro", show, CASES);
-  await checkTwins(t, lab, "argent", show, LAZY);
+  await checkTwins(t, lab, "argent", show, IN_ARGENT);
+
+  await t.step("a dimmed page may have a dialog, though nothing is marked as one", async () => {
+    for (const [style, pass] of [["background: #0008", null], ["background: #fff", false]]) {
+      await lab.mauto(
+        "open-url",
+        show(`<div style="position: fixed; inset: 0; ${style}"><p>Error</div>`),
+      );
+      const reply = await lab.mauto("assert", "alert_present", "--wait-ms", "0");
+      assert.equal(reply.data.pass, pass);
+    }
+  });
 });

@@ -2,7 +2,7 @@
 /** @import { Facts, Root, Style } from "./shapes.js" */
 import { ancestry, matches } from "./flat_tree.js";
 import { firstFontOf, isLigature } from "./icons.js";
-import { hasFill } from "./sight.js";
+import { hasFill, isBackdrop } from "./sight.js";
 
 /** @param {Record<string, string>} groups @returns {Map<string | undefined, string>} */
 function roleTable(groups) {
@@ -49,6 +49,8 @@ const INPUT_ROLES = roleTable({
   slider: "range",
 });
 
+const LOADER_CLASS = /spin|skeleton|shimmer|placeholder|load(er|ing)/i;
+const SPINNER_CLASS = /\b(spinner|loader|loading)\b/i;
 /** Tailwind's pulse is a skeleton's, and also that of a blurred ornament or a dot that says "live". */
 const WIDEST_DOT = 40;
 /** Libraries wrap a toast in a few boxes, of which the outermost floats. */
@@ -115,16 +117,36 @@ function roleOf(element) {
 }
 
 /**
+ * As dots do that bounce in their box, or a picture that animates itself. A part that is called a
+ * spinner is one by itself.
+ * @param {Element} element @param {Style} style
+ */
+function hasMovingParts(element, style) {
+  const svg = element instanceof SVGElement && element.querySelector("[repeatCount=indefinite]");
+  if (svg || style.maskImage?.includes("repeatCount")) return true;
+  return element.getAnimations({ subtree: true }).some(({ effect, playState }) => {
+    if (!(effect instanceof KeyframeEffect) || !effect.target || playState !== "running") {
+      return false;
+    }
+    const { target, pseudoElement } = effect;
+    const isPart = target === element || !LOADER_CLASS.test(target.getAttribute("class") ?? "");
+    return isPart && effect.getTiming().iterations === Infinity && target.checkVisibility(DRAWN) &&
+      getComputedStyle(target, pseudoElement).opacity !== "0";
+  });
+}
+
+/**
  * Most spinners and skeletons have no role. One with words is an ornament, unless they are a status.
  * @param {Element} element @param {Style} style
  */
 function isLoader(element, style) {
   const classes = element.getAttribute("class") ?? "";
-  if (style.animationName === "none" || style.animationIterationCount !== "infinite") return false;
+  const turns = style.animationName !== "none" && style.animationIterationCount === "infinite";
+  if (!turns && !(SPINNER_CLASS.test(classes) && hasMovingParts(element, style))) return false;
   const isSkeleton = classes.includes("animate-pulse") && element.clientWidth > WIDEST_DOT &&
     style.filter === "none" &&
     (style.position !== "absolute" || (hasFill(style) && !classes.includes("rounded-full")));
-  if (!isSkeleton && !/spin|skeleton|shimmer|placeholder|load(er|ing)/i.test(classes)) return false;
+  if (!isSkeleton && !LOADER_CLASS.test(classes)) return false;
   const words = element instanceof HTMLElement
     ? element.innerText
     : element.querySelector("text")?.textContent ?? "";
@@ -397,6 +419,7 @@ export function describe(element, style, parentCursor) {
   if (element instanceof HTMLSelectElement && element.value === "") {
     node.native.showsPrompt = "true";
   }
+  if (isBackdrop(style)) node.native.backdrop = "true";
   if (usedEditors.has(element)) node.native.codeEditor = "true";
   if (changed.has(element)) node.native.chosen = "true";
   const control = isControl(element);

@@ -49,6 +49,12 @@ export function hasFill({ backgroundColor, backgroundImage, backdropFilter }) {
     (backdropFilter || "none") !== "none";
 }
 
+/** A fixed box that dims what is under it. @param {CSSStyleDeclaration} style */
+export function isBackdrop(style) {
+  return style.position === "fixed" && style.pointerEvents !== "none" && hasFill(style) &&
+    alphaOf(style.backgroundColor) * Number(style.opacity) < 1;
+}
+
 /**
  * Errs towards yes: whatever may draw something of its own is taken to hide what is under it.
  * @param {Element} element @param {Point} point

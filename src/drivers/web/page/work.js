@@ -28,7 +28,7 @@ import {
   keepEarlierRequest,
   placeInDebounce,
 } from "./earlier_work.js";
-import { delayOf, later, on, unhook, wrap } from "./hooks.js";
+import { afterNew, delayOf, later, on, unhook, wrap } from "./hooks.js";
 import { ANIMATED_MS } from "./limits.js";
 import { beatSince, followPending, hasOnlyOlderTimers, quietForMs } from "./pending.js";
 import { followPorts } from "./ports.js";
@@ -36,6 +36,7 @@ import { describeRequest } from "./requests.js";
 import {
   chainOfTimer,
   end,
+  followCall,
   followTimer,
   forgetSequels,
   noteMessage,
@@ -317,6 +318,13 @@ function followIdleCallbacks() {
 }
 
 function followMessages() {
+  afterNew("WebSocket", (made) => {
+    if (!lastCause.isInput) return;
+    const connected = followCall({});
+    for (const type of ["open", "close"]) {
+      /** @type {WebSocket} */ (made).addEventListener(type, connected, { once: true });
+    }
+  });
   wrap(globalThis.WebSocket.prototype, "send", (call, args, socket) => {
     const result = call(args);
     if (socket.readyState === socket.OPEN) noteMessage(socket, "a WebSocket");

@@ -12,7 +12,7 @@ import { findAll, nearestTexts } from "../../../screen/query.ts";
 import { isInOtherRow } from "../../../screen/rows.ts";
 import { normalize, quote, shortId } from "../../../screen/text.ts";
 import { describe } from "../../../screen/tree.ts";
-import { lookalikeOf } from "../../../screen/words.ts";
+import { isCode, lookalikeOf } from "../../../screen/words.ts";
 import { describePlace } from "../describe.ts";
 import type { FlowSelector } from "../flow.ts";
 import { bestMatch, visibleMatches } from "../match.ts";
@@ -126,6 +126,9 @@ function warnOfPart(
     node.native?.ownText ?? "",
     node.native?.name ?? "",
   ];
-  if (names.some((name) => normalize(name) === normalize(text) || lookalikeOf(name, text))) return;
+  const isWhole = (name: string) =>
+    normalize(name) === normalize(text) ||
+    (lookalikeOf(name, text) && (isCode(text) || !isCode(name)));
+  if (names.some(isWhole)) return;
   result.warnings.push(`${quote(text)} is only a part of ${describe(screen, node)}`);
 }
