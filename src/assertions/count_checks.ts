@@ -1,22 +1,16 @@
 /** The assertions that count: elements that match, and the items of a list. */
 import { narrow } from "../actions/selector.ts";
-import { areaOf, heightOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "../screen/build.ts";
-import { sharesRow } from "../screen/rows.ts";
-import { nameOf } from "../screen/text.ts";
+import { closest, describe, holds, visibleNodes } from "../screen/tree.ts";
 import {
-  closest,
-  deepName,
-  descendantsOf,
-  describe,
-  holds,
-  isControl,
-  ownerOf,
-  subtreeOf,
-  visibleNodes,
-} from "../screen/tree.ts";
-import { isInTree } from "../screen/visibility.ts";
+  isContainer,
+  itemsOf,
+  mayBeCells,
+  mayHoldMore,
+  rowsInOnlyItem,
+  wrappedList,
+} from "./list_items.ts";
 import { type Subject, uncoveredMatches } from "./subject.ts";
 import {
   absent,
@@ -29,10 +23,6 @@ import {
   type Verdict,
 } from "./verdict.ts";
 
-function isContainer(node: ScreenNode): boolean {
-  return isScroller(node) || (node.role === "group" && node.text === "" && !isControl(node));
-}
-
 const THE_LIST: Subject = {
   name: "the screen's list",
   find: (screen) => ({ rule: "role", nodes: THE_LIST.possibleMatches(screen) }),
@@ -40,95 +30,19 @@ const THE_LIST: Subject = {
   doubtMs: () => 0,
 };
 
-/** A table's rows lie in its sections. Those of its head and foot are no items. */
-function rowsOf(screen: Screen, table: ScreenNode): ScreenNode[] {
-  const isHeader = ({ type, native }: ScreenNode) =>
-    type === "th" || native?.role === "columnheader";
-  const rows = descendantsOf(screen, table).filter((row) =>
-    (row.type === "tr" || row.role === "item") && isInTree(row) &&
-    closest(row, (it) => it.role === "list") === table
-  );
-  const isHead = ({ children, parent }: ScreenNode, at: number) =>
-    /^t(head|foot)$/.test(parent!.type) ||
-    (at === 0 && children.length > 0 && children.every(isHeader));
-  return rows.filter((row, at) => !isHead(row, at));
-}
-
-function isTable({ type, native }: ScreenNode): boolean {
-  return type === "table" || /^(table|grid)$/.test(native?.role ?? "");
-}
-
-function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
-  if (isTable(list)) return rowsOf(screen, list);
-  let box = list;
-  // A scroll view wraps its content in one box, whereas a list's only child is its only item.
-  while (isScroller(box) && box.role !== "list" && box.children.length === 1) {
-    if (!isContainer(box.children[0])) break;
-    box = box.children[0];
-  }
-  const says = (node: ScreenNode) =>
-    isInTree(node) && (nameOf(node) !== "" || isControl(node) || node.role === "image");
-  const items = box.children.filter((it) => subtreeOf(screen, it).some(says));
-  return narrow(items, [(item) => item.role === "item"]);
-}
-
-/**
- * A library puts the id on a box around its table or list. A list of cards may hold one too, and then
- * the card has words of its own.
- */
-function wrappedList(screen: Screen, box: ScreenNode): ScreenNode | undefined {
-  // An empty list has no area.
-  const parts = descendantsOf(screen, box).filter((it) => !it.hidden);
-  const isList = (it: ScreenNode) => it.role === "list" && holds(box, it);
-  const lists = parts.filter((it) => isList(it) && !closest(it.parent, isList));
-  const pagers = lists.filter((it) =>
-    !isTable(it) && it.children.some((page) => deepName(screen, page) === "1")
-  );
-  // A head that stays in place is a table of its own.
-  const [list, ...others] = narrow(lists.filter((it) => !pagers.includes(it)), [
-    (it) => !isTable(it) || rowsOf(screen, it).length > 0,
-  ]);
-  if (!list || others.length > 0) return;
-  const beside = parts.filter((it) =>
-    it.children.length === 0 && it.text !== "" && !lists.some((other) => holds(other, it))
-  );
-  const branchUnder = (outer?: ScreenNode) => closest(list, (it) => it.parent === outer)!;
-  if (beside.length === 0) return list;
-  // A table's title and pager lie beside its own boxes, however deep those are.
-  const around = isTable(list)
-    ? closest(list, (it) => beside.every((text) => holds(it, text)))
-    : box;
-  if (beside.some((text) => holds(branchUnder(around), text))) return;
-  const plain = beside.filter((it) => ownerOf(screen, it).role !== "button");
-  const hasOnlyHeading = plain.length <= 1 &&
-    plain.every((it) => closest(it, ({ role }) => role === "heading"));
-  return isTable(list) || hasOnlyHeading ? list : undefined;
-}
-
-/** Compose lists the texts of a plain row side by side, with nothing around them. */
-function mayBeCells({ platform }: Screen, list: ScreenNode, items: ScreenNode[]): boolean {
-  const isCell = (node: ScreenNode) => node.children.length === 0 && node.role === "text";
-  const scrollsSideways = list.scrollable && items.every((it) => sharesRow(items[0], it));
-  return platform === "android" && list.type === "android.view.View" && !scrollsSideways &&
-    items.some((it, at) => at > 0 && isCell(items[at - 1]) && sharesRow(items[at - 1], it));
-}
-
-/** A page's box around all rows is built like a single card, but its parts are alike. */
-function mayBeWrapper(screen: Screen, list: ScreenNode, [item, other]: ScreenNode[]): boolean {
-  if (screen.platform !== "chromium" || list.role === "list" || !item || other) return false;
-  const { children: rows } = subtreeOf(screen, item).find((it) => it.children.length !== 1)!;
-  const isAlike = ({ type, bounds }: ScreenNode) =>
-    type === rows[0].type && Math.abs(heightOf(bounds) - heightOf(rows[0].bounds)) < 2;
-  return isContainer(item) && rows.length > 2 && rows.every(isAlike);
-}
-
-/** A native list keeps only the rows in view. A page that does so leaves room for the others. */
-function mayHoldMore(screen: Screen, list: ScreenNode, items: ScreenNode[]): boolean {
-  if (!list.scrollable || items.length === 0) return false;
-  const drawn = items.reduce((sum, item) => sum + areaOf(item.bounds), 0);
-  const fillsView = drawn > 0.6 * areaOf(list.bounds);
-  return fillsView &&
-    (screen.platform !== "chromium" || areaOf(items[0].parent!.bounds) > 2 * drawn);
+/** Whether the claim would come out otherwise if the only item were a box around the rows. */
+function mayBeWrapper(
+  screen: Screen,
+  list: ScreenNode,
+  items: ScreenNode[],
+  claim: Claim,
+): boolean {
+  const { operator = "==", count = 0 } = claim;
+  const rows = rowsInOnlyItem(screen, list, items);
+  if (rows.length === 0) return false;
+  const scroller = closest(rows[0], (it) => it.scrollable) ?? list;
+  const counts = [rows.length, ...mayHoldMore(screen, scroller, rows) ? [Infinity] : []];
+  return counts.some((it) => compare(it, operator, count) !== compare(1, operator, count));
 }
 
 function counted(screen: Screen, actual: number, what: string, claim: Claim): Verdict {
@@ -176,7 +90,7 @@ function countItems(screen: Screen, claim: Claim): Verdict {
   if (!asksForAny && mayBeCells(screen, list, items)) {
     return undecided("its rows have no elements of their own, so they cannot be counted", { seen });
   }
-  if (!asksForAny && mayBeWrapper(screen, list, items)) {
+  if (mayBeWrapper(screen, list, items, claim)) {
     const message =
       "its only item may be a box around the rows. Name that box, or count the rows by their id";
     return undecided(message, { seen });

@@ -22,7 +22,10 @@ function withSign(text: string): string {
 /** Without its spaces, the dash of a range such as `$10 - $25` or `3 – 5 days` ends no clause. */
 function withClosedRange(text: string): string {
   return text.replace(/(?<=(?:^|: )\p{Sc}[\d.,]+) ([-–—]) (?=\p{Sc}\d)/u, "$1")
-    .replace(/(?<=(?:^|: )\d{1,3}) ([-–—]) (?=\d{1,3}(?![\d/:.-]))/u, "$1");
+    .replace(
+      /(?<=^|: )(\d{1,3}) ([-–—]) (\d{1,3})(?![\d/:.-])/u,
+      (all, low, dash, high) => +low < +high ? low + dash + high : all,
+    );
 }
 
 function clausesOf(text: string): string[] {
@@ -87,7 +90,8 @@ export function holdsWords(text: string, words: string): boolean {
 }
 
 /** A message's key, an address, a template, JSON or Markdown. `Status:paid` is a caption and its value. */
-const CODE = /^(?!\p{Lu}\p{L}*:)[\p{L}\d_-]+([.:@][A-Za-z][\w-]*)+$|[{}]|\*\*/u;
+const CODE =
+  /^(?!\p{Lu}\p{L}*:)[\p{L}\d_-]+([.:@][A-Za-z][\w-]*)+$|[{}]|(?<!\S)\*\*\p{L}[^*]*\*\*/u;
 
 /** Such a text shows none of its words to a person, as when a translation is missing. */
 export function isCode(text: string): boolean {

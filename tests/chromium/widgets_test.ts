@@ -34,7 +34,9 @@ const CASES = {
   ],
   "a list lies in a box with its heading": [
     (isBroken) =>
-      `<section id="orders"><h2>Orders</h2><ul>${isBroken ? "" : "<li>Milk"}</ul></section>`,
+      `<section id="orders"><h2>Orders</h2><a href="#all">See all</a><ul>${
+        isBroken ? "" : "<li>Milk"
+      }</ul></section>`,
     countIs(1),
     "TEST_FAILED",
   ],

@@ -45,7 +45,7 @@ Deno.test("an amount keeps its minus, however that is written", () => {
 
 Deno.test("one end of a price range is no price", () => {
   for (const price of ["$10", "$25"]) assert.ok(!holdsClause("$10 - $25", price));
-  assert.ok(!holdsClause("3 – 5 days", "5 days"));
+  assert.ok(!holdsClause("3 – 5 days", "5 days") && holdsClause("101 - 2 beds", "2 beds"));
   assert.ok(holdsClause("Gift card $25 - $20", "$20"));
 });
 
@@ -53,6 +53,7 @@ Deno.test("a message's key, an address and a template have no clauses", () => {
   for (const text of ["status.paid", "common:paid", "paid.ada@x.co", "Paid: {{paid}}"]) {
     assert.ok(!holdsClause(text, "Paid") && holdsClause(text, text), text);
   }
+  assert.ok(holdsClause("Visa · **** 4242", "Visa") && !holdsClause("**Paid**: yes", "yes"));
   assert.ok(holdsClause("Status:paid", "Paid") && holdsClause("Paid. Thank you", "Paid"));
 });
 

@@ -50,7 +50,8 @@ const INPUT_ROLES = roleTable({
 });
 
 const LOADER_CLASS = /spin|skeleton|shimmer|placeholder|load(er|ing)/i;
-const SPINNER_CLASS = /\b(spinner|loader|loading)\b/i;
+/** Narrower, for a box whose parts move: an idle wrapper may be called `ant-spin-nested-loading`. */
+const SPINNER_CLASS = /\b(spinner|loader)\b|(^|\s)loading\b/i;
 /** Tailwind's pulse is a skeleton's, and also that of a blurred ornament or a dot that says "live". */
 const WIDEST_DOT = 40;
 /** Libraries wrap a toast in a few boxes, of which the outermost floats. */

@@ -51,8 +51,9 @@ export function hasFill({ backgroundColor, backgroundImage, backdropFilter }) {
 
 /** A fixed box that dims what is under it. @param {CSSStyleDeclaration} style */
 export function isBackdrop(style) {
-  return style.position === "fixed" && style.pointerEvents !== "none" && hasFill(style) &&
-    alphaOf(style.backgroundColor) * Number(style.opacity) < 1;
+  if (style.position !== "fixed" || style.pointerEvents === "none") return false;
+  const alpha = alphaOf(style.backgroundColor) * Number(style.opacity);
+  return alpha > 0 && alpha < 1;
 }
 
 /**

@@ -1,0 +1,119 @@
+/** What the items of a list are, and when the tree may not show them as they are. */
+import { narrow } from "../actions/selector.ts";
+import { areaOf, heightOf } from "../core/geometry.ts";
+import type { Screen, ScreenNode } from "../core/screen.ts";
+import { isScroller } from "../screen/build.ts";
+import { sharesRow } from "../screen/rows.ts";
+import { nameOf } from "../screen/text.ts";
+import {
+  closest,
+  deepName,
+  descendantsOf,
+  holds,
+  isControl,
+  ownerOf,
+  subtreeOf,
+} from "../screen/tree.ts";
+import { isInTree } from "../screen/visibility.ts";
+
+export function isContainer(node: ScreenNode): boolean {
+  return isScroller(node) || (node.role === "group" && node.text === "" && !isControl(node));
+}
+
+/** A table's rows lie in its sections. Those of its head and foot are no items. */
+function rowsOf(screen: Screen, table: ScreenNode): ScreenNode[] {
+  const isHeader = ({ type, native }: ScreenNode) =>
+    type === "th" || native?.role === "columnheader";
+  const rows = descendantsOf(screen, table).filter((row) =>
+    (row.type === "tr" || row.role === "item") && isInTree(row) &&
+    closest(row, (it) => it.role === "list") === table
+  );
+  const isHead = ({ children, parent }: ScreenNode, at: number) =>
+    /^t(head|foot)$/.test(parent!.type) ||
+    (at === 0 && children.length > 0 && children.every(isHeader));
+  return rows.filter((row, at) => !isHead(row, at));
+}
+
+function isTable({ type, native }: ScreenNode): boolean {
+  return type === "table" || /^(table|grid)$/.test(native?.role ?? "");
+}
+
+export function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
+  if (isTable(list)) return rowsOf(screen, list);
+  let box = list;
+  // A scroll view wraps its content in one box, whereas a list's only child is its only item.
+  while (isScroller(box) && box.role !== "list" && box.children.length === 1) {
+    if (!isContainer(box.children[0])) break;
+    box = box.children[0];
+  }
+  const says = (node: ScreenNode) =>
+    isInTree(node) && (nameOf(node) !== "" || isControl(node) || node.role === "image");
+  const items = box.children.filter((it) => subtreeOf(screen, it).some(says));
+  return narrow(items, [(item) => item.role === "item"]);
+}
+
+function isPager(screen: Screen, list: ScreenNode): boolean {
+  return !isTable(list) && list.children.some((page) => deepName(screen, page) === "1");
+}
+
+/** Whether the child of `outer` that holds the list holds one of the texts too, as a card does. */
+function sharesChild(outer: ScreenNode, list: ScreenNode, texts: ScreenNode[]): boolean {
+  const child = closest(list, (it) => it.parent === outer);
+  return !!child && texts.some((text) => holds(child, text));
+}
+
+/** A library puts the id on a box around its table or list. A list of cards may hold one too. */
+export function wrappedList(screen: Screen, box: ScreenNode): ScreenNode | undefined {
+  // An empty list has no area.
+  const parts = descendantsOf(screen, box).filter((it) => !it.hidden);
+  const isList = (it: ScreenNode) => it.role === "list" && holds(box, it);
+  const lists = parts.filter((it) => isList(it) && !closest(it.parent, isList));
+  // A head that stays in place is a table of its own.
+  const [list, ...others] = narrow(lists.filter((it) => !isPager(screen, it)), [
+    (it) => !isTable(it) || rowsOf(screen, it).length > 0,
+  ]);
+  if (!list || others.length > 0) return;
+  const texts = parts.filter((it) =>
+    it.children.length === 0 && it.text !== "" && !closest(it, isList)
+  );
+  if (isTable(list)) {
+    const frame = closest(list, (it) => texts.every((text) => holds(it, text)))!;
+    return sharesChild(frame, list, texts) ? undefined : list;
+  }
+  const [title, ...more] = texts.filter((it) => !isControl(ownerOf(screen, it)));
+  const hasOnlyHeading = more.length === 0 &&
+    (!title || closest(title, (it) => it.role === "heading"));
+  return hasOnlyHeading && !sharesChild(box, list, texts) ? list : undefined;
+}
+
+/** Compose lists the texts of a plain row side by side, with nothing around them. */
+export function mayBeCells({ platform }: Screen, list: ScreenNode, items: ScreenNode[]): boolean {
+  const isCell = (node: ScreenNode) => node.children.length === 0 && node.role === "text";
+  const scrollsSideways = list.scrollable && items.every((it) => sharesRow(items[0], it));
+  return platform === "android" && list.type === "android.view.View" && !scrollsSideways &&
+    items.some((it, at) => at > 0 && isCell(items[at - 1]) && sharesRow(items[at - 1], it));
+}
+
+/** A page's box around all its rows is built like a single card, but it has no padding. */
+export function rowsInOnlyItem(
+  screen: Screen,
+  list: ScreenNode,
+  [item, other]: ScreenNode[],
+): ScreenNode[] {
+  if (screen.platform !== "chromium" || list.role === "list" || !item || other) return [];
+  const { children: rows } = subtreeOf(screen, item).find((it) => it.children.length !== 1)!;
+  const isRow = ({ type, bounds }: ScreenNode) =>
+    type === rows[0].type && Math.abs(bounds.left - item.bounds.left) < 2 &&
+    Math.abs(heightOf(bounds) - heightOf(rows[0].bounds)) < 2;
+  return isContainer(item) && rows.length > 2 && rows.every(isRow) ? rows : [];
+}
+
+/** A native list keeps only the rows in view. A page that does so leaves room for the others. */
+export function mayHoldMore(screen: Screen, list: ScreenNode, items: ScreenNode[]): boolean {
+  if (!list.scrollable || items.length === 0) return false;
+  if (screen.platform !== "chromium") {
+    return items.reduce((sum, item) => sum + areaOf(item.bounds), 0) > 0.6 * areaOf(list.bounds);
+  }
+  const span = items.at(-1)!.bounds.bottom - items[0].bounds.top;
+  return span >= heightOf(list.bounds) && heightOf(items[0].parent!.bounds) > 2 * span;
+}
