@@ -223,11 +223,13 @@ export function longQuiet() {
  * tell the page what has come into view, which the page may begin to load.
  */
 async function afterDrawing() {
-  await new Promise((resolve) => {
-    const told = new IntersectionObserver(() => resolve(told.disconnect()));
-    told.observe(document.documentElement);
-    startTimer(resolve, FRAME_TIMEOUT_MS);
-  });
+  if (currentWork().watchesView) {
+    await new Promise((resolve) => {
+      const told = new IntersectionObserver(() => resolve(told.disconnect()));
+      told.observe(document.documentElement);
+      startTimer(resolve, FRAME_TIMEOUT_MS);
+    });
+  }
   await after(0);
 }
 

@@ -43,6 +43,7 @@
  * What `work.js` says of its document. Times are in ms since 1970.
  * @typedef {object} Work
  * @property {boolean} rendering
+ * @property {boolean} [watchesView] The page may have an `IntersectionObserver`.
  * @property {number} inputAt
  * @property {{ name: string, causedAt: number }[]} requests
  * @property {{ name: string, causedAt: number }[]} sequels

@@ -67,6 +67,8 @@ const unanswered = new Map();
 /** @type {EventTarget | undefined} */
 let lastTarget;
 let wasKey = false;
+/** What a page began before this script ran is unknown. */
+let watchesView = document.documentElement !== null;
 /** A frame that is not followed is being drawn. */
 let isInOwnLoop = false;
 let loadedAt = document.readyState === "complete" ? 0 : Infinity;
@@ -372,6 +374,7 @@ function report() {
   /** @type {Work} */
   const work = {
     rendering: rendering.size > 0,
+    watchesView,
     inputAt: lastCause.isInput ? lastCause.at : 0,
     requests: request ? [{ name: request.name, causedAt: lastCause.at }] : [],
     sequels: sequel ? [{ name: sequel, causedAt: lastCause.at }] : [],
@@ -396,6 +399,7 @@ export function followWork() {
   followPorts();
   followFrameAnswers();
   followAnimations();
+  afterNew("IntersectionObserver", () => watchesView = true);
   // Nothing else tells the reader that an element which it knows has gained a closed root.
   wrap(globalThis.Element.prototype, "attachShadow", (call, args, host) => {
     const root = call(args);
