@@ -26,7 +26,7 @@ import { placeholderAmong, type Sought } from "./doubts.ts";
 import { staysUntil } from "./effect.ts";
 import { type LastAction, lastAction, warnWhile } from "./last_action.ts";
 import type { Retry } from "./poll.ts";
-import { recentLoader } from "./reaction.ts";
+import { couldNotTell, recentLoader } from "./reaction.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
 function isCodeEditor({ native }: ScreenNode): boolean {
@@ -153,11 +153,7 @@ export function awaitAnimation(
     (own && (holds(own, node) || holds(node, own))) || isCutOff(node) ||
     isCutOff(earlier && follow({ screen, node }, earlier));
   if (nodes.length === 0 || !nodes.every(mayBePassing)) return;
-  return {
-    code: "SCREEN_UNREADABLE",
-    reason: `could not tell, because ${screen.sequel}`,
-    extend: true,
-  };
+  return couldNotTell(screen.sequel);
 }
 
 /**
@@ -171,9 +167,7 @@ export function awaitNewRows(
 ): Retry | undefined {
   if (nodes.length === 0 || !nodes.every(rowOf) || screen.nodes.some(toastOf)) return;
   const reason = recentLoader(context, screen);
-  if (reason) {
-    return { code: "SCREEN_UNREADABLE", reason: `could not tell, because ${reason}`, extend: true };
-  }
+  return reason ? couldNotTell(reason) : undefined;
 }
 
 /** Those of the nodes that may be results of a search for what has just been typed. */
@@ -225,9 +219,5 @@ export function awaitFirstData(
   const isFigure = (node: ScreenNode) => /\p{Nd}/u.test(node.text) && !closest(node, isMessage);
   if (clock.now() - at > TIMEOUTS.responseMs || !nodes.some(isFigure)) return;
   if (placeholderAmong(context, screen, nodes)) return;
-  return {
-    code: "SCREEN_UNREADABLE",
-    reason: `could not tell, because ${screen.pending}`,
-    extend: true,
-  };
+  return couldNotTell(screen.pending);
 }

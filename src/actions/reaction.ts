@@ -43,7 +43,7 @@ export function stillReacting(
   return reason ? couldNotTell(reason) : stillMoving(context.device, screen);
 }
 
-function couldNotTell(why: string, more: Partial<Retry> = {}): Retry {
+export function couldNotTell(why: string, more: Partial<Retry> = {}): Retry {
   const reason = `could not tell, because ${why}`;
   return { code: "SCREEN_UNREADABLE", reason, extend: true, ...more };
 }
