@@ -42,10 +42,17 @@ const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"'
 /** One character in UTF-8. */
 const PERCENT = /%[0-7]\w|%[cd]\w%\w\w|%e\w(?:%\w\w){2}|%f\w(?:%\w\w){3}/gi;
 
+function fromLatin1(escape: string): string {
+  return String.fromCharCode(parseInt(escape.replace(/%u?/i, ""), 16));
+}
+
 /** No pattern has a capturing group. */
 const DECODERS: [RegExp, (found: string) => string][] = [
   [PERCENT, decodeURIComponent],
   [new RegExp(`\\+|${PERCENT.source}`, "gi"), (it) => it === "+" ? " " : decodeURIComponent(it)],
+  // As a form in a Latin-1 page, and JavaScript's `escape`, write them.
+  [/%u[\da-f]{4}|%[\da-f]{2}/gi, fromLatin1],
+  [/\+|%[\da-f]{2}/gi, (it) => it === "+" ? " " : fromLatin1(it)],
   // As JSON and regular expressions write them.
   [
     /\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|[bfnrt]|[^\w\s])/g,

@@ -22,6 +22,7 @@ const ENCODINGS = [
   encodeURI,
   encodeURIComponent,
   asForm,
+  escape,
   (text) => encodeURIComponent(asForm(text)),
 ];
 
