@@ -30,9 +30,6 @@ export interface ReadBack {
 /** A field may complete a time or a date, and shorten a URL. */
 const REWRITTEN = /^\d+([:/]\d+)+$|^\d{1,4}([.-])\d\d?\2\d{1,4}$|^\w+:\/\/|^www\./;
 
-/** Masking every "1" would spoil a report. */
-export const SHORTEST_SECRET = 4;
-
 /** Throws `VERIFY_TIMEOUT` if keys were lost, changed or sent to another field. */
 export async function readBack(context: ActionContext, typed: Typed): Promise<ReadBack> {
   const { device, profile } = context;
@@ -50,7 +47,7 @@ export async function readBack(context: ActionContext, typed: Typed): Promise<Re
 
   // What did arrive is most of the secret, and stays on the screen.
   const shows = field && !field.now.password && actual !== field.was.text;
-  if (typed.secret && shows && actual.length >= SHORTEST_SECRET) device.secrets.add(actual);
+  if (typed.secret && shows) device.secrets.addUnlessShort(actual);
   const reason = !field
     ? "no field has the focus, and the keys changed nothing"
     : hidden

@@ -2,16 +2,14 @@
 import { sameBytes } from "../core/bytes.ts";
 import { hasCode } from "../core/failure.ts";
 import { centerOf, inPixels, intersect, type Rect, type Size, wholeOf } from "../core/geometry.ts";
-import type { Screen, ScreenNode } from "../core/screen.ts";
+import type { Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { type Bitmap, cropBitmap, type Rgb } from "../image/bitmap.ts";
 import { mismatchOf, type PixelTolerance } from "../image/compare.ts";
 import { fillRect } from "../image/draw.ts";
 import { decodePng, encodePng } from "../image/png.ts";
-import { withRole } from "../screen/split_text.ts";
 import { writeAtomic } from "../workspace/files.ts";
 import type { ActionContext } from "./context.ts";
-import { SHORTEST_SECRET } from "./read_back.ts";
 import { locate, type Locator } from "./locate.ts";
 import { ifReadable } from "./poll.ts";
 import { settle } from "./settle.ts";
@@ -47,12 +45,8 @@ export async function looksSame(
 }
 
 function secretsOn(device: Device, screen: Screen | undefined): Rect[] {
-  const isShort = ({ text }: ScreenNode) => text !== "" && text.length < SHORTEST_SECRET;
-  const isSecret = (node: ScreenNode) =>
-    device.secrets.holds(node.text || node.hint) ||
-    (isShort(node) && device.secrets.holds(withRole(node)));
   return (screen?.nodes ?? []).flatMap((node) =>
-    node.visible && isSecret(node) ? node.visible : []
+    node.visible && device.secrets.isShownBy(node) ? node.visible : []
   );
 }
 

@@ -4,7 +4,7 @@ import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import { noteCrashes } from "../device/crashes.ts";
 import type { Device } from "../device/device.ts";
 import { follow } from "../screen/identity.ts";
-import { boxesShowing, withRole } from "../screen/split_text.ts";
+import { boxesShowing } from "../screen/split_text.ts";
 import { describe, isControl, isField, ownerOf } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import { type Focus, focusOn, waitForFocus } from "./focus.ts";
@@ -12,7 +12,7 @@ import { type InputOptions, type InputResult, sendInput } from "./input.ts";
 import { needKey } from "./keys.ts";
 import { lastAction } from "./last_action.ts";
 import { locate, type Locator, type Target } from "./locate.ts";
-import { notReadBack, type ReadBack, readBack, SHORTEST_SECRET } from "./read_back.ts";
+import { notReadBack, type ReadBack, readBack } from "./read_back.ts";
 
 export interface TypeText extends InputOptions {
   /** Without it, the text goes to the field that has the focus. */
@@ -93,7 +93,7 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
   // A second Enter would send the form again.
   const text = date ?? (action.submit ? action.text.replace(/(\r\n?|\n)$/, "") : action.text);
   if (text !== action.text && device.secrets.holds(action.text)) device.secrets.add(text);
-  if (node?.password && context.inTest && text.length >= SHORTEST_SECRET) device.secrets.add(text);
+  if (node?.password && context.inTest) device.secrets.addUnlessShort(text);
   const secret = !!action.secret || !!node?.password || device.secrets.holds(text);
   const sendKeys = (text: string) => sendText(device, text, secret, action.keyDelayMs);
 
@@ -127,13 +127,13 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
         }
         await sendKeys(lead);
         if (lead === first) return;
-        if (secret && lead.length >= SHORTEST_SECRET) device.secrets.add(lead);
+        if (secret) device.secrets.addUnlessShort(lead);
         await confirm(lead);
         cleared ||= shownLength() === lead.length;
         await sendKeys(first.slice(lead.length));
       },
     });
-    const hideParts = () => secret && maskParts(context, latest(), first);
+    const hideParts = () => secret && maskBoxes(context, latest(), first);
     Object.assign(result, await Promise.resolve(confirm(first)).finally(hideParts));
     lastAction(device).typed = result.status === "VERIFIED";
   }
@@ -177,14 +177,9 @@ function mayShowPlaceholder(node: ScreenNode | undefined, text: string): boolean
     node.text.length === text.length;
 }
 
-/**
- * For a secret that several boxes hold. A short part is masked only in a test: after a verb it would
- * hide every such element for as long as the daemon runs.
- */
-function maskParts({ device, inTest }: ActionContext, screen: Screen | undefined, secret: string) {
+function maskBoxes(context: ActionContext, screen: Screen | undefined, secret: string): void {
   for (const box of screen ? boxesShowing(screen, secret) : []) {
-    if (box.text.length >= SHORTEST_SECRET) device.secrets.add(box.text);
-    else if (inTest) device.secrets.add(withRole(box));
+    context.device.secrets.addBox(box, context);
   }
 }
 

@@ -3,7 +3,9 @@
  * daemon; what a test was given ends with the test.
  */
 import { resolve } from "../core/path.ts";
-import { wordsIn } from "../screen/text.ts";
+import type { ScreenNode } from "../core/screen.ts";
+import { quote, wordsIn } from "../screen/text.ts";
+import { shownRole } from "../screen/tree.ts";
 import { searchFor, type Span } from "./secret_search.ts";
 
 export const MASK = "[secret]";
@@ -22,11 +24,19 @@ const SECRET_NAME = new RegExp(
 );
 /** What an unset variable and a switch such as `SHOW_PASSWORD` come to. */
 const NO_SECRETS = ["undefined", "null", "true", "false"];
+/** For what nobody has called a secret. Masking every "1" would spoil a report. */
+const SHORTEST_INFERRED = 4;
 /** A longer secret is not in a file's name by chance. */
 const LONGEST_IN_A_PATH = 12;
 
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(wordsIn(name).join("_"));
+}
+
+/** A text that is too short to be masked by itself is masked with its role, as an outline has it. */
+function withRoleIfShort(node: ScreenNode): string | undefined {
+  const isShort = node.text !== "" && node.text.length < SHORTEST_INFERRED;
+  return isShort ? `${shownRole(node)} ${quote(node.text)}` : undefined;
 }
 
 interface Scope {
@@ -72,6 +82,20 @@ export class Secrets {
     if (secret.trim() !== "") this.#scope.values.add(secret.trim());
   }
 
+  /** For a part of a secret, or what went into a password field. */
+  addUnlessShort(text: string): void {
+    if (text.length >= SHORTEST_INFERRED) this.add(text);
+  }
+
+  /**
+   * For one of the boxes that a secret is spread over. A short part is masked only in a test: after a
+   * verb it would hide every such element for as long as the daemon runs.
+   */
+  addBox(box: ScreenNode, { inTest }: { inTest: boolean }): void {
+    this.addUnlessShort(box.text);
+    if (inTest) this.add(withRoleIfShort(box) ?? "");
+  }
+
   /** In every format, a variable is a secret if its name looks like one. */
   addVariable(name: string, value: string): void {
     if (isSecretName(name) && !NO_SECRETS.includes(value)) this.add(value);
@@ -79,6 +103,10 @@ export class Secrets {
 
   holds(text: string): boolean {
     return this.maskText(text) !== text;
+  }
+
+  isShownBy(node: ScreenNode): boolean {
+    return [node.text || node.hint, withRoleIfShort(node)].some((it) => !!it && this.holds(it));
   }
 
   maskText(text: string): string {

@@ -1,14 +1,8 @@
 /** A code that shows in several boxes, as one for signing in does. */
 import type { Screen, ScreenNode } from "../core/screen.ts";
-import { quote } from "./text.ts";
-import { shownRole, visibleNodes } from "./tree.ts";
+import { visibleNodes } from "./tree.ts";
 
 const withoutSeparators = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-
-/** How an outline names a box. A part that is too short to be masked by itself is masked in this form. */
-export function withRole(node: ScreenNode): string {
-  return `${shownRole(node)} ${quote(node.text)}`;
-}
 
 /** The boxes that follow one another and together spell the code. Empty if there are none. */
 export function boxesShowing(screen: Screen, code: string): ScreenNode[] {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { filesBelow } from "../../scripts/shell.ts";
+import { sameBytes } from "../../src/core/bytes.ts";
 import { exists } from "../../src/workspace/files.ts";
 import { claim, scenario, step } from "../scenario/scenarios.ts";
 import { flow, maestro } from "../suite/flows.ts";
@@ -128,15 +129,20 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
   );
 
   await t.step("a code that boxes hold a digit at a time is masked", async () => {
-    phone.app.fields.code = "";
     phone.showScreen(() => [
       { kind: "field", id: "code", hint: "Code" },
       ...[...phone.app.fields.code].map((text) => ({ kind: "button", text })),
     ]);
     const steps = ["tapOn: {id: code}", "inputText: ${OTP}", "assertVisible: {id: welcome}"];
     await box.write("otp.yaml", maestro("", ...steps));
-    const { error } = await run("otp.yaml", "-e", "OTP=739182");
-    assert.equal(error.details.outline.match(/e\d+ \[secret\]/g).length, 6);
+    const pictures = [];
+    for (const code of ["739182", "405566"]) {
+      phone.app.fields.code = "";
+      const { data, error } = await run("otp.yaml", "-e", `OTP=${code}`);
+      assert.equal(error.details.outline.match(/e\d+ \[secret\]/g).length, 6);
+      pictures.push(Deno.readFileSync(box.path(data.tests[0].steps.at(-1).screenshot)));
+    }
+    assert.ok(sameBytes(...pictures), "the screenshots tell the two codes apart");
   });
 
   await t.step("the next run's reports have nothing of a screen that has gone", async () => {
