@@ -84,6 +84,14 @@ export async function scrollTo(
   }
   let hasMoved = false;
   let hasGoneBack = false;
+  let hasWaitedAtEnd = false;
+  /** The wait takes none of the search's time. */
+  async function pageOnceLoaded(busy: (screen: Screen) => boolean): Promise<Page> {
+    const began = clock.now();
+    const { screen } = await waitForSettle(device, { timeoutMs: TIMEOUTS.responseMs, busy });
+    deadline += clock.now() - began;
+    return { screen, moved: true };
+  }
   for (let pages = 0;; pages++) {
     const { screen } = page;
     // However short the time, one page is tried.
@@ -106,11 +114,7 @@ export async function scrollTo(
     if ("found" in seen && seen.found.some(hasArrived)) {
       const busy = (now: Screen) => !!awaitNewRows(context, now, seen.found);
       if (busy(screen)) {
-        // The wait counts as no page, and takes none of the search's time.
-        const began = clock.now();
-        const loaded = await waitForSettle(device, { timeoutMs: TIMEOUTS.responseMs, busy });
-        page = { screen: loaded.screen, moved: true };
-        deadline += clock.now() - began;
+        page = await pageOnceLoaded(busy);
         pages--;
         continue;
       }
@@ -131,6 +135,12 @@ export async function scrollTo(
       hasMoved ||= page.moved;
       continue;
     }
+    // A page's spinner may have been scrolled away, and the row come with the reply.
+    if (!page.moved && !retry.final && !hasWaitedAtEnd && hasWorkOpen(screen)) {
+      page = await pageOnceLoaded(hasWorkOpen);
+      hasWaitedAtEnd = true;
+      continue;
+    }
     const more = timeoutMs !== undefined && !retry.final && !page.moved &&
       await waitForMore(device, screen, { leftMs: deadline - clock.now(), hasMoved });
     if (more) {
@@ -145,6 +155,10 @@ export async function scrollTo(
     throw failureOf(condition.goal, { ...retry, reason: `${retry.reason}, ${end}` })
       .with({ details: { end_reached: !page.moved, pages } });
   }
+}
+
+function hasWorkOpen({ pending, sequel }: Screen): boolean {
+  return !!(pending ?? sequel);
 }
 
 /** How far it has moved past the middle of its scroller, as a share of that scroller's length. */

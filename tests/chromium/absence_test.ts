@@ -113,10 +113,6 @@ Deno.test("an absence holds only on the sound page", async (t) => {
   };
   await using site = servePages(pages);
   await using lab = await browserLab(["argent"]);
-  let shown = 0;
-  function show(html) {
-    pages[`/${++shown}`] = page(html);
-    return site.url(`/${shown}`);
-  }
+  const show = (html) => site.add(page(html));
   await checkTwins(t, lab, "argent", show, CASES);
 });

@@ -36,16 +36,14 @@ const CASES = {
 };
 
 Deno.test("a form's own value and an icon's name are no result", async (t) => {
-  const pages = {};
-  await using site = servePages(pages);
+  await using site = servePages();
   await using lab = await browserLab(["maestro"]);
-  let shown = 0;
   for (const [name, [html, steps, words]] of Object.entries(CASES)) {
     await t.step(name, async () => {
       for (const [result, verdict] of [["Oops", "warn"], [words, "pass"]]) {
-        pages[`/${++shown}`] = page(html(result));
+        const url = site.add(page(html(result)));
         const all = [...steps, { see: words }];
-        assertVerdict(await lab.run("maestro", site.url(`/${shown}`), all), verdict);
+        assertVerdict(await lab.run("maestro", url, all), verdict);
       }
     });
   }

@@ -101,8 +101,7 @@ Deno.test("a page is judged by what it has pending", async (t) => {
   };
   await using site = servePages(pages);
   await using lab = await browserLab(["maestro"]);
-  let shown = 0;
-  const show = (html) => (pages[`/${++shown}`] = html, site.url(`/${shown}`));
+  const show = site.add;
   const run = (html, ...steps) =>
     lab.run("maestro", show(html), steps, { waitMs: 1000, flags: ["--strict"] });
 

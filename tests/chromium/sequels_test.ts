@@ -98,8 +98,7 @@ Deno.test("what follows an action on a page counts", async (t) => {
   };
   await using site = servePages(pages);
   await using lab = await browserLab(FORMATS);
-  let shown = 0;
-  const show = (html) => (pages[`/${++shown}`] = html, site.url(`/${shown}`));
+  const show = site.add;
   const payWithoutError = [{ tap: "Pay" }, { absent: "Payment failed" }];
 
   for (const [name, onTap] of Object.entries(LATE)) {

@@ -26,16 +26,14 @@ const PAGES = {
 };
 
 Deno.test("words that cannot be read pass only with a warning", async (t) => {
-  const pages = {};
-  await using site = servePages(pages);
+  await using site = servePages();
   await using lab = await browserLab(["scenario", "plan"]);
-  let shown = 0;
   for (const [name, html] of Object.entries(PAGES)) {
     await t.step(name, async () => {
       for (const isBroken of [true, false]) {
-        pages[`/${++shown}`] = page(html(isBroken));
+        const url = site.add(page(html(isBroken)));
         await lab.inEachFormat(async (format) => {
-          const result = await lab.run(format, site.url(`/${shown}`), [{ see: "Order placed" }]);
+          const result = await lab.run(format, url, [{ see: "Order placed" }]);
           assertVerdict(result, isBroken ? "warn" : "pass");
         });
       }

@@ -135,8 +135,7 @@ Deno.test("a library's widget does not hide a broken page", async (t) => {
   const pages = { "/slow": () => new Promise((done) => setTimeout(done, 300, "")) };
   await using site = servePages(pages);
   await using lab = await browserLab(["maestro", "argent"]);
-  let shown = 0;
-  const show = (html) => (pages[`/${++shown}`] = page(html), site.url(`/${shown}`));
+  const show = (html) => site.add(page(html));
   await checkTwins(t, lab, "maestro", show, CASES);
   await checkTwins(t, lab, "argent", show, IN_ARGENT);
 

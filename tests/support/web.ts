@@ -57,14 +57,21 @@ export function serveFolder(dir) {
 
 /**
  * `pages` maps a path to its HTML, or to a function of the request that gives HTML or a Response.
- * It is read at each request, so a test may change it.
+ * It is read at each request, so a test may change it. `add(html)` serves one more page, and gives
+ * its address.
  */
-export function servePages(pages) {
-  return serve(async (path, request) => {
+export function servePages(pages = {}) {
+  const site = serve(async (path, request) => {
     const page = pages[path] ?? pages[path.slice(1)];
     const body = typeof page === "function" ? await page(request) : page;
     return body instanceof Response ? body : respond(body, path);
   });
+  let added = 0;
+  function add(html) {
+    pages[`/added-${++added}`] = html;
+    return site.url(`/added-${added}`);
+  }
+  return { ...site, add };
 }
 
 /** npm's `todomvc`. `vanillajs` and `backbone` are the URLs of two of its apps. */
