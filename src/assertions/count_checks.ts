@@ -30,6 +30,16 @@ const THE_LIST: Subject = {
   doubtMs: () => 0,
 };
 
+function isMetBy({ operator = "==", count = 0 }: Claim, actual: number): boolean {
+  return compare(actual, operator, count);
+}
+
+/** Whether the claim would come out otherwise if the items that were counted are not all. */
+function mayChangeWithMore(claim: Claim, seen: number): boolean {
+  const more = [Math.max(seen, claim.count ?? 0), Infinity];
+  return more.some((it) => isMetBy(claim, it) !== isMetBy(claim, seen));
+}
+
 /** Whether the claim would come out otherwise if the only item were a box around the rows. */
 function mayBeWrapper(
   screen: Screen,
@@ -37,23 +47,21 @@ function mayBeWrapper(
   items: ScreenNode[],
   claim: Claim,
 ): boolean {
-  const { operator = "==", count = 0 } = claim;
   const rows = rowsInOnlyItem(screen, list, items);
   if (rows.length === 0) return false;
   const scroller = closest(rows[0], (it) => it.scrollable) ?? list;
-  const counts = [rows.length, ...mayHoldMore(screen, scroller, rows) ? [Infinity] : []];
-  return counts.some((it) => compare(it, operator, count) !== compare(1, operator, count));
+  return isMetBy(claim, rows.length) !== isMetBy(claim, 1) ||
+    (mayChangeWithMore(claim, rows.length) && mayHoldMore(screen, scroller, rows));
 }
 
 function counted(screen: Screen, actual: number, what: string, claim: Claim): Verdict {
   const { operator = "==", count = 0 } = claim;
-  const pass = compare(actual, operator, count);
+  const pass = isMetBy(claim, actual);
   const expected = `${operator} ${count}`;
   const negative = !operator.startsWith(">");
   const message = `${what}: ${actual}${pass ? "" : `, not ${expected}`}`;
   // Rows that were left out, or are still to load, can only add to the count.
-  const mayChange = (screen.cutOff || screen.partial) &&
-    pass !== compare(Infinity, operator, count);
+  const mayChange = (screen.cutOff || screen.partial) && mayChangeWithMore(claim, actual);
   return (negative || mayChange ? unreadable(screen, { offScreen: true }) : undefined) ??
     { pass, negative, message, expected, actual: String(actual) };
 }
@@ -71,8 +79,7 @@ function countItems(screen: Screen, claim: Claim): Verdict {
   const found = uncoveredMatches(screen, subject, isContainer);
   if (found.nodes.length === 0) {
     // An app often takes an empty list away and shows a message in its place.
-    const emptyWillDo = compare(0, operator, count);
-    return emptyWillDo ? absent(screen, subject) : missing(screen, subject);
+    return isMetBy(claim, 0) ? absent(screen, subject) : missing(screen, subject);
   }
   const named = narrow(found.nodes.filter(isContainer), [isScroller]);
   const lists = named.length > 0 ? named : listOfRows(screen, found.nodes, claim);
@@ -96,9 +103,7 @@ function countItems(screen: Screen, claim: Claim): Verdict {
     return undecided(message, { seen });
   }
   const verdict = { ...counted(screen, items.length, `items in ${subject.name}`, claim), seen };
-  const settled = items.length > count ||
-    (items.length === count && [">=", "<"].includes(operator));
-  if (settled || !mayHoldMore(screen, list, items)) return verdict;
+  if (!mayChangeWithMore(claim, items.length) || !mayHoldMore(screen, list, items)) return verdict;
   return undecided(`${items.length} items are visible, but the list scrolls, so it may have more`, {
     seen,
   });
@@ -113,9 +118,7 @@ export const COUNT_CHECKS = {
     if (seen.nodes.length > 0) {
       return { ...counted(screen, seen.nodes.length, `matches of ${subject.name}`, claim), seen };
     }
-    const verdict = compare(0, operator, count)
-      ? absent(screen, subject)
-      : missing(screen, subject);
+    const verdict = isMetBy(claim, 0) ? absent(screen, subject) : missing(screen, subject);
     return { ...verdict, expected: `${operator} ${count}`, actual: "0" };
   },
   list_item_count: countItems,

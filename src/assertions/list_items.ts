@@ -1,6 +1,6 @@
 /** What the items of a list are, and when the tree may not show them as they are. */
 import { narrow } from "../actions/selector.ts";
-import { areaOf, heightOf } from "../core/geometry.ts";
+import { areaOf, boxAround, heightOf, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "../screen/build.ts";
 import { sharesRow } from "../screen/rows.ts";
@@ -80,6 +80,9 @@ export function wrappedList(screen: Screen, box: ScreenNode): ScreenNode | undef
     const frame = closest(list, (it) => texts.every((text) => holds(it, text)))!;
     return sharesChild(frame, list, texts) ? undefined : list;
   }
+  // One link beside a list leads to all its items, whereas several may be the items themselves.
+  const owners = new Set(texts.map((it) => ownerOf(screen, it)));
+  if ([...owners].filter((it) => it.role === "link").length > 1) return;
   const [title, ...more] = texts.filter((it) => !isControl(ownerOf(screen, it)));
   const hasOnlyHeading = more.length === 0 &&
     (!title || closest(title, (it) => it.role === "heading"));
@@ -94,18 +97,23 @@ export function mayBeCells({ platform }: Screen, list: ScreenNode, items: Screen
     items.some((it, at) => at > 0 && isCell(items[at - 1]) && sharesRow(items[at - 1], it));
 }
 
-/** A page's box around all its rows is built like a single card, but it has no padding. */
+/** A card seldom has more lines of one height than this. */
+const MOST_CARD_LINES = 4;
+
+/** The parts of a page's only item, if they look so alike that it may be a box around the rows. */
 export function rowsInOnlyItem(
   screen: Screen,
   list: ScreenNode,
   [item, other]: ScreenNode[],
 ): ScreenNode[] {
   if (screen.platform !== "chromium" || list.role === "list" || !item || other) return [];
-  const { children: rows } = subtreeOf(screen, item).find((it) => it.children.length !== 1)!;
-  const isRow = ({ type, bounds }: ScreenNode) =>
-    type === rows[0].type && Math.abs(bounds.left - item.bounds.left) < 2 &&
-    Math.abs(heightOf(bounds) - heightOf(rows[0].bounds)) < 2;
-  return isContainer(item) && rows.length > 2 && rows.every(isRow) ? rows : [];
+  const { children: parts } = subtreeOf(screen, item).find((it) => it.children.length !== 1)!;
+  const isAlike = ({ type, bounds }: ScreenNode) =>
+    type === parts[0].type && Math.abs(heightOf(bounds) - heightOf(parts[0].bounds)) < 2;
+  const isPaddedLine = ({ bounds, children }: ScreenNode) =>
+    children.length === 0 && bounds.left - item.bounds.left >= 2;
+  const isCard = parts.length <= MOST_CARD_LINES && parts.every(isPaddedLine);
+  return isContainer(item) && parts.length > 2 && parts.every(isAlike) && !isCard ? parts : [];
 }
 
 /** A native list keeps only the rows in view. A page that does so leaves room for the others. */
@@ -114,6 +122,9 @@ export function mayHoldMore(screen: Screen, list: ScreenNode, items: ScreenNode[
   if (screen.platform !== "chromium") {
     return items.reduce((sum, item) => sum + areaOf(item.bounds), 0) > 0.6 * areaOf(list.bounds);
   }
-  const span = items.at(-1)!.bounds.bottom - items[0].bounds.top;
-  return span >= heightOf(list.bounds) && heightOf(items[0].parent!.bounds) > 2 * span;
+  const drawn = boxAround(items.map((it) => it.bounds));
+  return [heightOf, widthOf].some((lengthOf) =>
+    lengthOf(drawn) >= lengthOf(list.bounds) &&
+    lengthOf(items[0].parent!.bounds) > 2 * lengthOf(drawn)
+  );
 }

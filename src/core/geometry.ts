@@ -49,6 +49,16 @@ export function intersect(a: Rect, b: Rect): Rect | null {
   return right > left && bottom > top ? { left, top, right, bottom } : null;
 }
 
+/** The smallest rectangle that holds them all. */
+export function boxAround(rects: Rect[]): Rect {
+  return rects.reduce((a, b) => ({
+    left: Math.min(a.left, b.left),
+    top: Math.min(a.top, b.top),
+    right: Math.max(a.right, b.right),
+    bottom: Math.max(a.bottom, b.bottom),
+  }));
+}
+
 export function holdsPoint(rect: Rect, { x, y }: Point): boolean {
   return x >= rect.left && x < rect.right && y >= rect.top && y < rect.bottom;
 }

@@ -72,6 +72,29 @@ const CASES = {
     countIs(1),
     "VISION_REQUIRED",
   ],
+  "a padded box lies around the rows, or a card has three lines": [
+    (isBroken) =>
+      `<div id="orders"><div style="padding: 8px">${
+        (isBroken ? "<div><p>Milk<p>$4</div>" : "<div>Milk</div>").repeat(3)
+      }</div></div>`,
+    countIs(1),
+    "VISION_REQUIRED",
+  ],
+  "links are the rows, beside a pager with no numbers": [
+    (isBroken) =>
+      `<div id="orders">${'<a href="#order">Milk</a> '.repeat(isBroken ? 4 : 2)}
+        ${isBroken ? "<ul><li>Previous<li>Next</ul>" : ""}</div>`,
+    countIs(2),
+    "TEST_FAILED",
+  ],
+  "a sideways list draws only its first cards": [
+    (isBroken) =>
+      `<div id="orders" style="width: 100px; overflow: auto">
+        <div style="display: flex; width: ${isBroken ? 9000 : 120}px">
+        ${'<div style="width: 60px">Milk</div>'.repeat(2)}</div></div>`,
+    countIs(2),
+    "VISION_REQUIRED",
+  ],
   "a long list draws only its first rows": [
     (isBroken) =>
       `<div id="orders" style="height: 100px; overflow: auto"><div style="height: ${
@@ -83,7 +106,7 @@ const CASES = {
   ],
   "dots bounce in a spinner's box, or are hidden": [
     (isBroken) =>
-      `<style>@keyframes bounce { to { scale: 0.5 } }</style><h1>Orders</h1><div class="spinner">
+      `<style>@keyframes bounce { to { scale: 0.5 } }</style><h1>Orders</h1><div class="page-loading">
         <p style="height: 9px; background: red; animation: bounce 1s infinite;
           visibility: ${isBroken ? "visible" : "hidden"}"></p></div>`,
     [{ mauto: "assert element_not_exists --role progress --wait-ms 0" }],
@@ -140,7 +163,14 @@ Deno.test("a library's widget does not hide a broken page", async (t) => {
   await checkTwins(t, lab, "argent", show, IN_ARGENT);
 
   await t.step("a dimmed page may have a dialog, though nothing is marked as one", async () => {
-    for (const [style, pass] of [["background: #0008", null], ["background: #fff", false]]) {
+    const styles = {
+      "background: #0008": null,
+      "background: linear-gradient(#0004, #0008)": null,
+      "backdrop-filter: blur(4px)": null,
+      "background: linear-gradient(#fff, #eee)": false,
+      "background: #fff": false,
+    };
+    for (const [style, pass] of Object.entries(styles)) {
       await lab.mauto(
         "open-url",
         show(`<div style="position: fixed; inset: 0; ${style}"><p>Error</div>`),

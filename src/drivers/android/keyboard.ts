@@ -3,7 +3,7 @@
  * and some time later it is drawn. A tap in between hits it, and Back in between leaves the screen.
  */
 import { clock, sleep } from "../../core/clock.ts";
-import type { Rect, Size } from "../../core/geometry.ts";
+import { boxAround, type Rect, type Size } from "../../core/geometry.ts";
 import type { RawWindow, ScreenFacts } from "../../core/screen.ts";
 import type { Call } from "./call.ts";
 import { inputShown, likelyKeyboard, windowState } from "./display.ts";
@@ -69,14 +69,5 @@ export function keyboardPlace(
   return {
     keyboard: docked.length > 0 ? boxAround(docked) : bottomEdge,
     covers: region.filter((it) => !isDocked(it)).map((rect) => ({ rect, by: "keyboard" })),
-  };
-}
-
-function boxAround(rects: Rect[]): Rect {
-  return {
-    left: Math.min(...rects.map((it) => it.left)),
-    top: Math.min(...rects.map((it) => it.top)),
-    right: Math.max(...rects.map((it) => it.right)),
-    bottom: Math.max(...rects.map((it) => it.bottom)),
   };
 }

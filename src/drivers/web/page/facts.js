@@ -50,8 +50,8 @@ const INPUT_ROLES = roleTable({
 });
 
 const LOADER_CLASS = /spin|skeleton|shimmer|placeholder|load(er|ing)/i;
-/** Narrower, for a box whose parts move: an idle wrapper may be called `ant-spin-nested-loading`. */
-const SPINNER_CLASS = /\b(spinner|loader)\b|(^|\s)loading\b/i;
+/** For a box whose parts move. Ant Design calls an idle wrapper `ant-spin-nested-loading`. */
+const SPINNER_CLASS = /\b(spinner|loader|(?<!nested-)loading)\b/i;
 /** Tailwind's pulse is a skeleton's, and also that of a blurred ornament or a dot that says "live". */
 const WIDEST_DOT = 40;
 /** Libraries wrap a toast in a few boxes, of which the outermost floats. */

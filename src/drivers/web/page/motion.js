@@ -220,7 +220,7 @@ export function longQuiet() {
 
 /**
  * Call it in a frame. The browser draws first. Only then does it run what an input has queued, and
- * tell the page what has come into view, which the page may begin to load.
+ * tell a page that watches its view what has come into it, which the page may begin to load.
  */
 async function afterDrawing() {
   if (currentWork().watchesView) {

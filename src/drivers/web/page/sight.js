@@ -49,11 +49,13 @@ export function hasFill({ backgroundColor, backgroundImage, backdropFilter }) {
     (backdropFilter || "none") !== "none";
 }
 
-/** A fixed box that dims what is under it. @param {CSSStyleDeclaration} style */
+/** A fixed box that dims or blurs what is under it. @param {CSSStyleDeclaration} style */
 export function isBackdrop(style) {
   if (style.position !== "fixed" || style.pointerEvents === "none") return false;
-  const alpha = alphaOf(style.backgroundColor) * Number(style.opacity);
-  return alpha > 0 && alpha < 1;
+  const { backgroundColor, backgroundImage, backdropFilter, opacity } = style;
+  const alpha = alphaOf(backgroundColor) * Number(opacity);
+  const isTinted = backgroundImage !== "none" && !isSolidImage(backgroundImage);
+  return alpha < 1 && (alpha > 0 || isTinted || (backdropFilter || "none") !== "none");
 }
 
 /**

@@ -67,8 +67,9 @@ const unanswered = new Map();
 /** @type {EventTarget | undefined} */
 let lastTarget;
 let wasKey = false;
-/** What a page began before this script ran is unknown. */
-let watchesView = document.documentElement !== null;
+const wasInjectedLate = document.documentElement !== null;
+/** The page may have an `IntersectionObserver`. One from before this script ran is unknown. */
+let watchesView = wasInjectedLate;
 /** A frame that is not followed is being drawn. */
 let isInOwnLoop = false;
 let loadedAt = document.readyState === "complete" ? 0 : Infinity;
