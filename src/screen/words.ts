@@ -89,13 +89,18 @@ export function holdsWords(text: string, words: string): boolean {
   return holdsWhole(normalize(text), normalize(words));
 }
 
-/** A message's key, an address, a template, JSON or Markdown. `Status:paid` is a caption and its value. */
-const CODE =
-  /^(?!\p{Lu}\p{L}*:)[\p{L}\d_-]+([.:@][A-Za-z][\w-]*)+$|[{}]|(?<!\S)\*\*\p{L}[^*]*\*\*/u;
+const CODE = [
+  // A message's key or an address. `Status:paid` is a caption and its value.
+  /^(?!\p{Lu}\p{L}*:)[\p{L}\d_-]+([.:@][A-Za-z][\w-]*)+$/u,
+  // A template, or JSON.
+  /[{}]/,
+  // Markdown, and not a masked number such as `**** 4242`.
+  /(?<![*\p{L}\p{N}])\*\*[^\s*]([^*]*[^\s*])?\*\*(?!\*)/u,
+];
 
 /** Such a text shows none of its words to a person, as when a translation is missing. */
 export function isCode(text: string): boolean {
-  return CODE.test(text.trim());
+  return CODE.some((form) => form.test(text.trim()));
 }
 
 /** As one whole line or clause: "Total" in "Total: $4.50", "More" in "More\nTab 3 of 3". */
@@ -105,10 +110,27 @@ export function holdsClause(text: string, words: string): boolean {
   return part !== "" && clauses.some((clause) => normalize(clause) === part);
 }
 
-/** Without case and accents. In capitals, `ß` is `SS` and Turkish `ı` is `I`. */
+/** In these scripts a word is often written without its marks. */
+const OPTIONAL_MARKS = /(?<=[\p{sc=Latn}\p{sc=Grek}\p{sc=Arab}\p{sc=Hebr}])[\p{M}\u0640]+/gu;
+/** Letters that people write in place of one another, though Unicode keeps them apart. */
+const PLAIN_LETTERS: Record<string, string> = {
+  "ß": "ss",
+  "ı": "i",
+  "ł": "l",
+  "đ": "d",
+  "ø": "o",
+  "ё": "е",
+  // The Persian kaf and yeh, and the Arabic yeh without dots.
+  "\u06a9": "\u0643",
+  "\u06cc": "\u064a",
+  "\u0649": "\u064a",
+};
+const VARIANT_LETTER = new RegExp(Object.keys(PLAIN_LETTERS).join("|"), "g");
+
+/** Without case and accents. */
 export function folded(text: string): string {
-  return normalize(text).normalize("NFKD").replace(/(?<=[\p{sc=Latn}\p{sc=Grek}])\p{M}+/gu, "")
-    .normalize("NFC").replaceAll("ß", "ss").replaceAll("ı", "i");
+  return normalize(text).normalize("NFKD").replace(OPTIONAL_MARKS, "").normalize("NFC")
+    .replace(VARIANT_LETTER, (letter) => PLAIN_LETTERS[letter]);
 }
 
 /** Looser than `holdsWords`, for what should be absent. Korean joins its endings to the word. */

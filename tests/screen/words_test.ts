@@ -54,6 +54,7 @@ Deno.test("a message's key, an address and a template have no clauses", () => {
     assert.ok(!holdsClause(text, "Paid") && holdsClause(text, text), text);
   }
   assert.ok(holdsClause("Visa · **** 4242", "Visa") && !holdsClause("**Paid**: yes", "yes"));
+  assert.ok(!holdsClause("**2 items**: sent", "sent") && !holdsClause("Hi:**Ada**, bye", "bye"));
   assert.ok(holdsClause("Status:paid", "Paid") && holdsClause("Paid. Thank you", "Paid"));
 });
 
@@ -66,7 +67,10 @@ Deno.test("words that should be absent are found in capitals, and with their end
   assert.equal(lookalikeOf("İŞLEM BAŞARISIZ", "İşlem başarısız"), "whole");
   assert.ok(mentions("BU İŞLEM BAŞARISIZ OLDU", "başarısız"));
   assert.ok(mentions("결제에 실패했습니다", "실패"));
-  assert.ok(!mentions("Saved", "Save"));
+  for (const [text, words] of [["Платёж", "Платеж"], ["تعذّر", "تعذر"], ["Błąd", "Blad"]]) {
+    assert.equal(lookalikeOf(text, words), "whole");
+  }
+  assert.ok(!mentions("Saved", "Save") && !mentions("мой", "мои"));
   assert.ok(!holdsWords("김민수", "김민"));
 });
 
