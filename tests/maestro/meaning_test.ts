@@ -44,7 +44,9 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
       assertNotVisible: Dear \${EMPTY}
       assertNotVisible: x\${MAESTRO_UNSET}
       inputText: \${NONE}
-      inputText: \${output.order}`,
+      inputText: \${output.order}
+      assertTrue: \${'$5' != OLD_PRICE || false}
+      assertTrue: \${'Paid'.includes(EMPTY)}`,
       {
         header: "env: {MAIL: '${LOGIN}@a.org', NONE: ''}\n",
         args: ["-e", "EMPTY="],
@@ -63,6 +65,8 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
         "MAESTRO_UNSET is not",
         "NONE is empty",
         "output.order has no",
+        "OLD_PRICE is not",
+        "EMPTY is empty",
       ],
     );
     assert.match(steps[1].warnings[0], /-e USER=VALUE.*MAESTRO_/);
@@ -76,6 +80,8 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
       tapOn: Notes\${SUFFIX}
       runFlow: {when: {true: "\${SKIP}"}, commands: [back]}
       runFlow: {env: {UNUSED: "\${UNUSED}"}, commands: [{inputText: "\${USER}\${NOTE || ''}"}]}
+      assertTrue: \${(LIMIT || 5) > 4 && typeof OTHER == 'undefined' && THIRD == null}
+      assertTrue: \${JSON.stringify(Math.PI) != 'NOT PAID'}
       evalScript: \${console.log(OTHER)}`,
       { header: `env: {SUFFIX: "", USER: '\${USER || "ada"}'}\n`, args: ["-e", "USER="] },
     );

@@ -21,6 +21,29 @@ export function scanTemplate(text: string): Part[] {
   return [...parts, literal + text.slice(from)].filter((part) => part !== "");
 }
 
+/** Beside one of these, a name is tested for a value or is given a default. */
+const GUARDS = {
+  before: /^(typeof|!)$/,
+  after: /^(\|\||\?\?|&&|\?|[=!]==?(undefined|null|''|""))$/,
+};
+
+/** The names in capitals that an expression reads without allowing for their having no value. */
+export function requiredNames(code: string): string[] {
+  const words = [...jsTokens(code)].map(({ value }) => value).filter((it) => it.trim() !== "");
+  const [read, guarded] = [new Set<string>(), new Set<string>()];
+  for (const [at, word] of words.entries()) {
+    const [before = "", after = "", next = ""] = [words[at - 1], words[at + 1], words[at + 2]];
+    const isProperty = before.endsWith(".") || (after === ":" && before !== "?");
+    if (!/^[A-Z][A-Z\d_]+$/.test(word) || isProperty) continue;
+    // In `a == NAME || b` the operator belongs to the comparison.
+    const isCompared = /^([=!]==?|[<>]=?)$/.test(before);
+    const isGuarded = GUARDS.before.test(before) ||
+      (!isCompared && [after, after + next].some((it) => GUARDS.after.test(it)));
+    (isGuarded ? guarded : read).add(word);
+  }
+  return [...read.difference(guarded)];
+}
+
 /**
  * Maestro ends an expression at the last `}` before the next `$`, and so leaves one that holds a `$`
  * as text. A check of such a text would check nothing, so here it ends where its braces balance.

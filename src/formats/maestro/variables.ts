@@ -2,7 +2,7 @@
 import type { Secrets } from "../../device/secrets.ts";
 import type { Position } from "../../parsing/position.ts";
 import type { Scripts } from "./script/scripts.ts";
-import type { Part } from "./template.ts";
+import { type Part, requiredNames } from "./template.ts";
 
 /** Words that mean something to a script though no variable has their name. */
 const SCRIPT_WORDS = /^(output|maestro|http|json|faker|relativePoint|true|false|null|this)$/;
@@ -76,6 +76,17 @@ export class Variables {
     return filled;
   }
 
+  /** Says which variable a condition reads, though it is unset or empty. */
+  gapInCondition(parts: Part[]): string | undefined {
+    return parts.flatMap((it) => typeof it === "string" ? [] : requiredNames(it.expression))
+      .map((name) => this.#gapOf(name)).find(Boolean);
+  }
+
+  #gapOf(name: string): string | undefined {
+    if (this.#values.has(name) || name in globalThis) return this.#values.get(name)?.gap;
+    return `\${${name}} is not set, so it reads "undefined". ${howToSet(name)}`;
+  }
+
   #gapIn(code: string, value: string): string | undefined {
     if (this.#values.has(code)) return this.#values.get(code)!.gap;
     if (value === "null" && code === "maestro.copiedText") {
@@ -85,10 +96,8 @@ export class Variables {
     const names = PLAIN_NAME.test(code)
       ? [code]
       : code.match(/(?<![\w.'"])[A-Z][A-Z\d_]+\b/g) ?? [];
-    const unset = names.find((name) => !this.#values.has(name) && !(name in globalThis));
-    if (unset) return `\${${unset}} is not set, so it reads "undefined". ${howToSet(unset)}`;
-    if (value === "undefined") return `\${${code}} has no value, so it reads "undefined"`;
-    return names.map((name) => this.#values.get(name)?.gap).find(Boolean);
+    return names.map((name) => this.#gapOf(name)).find(Boolean) ??
+      (value === "undefined" ? `\${${code}} has no value, so it reads "undefined"` : undefined);
   }
 
   #texts(): [name: string, text: string][] {

@@ -64,6 +64,8 @@ export const ASSERTIONS: CommandSpecs = {
           if (!isTrue(value)) {
             throw new Failure("TEST_FAILED", `${written} is not true: it is "${value}"`);
           }
+          const gap = run.flow.variables.gapInCondition(condition.parts);
+          if (gap) run.result.warnings.push(gap);
           // The one value that is false in JavaScript and true in Maestro.
           if (value.trim() === "NaN") {
             run.result.warnings.push(`${written} is NaN, which Maestro takes for true`);
