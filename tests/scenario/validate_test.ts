@@ -27,6 +27,14 @@ Deno.test("validate tells a schema fault from a flaw, and --strict fails on both
   ]);
 });
 
+Deno.test("an unknown key that may be meant as a check is named, and a remark is not", async () => {
+  await using box = await sandbox();
+  const checks = [claim("c", "a", "element_exists", "X", { negate: true, note: "", _why: "" })];
+  const content = { ...scenario([step("a", "tap", "X")], checks), asserts: [], owner: "QA" };
+  const { warnings } = await box.ok("validate", await box.write("keys.json", content));
+  assert.deepEqual(warnings.map(({ message }) => message.split('"')[1]), ["negate", "asserts"]);
+});
+
 sharedTest("the samples compile, and their meanings are named as needing a binding", async () => {
   await using box = await sandbox();
   const files = sharedFiles("scenarios/valid");

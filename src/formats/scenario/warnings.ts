@@ -63,7 +63,7 @@ export function findingsIn(file: ScenarioFile, bindings: Bindings): Finding[] {
     }
     ids.add(assertion.id);
   });
-  return [...findings, ...inPreconditions(file), ...unbound(file, bindings), ...misspelt(file)];
+  return [...findings, ...inPreconditions(file), ...unbound(file, bindings), ...unknownKeys(file)];
 }
 
 function* badRegex(source: string | undefined, pointer: string): Generator<Finding> {
@@ -301,9 +301,17 @@ interface SchemaNode {
 }
 
 const EXTRA_KEYS = ["mode", "cold", "clear", "$schema"];
+/** Keys that people add for a reader, or for another tool. */
+const REMARK = /^([^a-z]|x[-_])|^(name|title|label|message|why|reason|tags?)$|comment|note|todo/i;
 
-/** Unknown keys are allowed, so only one that is a slip away from a known key is reported. */
-function misspelt({ scenario }: ScenarioFile): Iterable<Finding> {
+/** Whether an author may think that the key, at this place, changes what is checked. */
+function mayBeCheck(key: string, at: string): boolean {
+  if (at === "") return /^(assert|expect|check|verif)/i.test(key);
+  return /^\/assertions\/\d+$|\/(condition|wait_config)$/.test(at) && !REMARK.test(key);
+}
+
+/** Unknown keys are allowed. One is reported if it is a slip, or may be meant as a check. */
+function unknownKeys({ scenario }: ScenarioFile): Iterable<Finding> {
   const root: SchemaNode = JSON.parse(readSchema("scenario"));
   const plain = (key: string) => key.toLowerCase().replace(/[_-]/g, "");
   function* walk(value: unknown, given: SchemaNode, at: string): Generator<Finding> {
@@ -320,13 +328,9 @@ function misspelt({ scenario }: ScenarioFile): Iterable<Finding> {
         const meant = Object.keys(properties).find((it) =>
           editDistance(plain(key), plain(it)) <= slips
         );
-        if (meant) {
-          yield flaw(
-            "unknown_key",
-            at || "(root)",
-            `${quoted(key)} is ignored; did you mean ${meant}?`,
-          );
-        }
+        if (!meant && !mayBeCheck(key, at)) continue;
+        const next = meant ? `did you mean ${meant}?` : "see mauto schema scenario for the keys";
+        yield flaw("unknown_key", at || "(root)", `${quoted(key)} is ignored; ${next}`);
       }
     }
   }
