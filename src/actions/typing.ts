@@ -89,9 +89,9 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
   const holder = !node && action.text.trim() !== "" && screen?.nodes.findLast((it) => it.focused);
   if (screen && holder) refuseUntypable({ screen, node: holder });
   if (field && !target) context.onTarget?.(field);
-  const date = node?.native?.inputType === "date" ? action.asDate : undefined;
+  const picked = standardForm(action, node);
   // A second Enter would send the form again.
-  const text = date ?? (action.submit ? action.text.replace(/(\r\n?|\n)$/, "") : action.text);
+  const text = picked ?? (action.submit ? action.text.replace(/(\r\n?|\n)$/, "") : action.text);
   if (text !== action.text && device.secrets.holds(action.text)) device.secrets.add(text);
   if (node?.password && context.inTest) device.secrets.addUnlessShort(text);
   const secret = !!action.secret || !!node?.password || device.secrets.holds(text);
@@ -109,7 +109,7 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
   const confirm = (text: string): ReadBack | Promise<ReadBack> => {
     if (verify === "none") return { status: "DISPATCHED" };
     if (!screen?.nodes.some(isField)) return notReadBack(context);
-    return readBack(context, { ...focus, screen, text, secret, cleared: cleared || !!date });
+    return readBack(context, { ...focus, screen, text, secret, cleared: cleared || !!picked });
   };
   const result: TypeResult = {
     status: "DISPATCHED",
@@ -161,6 +161,20 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
     });
   }
   return Object.assign(result, { after: latest() });
+}
+
+/** A page's date or time input takes keys in the order of the browser's locale, or a standard form. */
+function standardForm({ text, asDate }: TypeText, field?: ScreenNode): string | undefined {
+  const kind = field?.native?.inputType;
+  return kind === "date" ? asDate : kind === "time" ? timeOfDay(text) : undefined;
+}
+
+/** `HH:MM`, for a text such as `9:30 PM` or `2130`. */
+function timeOfDay(text: string): string | undefined {
+  const [, hour, minute, half] = /^(\d\d?):?([0-5]\d) ?(?:([ap])\.?m?\.?)?$/i.exec(text) ?? [];
+  if (!hour || +hour > (half ? 12 : 23)) return;
+  const hours = half ? +hour % 12 + (half.toLowerCase() === "p" ? 12 : 0) : +hour;
+  return `${String(hours).padStart(2, "0")}:${minute}`;
 }
 
 /** A code editor takes its keys in a hidden, empty textarea, and draws its text itself. */

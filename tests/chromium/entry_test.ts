@@ -85,6 +85,12 @@ const CASES = {
     "Holds select 2",
   ],
   "a mask's blanks are letters": [MASK, [{ type: "14/03", into: "date" }], "pass", "Holds 14/03"],
+  "a time is written as people do": [
+    `<input id="at" type="time" value="08:15" onchange="say('At ' + value)">`,
+    [{ type: "1230AM", into: "at" }, { see: "At 00:30" }, { type: "9:30 PM", into: "at" }],
+    "pass",
+    "At 21:30",
+  ],
   "a unit names the field before it": [
     `<input oninput="say('Weight ' + value)"> <span>kg</span><p>Notes</p><input>`,
     [{ mauto: "type 5 --text kg" }],
