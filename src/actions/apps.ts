@@ -44,6 +44,7 @@ export async function launch(context: ActionContext, action: Launch): Promise<Op
   await settleInput(context);
   const before = restart ? undefined : device.state.reads.at(-1)?.screen;
   await reportEarlierCrash(context);
+  if (context.inTest) device.secrets.addCredentialsIn(app);
   if (restart) await device.send("terminate", { app });
   watchApp(device, app, { launched: true });
   const httpStatus = statusOf(context, app, await device.send("launch", { app, activity, extras }));
@@ -94,6 +95,8 @@ export async function openUrl(context: ActionContext, action: OpenUrl): Promise<
     return undefined;
   });
   await noteCrashes(device);
+  await warnIfAppEnded(context);
+  if (context.inTest) device.secrets.addCredentialsIn(url);
   const address = URL.parse(url)?.href;
   let httpStatus: number | undefined;
   const result = await sendInput(context, action, {

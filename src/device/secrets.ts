@@ -101,6 +101,11 @@ export class Secrets {
     if (isSecretName(name) && !NO_SECRETS.includes(value)) this.add(value);
   }
 
+  /** The user name goes with the password, so that one such as "test" is not masked elsewhere. */
+  addCredentialsIn(url = ""): void {
+    this.add(/^[\w+.-]+:\/\/([^/?#:]*:[^/?#]+)@/.exec(url)?.[1] ?? "");
+  }
+
   holds(text: string): boolean {
     return this.maskText(text) !== text;
   }

@@ -68,6 +68,21 @@ Deno.test("--base-url moves a test of any format, and --url alone warns", async 
     },
   );
 
+  await t.step("a password in an address reaches no reply or report", async () => {
+    const signedIn = (password) => preview.origin.replace("//", `//ada:${password}@`);
+    const reports = ["--junit", "out.xml", "--html", "out.html"];
+    await box.ok("config", "set", "run.base_url", signedIn("Zq7config"));
+    const file = await writeTest(box, "maestro", "fails", [steps[0], { see: "Gone" }], {
+      app: staging.url(),
+      waitMs: 100,
+    });
+    for (const flags of [[], ["--base-url", signedIn("Zq7base")], ["--url", signedIn("Zq7url")]]) {
+      const reply = JSON.stringify(await run(file, ...reports, ...flags));
+      assert.match(reply, /\[secret\]@/);
+      assert.doesNotMatch(reply + await box.read("out.xml") + await box.read("out.html"), /Zq7/);
+    }
+  });
+
   await t.step("the config has it too, and a wrong one is refused", async () => {
     await box.ok("config", "set", "run.base_url", preview.origin);
     await run("argent.yaml");

@@ -95,4 +95,12 @@ Deno.test("the guards hold in every format", (t) =>
       verdict: "APP_CRASHED",
       touched: ["pay"],
     },
+
+    "a link does not hide that the process had ended": {
+      app: pays((phone) => phone.stop(SHOP)),
+      steps: [{ tap: "Pay" }, { mauto: "open-url shop://product/4" }],
+      formats: FORMATS.filter((it) => it !== "verb"),
+      verdict: "warn",
+      touched: ["pay"],
+    },
   }));
