@@ -101,9 +101,12 @@ export class Secrets {
     if (isSecretName(name) && !NO_SECRETS.includes(value)) this.add(value);
   }
 
-  /** The user name goes with the password, so that one such as "test" is not masked elsewhere. */
+  /**
+   * The user name goes with the password, so that one such as "test" is not masked elsewhere. A long
+   * name with no password is a token.
+   */
   addCredentialsIn(url = ""): void {
-    this.add(/^[\w+.-]+:\/\/([^/?#:]*:[^/?#]+)@/.exec(url)?.[1] ?? "");
+    this.add(/^[\w+.-]+:\/\/([^/?#:]*:[^/?#]+|[^/?#]{12,})@/.exec(url)?.[1] ?? "");
   }
 
   holds(text: string): boolean {

@@ -45,7 +45,7 @@ export async function needSameSite({ site }: Checkpoint, options: RunOptions): P
   if (site === undefined || site === (await flagsToKeep(options)).site) return;
   const message = "Cannot resume: --base-url is not as it was when the run began";
   throw new Failure("WORKFLOW_IDENTITY_MISMATCH", message, {
-    hint: "Use the command that the run printed when it paused.",
+    hint: "Use the command that the run printed when it paused, with any [secret] filled in.",
   });
 }
 

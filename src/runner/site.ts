@@ -21,7 +21,7 @@ export async function siteFor(
   const isBrowser = device.info.platform === "chromium";
   // On a phone an https address is most often a link into the app, so only the flag moves it.
   const base = options.baseUrl ?? (isBrowser ? configuredBaseUrl(workspace) : undefined);
-  for (const address of [base, test.address]) device.secrets.addCredentialsIn(address);
+  device.secrets.addCredentialsIn(base);
   const opened = url !== undefined && isBrowser
     ? { url, shown: await device.ask("foregroundApp") }
     : undefined;

@@ -225,6 +225,9 @@ class SuiteRun {
     const options = { ...this.suite.options, ...test.resumesStrict && { strict: true } };
     const secrets = test.secrets ?? context.host.secrets.forTest();
     secrets.takeOver(test.path);
+    for (const url of [this.suite.url, options.baseUrl, test.address]) {
+      secrets.addCredentialsIn(url);
+    }
     const earlier = job.result
       ? [...job.result.earlier ?? [], { ...job.result, earlier: undefined }]
       : test.resumesAfter ?? [];

@@ -72,15 +72,34 @@ Deno.test("--base-url moves a test of any format, and --url alone warns", async 
     const signedIn = (password) => preview.origin.replace("//", `//ada:${password}@`);
     const reports = ["--junit", "out.xml", "--html", "out.html"];
     await box.ok("config", "set", "run.base_url", signedIn("Zq7config"));
-    const file = await writeTest(box, "maestro", "fails", [steps[0], { see: "Gone" }], {
+    const fails = { maestro: { assertTrue: "${false}" } };
+    const file = await writeTest(box, "maestro", "fails", [steps[0], fails], {
       app: staging.url(),
-      waitMs: 100,
     });
     for (const flags of [[], ["--base-url", signedIn("Zq7base")], ["--url", signedIn("Zq7url")]]) {
       const reply = JSON.stringify(await run(file, ...reports, ...flags));
       assert.match(reply, /\[secret\]@/);
       assert.doesNotMatch(reply + await box.read("out.xml") + await box.read("out.html"), /Zq7/);
     }
+    // They end with their tests.
+    const { data } = await session.mauto("open-url", signedIn("Zq7url"), "--device", "chromium");
+    assert.match(JSON.stringify(data), /ada:Zq7url@/);
+  });
+
+  await t.step("a resumed scenario opens its address with its password", async () => {
+    await using guarded = servePages({
+      "/": ({ headers }) =>
+        headers.get("authorization") === `Basic ${btoa("ada:Zq7own")}`
+          ? "<h1>preview</h1>"
+          : new Response("Sign in", { status: 401, headers: { "www-authenticate": "Basic" } }),
+    });
+    const app = guarded.url().replace("//", "//ada:Zq7own@");
+    const steps = [{ launch: app }, { see: "the name of the site" }, { launch: app }];
+    const file = await writeTest(box, "scenario", "paused", steps, { app });
+    await box.ok("config", "set", "run.base_url", "");
+    assert.equal((await run(file, "--timeout-ms", "100")).exit, 7);
+    await session.mauto("bind", file, steps[1].see, "--text", "preview", "--device", "chromium");
+    assert.deepEqual((await run(file, "--resume")).data.counts, { passed: 1 });
   });
 
   await t.step("the config has it too, and a wrong one is refused", async () => {

@@ -113,8 +113,7 @@ export const run: Verb = definePlainVerb({
   },
 });
 
-function optionsOf(args: RunArgs, { workspace, host }: Context): RunOptions {
-  for (const url of [args.base_url, args.url]) host.secrets.addCredentialsIn(url);
+function optionsOf(args: RunArgs, { workspace }: Context): RunOptions {
   const variables = (args.env ?? []).map((pair) => {
     const at = pair.indexOf("=");
     if (at < 1) throw rejected(run, "env", "-e takes KEY=VALUE");

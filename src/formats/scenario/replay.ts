@@ -57,7 +57,9 @@ export class Replay {
     readonly options: RunOptions,
     readonly paused?: Paused,
   ) {
-    this.app = paused?.app ?? file.scenario.app_package;
+    const { app_package: named } = file.scenario;
+    // A checkpoint has an address with its secrets masked.
+    this.app = URL.canParse(named) ? named : paused?.app ?? named;
     this.variables = new Variables(file.scenario, options.variables, context);
     for (const [name, value] of paused?.captured ?? []) this.variables.captured.set(name, value);
     this.uses = usesOf(file);
