@@ -21,10 +21,10 @@ export function scanTemplate(text: string): Part[] {
   return [...parts, literal + text.slice(from)].filter((part) => part !== "");
 }
 
-/** Beside one of these, a name is tested for a value or is given a default. */
+/** Beside one of these, a name is tested for a value, is given a default, or is a parameter. */
 const GUARDS = {
   before: /^(typeof|!)$/,
-  after: /^(\|\||\?\?|&&|\?|[=!]==?(undefined|null|''|""))$/,
+  after: /^(\|\||\?\?|&&|\?|=>|[=!]==?(undefined|null|''|""))$/,
 };
 
 /** The names in capitals that an expression reads without allowing for their having no value. */

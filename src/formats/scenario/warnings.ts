@@ -302,11 +302,12 @@ interface SchemaNode {
 
 const EXTRA_KEYS = ["mode", "cold", "clear", "$schema"];
 /** Keys that people add for a reader, or for another tool. */
-const REMARK = /^([^a-z]|x[-_])|^(name|title|label|message|why|reason|tags?)$|comment|note|todo/i;
+const REMARK =
+  /^([^a-z]|x[-_])|^(name|title|label|message|why|reason|tags?|severity|priority)$|comment|note|todo/i;
 
 /** Whether an author may think that the key, at this place, changes what is checked. */
-function mayBeCheck(key: string, at: string): boolean {
-  if (at === "") return /^(assert|expect|check|verif)/i.test(key);
+function mayBeCheck(key: string, value: unknown, at: string): boolean {
+  if (at === "") return /^(assert|expect|check|verif)/i.test(key) && Array.isArray(value);
   return /^\/assertions\/\d+$|\/(condition|wait_config)$/.test(at) && !REMARK.test(key);
 }
 
@@ -328,7 +329,7 @@ function unknownKeys({ scenario }: ScenarioFile): Iterable<Finding> {
         const meant = Object.keys(properties).find((it) =>
           editDistance(plain(key), plain(it)) <= slips
         );
-        if (!meant && !mayBeCheck(key, at)) continue;
+        if (!meant && !mayBeCheck(key, inner, at)) continue;
         const next = meant ? `did you mean ${meant}?` : "see mauto schema scenario for the keys";
         yield flaw("unknown_key", at || "(root)", `${quoted(key)} is ignored; ${next}`);
       }
