@@ -80,13 +80,22 @@ export function wrappedList(screen: Screen, box: ScreenNode): ScreenNode | undef
     const frame = closest(list, (it) => texts.every((text) => holds(it, text)))!;
     return sharesChild(frame, list, texts) ? undefined : list;
   }
-  // One link beside a list leads to all its items, whereas several may be the items themselves.
-  const owners = new Set(texts.map((it) => ownerOf(screen, it)));
-  if ([...owners].filter((it) => it.role === "link").length > 1) return;
   const [title, ...more] = texts.filter((it) => !isControl(ownerOf(screen, it)));
   const hasOnlyHeading = more.length === 0 &&
     (!title || closest(title, (it) => it.role === "heading"));
   return hasOnlyHeading && !sharesChild(box, list, texts) ? list : undefined;
+}
+
+/** Links that stand one below another may be the box's rows, and its list only their pager. */
+export function linkRowsBeside(screen: Screen, box: ScreenNode, list: ScreenNode): ScreenNode[] {
+  if (box === list || isTable(list)) return [];
+  const isLink = (node: ScreenNode) => node.role === "link" && isInTree(node);
+  const groups = subtreeOf(screen, box).filter((it) => !closest(it, (outer) => outer === list))
+    .map(({ children }) => children);
+  const isStacked = (node: ScreenNode, next?: ScreenNode) =>
+    !!next && isLink(node) && isLink(next) && !sharesRow(node, next);
+  return groups.find((all) => all.some((it, at) => isStacked(it, all[at + 1])))?.filter(isLink) ??
+    [];
 }
 
 /** Compose lists the texts of a plain row side by side, with nothing around them. */
@@ -110,10 +119,13 @@ export function rowsInOnlyItem(
   const { children: parts } = subtreeOf(screen, item).find((it) => it.children.length !== 1)!;
   const isAlike = ({ type, bounds }: ScreenNode) =>
     type === parts[0].type && Math.abs(heightOf(bounds) - heightOf(parts[0].bounds)) < 2;
-  const isPaddedLine = ({ bounds, children }: ScreenNode) =>
-    children.length === 0 && bounds.left - item.bounds.left >= 2;
-  const isCard = parts.length <= MOST_CARD_LINES && parts.every(isPaddedLine);
-  return isContainer(item) && parts.length > 2 && parts.every(isAlike) && !isCard ? parts : [];
+  if (!isContainer(item) || parts.length < 3 || !parts.every(isAlike)) return [];
+  const isPaddedText = ({ text, bounds }: ScreenNode) =>
+    text !== "" && bounds.left - item.bounds.left >= 2;
+  const isCard = parts.length <= MOST_CARD_LINES && parts.every(isPaddedText);
+  const isRow = parts.every((it) => it.children.length < 2 && sharesRow(it, parts[0])) &&
+    !closest(parts[0], (it) => it.scrollable && holds(list, it));
+  return isCard || isRow ? [] : parts;
 }
 
 /** A native list keeps only the rows in view. A page that does so leaves room for the others. */
