@@ -27,7 +27,19 @@ function textsOf(node: ScreenNode): string[] {
     return [error, node.focused && node.invalid || "", ...hint.split("\n").slice(1)];
   }
   // A page's text runs on into that of a badge or a link beside it, or is split into several boxes.
-  return [text, label, text && ownText, lineText];
+  return [text, label, text && ownText, lineText, withPartsApart(node)];
+}
+
+/** Often only a margin sets a part of a page's line apart, as a title or a link. */
+function withPartsApart({ text, children }: ScreenNode): string {
+  let [apart, rest] = ["", text];
+  for (const child of text ? children : []) {
+    const at = child.text ? rest.indexOf(child.text) : -1;
+    if (at < 0) continue;
+    apart += `${rest.slice(0, at)} ${child.text} `;
+    rest = rest.slice(at + child.text.length);
+  }
+  return apart && apart + rest;
 }
 
 /**

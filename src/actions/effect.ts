@@ -7,6 +7,7 @@ import { controlLabelledBy } from "../screen/caption.ts";
 import {
   areTimers,
   hasNewToast,
+  hasOnlyGrown,
   hasTimeJumped,
   type Ignoring,
   isStill,
@@ -106,8 +107,11 @@ export function treeChanged(
   let renumberedAt: number | undefined;
   const ticking = new Set(before.ticking);
   const { renumbered = new Set<string>() } = before;
-  const isAsBefore = (screen: Screen, ticking: Ticking) =>
-    sameScreen(before.screen, screen, { ...ignoring, ticking });
+  const isAsBefore = (screen: Screen, ticking: Ticking) => {
+    const ignoreLayout = ignoring.ignoreLayout ||
+      (ignoring.hovered && hasOnlyGrown(ignoring.hovered, before.screen, screen));
+    return sameScreen(before.screen, screen, { ...ignoring, ignoreLayout, ticking });
+  };
   return (screen) => {
     if (hasNewToast(before.screen, screen)) return { found: screen };
     if (newDownloads(before.screen, screen).length > 0) return { found: screen };

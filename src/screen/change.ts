@@ -18,9 +18,11 @@ function wordsOf(node: ScreenNode): string {
   return `${node.text}\0${node.label}\0${node.hint}`;
 }
 
-/** A link to `#` leads nowhere: it is what a page writes for a link that only a script makes work. */
+/** What a page writes for a link that only a script makes work. It leads nowhere. */
+const EMPTY_FRAGMENT = /#[!0_]?\/?$/;
+
 function addressOf({ app, window }: Screen): string {
-  return [app, window].map((it) => it?.replace(/#$/, "")).join();
+  return [app, window].map((it) => it?.replace(EMPTY_FRAGMENT, "")).join();
 }
 
 /** Differences that do not count, besides those of a clock. */
@@ -89,6 +91,17 @@ export function movedBeside(field: ScreenNode, before: Screen, after: Screen): b
     return !isAtField &&
       edgesOf(bounds).some((edge, side) => Math.abs(edge - edgesOf(now)[side]) > BORDER_PX);
   });
+}
+
+/** A control whose border widens under the pointer pushes its neighbours aside, as a field's does. */
+export function hasOnlyGrown(
+  { index }: Pick<ScreenNode, "index">,
+  before: Screen,
+  after: Screen,
+): boolean {
+  const [was, now] = [before.nodes[index], after.nodes[index]];
+  return !!was && !!now && areaOf(was.bounds) !== areaOf(now.bounds) &&
+    !movedBeside(was, before, after);
 }
 
 /** A toast goes by itself, so only its coming is a change. */

@@ -75,17 +75,32 @@ const CASES = {
   "a padded box lies around the rows, or a card has three lines": [
     (isBroken) =>
       `<div id="orders"><div style="padding: 8px">${
-        (isBroken ? "<div><p>Milk<p>$4</div>" : "<div>Milk</div>").repeat(3)
+        (isBroken ? "<div><p>Milk<p>$4</div>" : "<p><b>Name:</b> Milk</p>").repeat(3)
       }</div></div>`,
     countIs(1),
     "VISION_REQUIRED",
   ],
   "links are the rows, beside a pager with no numbers": [
     (isBroken) =>
-      `<div id="orders">${'<a href="#order">Milk</a> '.repeat(isBroken ? 4 : 2)}
+      `<div id="orders">${'<a href="#" style="display: block">Milk</a>'.repeat(isBroken ? 4 : 2)}
         ${isBroken ? "<ul><li>Previous<li>Next</ul>" : ""}</div>`,
     countIs(2),
+    "VISION_REQUIRED",
+  ],
+  "links are the pager of a list": [
+    (isBroken) =>
+      `<div id="orders"><ul>${"<li>Milk".repeat(isBroken ? 0 : 3)}</ul>
+        <a href="#">Previous</a> <a href="#">Next</a></div>`,
+    countIs(3),
     "TEST_FAILED",
+  ],
+  "cards stand side by side, or the cells of one row do": [
+    (isBroken) =>
+      `<div id="orders"><div style="display: flex">${
+        (isBroken ? "<div><p>Milk<p>$4</div>" : "<div>Milk</div>").repeat(3)
+      }</div></div>`,
+    countIs(1),
+    "VISION_REQUIRED",
   ],
   "a sideways list draws only its first cards": [
     (isBroken) =>
@@ -111,6 +126,27 @@ const CASES = {
           visibility: ${isBroken ? "visible" : "hidden"}"></p></div>`,
     [{ mauto: "assert element_not_exists --role progress --wait-ms 0" }],
     "TEST_FAILED",
+  ],
+  "a button's border widens as it takes the focus": [
+    (isBroken) =>
+      `<style>button { border: 1px solid } button:focus { border-width: 2px }</style>
+      <button onclick="${isBroken} || say('Paid')">Pay</button><p>Terms</p>`,
+    [{ tap: "Pay" }],
+    "warn",
+  ],
+  "a link's address is a placeholder": [
+    (isBroken) => `<a href="#!" onclick="${isBroken} || say('Paid')">Pay</a>`,
+    [{ tap: "Pay" }],
+    "warn",
+  ],
+  "only a margin sets a message's title apart": [
+    (isBroken) =>
+      `<button onclick="note.hidden = false">Pay</button><p id="note" hidden><b
+        style="margin-right: 8px">Note</b>Card <b>4242</b> was ${
+        isBroken ? "declined" : "charged"
+      }`,
+    [{ tap: "Pay" }, { absent: "Card 4242 was declined" }],
+    "warn",
   ],
   "a code editor keeps the words that were not sent": [
     (isBroken) =>
