@@ -52,7 +52,10 @@ export async function restartCrashWatch(
 export async function savedCrashWatch(device: Device): Promise<SavedCrashWatch | undefined> {
   const { known, app, launched } = device.state.get(watchState);
   const ids = await known;
-  return ids && { known: [...ids], app: launched ?? app };
+  const name = launched ?? app;
+  // A page's address may hold a password.
+  const saved = name && URL.canParse(name) ? device.secrets.maskText(name) : name;
+  return ids && { known: [...ids], app: saved };
 }
 
 /** Says whose crash would matter from now on. */

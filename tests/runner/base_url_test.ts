@@ -98,6 +98,9 @@ Deno.test("--base-url moves a test of any format, and --url alone warns", async 
     const file = await writeTest(box, "scenario", "paused", steps, { app });
     await box.ok("config", "set", "run.base_url", "");
     assert.equal((await run(file, "--timeout-ms", "100")).exit, 7);
+    const saved = "mobile-automator/.session/workflows";
+    const [{ name }] = [...Deno.readDirSync(box.path(saved))].filter((it) => /json$/.test(it.name));
+    assert.doesNotMatch(await box.read(`${saved}/${name}`), /Zq7/);
     await session.mauto("bind", file, steps[1].see, "--text", "preview", "--device", "chromium");
     assert.deepEqual((await run(file, "--resume")).data.counts, { passed: 1 });
   });

@@ -58,6 +58,12 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
     }
   });
 
+  await t.step("a variable that lacks its -e is refused without its value", async () => {
+    const reply = await run("maestro.yaml", "-e", "USER=ada", "API_TOKEN=Zq8xForgotten");
+    assert.match(reply.error.message, /API_TOKEN=.* put -e before/);
+    assertNowhere("Zq8xForgotten", reply);
+  });
+
   await t.step("a script that cannot parse a secret does not show its first word", async () => {
     await box.write("parse.yaml", maestro("", "evalScript: ${JSON.parse(API_SECRET)}"));
     const reply = await run("parse.yaml", "-e", "API_SECRET=Kangaroo91!x", ...REPORTS);

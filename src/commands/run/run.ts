@@ -9,6 +9,7 @@ import { pathOf, runSuite, suiteNotRun } from "../../runner/suite.ts";
 import type { RunOptions } from "../../runner/test.ts";
 import { VIDEO_MODES } from "../../runner/video.ts";
 import { isStrict } from "../../workspace/config.ts";
+import { exists } from "../../workspace/files.ts";
 import { BROWSER_ARGS, DEVICE_ARGS, flagOf, rejected, withDriverFlag } from "../arguments.ts";
 import { definePlainVerb, type Reply, type Verb } from "../verb.ts";
 import {
@@ -141,8 +142,13 @@ function optionsOf(args: RunArgs, { workspace }: Context): RunOptions {
 /** These go on with one run, or name it, so it cannot be made more than once. */
 const OF_ONE_RUN = ["resume", "resume_token", "workflow_id", "run_id"] as const;
 
-function checkFlags(args: RunArgs, { watching }: Context): void {
+function checkFlags(args: RunArgs, { cwd, watching }: Context): void {
   if (!args.paths?.length && !args.last_failed) throw rejected(run, "paths", "<paths> is required");
+  // An error about a missing file would quote the value, which may be a secret.
+  const pair = args.paths?.find((it) => /^\w+=/.test(it) && !exists(resolve(cwd, it)));
+  if (pair) {
+    throw rejected(run, "paths", `${pair.split("=")[0]}=… is no file: put -e before each variable`);
+  }
   if (args.shard_split && args.shard_all) {
     throw rejected(run, "shard_all", "give --shard-split or --shard-all");
   }
