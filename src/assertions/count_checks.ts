@@ -6,7 +6,7 @@ import { closest, describe, holds, visibleNodes } from "../screen/tree.ts";
 import {
   isContainer,
   itemsOf,
-  linkRowsBeside,
+  linkRowsBefore,
   mayBeCells,
   mayHoldMore,
   rowsInOnlyItem,
@@ -103,7 +103,7 @@ function countItems(screen: Screen, claim: Claim): Verdict {
       "its only item may be a box around the rows. Name that box, or count the rows by their id";
     return undecided(message, { seen });
   }
-  const links = linkRowsBeside(screen, lists[0], list);
+  const links = linkRowsBefore(screen, lists[0], list);
   if (links.length > 0 && isMetBy(claim, links.length) !== isMetBy(claim, items.length)) {
     const message = "its items may be its list's or its links. Name the list, or count the links";
     return undecided(message, { seen });

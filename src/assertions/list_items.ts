@@ -86,16 +86,15 @@ export function wrappedList(screen: Screen, box: ScreenNode): ScreenNode | undef
   return hasOnlyHeading && !sharesChild(box, list, texts) ? list : undefined;
 }
 
-/** Links that stand one below another may be the box's rows, and its list only their pager. */
-export function linkRowsBeside(screen: Screen, box: ScreenNode, list: ScreenNode): ScreenNode[] {
-  if (box === list || isTable(list)) return [];
-  const isLink = (node: ScreenNode) => node.role === "link" && isInTree(node);
-  const groups = subtreeOf(screen, box).filter((it) => !closest(it, (outer) => outer === list))
-    .map(({ children }) => children);
-  const isStacked = (node: ScreenNode, next?: ScreenNode) =>
-    !!next && isLink(node) && isLink(next) && !sharesRow(node, next);
-  return groups.find((all) => all.some((it, at) => isStacked(it, all[at + 1])))?.filter(isLink) ??
-    [];
+/** Such as "Previous" and "Next", or "New" and "View all". */
+const MOST_LINKS_OF_A_LIST = 2;
+
+/** Many links before a box's list may be the box's rows, and that list only their pager. */
+export function linkRowsBefore(screen: Screen, box: ScreenNode, list: ScreenNode): ScreenNode[] {
+  const links = descendantsOf(screen, box).filter((it) =>
+    it.index < list.index && it.role === "link" && isInTree(it)
+  );
+  return !isTable(list) && links.length > MOST_LINKS_OF_A_LIST ? links : [];
 }
 
 /** Compose lists the texts of a plain row side by side, with nothing around them. */
@@ -120,11 +119,14 @@ export function rowsInOnlyItem(
   const isAlike = ({ type, bounds }: ScreenNode) =>
     type === parts[0].type && Math.abs(heightOf(bounds) - heightOf(parts[0].bounds)) < 2;
   if (!isContainer(item) || parts.length < 3 || !parts.every(isAlike)) return [];
-  const isPaddedText = ({ text, bounds }: ScreenNode) =>
-    text !== "" && bounds.left - item.bounds.left >= 2;
-  const isCard = parts.length <= MOST_CARD_LINES && parts.every(isPaddedText);
-  const isRow = parts.every((it) => it.children.length < 2 && sharesRow(it, parts[0])) &&
-    !closest(parts[0], (it) => it.scrollable && holds(list, it));
+  const isPaddedLine = (part: ScreenNode) =>
+    part.text !== "" && part.bounds.left - item.bounds.left >= 2 &&
+    !descendantsOf(screen, part).some(isControl);
+  const isCell = (part: ScreenNode) =>
+    part.role === "text" && part.children.length === 0 && sharesRow(part, parts[0]);
+  const scrolls = closest(parts[0], (it) => it.scrollable && holds(list, it));
+  const isCard = parts.length <= MOST_CARD_LINES && parts.every(isPaddedLine);
+  const isRow = !scrolls && parts.every(isCell);
   return isCard || isRow ? [] : parts;
 }
 
