@@ -16,6 +16,8 @@ import { unfinishedWork } from "./reaction.ts";
 export interface Sought {
   words?: string;
   pattern?: Pick<Pattern, "test">;
+  /** What a pattern would find inside a text, had its author escaped it. */
+  unescapedPart?: string;
 }
 
 /** All that an element may show as a text of its own. */
@@ -30,7 +32,7 @@ function textsOf(node: ScreenNode): string[] {
   return [text, label, text && ownText, lineText, withPartsApart(node)];
 }
 
-/** Often only a margin sets a part of a page's line apart, as a title or a link. */
+/** Its text with spaces around each child's, since often only a margin sets a title or a link apart. */
 function withPartsApart({ text, children }: ScreenNode): string {
   let [apart, rest] = ["", text];
   for (const child of text ? children : []) {
@@ -66,6 +68,13 @@ export function lookalikeOn(screen: Screen, words: string | undefined, before: S
   const explains = (it: ScreenNode) =>
     says(it) && (it.text === node?.text || !closest(it, isMessage));
   if (node && !before.nodes.some(explains)) return { element: describeMatch(node), isWhole: false };
+}
+
+/** What shows the words that a pattern such as `.*$4.50.*` was meant to find. */
+export function missedPartOn(screen: Screen, { unescapedPart }: Sought) {
+  const node = unescapedPart &&
+    visibleNodes(screen).find((it) => textsOf(it).some((text) => mentions(text, unescapedPart)));
+  return node ? { element: describe(screen, node), isWhole: false } : undefined;
 }
 
 export function warnOfPresence(

@@ -7,7 +7,6 @@ import { controlLabelledBy } from "../screen/caption.ts";
 import {
   areTimers,
   hasNewToast,
-  hasOnlyGrown,
   hasTimeJumped,
   type Ignoring,
   isStill,
@@ -18,6 +17,7 @@ import {
   type Ticking,
   tickingBetween,
 } from "../screen/change.ts";
+import { isButtonOrLink, withHoverStyles } from "../screen/hover.ts";
 import { follow } from "../screen/identity.ts";
 import { snackbarNodes } from "../screen/toast.ts";
 import { closest, descendantsOf, focusedField, ownerOf, toggleState } from "../screen/tree.ts";
@@ -107,11 +107,12 @@ export function treeChanged(
   let renumberedAt: number | undefined;
   const ticking = new Set(before.ticking);
   const { renumbered = new Set<string>() } = before;
-  const isAsBefore = (screen: Screen, ticking: Ticking) => {
-    const ignoreLayout = ignoring.ignoreLayout ||
-      (ignoring.hovered && hasOnlyGrown(ignoring.hovered, before.screen, screen));
-    return sameScreen(before.screen, screen, { ...ignoring, ignoreLayout, ticking });
-  };
+  const isAsBefore = (screen: Screen, ticking: Ticking) =>
+    sameScreen(
+      before.screen,
+      screen,
+      withHoverStyles({ ...ignoring, ticking }, before.screen, screen),
+    );
   return (screen) => {
     if (hasNewToast(before.screen, screen)) return { found: screen };
     if (newDownloads(before.screen, screen).length > 0) return { found: screen };
@@ -161,11 +162,16 @@ export function windowChanged({ screen: was }: Baseline): EffectCheck {
 export function touchWorked(
   device: Device,
   before: Baseline,
-  { hovered, gone }: Pick<Ignoring, "hovered" | "gone"> = {},
+  { hovered, ignores }: Pick<Ignoring, "hovered" | "ignores"> = {},
 ): EffectCheck {
   const had = focusedField(before.screen);
   const ignoreLayout = !!had && !!hovered;
-  const changed = treeChanged(device, before, { ignoreFocus: true, ignoreLayout, hovered, gone });
+  const changed = treeChanged(device, before, {
+    ignoreFocus: true,
+    ignoreLayout,
+    hovered,
+    ignores,
+  });
   return (screen) => {
     if (ignoreLayout && movedBeside(had.node, before.screen, screen)) return { found: screen };
     const field = focusedField(screen)?.node;
@@ -194,13 +200,11 @@ function toggleOfLabel(screen: Screen, label: ScreenNode, tapped: ScreenNode) {
 /** A snackbar's going is no effect of a tap elsewhere. Its coming back is one. */
 function tapChanged(device: Device, before: Baseline, { screen, node }: Element): EffectCheck {
   // A page's style alone may grow or lift a button that is pointed at.
-  const hovered = screen.platform === "chromium"
-    ? closest(node, (it) => /^(button|link)$/.test(it.role))
-    : undefined;
+  const hovered = screen.platform === "chromium" ? closest(node, isButtonOrLink) : undefined;
   const changed = touchWorked(device, before, { hovered });
   const snackbar = snackbarNodes(before.screen);
   if (snackbar.length === 0 || snackbar.includes(node)) return changed;
-  const changedBeside = touchWorked(device, before, { gone: snackbar });
+  const changedBeside = touchWorked(device, before, { ignores: (it) => snackbar.includes(it) });
   let hasGone = false;
   return (now) => {
     hasGone ||= snackbarNodes(now).length === 0;

@@ -11,6 +11,7 @@ import type { Condition } from "./condition.ts";
 import type { ActionContext } from "./context.ts";
 import {
   lookalikeOn,
+  missedPartOn,
   missingApp,
   warnOfAbsence,
   warnOfPlaceholder,
@@ -72,6 +73,7 @@ export function absenceOf(device: Device, locator: Locator): Condition {
   return {
     goal: `confirm that ${locator.name} is gone`,
     words: locator.words,
+    unescapedPart: locator.unescapedPart,
     live: locator.refresh !== undefined,
     async check(screen) {
       const unsure = await locator.refresh?.(device, screen);
@@ -148,7 +150,8 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       }
 
       passing?.noteAbsent(screen);
-      const lookalike = lookalikeOn(screen, condition.words, before);
+      const lookalike = lookalikeOn(screen, condition.words, before) ??
+        missedPartOn(screen, condition);
       if (lookalike?.isWhole && profile.lookalike === "fail") {
         [mayBeStale, absentSince] = [false, undefined];
         return { code: "VERIFY_TIMEOUT", reason: `${lookalike.element} is still there` };

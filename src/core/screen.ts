@@ -124,6 +124,8 @@ export interface ScreenFacts {
    * such as a carousel's.
    */
   onlyOlderTimers?: boolean;
+  /** Two reads of a page have the same one if no more than a style such as `:hover` has changed. */
+  revision?: string;
   /** A flick may still be running unseen, and would swallow a tap. */
   mayBeFlinging?: boolean;
   /** Those that a tab has begun, oldest first. The page itself may show nothing of them. */

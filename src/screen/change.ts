@@ -19,7 +19,7 @@ function wordsOf(node: ScreenNode): string {
 }
 
 /** What a page writes for a link that only a script makes work. It leads nowhere. */
-const EMPTY_FRAGMENT = /#[!0_]?\/?$/;
+const EMPTY_FRAGMENT = /#[!0]?\/?$/;
 
 function addressOf({ app, window }: Screen): string {
   return [app, window].map((it) => it?.replace(EMPTY_FRAGMENT, "")).join();
@@ -32,17 +32,17 @@ export interface Ignoring {
   /** A field that loses the focus may change its border or its label, and move all that follows. */
   ignoreLayout?: boolean;
   /** A control that may change its size or place under the pointer, with all that is in it. */
-  hovered?: Pick<ScreenNode, "index" | "end">;
-  /** Nodes of the earlier read that have gone by themselves. */
-  gone?: ScreenNode[];
+  hovered?: ScreenNode;
+  /** Nodes that may come or go by themselves. */
+  ignores?(node: ScreenNode): boolean;
 }
 
 /** Equal for screens that look the same. */
 export function signatureOf(screen: Screen, ignoring: Ignoring = {}): string {
-  const { ticking, ignoreFocus, ignoreLayout, hovered, gone } = ignoring;
+  const { ticking, ignoreFocus, ignoreLayout, hovered, ignores } = ignoring;
   const parts = [addressOf(screen), !!screen.keyboard, screen.size.width];
   for (const node of screen.nodes) {
-    if (!isAppNode(node) || gone?.includes(node)) continue;
+    if (!isAppNode(node) || ignores?.(node)) continue;
     if (ticking?.size && ticking.has(placeOf(node))) continue;
     const words = node.role === "textfield" ? wordsOf(node) : wordsOf(node).replace(CLOCK, "#");
     const { enabled, selected, focused, hidden } = node;
@@ -91,17 +91,6 @@ export function movedBeside(field: ScreenNode, before: Screen, after: Screen): b
     return !isAtField &&
       edgesOf(bounds).some((edge, side) => Math.abs(edge - edgesOf(now)[side]) > BORDER_PX);
   });
-}
-
-/** A control whose border widens under the pointer pushes its neighbours aside, as a field's does. */
-export function hasOnlyGrown(
-  { index }: Pick<ScreenNode, "index">,
-  before: Screen,
-  after: Screen,
-): boolean {
-  const [was, now] = [before.nodes[index], after.nodes[index]];
-  return !!was && !!now && areaOf(was.bounds) !== areaOf(now.bounds) &&
-    !movedBeside(was, before, after);
 }
 
 /** A toast goes by itself, so only its coming is a change. */

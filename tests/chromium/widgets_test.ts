@@ -75,14 +75,14 @@ const CASES = {
   "a padded box lies around the rows, or a card has three lines": [
     (isBroken) =>
       `<div id="orders"><div style="padding: 8px">${
-        (isBroken ? "<div><p>Milk<p>$4</div>" : "<p><b>Name:</b> Milk</p>").repeat(3)
+        (isBroken ? "<p>Milk <button>Remove</button></p>" : "<p><b>Name:</b> Milk</p>").repeat(3)
       }</div></div>`,
     countIs(1),
     "VISION_REQUIRED",
   ],
   "links are the rows, beside a pager with no numbers": [
     (isBroken) =>
-      `<div id="orders">${'<a href="#" style="display: block">Milk</a>'.repeat(isBroken ? 4 : 2)}
+      `<div id="orders">${'<div><a href="#">Milk</a></div>'.repeat(isBroken ? 4 : 2)}
         ${isBroken ? "<ul><li>Previous<li>Next</ul>" : ""}</div>`,
     countIs(2),
     "VISION_REQUIRED",
@@ -97,7 +97,7 @@ const CASES = {
   "cards stand side by side, or the cells of one row do": [
     (isBroken) =>
       `<div id="orders"><div style="display: flex">${
-        (isBroken ? "<div><p>Milk<p>$4</div>" : "<div>Milk</div>").repeat(3)
+        (isBroken ? "<div><div><p>Milk<p>$4</div></div>" : "<div>Milk</div>").repeat(3)
       }</div></div>`,
     countIs(1),
     "VISION_REQUIRED",
@@ -132,6 +132,26 @@ const CASES = {
       `<style>button { border: 1px solid } button:focus { border-width: 2px }</style>
       <button onclick="${isBroken} || say('Paid')">Pay</button><p>Terms</p>`,
     [{ tap: "Pay" }],
+    "warn",
+  ],
+  "a row shows its other buttons under the mouse": [
+    (isBroken) =>
+      `<style>p:not(:hover) .more { visibility: hidden }</style><p><button
+        onclick="${isBroken} || this.nextSibling.append(' again')">Pay</button><button class="more">Edit</button>`,
+    [{ tap: "Pay" }],
+    "warn",
+  ],
+  "the mouse leaves a row with such buttons, or opens a menu": [
+    (isBroken) =>
+      `<style>p:not(:hover) .more { display: none }</style>
+      <p><label><input type="checkbox">Invoice</label><button class="more">Edit</button></p>
+      <p><button>Pay</button><br>${isBroken ? "" : '<button class="more">By card</button>'}`,
+    [{ tap: "Invoice" }, { tap: "Pay" }],
+    "warn",
+  ],
+  "a pattern lacks an escape": [
+    (isBroken) => `<p>Late fee: $${isBroken ? "" : 1}4.50 today</p>`,
+    [{ maestro: { assertNotVisible: ".*$4.50.*" } }],
     "warn",
   ],
   "a link's address is a placeholder": [

@@ -56,6 +56,7 @@ interface Reading {
   work: Work;
   movedTouch?: { by: string; at: number };
   changedOnBlur?: Screen["changedOnBlur"];
+  revision: string;
   cutOff?: boolean;
   unprobed: boolean;
   unreadHost?: string;
@@ -94,7 +95,7 @@ export async function readPage(top: PageFrame, inputSentAt = 0): Promise<Screen>
   const { beatMs, onlyOlderTimers } = work;
   const activity = { atRest, pending, sequel, quietForMs, beatMs, onlyOlderTimers };
   const touchTakenBy = movedTouch && movedTouch.at >= inputSentAt ? movedTouch.by : undefined;
-  const ofInput = { touchTakenBy, changedOnBlur };
+  const ofInput = { touchTakenBy, changedOnBlur, revision: reading.revision };
   return pageScreen(root, { size, url, partial, cutOff, response, ...ofInput, ...activity });
 }
 
@@ -159,6 +160,7 @@ async function readFrame(frame: PageFrame, selector: string | undefined, depth: 
       reading.changedOnBlur ??= inner.changedOnBlur;
       reading.work.inputAt = Math.max(reading.work.inputAt, inner.work.inputAt);
       if (!shown) continue;
+      reading.revision += ` ${inner.revision}`;
       reading.work.requests.push(...inner.work.requests);
       reading.work.sequels.push(...inner.work.sequels);
       reading.partial ??= inner.partial;

@@ -60,8 +60,11 @@ export async function locatorOf(run: FlowRun, selector: ElementSelector): Promis
 
   return {
     name: selector.title,
-    ...isOnlyText &&
-      { words: withoutEscapes(criteria.text!.written), pattern: criteria.text!.pattern },
+    ...isOnlyText && {
+      words: withoutEscapes(criteria.text!.written),
+      pattern: criteria.text!.pattern,
+      unescapedPart: unescapedPartOf(criteria.text!.written),
+    },
     findAll: (screen) => allMatches(screen, criteria, css),
     doubt: (element, use = "target") => doubtAbout(element, criteria, css, use),
     refresh: selector.usesCss ? refresh : undefined,
@@ -76,6 +79,14 @@ export async function locatorOf(run: FlowRun, selector: ElementSelector): Promis
 /** `\$5\.00` stands for the words "$5.00". */
 function withoutEscapes(pattern: string): string {
   return pattern.replace(/\\([^\p{L}\p{N}])/gu, "$1");
+}
+
+/** The words between a pattern's outer wildcards, if it does not match them as they are written. */
+function unescapedPartOf(pattern: string): string | undefined {
+  const part = pattern.replace(/^\.?\*|(?<!\\)\.?\*$/g, "");
+  const isShellPattern = /^\*|[\p{L}\p{N} ]\*$/u.test(pattern);
+  const hasOperator = /(?<!\\)[$+?([]/.test(part);
+  return part !== pattern && (isShellPattern || hasOperator) ? withoutEscapes(part) : undefined;
 }
 
 function noMatch(

@@ -26,6 +26,7 @@ const observer = new MutationObserver(noteMutations);
 let changes = 0;
 let changesAtRest = -1;
 let mutations = 0;
+let scrollsAndToggles = 0;
 let changedAt = performance.now();
 let scrolledAt = -Infinity;
 let inputAt = -Infinity;
@@ -125,6 +126,7 @@ export function watch(root) {
   }
   listen(root, "scroll", () => scrolledAt = performance.now());
   listen(root, "scrollend", () => scrolledAt = -Infinity);
+  for (const type of ["scroll", "toggle"]) listen(root, type, () => scrollsAndToggles++);
   listen(root, "invalid", noteRefusal);
   listen(root, "change", noteChoice);
   for (const type of ["keydown", "input"]) listen(root, type, noteEntry);
@@ -212,6 +214,11 @@ export function wasJustPressed(/** @type {Element} */ element) {
   const { left, top, right, bottom } = element.getBoundingClientRect();
   return press instanceof MouseEvent && !press.defaultPrevented && press.clientX >= left &&
     press.clientX <= right && press.clientY >= top && press.clientY <= bottom;
+}
+
+/** It stays the same for as long as no more than a style such as `:hover` changes the page. */
+export function revision() {
+  return `${performance.timeOrigin} ${mutations + scrollsAndToggles}`;
 }
 
 export function longQuiet() {
