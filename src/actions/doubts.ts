@@ -16,8 +16,8 @@ import { unfinishedWork } from "./reaction.ts";
 export interface Sought {
   words?: string;
   pattern?: Pick<Pattern, "test">;
-  /** What a pattern would find inside a text, had its author escaped it. */
-  unescapedPart?: string;
+  /** Tests a text as the pattern's author may have meant it, with its operators as plain signs. */
+  literalReading?: (text: string) => boolean;
 }
 
 /** All that an element may show as a text of its own. */
@@ -70,11 +70,18 @@ export function lookalikeOn(screen: Screen, words: string | undefined, before: S
   if (node && !before.nodes.some(explains)) return { element: describeMatch(node), isWhole: false };
 }
 
-/** What shows the words that a pattern such as `.*$4.50.*` was meant to find. */
-export function missedPartOn(screen: Screen, { unescapedPart }: Sought) {
-  const node = unescapedPart &&
-    visibleNodes(screen).find((it) => textsOf(it).some((text) => mentions(text, unescapedPart)));
-  return node ? { element: describe(screen, node), isWhole: false } : undefined;
+/** For an absence that holds only because its pattern does not mean what it seems to. */
+export function warnOfPattern(
+  { report }: ActionContext,
+  screen: Screen,
+  { literalReading }: Sought,
+): void {
+  const node = literalReading &&
+    visibleNodes(screen).find((it) => textsOf(it).some(literalReading));
+  if (!node) return;
+  report.warnings.push(
+    `the pattern misses ${describe(screen, node)}: write .* for any text, and \\ before $ + ? ( [`,
+  );
 }
 
 export function warnOfPresence(

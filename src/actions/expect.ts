@@ -11,9 +11,9 @@ import type { Condition } from "./condition.ts";
 import type { ActionContext } from "./context.ts";
 import {
   lookalikeOn,
-  missedPartOn,
   missingApp,
   warnOfAbsence,
+  warnOfPattern,
   warnOfPlaceholder,
   warnOfPresence,
 } from "./doubts.ts";
@@ -73,7 +73,7 @@ export function absenceOf(device: Device, locator: Locator): Condition {
   return {
     goal: `confirm that ${locator.name} is gone`,
     words: locator.words,
-    unescapedPart: locator.unescapedPart,
+    literalReading: locator.literalReading,
     live: locator.refresh !== undefined,
     async check(screen) {
       const unsure = await locator.refresh?.(device, screen);
@@ -150,8 +150,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       }
 
       passing?.noteAbsent(screen);
-      const lookalike = lookalikeOn(screen, condition.words, before) ??
-        missedPartOn(screen, condition);
+      const lookalike = lookalikeOn(screen, condition.words, before);
       if (lookalike?.isWhole && profile.lookalike === "fail") {
         [mayBeStale, absentSince] = [false, undefined];
         return { code: "VERIFY_TIMEOUT", reason: `${lookalike.element} is still there` };
@@ -166,7 +165,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       if (retry) return retry;
       if (lookalike) {
         context.report.warnings.push(`nothing matches, but ${lookalike.element} shows`);
-      }
+      } else warnOfPattern(context, screen, condition);
       passing?.warnIfItStayed();
       if (!action.neverShows) await forgetReadsWith(device, condition);
       warnOfAbsence(context, screen);

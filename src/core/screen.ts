@@ -124,7 +124,7 @@ export interface ScreenFacts {
    * such as a carousel's.
    */
   onlyOlderTimers?: boolean;
-  /** Two reads of a page have the same one if no more than a style such as `:hover` has changed. */
+  /** It changes when a page's DOM is edited, a box scrolls or a popover toggles, and not with `:hover`. */
   revision?: string;
   /** A flick may still be running unseen, and would swallow a tap. */
   mayBeFlinging?: boolean;

@@ -130,7 +130,7 @@ const CASES = {
   "a button's border widens as it takes the focus": [
     (isBroken) =>
       `<style>button { border: 1px solid } button:focus { border-width: 2px }</style>
-      <button onclick="${isBroken} || say('Paid')">Pay</button><p>Terms</p>`,
+      <button onclick="dataset.pressed = 1; ${isBroken} || say('Paid')">Pay</button><p>Terms</p>`,
     [{ tap: "Pay" }],
     "warn",
   ],
@@ -147,6 +147,19 @@ const CASES = {
       <p><label><input type="checkbox">Invoice</label><button class="more">Edit</button></p>
       <p><button>Pay</button><br>${isBroken ? "" : '<button class="more">By card</button>'}`,
     [{ tap: "Invoice" }, { tap: "Pay" }],
+    "warn",
+  ],
+  "a button closes the panel that holds it, with no change of the DOM": [
+    (isBroken) =>
+      `<style>:not(:checked) + div { display: none }</style><h1>Shop</h1>
+      <input type="checkbox" id="isOpen" checked hidden>
+      <div><button onclick="isOpen.checked = ${isBroken}">Close</button><a href="#a">Cart</a></div>`,
+    [{ tap: "Close" }],
+    "warn",
+  ],
+  "a pattern is written as in a shell, or is a required field's label": [
+    (isBroken) => `<p>Email me about offers</p><p>${isBroken ? "Error 500 again" : "Saved"}</p>`,
+    [{ maestro: { assertNotVisible: "Email*" } }, { maestro: { assertNotVisible: "*Error*" } }],
     "warn",
   ],
   "a pattern lacks an escape": [

@@ -10,7 +10,7 @@ import type { Element, Screen, ScreenNode } from "../../core/screen.ts";
 import type { Device } from "../../device/device.ts";
 import { nearestTexts } from "../../screen/query.ts";
 import { describe, whyUnproven } from "../../screen/tree.ts";
-import { holdsWords } from "../../screen/words.ts";
+import { folded, holdsWords, mentions } from "../../screen/words.ts";
 import { doubtAbout, type Use } from "./doubts.ts";
 import { allMatches, bestMatch, type CssMatches, matchOutOfView } from "./matching.ts";
 import { type Criteria, cssIn, type ElementSelector } from "./selector.ts";
@@ -63,7 +63,7 @@ export async function locatorOf(run: FlowRun, selector: ElementSelector): Promis
     ...isOnlyText && {
       words: withoutEscapes(criteria.text!.written),
       pattern: criteria.text!.pattern,
-      unescapedPart: unescapedPartOf(criteria.text!.written),
+      literalReading: literalReadingOf(criteria.text!.written),
     },
     findAll: (screen) => allMatches(screen, criteria, css),
     doubt: (element, use = "target") => doubtAbout(element, criteria, css, use),
@@ -81,12 +81,16 @@ function withoutEscapes(pattern: string): string {
   return pattern.replace(/\\([^\p{L}\p{N}])/gu, "$1");
 }
 
-/** The words between a pattern's outer wildcards, if it does not match them as they are written. */
-function unescapedPartOf(pattern: string): string | undefined {
-  const part = pattern.replace(/^\.?\*|(?<!\\)\.?\*$/g, "");
-  const isShellPattern = /^\*|[\p{L}\p{N} ]\*$/u.test(pattern);
+/** For `.*$4.50.*` or `*Error*`: the test of a text that takes all but the outer wildcards as words. */
+function literalReadingOf(pattern: string): ((text: string) => boolean) | undefined {
+  const glob = /^\*([^*]+)\*$/.exec(pattern)?.[1];
+  const [, head, part, tail] = /^(\.\*)?(.*?)(\.\*)?$/s.exec(glob ? `.*${glob}.*` : pattern)!;
   const hasOperator = /(?<!\\)[$+?([]/.test(part);
-  return part !== pattern && (isShellPattern || hasOperator) ? withoutEscapes(part) : undefined;
+  if (!glob && !((head || tail) && hasOperator)) return;
+  const words = folded(withoutEscapes(part));
+  return (text) =>
+    mentions(text, words) && (!!head || folded(text).startsWith(words)) &&
+    (!!tail || folded(text).endsWith(words));
 }
 
 function noMatch(

@@ -307,7 +307,7 @@ const REMARK =
 
 /** Whether an author may think that the key, at this place, changes what is checked. */
 function mayBeCheck(key: string, value: unknown, at: string): boolean {
-  if (at === "") return /^(assert|expect|check|verif)/i.test(key) && typeof value === "object";
+  if (at === "") return /^(assert|expect|check|verif)/i.test(key) && value instanceof Object;
   return /^\/assertions\/\d+$|\/(condition|wait_config)$/.test(at) && !REMARK.test(key);
 }
 

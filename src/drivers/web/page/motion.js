@@ -216,7 +216,7 @@ export function wasJustPressed(/** @type {Element} */ element) {
     press.clientX <= right && press.clientY >= top && press.clientY <= bottom;
 }
 
-/** It stays the same for as long as no more than a style such as `:hover` changes the page. */
+/** As `Screen.revision` has it. */
 export function revision() {
   return `${performance.timeOrigin} ${mutations + scrollsAndToggles}`;
 }
