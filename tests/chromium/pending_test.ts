@@ -61,6 +61,8 @@ const CHAINS = {
     document.forms[0].submit(); document.querySelector("iframe").onload = finish`,
   "a frame that is asked to pay": `frames[0].postMessage("pay", "*"); onmessage = finish`,
   "a module": `import("/fail.js")`,
+  "a module's styles": `document.head.append(Object.assign(document.createElement("link"),
+    { rel: "stylesheet", href: "/late.css", onload: finish }))`,
   "a script, and its request":
     `document.head.append(Object.assign(document.createElement("script"), { src: "/ask.js" }))`,
 };
@@ -97,6 +99,7 @@ Deno.test("a page is judged by what it has pending", async (t) => {
     "/drip": () => new Response(ReadableStream.from(drip()).pipeThrough(new TextEncoderStream())),
     "/callback": page(`<script>opener.postMessage("code", "*"); close()</script>`),
     "/fail.js": () => sleep(1000).then(() => respond("finish()", "fail.js")),
+    "/late.css": () => sleep(1000).then(() => respond("p {}", "late.css")),
     "/ask.js": () => sleep(1000).then(() => respond(`fetch("/slow").then(finish)`, "ask.js")),
   };
   await using site = servePages(pages);

@@ -205,6 +205,11 @@ const IN_ARGENT = {
     [{ see: "Checkout" }],
     "warn",
   ],
+  "only a canvas's fallback has the words": [
+    (isBroken) => isBroken ? "<canvas>Paid</canvas>" : "<p>Paid</p>",
+    [{ argent: { assert: { visible: { text: "Paid" } } } }],
+    "NODE_NOT_FOUND",
+  ],
   "a socket that the tap opens fails to connect": [
     (isBroken) =>
       `<button onclick="say('One moment'); new WebSocket('ws://' + location.host + '/slow')

@@ -45,6 +45,7 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
       assertNotVisible: x\${MAESTRO_UNSET}
       inputText: \${NONE}
       inputText: \${output.order}
+      assertNotVisible: \${output.error = null}x\${output.error}
       assertTrue: \${'$5' != OLD_PRICE || false}
       assertTrue: \${'Paid'.includes(EMPTY)}`,
       {
@@ -65,6 +66,7 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
         "MAESTRO_UNSET is not",
         "NONE is empty",
         "output.order has no",
+        "output.error is no",
         "OLD_PRICE is not",
         "EMPTY is empty",
       ],

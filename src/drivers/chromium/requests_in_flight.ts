@@ -25,16 +25,22 @@ interface RequestEvent {
 interface Request {
   loaderId: string;
   /** For those whose cause the page cannot follow. */
-  kind?: "script" | "frame";
+  kind?: keyof typeof SEQUELS;
   /** In ms since 1970. */
   sentAt: number;
   endedAt?: number;
 }
 
-const SEQUELS = { script: "a script is loading", frame: "a frame's request has had no reply" };
+const SEQUELS = {
+  script: "a script is loading",
+  style: "a stylesheet is loading",
+  frame: "a frame's request has had no reply",
+};
 
 function kindOf({ type, frameId, request }: RequestEvent, topFrameId: string): Request["kind"] {
   if (type === "Script") return "script";
+  // A bundler runs a lazy script only once its styles have come.
+  if (type === "Stylesheet") return "style";
   const writes = request.method !== "GET" && (type === "Fetch" || type === "XHR");
   return (writes || type === "Document") && frameId !== topFrameId ? "frame" : undefined;
 }
@@ -74,7 +80,7 @@ export class RequestsInFlight {
     if (this.#lastEndedSequel) requests.push(this.#lastEndedSequel);
     const kind = requests.find(({ kind, sentAt, endedAt = Infinity }) =>
       kind && sentAt >= inputSentAt && readAt - endedAt <= AFTERMATH_MS &&
-      (kind === "script" || sentAt - inputSentAt < RELAY_MS)
+      (kind !== "frame" || sentAt - inputSentAt < RELAY_MS)
     )?.kind;
     return kind && SEQUELS[kind];
   }

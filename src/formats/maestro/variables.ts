@@ -92,6 +92,9 @@ export class Variables {
     if (value === "null" && code === "maestro.copiedText") {
       return "${maestro.copiedText} is null: nothing was copied";
     }
+    if (["null", "[object Object]"].includes(value) && /^\w+(\.\w+)+$/.test(code)) {
+      return `\${${code}} is no text, so it reads "${value}"`;
+    }
     if (!value.includes("undefined") || code.includes("undefined")) return;
     const names = PLAIN_NAME.test(code)
       ? [code]

@@ -305,7 +305,7 @@ function addNames(element, style, node) {
   const placeholder = attribute("placeholder");
   const value = holdsValue(element) ? element.value : "";
   // The markup inside a text area is only its first value.
-  const isUndrawn = element instanceof HTMLTextAreaElement || element instanceof HTMLMediaElement ||
+  const isUndrawn = /^(textarea|canvas|video|audio)$/.test(element.localName) ||
     style.contentVisibility === "hidden" ||
     (element instanceof HTMLDetailsElement && !element.open);
   const ownText = [...isUndrawn ? [] : element.childNodes]
