@@ -80,15 +80,16 @@ export function onlyKeyboardClosed(before: Screen, after: Screen): boolean {
     now.every((it) => earlier.has(contentOf(it)) || it.bounds.top >= keyboard.top);
 }
 
-/** A field's border that changes moves what follows it by no more than this. */
+/** A control's border that changes moves what follows it by no more than this. */
 const BORDER_PX = 8;
 
-/** For two reads with the same elements: whether any has really moved, but for those at a field. */
-export function movedBeside(field: ScreenNode, before: Screen, after: Screen): boolean {
+/** For two reads with the same elements: whether any has really moved, but for those at a control. */
+export function movedBeside(control: ScreenNode, before: Screen, after: Screen): boolean {
   return before.nodes.some(({ bounds }, at) => {
     const now = after.nodes[at]?.bounds ?? bounds;
-    const isAtField = intersect(bounds, field.bounds) && areaOf(bounds) <= 2 * areaOf(field.bounds);
-    return !isAtField &&
+    const isAtControl = intersect(bounds, control.bounds) &&
+      areaOf(bounds) <= 2 * areaOf(control.bounds);
+    return !isAtControl &&
       edgesOf(bounds).some((edge, side) => Math.abs(edge - edgesOf(now)[side]) > BORDER_PX);
   });
 }

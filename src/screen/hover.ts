@@ -1,5 +1,5 @@
 /** What a page's style alone changes as the pointer comes to a control. That is no effect of a tap. */
-import { areaOf, heightOf, holdsRect, intersect, type Rect } from "../core/geometry.ts";
+import { areaOf, holdsRect, intersect } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { type Ignoring, movedBeside } from "./change.ts";
 import { sharesRow } from "./rows.ts";
@@ -14,7 +14,9 @@ export function isButtonOrLink({ role }: ScreenNode): boolean {
 export function withHoverStyles(ignoring: Ignoring, before: Screen, after: Screen): Ignoring {
   const { hovered } = ignoring;
   if (!hovered) return ignoring;
-  if (onlyRowButtonsDiffer(hovered, before, after)) {
+  const isSameDom = before.revision !== undefined && before.revision === after.revision;
+  if (isSameDom && !togglesMenu(hovered, before, after)) {
+    // A card lifts, and a row shows its buttons until the pointer leaves it.
     return { ...ignoring, ignoreLayout: true, ignores: isButtonOrBox };
   }
   return pushesOthersAside(hovered, before, after) ? { ...ignoring, ignoreLayout: true } : ignoring;
@@ -25,33 +27,29 @@ function isButtonOrBox(node: ScreenNode): boolean {
   return !node.checkable && (node.role === "group" || !!closest(node, isButtonOrLink));
 }
 
-/**
- * A row may show its buttons only under the pointer. Those that come up outside the control's row
- * are a menu, which the tap may be meant to open.
- */
-function onlyRowButtonsDiffer(hovered: ScreenNode, before: Screen, after: Screen): boolean {
-  if (before.revision === undefined || before.revision !== after.revision) return false;
-  const [was, now] = [before, after].map((it) => visibleNodes(it).filter(isButtonOrLink));
-  const [wasByName, nowByName] = [was, now].map((all) => Map.groupBy(all, nameOf));
-  const twinIn = (others: typeof wasByName, node: ScreenNode) =>
-    others.get(nameOf(node))?.find((it) => intersect(it.bounds, node.bounds));
-  const control = twinIn(nowByName, hovered);
-  if (!control) return false;
-  const came = now.filter((it) => !twinIn(wasByName, it));
+/** Gives a search for the button of that screen with another's name and about its place. */
+function twinsOn(screen: Screen): (node: ScreenNode) => ScreenNode | undefined {
+  const byName = Map.groupBy(visibleNodes(screen).filter(isButtonOrLink), nameOf);
+  return (node) => byName.get(nameOf(node))?.find((it) => intersect(it.bounds, node.bounds));
+}
+
+/** Whether the control has gone with its menu, or buttons have come up outside its row. */
+function togglesMenu(hovered: ScreenNode, before: Screen, after: Screen): boolean {
+  const control = twinsOn(after)(hovered);
+  if (!control) return true;
   const isInRow = (node: ScreenNode) => {
     const row = closest(control, (it) => holds(it, node));
     return !!row && sharesRow(node, control) && holdsRect(row.bounds, node.bounds);
   };
-  return came.length > 0 ? came.every(isInRow) : now.length < was.length;
+  const earlierTwinOf = twinsOn(before);
+  return visibleNodes(after).some((it) => isButtonOrLink(it) && !earlierTwinOf(it) && !isInRow(it));
 }
 
-/** The control has another size, as when its border widens, and the rest has only moved a little. */
+/** Only the control has another size, as when its border widens, and the rest has moved a little. */
 function pushesOthersAside(hovered: ScreenNode, before: Screen, after: Screen): boolean {
   if (before.nodes.length !== after.nodes.length) return false;
-  const differsIn = (sizeOf: (rect: Rect) => number, { index, bounds }: ScreenNode) =>
-    sizeOf(bounds) !== sizeOf(after.nodes[index]?.bounds ?? bounds);
-  return differsIn(areaOf, hovered) && !movedBeside(hovered, before, after) &&
-    !before.nodes.some((it) =>
-      it.children.length === 0 && !holds(hovered, it) && differsIn(heightOf, it)
-    );
+  const isResized = ({ index, bounds }: ScreenNode) =>
+    areaOf(bounds) !== areaOf(after.nodes[index]?.bounds ?? bounds);
+  return isResized(hovered) && !movedBeside(hovered, before, after) &&
+    !before.nodes.some((it) => it.children.length === 0 && !holds(hovered, it) && isResized(it));
 }

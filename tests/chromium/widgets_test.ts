@@ -134,6 +134,13 @@ const CASES = {
     [{ tap: "Pay" }],
     "warn",
   ],
+  "a card lifts under the mouse": [
+    (isBroken) =>
+      `<style>div:hover { translate: 0 -4px }</style>
+      <div><h2>Mug</h2><button onclick="${isBroken} || say('Paid')">Pay</button></div>`,
+    [{ tap: "Pay" }],
+    "warn",
+  ],
   "a row shows its other buttons under the mouse": [
     (isBroken) =>
       `<style>p:not(:hover) .more { visibility: hidden }</style><p><button

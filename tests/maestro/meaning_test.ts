@@ -56,7 +56,7 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
     );
     assert.deepEqual(
       steps.slice(1).map(({ warnings }) =>
-        /^\$\{(\S+)\} (\w+ \w+)/.exec(warnings)?.slice(1).join(" ")
+        /^\$\{(\S+)\} (\w+ "?\w+)/.exec(warnings)?.slice(1).join(" ")
       ),
       [
         "USER is not",
@@ -66,7 +66,7 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
         "MAESTRO_UNSET is not",
         "NONE is empty",
         "output.order has no",
-        "output.error is no",
+        'output.error reads "null',
         "OLD_PRICE is not",
         "EMPTY is empty",
       ],
@@ -83,6 +83,7 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
       runFlow: {when: {true: "\${SKIP}"}, commands: [back]}
       runFlow: {env: {UNUSED: "\${UNUSED}"}, commands: [{inputText: "\${USER}\${NOTE || ''}"}]}
       assertTrue: \${(LIMIT || 5) > 4 && typeof OTHER == 'undefined' && THIRD == null}
+      assertTrue: \${FOURTH != "null"}
       assertTrue: \${JSON.stringify(Math.PI) != 'NOT PAID'}
       evalScript: \${console.log(OTHER)}`,
       { header: `env: {SUFFIX: "", USER: '\${USER || "ada"}'}\n`, args: ["-e", "USER="] },

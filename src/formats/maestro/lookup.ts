@@ -81,12 +81,16 @@ function withoutEscapes(pattern: string): string {
   return pattern.replace(/\\([^\p{L}\p{N}])/gu, "$1");
 }
 
-/** For `.*$4.50.*` or `*Error*`: the test of a text that takes all but the outer wildcards as words. */
+/**
+ * Authors write `.*$4.50.*` with no escape, and `*Error*` as in a shell. Gives a test for the texts
+ * that they meant. `Email*` and `* Required` are rather the labels of a form.
+ */
 function literalReadingOf(pattern: string): ((text: string) => boolean) | undefined {
-  const glob = /^\*([^*]+)\*$/.exec(pattern)?.[1];
-  const [, head, part, tail] = /^(\.\*)?(.*?)(\.\*)?$/s.exec(glob ? `.*${glob}.*` : pattern)!;
+  const isGlob = /^\*\S/.test(pattern);
+  const form = isGlob ? /^(\*)(.*?)(\.?\*)?$/s : /^(\.\*)?(.*?)(\.\*)?$/s;
+  const [, head, part, tail] = form.exec(pattern)!;
   const hasOperator = /(?<!\\)[$+?([]/.test(part);
-  if (!glob && !((head || tail) && hasOperator)) return;
+  if (!isGlob && !((head || tail) && hasOperator)) return;
   const words = folded(withoutEscapes(part));
   return (text) =>
     mentions(text, words) && (!!head || folded(text).startsWith(words)) &&

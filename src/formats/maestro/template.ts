@@ -24,7 +24,7 @@ export function scanTemplate(text: string): Part[] {
 /** Beside one of these, a name is tested for a value, is given a default, or is a parameter. */
 const GUARDS = {
   before: /^(typeof|!)$/,
-  after: /^(\|\||\?\?|&&|\?|=>|[=!]==?(undefined|null|''|""))$/,
+  after: /^(\|\||\?\?|&&|\?|=>|[=!]==?(['"]?(undefined|null)['"]?|''|""))$/,
 };
 
 /** The names in capitals that an expression reads without allowing for their having no value. */

@@ -18,6 +18,7 @@ export interface Filled {
 
 const PLAIN_NAME = /^[A-Za-z_]\w*$/;
 const DOTTED_NAME = /^[A-Za-z_][\w.]*$/;
+const PROPERTY = /^\w+(\.\w+|\[\d+\])+$/;
 
 function howToSet(name: string): string {
   const shell = name.startsWith("MAESTRO_")
@@ -92,8 +93,8 @@ export class Variables {
     if (value === "null" && code === "maestro.copiedText") {
       return "${maestro.copiedText} is null: nothing was copied";
     }
-    if (["null", "[object Object]"].includes(value) && /^\w+(\.\w+)+$/.test(code)) {
-      return `\${${code}} is no text, so it reads "${value}"`;
+    if (["null", "[object Object]"].includes(value) && PROPERTY.test(code)) {
+      return `\${${code}} reads "${value}", so it may have no text`;
     }
     if (!value.includes("undefined") || code.includes("undefined")) return;
     const names = PLAIN_NAME.test(code)

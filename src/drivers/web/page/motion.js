@@ -216,7 +216,7 @@ export function wasJustPressed(/** @type {Element} */ element) {
     press.clientX <= right && press.clientY >= top && press.clientY <= bottom;
 }
 
-/** As `Screen.revision` has it. */
+/** Changes when the DOM is edited, a box scrolls or a popover toggles. */
 export function revision() {
   return `${performance.timeOrigin} ${mutations + scrollsAndToggles}`;
 }
