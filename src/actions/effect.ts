@@ -17,7 +17,7 @@ import {
   type Ticking,
   tickingBetween,
 } from "../screen/change.ts";
-import { isButtonOrLink, withHoverStyles } from "../screen/hover.ts";
+import { isButtonOrLink, withPointerChanges } from "../screen/pointer_changes.ts";
 import { follow } from "../screen/identity.ts";
 import { snackbarNodes } from "../screen/toast.ts";
 import { closest, descendantsOf, focusedField, ownerOf, toggleState } from "../screen/tree.ts";
@@ -111,7 +111,7 @@ export function treeChanged(
     sameScreen(
       before.screen,
       screen,
-      withHoverStyles({ ...ignoring, ticking }, before.screen, screen),
+      withPointerChanges({ ...ignoring, ticking }, before.screen, screen),
     );
   return (screen) => {
     if (hasNewToast(before.screen, screen)) return { found: screen };

@@ -38,6 +38,7 @@ export async function pressKey(context: ActionContext, action: PressKey): Promis
   const options: InputOptions = { verify: INVISIBLE.test(key) ? "none" : "auto", ...action };
   const erases = key === "BACKSPACE" && options.verify !== "none";
   const focus = erases ? await waitForFocus(context, { noFocus: "ignore" }) : undefined;
+  if (focus?.node) device.secrets.addRestOf(focus.node.text, times);
   const result = await sendInput(context, options, {
     screen: focus?.screen ?? await screenFor(context, options),
     send: () => device.send("pressKey", { key, times }),

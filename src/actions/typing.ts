@@ -70,6 +70,7 @@ export async function typeText(context: ActionContext, action: TypeText): Promis
   const { into, clear = false, verify } = action;
   if (clear) device.need(["clearText"], "clear a field");
   if (action.submit) needKey(device, "ENTER");
+  if (context.inTest) device.secrets.addCredentialsIn(action.text);
   await checkTypable(device, action.text, action.secret);
 
   const target = into && await locate(context, into, { findMs: action.findMs, verb: "type into" });

@@ -87,6 +87,11 @@ export class Secrets {
     if (text.length >= SHORTEST_INFERRED) this.add(text);
   }
 
+  /** What stays in a field that held a secret, once its last characters are erased. */
+  addRestOf(text: string, erased: number): void {
+    if (this.maskText(text) === MASK) this.addUnlessShort(text.slice(0, -erased));
+  }
+
   /**
    * For one of the boxes that a secret is spread over. A short part is masked only in a test: after a
    * verb it would hide every such element for as long as the daemon runs.
@@ -96,9 +101,10 @@ export class Secrets {
     if (inTest) this.add(withRoleIfShort(box) ?? "");
   }
 
-  /** In every format, a variable is a secret if its name looks like one. */
+  /** In every format, a variable is a secret if its name looks like one. An address's password is one too. */
   addVariable(name: string, value: string): void {
     if (isSecretName(name) && !NO_SECRETS.includes(value)) this.add(value);
+    this.addCredentialsIn(value);
   }
 
   /**

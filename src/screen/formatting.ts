@@ -129,6 +129,15 @@ function isAmbiguous(typed: string, held: string): boolean {
   return number !== typed && new RegExp(`^${whole}[.,]${rest}([.,]0+)?$`).test(number);
 }
 
+/** `25` held as `25,000` may have gained three decimals, or be a thousand times as much. */
+function mayGainThousands(typed: string, held: string): boolean {
+  const { number = "", unit = "" } = amountIn(held) ?? {};
+  const [, whole, mark, rest] = /^([1-9]\d{0,2})([.,])(\d\d0)$/.exec(number) ?? [];
+  // A weight or a volume often has three decimals.
+  if (!mark || typed.includes(mark) || /\p{L}/u.test(unit)) return false;
+  return typed.replace(/\D/g, "") !== whole + rest && isSameAmount(typed, held) === true;
+}
+
 type Comparison = "same" | "unsure" | "changed";
 
 /** The Turkish capital of `i` suits a name, and breaks an IBAN or an email address. */
@@ -172,6 +181,7 @@ const FOR_ANY_TEXT: Rule[] = [
   [gains(NO_VALUE), "changed"],
   [gains(DOUBLED_CURRENCY), "changed"],
   [isAmbiguous, "unsure"],
+  [mayGainThousands, "unsure"],
   [losesPlus, "unsure"],
   [(typed, held) => isSameAmount(typed, held) === true, "same"],
 ];

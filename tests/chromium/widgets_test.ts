@@ -141,6 +141,13 @@ const CASES = {
     [{ tap: "Pay" }],
     "warn",
   ],
+  "a field formats its text as a button takes the focus": [
+    (isBroken) =>
+      `<input id="sum" onblur="value = '$' + value + '.00'">
+      <button onclick="${isBroken} || (sum.value = '')">Pay</button>`,
+    [{ type: "25", into: "sum" }, { tap: "Pay" }],
+    "warn",
+  ],
   "a row shows its other buttons under the mouse": [
     (isBroken) =>
       `<style>p:not(:hover) .more { visibility: hidden }</style><p><button

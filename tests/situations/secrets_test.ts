@@ -58,6 +58,25 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
     }
   });
 
+  await t.step(
+    "the rest of an erased secret is masked, and so is an address's password",
+    async () => {
+      const cases = {
+        PASSWORD: "Zq8xKangaroo",
+        SERVER: "postgres://app:Zq8xKoala@db.example/shop",
+      };
+      for (const [name, value] of Object.entries(cases)) {
+        showForm();
+        const steps = ["tapOn: {id: code}", `inputText: \${${name}}`, "eraseText: 2"];
+        await box.write("erase.yaml", maestro("", ...steps, "assertTrue: ${false}"));
+        const reply = await run("erase.yaml", "-e", `${name}=${value}`, ...REPORTS);
+        assert.equal(phone.app.fields.code, value.slice(0, -2));
+        assert.match(reply.error.details.outline, /\[secret\]/);
+        assertNowhere("Zq8xK", reply);
+      }
+    },
+  );
+
   await t.step("a variable that lacks its -e is refused without its value", async () => {
     const reply = await run("maestro.yaml", "-e", "USER=ada", "API_TOKEN=Zq8xForgotten");
     assert.match(reply.error.message, /API_TOKEN=.* put -e before/);

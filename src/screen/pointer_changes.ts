@@ -1,25 +1,33 @@
-/** What a page's style alone changes as the pointer comes to a control. That is no effect of a tap. */
+/** What changes on a page only because the pointer comes to a control. That is no effect of a tap. */
 import { areaOf, holdsRect, intersect } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { type Ignoring, movedBeside } from "./change.ts";
 import { sharesRow } from "./rows.ts";
 import { nameOf } from "./text.ts";
-import { closest, holds, visibleNodes } from "./tree.ts";
+import { closest, holds, isField, visibleNodes } from "./tree.ts";
 
 export function isButtonOrLink({ role }: ScreenNode): boolean {
   return role === "button" || role === "link";
 }
 
 /** Adds the changes that the pointer alone explains to those that do not count. */
-export function withHoverStyles(ignoring: Ignoring, before: Screen, after: Screen): Ignoring {
+export function withPointerChanges(ignoring: Ignoring, before: Screen, after: Screen): Ignoring {
   const { hovered } = ignoring;
   if (!hovered) return ignoring;
+  const { was, now } = after.changedOnBlur ?? {};
+  // The field that the press leaves may format its text.
+  const isLeftField = (node: ScreenNode) => isField(node) && [was, now].includes(node.text);
   const isSameDom = before.revision !== undefined && before.revision === after.revision;
   if (isSameDom && !togglesMenu(hovered, before, after)) {
     // A card lifts, and a row shows its buttons until the pointer leaves it.
-    return { ...ignoring, ignoreLayout: true, ignores: isButtonOrBox };
+    return {
+      ...ignoring,
+      ignoreLayout: true,
+      ignores: (it) => isLeftField(it) || isButtonOrBox(it),
+    };
   }
-  return pushesOthersAside(hovered, before, after) ? { ...ignoring, ignoreLayout: true } : ignoring;
+  const ignoreLayout = ignoring.ignoreLayout || pushesOthersAside(hovered, before, after);
+  return { ...ignoring, ignoreLayout, ignores: isLeftField };
 }
 
 /** A button comes and goes with all that is in it, and with the boxes around it. */
