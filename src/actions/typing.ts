@@ -170,13 +170,13 @@ function standardForm({ text, asDate }: TypeText, field?: ScreenNode): string | 
   return kind === "date" ? asDate : kind === "time" ? timeOfDay(text) : undefined;
 }
 
-/** `HH:MM`, for a text such as `9:30 PM` or `2130`. */
+/** `HH:MM` or `HH:MM:SS`, for a text such as `9:30 PM` or `2130`. */
 function timeOfDay(text: string): string | undefined {
-  const form = /^(\d\d??)[:.]?([0-5]\d)? ?(?:([ap])\.?m?\.?)?$/i;
-  const [, hour, minute, half] = form.exec(text) ?? [];
+  const form = /^(\d\d??)[:.]?(?:([0-5]\d)(:[0-5]\d)?)? ?(?:([ap])\.?m?\.?)?$/i;
+  const [, hour, minute, seconds = "", half] = form.exec(text) ?? [];
   if (!(minute || half) || +hour > (half ? 12 : 23)) return;
   const hours = half ? +hour % 12 + (half.toLowerCase() === "p" ? 12 : 0) : +hour;
-  return `${String(hours).padStart(2, "0")}:${minute ?? "00"}`;
+  return `${String(hours).padStart(2, "0")}:${minute ?? "00"}${seconds}`;
 }
 
 /** A code editor takes its keys in a hidden, empty textarea, and draws its text itself. */

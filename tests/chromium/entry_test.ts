@@ -91,6 +91,12 @@ const CASES = {
     "pass",
     "At 21:30",
   ],
+  "a time has seconds": [
+    `<input id="at" type="time" step="1" onchange="say('At ' + value)">`,
+    [{ type: "09:30:15 PM", into: "at" }],
+    "pass",
+    "At 21:30:15",
+  ],
   "a unit names the field before it": [
     `<input oninput="say('Weight ' + value)"> <span>kg</span><p>Notes</p><input>`,
     [{ mauto: "type 5 --text kg" }],

@@ -23,7 +23,7 @@ export function scanTemplate(text: string): Part[] {
 
 /** Beside one of these, a name is tested for a value, is given a default, or is a parameter. */
 const GUARDS = {
-  before: /^(typeof|!)$/,
+  before: /^(typeof|!|(['"]?(undefined|null)['"]?|''|"")[=!]==?)$/,
   after: /^(\|\||\?\?|&&|\?|=>|[=!]==?(['"]?(undefined|null)['"]?|''|""))$/,
 };
 
@@ -37,7 +37,7 @@ export function requiredNames(code: string): string[] {
     if (!/^[A-Z][A-Z\d_]+$/.test(word) || isProperty) continue;
     // In `a == NAME || b` the operator belongs to the comparison.
     const isCompared = /^([=!]==?|[<>]=?)$/.test(before);
-    const isGuarded = GUARDS.before.test(before) ||
+    const isGuarded = [before, words[at - 2] + before].some((it) => GUARDS.before.test(it)) ||
       (!isCompared && [after, after + next].some((it) => GUARDS.after.test(it)));
     (isGuarded ? guarded : read).add(word);
   }
