@@ -3,7 +3,7 @@ import type { Pattern } from "../core/pattern.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { loadersOf, trailingTexts } from "../screen/loading.ts";
-import { quote } from "../screen/text.ts";
+import { nameOf, quote } from "../screen/text.ts";
 import { isMessage, toastOf } from "../screen/toast.ts";
 import { closest, describe, holds, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
 import { isSystemToast } from "../screen/visibility.ts";
@@ -116,8 +116,9 @@ function warnOfHomeScreen({ device, report }: ActionContext, screen: Screen): vo
 
 export function placeholderAmong(context: ActionContext, screen: Screen, nodes: ScreenNode[]) {
   // A longer one is rather a text that was cut short. Some scripts put no spaces between words.
-  const brief = trailingTexts(screen)
-    .filter(({ text }) => text.includes(" ") ? text.split(" ").length <= 3 : text.length <= 20);
+  const isBrief = (text: string) =>
+    text.includes(" ") ? text.split(" ").length <= 3 : text.length <= 20;
+  const brief = trailingTexts(screen).filter((node) => isBrief(nameOf(node)));
   return [...loadersOf(screen, context.loadingLabels()), ...brief].find((it) => nodes.includes(it));
 }
 
@@ -157,7 +158,7 @@ function warnOfEcho({ device, report }: ActionContext, screen: Screen, words: st
   const matches = [...visibleNodes(screen), ...screen.roots.filter(isSystemToast)]
     .filter((it) => !isField(it) && [it.text, it.label].some((text) => holdsWords(text, words)));
   const isEcho = (node: ScreenNode) =>
-    toastOf(node) !== undefined && node.text.split(/[:：]/).slice(1).some(isWords);
+    toastOf(node) !== undefined && lookalikeOf(node.text, words) === "clause";
   const leaves = matches.filter((it) => !matches.some((other) => other !== it && holds(it, other)));
   if (leaves.length === 0 || !leaves.every(isEcho)) return;
   report.warnings.push(`${quote(words)} shows only in the message ${quote(leaves[0].text)}`);

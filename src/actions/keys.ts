@@ -5,12 +5,12 @@ import { Failure } from "../core/failure.ts";
 import type { Element, Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { follow } from "../screen/identity.ts";
-import { describe } from "../screen/tree.ts";
+import { describe, focusedField } from "../screen/tree.ts";
 import { type ActionContext, raise } from "./context.ts";
 import { waitForFocus } from "./focus.ts";
 import { type InputOptions, type InputResult, screenFor, sendInput } from "./input.ts";
 import { lastAction, noteAction, sentTo } from "./last_action.ts";
-import { pollDevice } from "./poll.ts";
+import { ifReadable, pollDevice } from "./poll.ts";
 import { readsSlowly, settleInput } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
@@ -38,7 +38,7 @@ export async function pressKey(context: ActionContext, action: PressKey): Promis
   const options: InputOptions = { verify: INVISIBLE.test(key) ? "none" : "auto", ...action };
   const erases = key === "BACKSPACE" && options.verify !== "none";
   const focus = erases ? await waitForFocus(context, { noFocus: "ignore" }) : undefined;
-  if (focus?.node) device.secrets.addRestOf(focus.node.text, times);
+  if (key === "BACKSPACE") await maskRestOfSecret(device, focus?.screen, times);
   const result = await sendInput(context, options, {
     screen: focus?.screen ?? await screenFor(context, options),
     send: () => device.send("pressKey", { key, times }),
@@ -52,6 +52,13 @@ export async function pressKey(context: ActionContext, action: PressKey): Promis
     refillOf({ screen, node }, result.after);
   if (refill) context.report.warnings.push(refill);
   return result;
+}
+
+async function maskRestOfSecret(device: Device, known: Screen | undefined, erased: number) {
+  if (device.secrets.isEmpty) return;
+  const screen = known ?? await ifReadable(device.read());
+  const field = screen && focusedField(screen);
+  if (field) device.secrets.addRestOf(field.node.text, erased);
 }
 
 /** An app may put a default into a field that was emptied, and the next keys then add to that. */

@@ -13,6 +13,7 @@ import {
   steadyPartOf,
   trailingTexts,
 } from "../screen/loading.ts";
+import { nameOf } from "../screen/text.ts";
 import { describe, visibleNodes } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import { staysUntil } from "./effect.ts";
@@ -193,12 +194,12 @@ function sequelOf(last: LastAction, screen: Screen): string | undefined {
 function newTrailingText(last: LastAction, screen: Screen, before: Screen, tapped?: ScreenNode) {
   const old = new Set(trailingTexts(before).map(steadyPartOf));
   const node = trailingTexts(screen, tapped).find((node) =>
-    !old.has(steadyPartOf(node)) && !before.nodes.some(({ text }) => text === node.text)
+    !old.has(steadyPartOf(node)) && !before.nodes.some((it) => nameOf(it) === nameOf(node))
   );
   if (node) last.trailingWords = steadyPartOf(node);
   if (node || !last.trailingWords) return node;
   return visibleNodes(screen).find((it) =>
-    it.text.endsWith(".") && steadyPartOf(it) === last.trailingWords
+    nameOf(it).endsWith(".") && steadyPartOf(it) === last.trailingWords
   );
 }
 

@@ -112,7 +112,11 @@ export class Secrets {
    * name with no password is a token.
    */
   addCredentialsIn(url = ""): void {
-    this.add(/^[\w+.-]+:\/\/([^/?#:]*:[^/?#]+|[^/?#]{12,})@/.exec(url)?.[1] ?? "");
+    this.add(/^[\w+.-]+:\/\/([^\s/?#:]*:[^\s/?#]+|[^\s/?#]{12,})@/.exec(url)?.[1] ?? "");
+  }
+
+  get isEmpty(): boolean {
+    return this.#values().length === 0;
   }
 
   holds(text: string): boolean {
@@ -129,15 +133,20 @@ export class Secrets {
 
   /** A copy of plain data with every secret in its strings masked. */
   mask<T>(value: T): T {
-    const values = [...this.#scope.paused.values()].flat();
-    for (let scope: Scope | undefined = this.#scope; scope; scope = scope.outer) {
-      values.push(...scope.values);
-    }
+    const values = this.#values();
     if (values.length === 0) return value;
     const key = JSON.stringify(values);
     if (this.#search?.key !== key) this.#search = { key, find: searchFor(values) };
     const { find } = this.#search;
     return mapStrings(value, (text) => this.#cover(text, find(text))) as T;
+  }
+
+  #values(): string[] {
+    const values = [...this.#scope.paused.values()].flat();
+    for (let scope: Scope | undefined = this.#scope; scope; scope = scope.outer) {
+      values.push(...scope.values);
+    }
+    return values;
   }
 
   #cover(text: string, spans: Span[]): string {

@@ -14,8 +14,8 @@ function placeOf(node: ScreenNode): string {
   return `${node.type}\0${node.id}\0${node.id ? "" : node.bounds.top}`;
 }
 
-function wordsOf(node: ScreenNode): string {
-  return `${node.text}\0${node.label}\0${node.hint}`;
+function wordsOf(node: ScreenNode, text = node.text): string {
+  return `${text}\0${node.label}\0${node.hint}`;
 }
 
 /** What a page writes for a link that only a script makes work. It leads nowhere. */
@@ -33,18 +33,23 @@ export interface Ignoring {
   ignoreLayout?: boolean;
   /** A control that may change its size or place under the pointer, with all that is in it. */
   hovered?: ScreenNode;
+  /** The field that a press leaves may format its text. */
+  changedOnBlur?: Screen["changedOnBlur"];
   /** Nodes that may come or go by themselves. */
   ignores?(node: ScreenNode): boolean;
 }
 
 /** Equal for screens that look the same. */
 export function signatureOf(screen: Screen, ignoring: Ignoring = {}): string {
-  const { ticking, ignoreFocus, ignoreLayout, hovered, ignores } = ignoring;
+  const { ticking, ignoreFocus, ignoreLayout, hovered, changedOnBlur, ignores } = ignoring;
   const parts = [addressOf(screen), !!screen.keyboard, screen.size.width];
   for (const node of screen.nodes) {
     if (!isAppNode(node) || ignores?.(node)) continue;
     if (ticking?.size && ticking.has(placeOf(node))) continue;
-    const words = node.role === "textfield" ? wordsOf(node) : wordsOf(node).replace(CLOCK, "#");
+    const text = changedOnBlur?.now === node.text ? changedOnBlur.was : node.text;
+    const words = node.role === "textfield"
+      ? wordsOf(node, text)
+      : wordsOf(node).replace(CLOCK, "#");
     const { enabled, selected, focused, hidden } = node;
     const flags = [enabled, toggleState(node), selected, focused && !ignoreFocus, hidden].join();
     const mayMove = hovered && node.index >= hovered.index && node.index < hovered.end;

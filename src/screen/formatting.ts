@@ -133,8 +133,8 @@ function isAmbiguous(typed: string, held: string): boolean {
 function mayGainThousands(typed: string, held: string): boolean {
   const { number = "", unit = "" } = amountIn(held) ?? {};
   const [, whole, mark, rest] = /^([1-9]\d{0,2})([.,])(\d\d0)$/.exec(number) ?? [];
-  // A weight or a volume often has three decimals.
-  if (!mark || typed.includes(mark) || /\p{L}/u.test(unit)) return false;
+  // A weight, a volume or a rate often has three decimals.
+  if (!mark || typed.includes(mark) || /[\p{L}%‰]/u.test(unit)) return false;
   return typed.replace(/\D/g, "") !== whole + rest && isSameAmount(typed, held) === true;
 }
 

@@ -9,6 +9,7 @@ import {
   isEnabled,
   isField,
   ownerOf,
+  rowOf,
   visibleNodes,
 } from "./tree.ts";
 
@@ -64,17 +65,22 @@ export function loadersOf(screen: Screen, labels: string[] = []): ScreenNode[] {
 
 /** In any language, a few words that trail off may say that the app is busy, and how far it is. */
 const TRAILS_OFF =
-  /^.{0,40}\p{L}\p{M}* ?(…+|[.。・]{3})( ?\(?\d+( ?%| ?\/ ?\d+| \p{L}+ \d+)\)?)?$/u;
+  /^(.{0,60})\p{L}\p{M}* ?(…+|[.。・]{3})( ?\(?\d+( ?%| ?\/ ?\d+| \p{L}+ \d+)\)?)?$/u;
+
+/** In a list's row, a longer one is rather a preview that was cut short. */
+const LONGEST_IN_A_ROW = 40;
 
 /** The same for all frames of animated dots, and of a count that rises. */
-export function steadyPartOf({ text }: ScreenNode): string {
-  return text.replace(/[\p{P}\s]/gu, "").replace(/\d+/g, "#");
+export function steadyPartOf(node: ScreenNode): string {
+  return nameOf(node).replace(/[\p{P}\s]/gu, "").replace(/\d+/g, "#");
 }
 
 /** On a control that can be used they mean that a dialog follows, unless it is the `tapped` one. */
 export function trailingTexts(screen: Screen, tapped?: ScreenNode): ScreenNode[] {
   return visibleNodes(screen).filter((node) => {
-    if (!TRAILS_OFF.test(tidy(node.text)) || isField(node)) return false;
+    const words = TRAILS_OFF.exec(tidy(nameOf(node)))?.[1];
+    if (words === undefined || isField(node)) return false;
+    if (words.length > LONGEST_IN_A_ROW && rowOf(node)) return false;
     const owner = ownerOf(screen, node);
     return !isControl(owner) || !owner.enabled || (!!tapped && owner === ownerOf(screen, tapped));
   });

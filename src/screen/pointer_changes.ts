@@ -1,33 +1,27 @@
 /** What changes on a page only because the pointer comes to a control. That is no effect of a tap. */
-import { areaOf, holdsRect, intersect } from "../core/geometry.ts";
+import { areaOf, heightOf, holdsRect, intersect, type Rect, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { type Ignoring, movedBeside } from "./change.ts";
 import { sharesRow } from "./rows.ts";
 import { nameOf } from "./text.ts";
-import { closest, holds, isField, visibleNodes } from "./tree.ts";
+import { closest, holds, visibleNodes } from "./tree.ts";
 
 export function isButtonOrLink({ role }: ScreenNode): boolean {
   return role === "button" || role === "link";
 }
 
 /** Adds the changes that the pointer alone explains to those that do not count. */
-export function withPointerChanges(ignoring: Ignoring, before: Screen, after: Screen): Ignoring {
-  const { hovered } = ignoring;
-  if (!hovered) return ignoring;
-  const { was, now } = after.changedOnBlur ?? {};
-  // The field that the press leaves may format its text.
-  const isLeftField = (node: ScreenNode) => isField(node) && [was, now].includes(node.text);
+export function withPointerChanges(given: Ignoring, before: Screen, after: Screen): Ignoring {
+  const { hovered } = given;
+  if (!hovered) return given;
+  const ignoring = { ...given, changedOnBlur: after.changedOnBlur };
   const isSameDom = before.revision !== undefined && before.revision === after.revision;
-  if (isSameDom && !togglesMenu(hovered, before, after)) {
-    // A card lifts, and a row shows its buttons until the pointer leaves it.
-    return {
-      ...ignoring,
-      ignoreLayout: true,
-      ignores: (it) => isLeftField(it) || isButtonOrBox(it),
-    };
+  if (isSameDom && togglesRowButtons(hovered, before, after)) {
+    return { ...ignoring, ignoreLayout: true, ignores: isButtonOrBox };
   }
-  const ignoreLayout = ignoring.ignoreLayout || pushesOthersAside(hovered, before, after);
-  return { ...ignoring, ignoreLayout, ignores: isLeftField };
+  const ignoreLayout = given.ignoreLayout || (isSameDom && onlyLifts(before, after)) ||
+    pushesOthersAside(hovered, before, after);
+  return { ...ignoring, ignoreLayout };
 }
 
 /** A button comes and goes with all that is in it, and with the boxes around it. */
@@ -41,16 +35,36 @@ function twinsOn(screen: Screen): (node: ScreenNode) => ScreenNode | undefined {
   return (node) => byName.get(nameOf(node))?.find((it) => intersect(it.bounds, node.bounds));
 }
 
-/** Whether the control has gone with its menu, or buttons have come up outside its row. */
-function togglesMenu(hovered: ScreenNode, before: Screen, after: Screen): boolean {
+function buttonsOnlyOn(screen: Screen, other: Screen): ScreenNode[] {
+  const twinOf = twinsOn(other);
+  return visibleNodes(screen).filter((it) => isButtonOrLink(it) && !twinOf(it));
+}
+
+/** A row shows its buttons until the pointer leaves it. Any others that come or go are a menu's. */
+function togglesRowButtons(hovered: ScreenNode, before: Screen, after: Screen): boolean {
   const control = twinsOn(after)(hovered);
-  if (!control) return true;
+  if (!control) return false;
   const isInRow = (node: ScreenNode) => {
     const row = closest(control, (it) => holds(it, node));
     return !!row && sharesRow(node, control) && holdsRect(row.bounds, node.bounds);
   };
-  const earlierTwinOf = twinsOn(before);
-  return visibleNodes(after).some((it) => isButtonOrLink(it) && !earlierTwinOf(it) && !isInRow(it));
+  const [gone, come] = [buttonsOnlyOn(before, after), buttonsOnlyOn(after, before)];
+  return gone.length + come.length > 0 && come.every(isInRow) &&
+    gone.every((it) => sharesRow(it, gone[0]));
+}
+
+/** A card lifts by no more than this, and its picture grows by no more than this share at each edge. */
+const LIFT_PX = 16;
+const ZOOM = 0.1;
+
+function onlyLifts(before: Screen, after: Screen): boolean {
+  return before.nodes.length === after.nodes.length && before.nodes.every(({ bounds }, at) => {
+    const now = after.nodes[at].bounds;
+    const staysNear = (size: number) => (edge: keyof Rect) =>
+      Math.abs(bounds[edge] - now[edge]) <= Math.max(LIFT_PX, size * ZOOM);
+    return (["left", "right"] as const).every(staysNear(widthOf(bounds))) &&
+      (["top", "bottom"] as const).every(staysNear(heightOf(bounds)));
+  });
 }
 
 /** Only the control has another size, as when its border widens, and the rest has moved a little. */

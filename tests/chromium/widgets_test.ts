@@ -148,6 +148,47 @@ const CASES = {
     [{ type: "25", into: "sum" }, { tap: "Pay" }],
     "warn",
   ],
+  "a button disables the field that it has made format its text": [
+    (isBroken) =>
+      `<input id="sum" onblur="value = '$' + value">
+      <button onclick="sum.disabled = ${!isBroken}">Pay</button>`,
+    [{ type: "25", into: "sum" }, { tap: "Pay" }],
+    "warn",
+  ],
+  "a picture grows under the mouse, or a button moves it with no change of the DOM": [
+    (isBroken) =>
+      `<style>div:hover svg { scale: 1.1 }</style><div><button onclick="${isBroken} ||
+        map.animate({ translate: '0 200px' }, { fill: 'forwards' })">Move</button>
+      <p style="margin-top: 40px"><svg id="map" width="360" height="360"></svg></div>`,
+    [{ tap: "Move" }],
+    "warn",
+  ],
+  "a button outside a menu closes it, with no change of the DOM": [
+    (isBroken) =>
+      `<style>:not(:checked) + nav { display: none }</style>
+      <button onclick="isOpen.checked = ${isBroken}">Close</button>
+      <input type="checkbox" id="isOpen" checked hidden>
+      <nav><a href="#a">Cart</a><br><a href="#b">Orders</a></nav>`,
+    [{ tap: "Close" }],
+    "warn",
+  ],
+  "a block's words run out of the card that clips them": [
+    (isBroken) =>
+      `<div style="width: ${isBroken ? 90 : 300}px; overflow: hidden">
+        <p id="total" style="width: 80px; white-space: nowrap">Total: 1,234,567.89 EUR</p></div>`,
+    [{ mauto: "assert element_fully_visible --id total --wait-ms 0" }],
+    "TEST_FAILED",
+  ],
+  "a sheet's clear wrapper stays while its panel is off the screen": [
+    (isBroken) =>
+      `<h1>Shop</h1><div role="dialog" aria-label="Filters"
+        style="position: fixed; inset: 0; pointer-events: none"><div style="position: absolute;
+        inset: auto 0 0; background: #eee; translate: 0 ${
+        isBroken ? 100 : 0
+      }%"><p>Price</div></div>`,
+    [{ mauto: "assert alert_present --wait-ms 0" }],
+    "TEST_FAILED",
+  ],
   "a row shows its other buttons under the mouse": [
     (isBroken) =>
       `<style>p:not(:hover) .more { visibility: hidden }</style><p><button
@@ -172,8 +213,8 @@ const CASES = {
     "warn",
   ],
   "a pattern is written as in a shell, or is a required field's label": [
-    (isBroken) => `<p>Email me about offers</p><p>${isBroken ? "Error 500 again" : "Saved"}</p>`,
-    [{ maestro: { assertNotVisible: "Email*" } }, { maestro: { assertNotVisible: "*Error*" } }],
+    (isBroken) => `<p>Email me if required</p><p>${isBroken ? "Error 500 again" : "Saved"}</p>`,
+    ["Email*", "*Required", "*Error*"].map((it) => ({ maestro: { assertNotVisible: it } })),
     "warn",
   ],
   "a pattern lacks an escape": [

@@ -84,6 +84,8 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
       runFlow: {env: {UNUSED: "\${UNUSED}"}, commands: [{inputText: "\${USER}\${NOTE || ''}"}]}
       assertTrue: \${(LIMIT || 5) > 4 && typeof OTHER == 'undefined' && THIRD == null}
       assertTrue: \${FOURTH != "null" && undefined === FIFTH}
+      evalScript: \${output.coupon = null}
+      runFlow: {env: {COUPON: "\${output.coupon}"}, commands: [{assertTrue: "\${COUPON != 'A'}"}]}
       assertTrue: \${JSON.stringify(Math.PI) != 'NOT PAID'}
       evalScript: \${console.log(OTHER)}`,
       { header: `env: {SUFFIX: "", USER: '\${USER || "ada"}'}\n`, args: ["-e", "USER="] },

@@ -95,6 +95,17 @@ Deno.test("an absence has one outcome in every format", (t) =>
       touched: ["pay"],
     },
 
+    "they are a whole sentence, in a picture's label": {
+      app: () =>
+        failsAfter(1200, [{
+          kind: "image",
+          desc: "Enregistrement en cours, veuillez patienter…",
+        }]),
+      formats: ["plan"],
+      steps: payWithoutError,
+      verdict: STILL_THERE,
+    },
+
     "those words count the steps": {
       app: () => failsAfter(1200, [{ text: "Envoi… (1 sur 3)" }]),
       formats: ["plan"],

@@ -77,6 +77,28 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
     },
   );
 
+  await t.step("an unchecked Backspace leaves the rest of a secret masked", async () => {
+    showForm();
+    const steps = [
+      { type: "${PASSWORD}", into: "code" },
+      { mauto: "press BACKSPACE" },
+      { mauto: "assert element_text --id code --expected other" },
+    ];
+    const file = await writeTest(box, "maestro", "backspace", steps);
+    const reply = await run(file, "-e", "PASSWORD=Zq8xWombat", ...REPORTS);
+    assert.equal(phone.app.fields.code, "Zq8xWomba");
+    assert.match(reply.error.message, /\[secret\]/);
+    assertNowhere("Zq8xW", reply);
+  });
+
+  await t.step("a sentence with an address and an email address is no secret", async () => {
+    showForm();
+    const sentence = "https://acme.example is down, mail ops@acme.example";
+    const steps = ["tapOn: {id: code}", `inputText: ${sentence}`, "assertTrue: ${false}"];
+    await box.write("sentence.yaml", maestro("", ...steps));
+    assert.ok((await run("sentence.yaml")).error.details.outline.includes(sentence));
+  });
+
   await t.step("a variable that lacks its -e is refused without its value", async () => {
     const reply = await run("maestro.yaml", "-e", "USER=ada", "API_TOKEN=Zq8xForgotten");
     assert.match(reply.error.message, /API_TOKEN=.* put -e before/);

@@ -17,8 +17,8 @@ function snacking(...durations) {
   };
 }
 
-function creating(rows) {
-  const message = { id: "snackbar_text", text: `${rows.length ? "Created" : "Failed"}: Trips` };
+function creating(rows, text = `${rows.length ? "Created" : "Failed"}: Trips`) {
+  const message = { id: "snackbar_text", text };
   return {
     app() {
       let isSent = false;
@@ -172,6 +172,7 @@ Deno.test("a toast counts only for the action that brought it", (t) =>
       verdict: "pass",
     },
     "only a message names what was typed": { ...creating([]), verdict: "warn" },
+    "it names it first": { ...creating([], "Trips – Zugriff verweigert"), verdict: "warn" },
     "a row does too": { ...creating([{ text: "Trips" }]), verdict: "pass" },
     "the error is a toast": {
       app: saving((phone) => phone.showToast("Upload failed")),

@@ -83,10 +83,10 @@ function withoutEscapes(pattern: string): string {
 
 /**
  * Authors write `.*$4.50.*` with no escape, and `*Error*` as in a shell. Gives a test for the texts
- * that they meant. `Email*` and `* Required` are rather the labels of a form.
+ * that they meant. `Email*` and `*Required` are rather the labels of a form.
  */
 function literalReadingOf(pattern: string): ((text: string) => boolean) | undefined {
-  const isGlob = /^\*\S/.test(pattern);
+  const isGlob = /^\*\S.*\*$|^\*[^\s\p{Lu}]/su.test(pattern);
   const form = isGlob ? /^(\*)(.*?)(\.?\*)?$/s : /^(\.\*)?(.*?)(\.\*)?$/s;
   const [, head, part, tail] = form.exec(pattern)!;
   const hasOperator = /(?<!\\)[$+?([]/.test(part);

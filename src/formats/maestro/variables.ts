@@ -80,6 +80,7 @@ export class Variables {
   /** Says which variable a condition reads, though it is unset or empty. */
   gapInCondition(parts: Part[]): string | undefined {
     return parts.flatMap((it) => typeof it === "string" ? [] : requiredNames(it.expression))
+      .filter((name) => this.#values.get(name)?.text !== "null")
       .map((name) => this.#gapOf(name)).find(Boolean);
   }
 
@@ -94,7 +95,7 @@ export class Variables {
       return "${maestro.copiedText} is null: nothing was copied";
     }
     if (["null", "[object Object]"].includes(value) && PROPERTY.test(code)) {
-      return `\${${code}} reads "${value}", so it may have no text`;
+      return `\${${code}} reads "${value}". Name a value that has a text`;
     }
     if (!value.includes("undefined") || code.includes("undefined")) return;
     const names = PLAIN_NAME.test(code)

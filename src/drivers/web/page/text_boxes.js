@@ -35,6 +35,22 @@ export function noteClippedText(element, style, node, { owner }) {
 }
 
 /**
+ * Words may run out of their own box, and on past the edge of one around it.
+ * @param {Element} element @param {Style} style @param {PageNode} node
+ */
+export function noteOverflowingText(element, style, node) {
+  if (!node.native.ownText || !encloses(node.clip, node.bounds) || style.overflow !== "visible") {
+    return;
+  }
+  const slack = GLYPH_OVERHANG * parseFloat(style.fontSize);
+  const { scrollWidth, clientWidth, scrollHeight, clientHeight } = element;
+  if (scrollWidth <= clientWidth + slack && scrollHeight <= clientHeight + slack) return;
+  if (textBoxesOf(element).some((box) => !encloses(node.clip, box, slack))) {
+    node.native.textCutOff = "true";
+  }
+}
+
+/**
  * The box of a text that peeks into view may hold only padding there.
  * @param {Element} element @param {PageNode} node @param {Inherited} above
  */

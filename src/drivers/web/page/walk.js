@@ -39,6 +39,7 @@ import {
 import {
   contentsOf,
   noteClippedText,
+  noteOverflowingText,
   noteSplitNumber,
   noteWordsOutOfView,
   splitLineOf,
@@ -209,6 +210,7 @@ function walkElement(element, outside, walk) {
   const isLayer = isFloat || (style.position === "absolute" && !node.hidden && hasFill(style));
   if (isLayer && hasArea(overlap(box, clip))) walk.layers.push({ element, node });
 
+  const layersBefore = walk.layers.length;
   const clips = innerClips(element, style, box, clip, above.clips);
   const content = walkChildren(element, style, {
     clips,
@@ -237,7 +239,11 @@ function walkElement(element, outside, walk) {
     ? undefined
     : takeBoxOfContent(element, node, above.clips.view);
   if (clips.flow !== clip || style.fontSize === "0px") noteClippedText(element, style, node, above);
+  noteOverflowingText(element, style, node);
   noteWordsOutOfView(element, node, above);
+  if (isClosedSheet(node, style) && walk.layers.length === layersBefore) {
+    node.clip = { ...node.bounds, right: node.bounds.left };
+  }
   const kept = keep(
     { element, node, owner: above.owner, standIn: standIn ?? overflow ?? wrapped },
     walk,
@@ -266,6 +272,15 @@ function takeBoxOfContent(element, node, view) {
   if (boxes.length === 0) return;
   Object.assign(node, { bounds: boxes.reduce(boxAround), clip: view });
   return contentsOf(element);
+}
+
+/**
+ * A sheet's clear wrapper may stay over the page, and let touches through, once its panel has left.
+ * @param {PageNode} node @param {Style} style
+ */
+function isClosedSheet(node, style) {
+  return node.role === "dialog" && style.pointerEvents === "none" && !node.native.ownText &&
+    !hasFill(style) && shownBoxesIn(node).length === 0;
 }
 
 /** Of the outermost that show, but not of a clear layer with nothing in it. @type {(node: PageNode) => Box[]} */
