@@ -10,6 +10,7 @@ import {
   isOnlyDisabled,
   loadersOf,
   progressOf,
+  shownWords,
   steadyPartOf,
   trailingTexts,
 } from "../screen/loading.ts";
@@ -194,7 +195,8 @@ function sequelOf(last: LastAction, screen: Screen): string | undefined {
 function newTrailingText(last: LastAction, screen: Screen, before: Screen, tapped?: ScreenNode) {
   const old = new Set(trailingTexts(before).map(steadyPartOf));
   const node = trailingTexts(screen, tapped).find((node) =>
-    !old.has(steadyPartOf(node)) && !before.nodes.some((it) => nameOf(it) === nameOf(node))
+    !old.has(steadyPartOf(node)) &&
+    !before.nodes.some((it) => shownWords(before, it) === nameOf(node))
   );
   if (node) last.trailingWords = steadyPartOf(node);
   if (node || !last.trailingWords) return node;

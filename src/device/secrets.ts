@@ -109,10 +109,10 @@ export class Secrets {
 
   /**
    * The user name goes with the password, so that one such as "test" is not masked elsewhere. A long
-   * name with no password is a token.
+   * name with no password is a token. A port that ends a word begins no password.
    */
   addCredentialsIn(url = ""): void {
-    this.add(/^[\w+.-]+:\/\/([^\s/?#:]*:[^\s/?#]+|[^\s/?#]{12,})@/.exec(url)?.[1] ?? "");
+    this.add(/^[\w+.-]+:\/\/([^\s/?#:]*:(?!\d+\W*\s)[^/?#]+|[^\s/?#]{12,})@/.exec(url)?.[1] ?? "");
   }
 
   get isEmpty(): boolean {

@@ -1,7 +1,9 @@
 /** Telling that a screen is loading. */
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import { nameOf, normalize, shortId, tidy, wordsIn } from "./text.ts";
+import { isMessage } from "./toast.ts";
 import {
+  closest,
   deepName,
   holds,
   isAppNode,
@@ -9,7 +11,6 @@ import {
   isEnabled,
   isField,
   ownerOf,
-  rowOf,
   visibleNodes,
 } from "./tree.ts";
 
@@ -65,10 +66,16 @@ export function loadersOf(screen: Screen, labels: string[] = []): ScreenNode[] {
 
 /** In any language, a few words that trail off may say that the app is busy, and how far it is. */
 const TRAILS_OFF =
-  /^(.{0,60})\p{L}\p{M}* ?(…+|[.。・]{3})( ?\(?\d+( ?%| ?\/ ?\d+| \p{L}+ \d+)\)?)?$/u;
+  /^(.{0,100})\p{L}\p{M}* ?(…+|[.。・]{3})( ?\(?\d+( ?%| ?\/ ?\d+| \p{L}+ \d+)\)?)?$/u;
 
-/** In a list's row, a longer one is rather a preview that was cut short. */
-const LONGEST_IN_A_ROW = 40;
+/** Outside a status or an alert, a longer one is rather a preview that was cut short. */
+const MOST_LETTERS = 40;
+
+/** Some toolkits give their text as a label. On a page, only a picture's label stands for words. */
+export function shownWords({ platform }: Screen, node: ScreenNode): string {
+  const isNamedOnly = platform === "chromium" && !/^(image|progress)$/.test(node.role);
+  return node.text || (isNamedOnly || !node.visible ? "" : node.label);
+}
 
 /** The same for all frames of animated dots, and of a count that rises. */
 export function steadyPartOf(node: ScreenNode): string {
@@ -78,9 +85,9 @@ export function steadyPartOf(node: ScreenNode): string {
 /** On a control that can be used they mean that a dialog follows, unless it is the `tapped` one. */
 export function trailingTexts(screen: Screen, tapped?: ScreenNode): ScreenNode[] {
   return visibleNodes(screen).filter((node) => {
-    const words = TRAILS_OFF.exec(tidy(nameOf(node)))?.[1];
+    const words = TRAILS_OFF.exec(tidy(shownWords(screen, node)))?.[1];
     if (words === undefined || isField(node)) return false;
-    if (words.length > LONGEST_IN_A_ROW && rowOf(node)) return false;
+    if (words.length > MOST_LETTERS && !closest(node, isMessage)) return false;
     const owner = ownerOf(screen, node);
     return !isControl(owner) || !owner.enabled || (!!tapped && owner === ownerOf(screen, tapped));
   });

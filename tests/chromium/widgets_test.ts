@@ -179,6 +179,25 @@ const CASES = {
     [{ mauto: "assert element_fully_visible --id total --wait-ms 0" }],
     "TEST_FAILED",
   ],
+  "a logo moves its words out of sight, or a title runs off the page": [
+    (isBroken) =>
+      `<h1 id="name" style="width: 100px; height: 24px; text-indent: ${isBroken ? -40 : -9999}px;
+        white-space: nowrap; background: red">Acme Corporation</h1>`,
+    [{ mauto: "assert element_fully_visible --id name --wait-ms 0" }],
+    "TEST_FAILED",
+  ],
+  "an error follows a status with a placeholder's words": [
+    (isBroken) => {
+      const words = "Enregistrement en cours, veuillez patienter…";
+      return `<input placeholder="${words}"><p id="note" role="status"></p>
+        <button onclick="note.textContent = '${words}'; doneAt = Date.now() + 900">Pay</button>
+        <script>let doneAt = Infinity; setInterval(() => {
+          if (Date.now() > doneAt) note.textContent = '${isBroken ? "Refused" : "Paid"}';
+        }, 600)</script>`;
+    },
+    [{ tap: "Pay" }, { absent: "Refused" }],
+    "TEST_FAILED",
+  ],
   "a sheet's clear wrapper stays while its panel is off the screen": [
     (isBroken) =>
       `<h1>Shop</h1><div role="dialog" aria-label="Filters"

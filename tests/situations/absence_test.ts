@@ -95,11 +95,11 @@ Deno.test("an absence has one outcome in every format", (t) =>
       touched: ["pay"],
     },
 
-    "they are a whole sentence, in a picture's label": {
+    "they are a picture's label": {
       app: () =>
         failsAfter(1200, [{
           kind: "image",
-          desc: "Enregistrement en cours, veuillez patienter…",
+          desc: "Wird geladen…",
         }]),
       formats: ["plan"],
       steps: payWithoutError,

@@ -63,7 +63,7 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
     async () => {
       const cases = {
         PASSWORD: "Zq8xKangaroo",
-        SERVER: "postgres://app:Zq8xKoala@db.example/shop",
+        SERVER: "postgres://app:Zq8xKoala bear@db.example/shop",
       };
       for (const [name, value] of Object.entries(cases)) {
         showForm();
@@ -93,7 +93,7 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
 
   await t.step("a sentence with an address and an email address is no secret", async () => {
     showForm();
-    const sentence = "https://acme.example is down, mail ops@acme.example";
+    const sentence = "https://acme.example:8443 is down, mail ops@acme.example";
     const steps = ["tapOn: {id: code}", `inputText: ${sentence}`, "assertTrue: ${false}"];
     await box.write("sentence.yaml", maestro("", ...steps));
     assert.ok((await run("sentence.yaml")).error.details.outline.includes(sentence));

@@ -45,9 +45,9 @@ export function noteOverflowingText(element, style, node) {
   const slack = GLYPH_OVERHANG * parseFloat(style.fontSize);
   const { scrollWidth, clientWidth, scrollHeight, clientHeight } = element;
   if (scrollWidth <= clientWidth + slack && scrollHeight <= clientHeight + slack) return;
-  if (textBoxesOf(element).some((box) => !encloses(node.clip, box, slack))) {
-    node.native.textCutOff = "true";
-  }
+  // A logo moves its words wholly out of sight.
+  const shown = textBoxesOf(element).filter((box) => hasArea(overlap(box, node.clip)));
+  if (shown.some((box) => !encloses(node.clip, box, slack))) node.native.textCutOff = "true";
 }
 
 /**
