@@ -17,8 +17,10 @@ import {
   type Ticking,
   tickingBetween,
 } from "../screen/change.ts";
-import { isButtonOrLink, withPointerChanges } from "../screen/pointer_changes.ts";
 import { follow } from "../screen/identity.ts";
+import { listOfNewChoice } from "../screen/options.ts";
+import { isButtonOrLink, withPointerChanges } from "../screen/pointer_changes.ts";
+import { nameOf } from "../screen/text.ts";
 import { snackbarNodes } from "../screen/toast.ts";
 import { closest, descendantsOf, focusedField, ownerOf, toggleState } from "../screen/tree.ts";
 import { poll, type PollResult } from "./poll.ts";
@@ -212,11 +214,25 @@ function tapChanged(device: Device, before: Baseline, { screen, node }: Element)
   };
 }
 
+/** A dropdown's list closes at any tap on an option, so that alone is no effect. */
+function choiceWorked(device: Device, before: Baseline, target: Element): EffectCheck {
+  const changed = tapChanged(device, before, target);
+  const list = new Set(listOfNewChoice(target));
+  if (list.size === 0) return changed;
+  const isBareBox = (it: ScreenNode) => it.role === "group" && nameOf(it) === "";
+  const changedBeside = treeChanged(device, before, {
+    ignoreFocus: true,
+    ignoreLayout: true,
+    ignores: (it) => list.has(it) || isBareBox(it),
+  });
+  return (now) => follow(target, now) ? changed(now) : changedBeside(now);
+}
+
 /** For a toggle, that it flipped or gave way to another screen or a dialog. Else, that anything changed. */
 export function tapWorked(device: Device, before: Baseline, target: Element): EffectCheck {
-  const changed = tapChanged(device, before, target);
   const node = toggleOf(target);
-  if (!node) return changed;
+  if (!node) return choiceWorked(device, before, target);
+  const changed = tapChanged(device, before, target);
   const otherWindow = windowChanged(before);
   const dialogsOn = ({ nodes }: Screen) =>
     nodes.filter((it) => it.role === "dialog" && it.visible).length;

@@ -172,6 +172,33 @@ const CASES = {
     [{ tap: "Close" }],
     "warn",
   ],
+  "a select takes its choice back at once": [
+    (isBroken) =>
+      `<select onchange="${!isBroken} || (selectedIndex = 0)"><option>S<option>L</select>`,
+    [{ tap: "S" }, { tap: "L" }],
+    "warn",
+  ],
+  "a select is a menu, and goes back to its prompt": [
+    (isBroken) =>
+      `<select onchange="${isBroken} || say('Sent'); selectedIndex = 0"><option>Do<option>Send</select>`,
+    [{ tap: "Do" }, { tap: "Send" }],
+    "warn",
+  ],
+  "a library's dropdown closes without its choice": [
+    (isBroken) =>
+      `<div id="size" role="combobox" onclick="popup.hidden = false">S</div><div id="popup" hidden>
+        <ul role="listbox" onclick="popup.hidden = true"><li role="option">M<li role="option"
+          onclick="${isBroken} || (size.textContent = 'L')">L</ul></div><p>Terms</p>`,
+    [{ tap: "S" }, { tap: "L" }],
+    "warn",
+  ],
+  "the option that a select has is chosen again": [
+    (isBroken) =>
+      `<select id="size" onchange="selectedIndex = 0"><option>S<option>L</select>
+      <script>size.selectedIndex = ${isBroken ? 0 : 1}</script>`,
+    [{ maestro: { tapOn: { id: "size" } } }, { tap: "L" }],
+    "warn",
+  ],
   "a block's words run out of the card that clips them": [
     (isBroken) =>
       `<div style="width: ${isBroken ? 90 : 300}px; overflow: hidden">

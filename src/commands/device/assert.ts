@@ -137,6 +137,8 @@ export const assert: Verb = defineVerb({
     const { inTest } = session.options;
     const hint = [
       pass === null && (!inTest || decision.look === "no_reference") && howToSettle(args, decision),
+      pass === null && inTest && timeoutMs === 0 && decision.wants === "tree" &&
+      "If the app is still at work, give the step --wait-ms.",
       !inTest && howToAddToResult(args, decision, context.workspace),
     ].filter(Boolean).join(" ") || undefined;
     const isStrictCall = strict || isStrict(context.workspace);
