@@ -18,9 +18,7 @@ import {
   tickingBetween,
 } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
-import { listOfNewChoice } from "../screen/options.ts";
 import { isButtonOrLink, withPointerChanges } from "../screen/pointer_changes.ts";
-import { nameOf } from "../screen/text.ts";
 import { snackbarNodes } from "../screen/toast.ts";
 import { closest, descendantsOf, focusedField, ownerOf, toggleState } from "../screen/tree.ts";
 import { poll, type PollResult } from "./poll.ts";
@@ -199,8 +197,16 @@ function toggleOfLabel(screen: Screen, label: ScreenNode, tapped: ScreenNode) {
   return control?.checkable ? control : undefined;
 }
 
+function isInOpenSelect({ native }: ScreenNode): boolean {
+  return native?.optionValue !== undefined;
+}
+
 /** A snackbar's going is no effect of a tap elsewhere. Its coming back is one. */
 function tapChanged(device: Device, before: Baseline, { screen, node }: Element): EffectCheck {
+  // The browser closes a select's list whether or not the app takes the choice.
+  if (isInOpenSelect(node) && !node.selected) {
+    return touchWorked(device, before, { ignores: isInOpenSelect });
+  }
   // A page's style alone may grow or lift a button that is pointed at.
   const hovered = screen.platform === "chromium" ? closest(node, isButtonOrLink) : undefined;
   const changed = touchWorked(device, before, { hovered });
@@ -214,25 +220,11 @@ function tapChanged(device: Device, before: Baseline, { screen, node }: Element)
   };
 }
 
-/** A dropdown's list closes at any tap on an option, so that alone is no effect. */
-function choiceWorked(device: Device, before: Baseline, target: Element): EffectCheck {
-  const changed = tapChanged(device, before, target);
-  const list = new Set(listOfNewChoice(target));
-  if (list.size === 0) return changed;
-  const isBareBox = (it: ScreenNode) => it.role === "group" && nameOf(it) === "";
-  const changedBeside = treeChanged(device, before, {
-    ignoreFocus: true,
-    ignoreLayout: true,
-    ignores: (it) => list.has(it) || isBareBox(it),
-  });
-  return (now) => follow(target, now) ? changed(now) : changedBeside(now);
-}
-
 /** For a toggle, that it flipped or gave way to another screen or a dialog. Else, that anything changed. */
 export function tapWorked(device: Device, before: Baseline, target: Element): EffectCheck {
-  const node = toggleOf(target);
-  if (!node) return choiceWorked(device, before, target);
   const changed = tapChanged(device, before, target);
+  const node = toggleOf(target);
+  if (!node) return changed;
   const otherWindow = windowChanged(before);
   const dialogsOn = ({ nodes }: Screen) =>
     nodes.filter((it) => it.role === "dialog" && it.visible).length;

@@ -109,10 +109,12 @@ export class Secrets {
 
   /**
    * The user name goes with the password, so that one such as "test" is not masked elsewhere. A long
-   * name with no password is a token. A port that ends a word begins no password.
+   * name with no password is a token. In a sentence, a port or a colon may end the address.
    */
   addCredentialsIn(url = ""): void {
-    this.add(/^[\w+.-]+:\/\/([^\s/?#:]*:(?!\d+\W*\s)[^/?#]+|[^\s/?#]{12,})@/.exec(url)?.[1] ?? "");
+    this.add(
+      /^[\w+.-]+:\/\/([^\s/?#:]*:(?!\d*[,.]?\s)[^/?#]+|[^\s/?#]{12,})@/.exec(url)?.[1] ?? "",
+    );
   }
 
   get isEmpty(): boolean {

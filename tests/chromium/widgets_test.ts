@@ -184,14 +184,6 @@ const CASES = {
     [{ tap: "Do" }, { tap: "Send" }],
     "warn",
   ],
-  "a library's dropdown closes without its choice": [
-    (isBroken) =>
-      `<div id="size" role="combobox" onclick="popup.hidden = false">S</div><div id="popup" hidden>
-        <ul role="listbox" onclick="popup.hidden = true"><li role="option">M<li role="option"
-          onclick="${isBroken} || (size.textContent = 'L')">L</ul></div><p>Terms</p>`,
-    [{ tap: "S" }, { tap: "L" }],
-    "warn",
-  ],
   "the option that a select has is chosen again": [
     (isBroken) =>
       `<select id="size" onchange="selectedIndex = 0"><option>S<option>L</select>
