@@ -1,6 +1,6 @@
 /** Whether the app is still reacting to the last action, so that a read may not show all of it. */
 import { clock } from "../core/clock.ts";
-import type { Screen, ScreenNode } from "../core/screen.ts";
+import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { isStill } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
@@ -178,17 +178,21 @@ export function movingBar(device: Device, screen: Screen): string | undefined {
 
 /** A weaker sign of work, which a sound app may give for good. It is waited out with no warning. */
 function sequelOf(last: LastAction, screen: Screen): string | undefined {
-  const { before, preceding, tapped, opener } = last;
+  const { before, preceding, tapped } = last;
   if (screen.sequel || !before) return screen.sequel;
   const now = tapped && follow(tapped, screen);
   const node = newTrailingText(last, screen, preceding?.before ?? before, now);
   if (node) return `${describe(screen, node)} still shows`;
-  if (screen.platform === "chromium") return;
-  const waiting = [tapped, opener].find((button) => {
+  const waiting = screen.platform === "chromium" ? undefined : waitingButton(last, screen);
+  return waiting && `${describe(waiting.screen, waiting.node)} is disabled, and no answer shows`;
+}
+
+/** The button that the action has disabled, while nothing else has changed. */
+export function waitingButton({ tapped, opener }: LastAction, screen: Screen): Element | undefined {
+  return [tapped, opener].find((button) => {
     const node = button && follow(button, screen);
     return node && isOnlyDisabled(button, { screen, node });
   });
-  return waiting && `${describe(waiting.screen, waiting.node)} is disabled, and no answer shows`;
 }
 
 /** It is noted in `last`, since it still counts while its animation shows fewer dots. */

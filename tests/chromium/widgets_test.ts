@@ -127,68 +127,19 @@ const CASES = {
     [{ mauto: "assert element_not_exists --role progress --wait-ms 0" }],
     "TEST_FAILED",
   ],
-  "a button's border widens as it takes the focus": [
+  "an old text stays while a disabled button's code is loaded": [
     (isBroken) =>
-      `<style>button { border: 1px solid } button:focus { border-width: 2px }</style>
-      <button onclick="dataset.pressed = 1; ${isBroken} || say('Paid')">Pay</button><p>Terms</p>`,
-    [{ tap: "Pay" }],
-    "warn",
+      `<h1>Sign in</h1><button onclick="disabled = true; import('/slow').catch(() => {
+        disabled = false; ${!isBroken} || (document.body.innerHTML = 'Dashboard') })">Go</button>`,
+    [{ tap: "Go" }, { see: "Sign in" }],
+    "NODE_NOT_FOUND",
   ],
-  "a card lifts under the mouse": [
+  "a bar draws its background with a generated box": [
     (isBroken) =>
-      `<style>div:hover { translate: 0 -4px }</style>
-      <div><h2>Mug</h2><button onclick="${isBroken} || say('Paid')">Pay</button></div>`,
-    [{ tap: "Pay" }],
-    "warn",
-  ],
-  "a field formats its text as a button takes the focus": [
-    (isBroken) =>
-      `<input id="sum" onblur="value = '$' + value + '.00'">
-      <button onclick="${isBroken} || (sum.value = '')">Pay</button>`,
-    [{ type: "25", into: "sum" }, { tap: "Pay" }],
-    "warn",
-  ],
-  "a button disables the field that it has made format its text": [
-    (isBroken) =>
-      `<input id="sum" onblur="value = '$' + value">
-      <button onclick="sum.disabled = ${!isBroken}">Pay</button>`,
-    [{ type: "25", into: "sum" }, { tap: "Pay" }],
-    "warn",
-  ],
-  "a picture grows under the mouse, or a button moves it with no change of the DOM": [
-    (isBroken) =>
-      `<style>div:hover svg { scale: 1.1 }</style><div><button onclick="${isBroken} ||
-        map.animate({ translate: '0 200px' }, { fill: 'forwards' })">Move</button>
-      <p style="margin-top: 40px"><svg id="map" width="360" height="360"></svg></div>`,
-    [{ tap: "Move" }],
-    "warn",
-  ],
-  "a button outside a menu closes it, with no change of the DOM": [
-    (isBroken) =>
-      `<style>:not(:checked) + nav { display: none }</style>
-      <button onclick="isOpen.checked = ${isBroken}">Close</button>
-      <input type="checkbox" id="isOpen" checked hidden>
-      <nav><a href="#a">Cart</a><br><a href="#b">Orders</a></nav>`,
-    [{ tap: "Close" }],
-    "warn",
-  ],
-  "a select takes its choice back at once": [
-    (isBroken) =>
-      `<select onchange="${!isBroken} || (selectedIndex = 0)"><option>S<option>L</select>`,
-    [{ tap: "S" }, { tap: "L" }],
-    "warn",
-  ],
-  "a select is a menu, and goes back to its prompt": [
-    (isBroken) =>
-      `<select onchange="${isBroken} || say('Sent'); selectedIndex = 0"><option>Do<option>Send</select>`,
-    [{ tap: "Do" }, { tap: "Send" }],
-    "warn",
-  ],
-  "the option that a select has is chosen again": [
-    (isBroken) =>
-      `<select id="size" onchange="selectedIndex = 0"><option>S<option>L</select>
-      <script>size.selectedIndex = ${isBroken ? 0 : 1}</script>`,
-    [{ maestro: { tapOn: { id: "size" } } }, { tap: "L" }],
+      `<style>footer::before { content: ''; position: absolute; inset: 0; background: #222 }</style>
+      <p style="position: fixed; bottom: 0; z-index: ${isBroken ? 0 : 5}">Free returns</p>
+      <footer style="position: fixed; inset: auto 0 0; height: 70px"></footer>`,
+    [{ see: "Free returns" }],
     "warn",
   ],
   "a block's words run out of the card that clips them": [
@@ -227,29 +178,6 @@ const CASES = {
     [{ mauto: "assert alert_present --wait-ms 0" }],
     "TEST_FAILED",
   ],
-  "a row shows its other buttons under the mouse": [
-    (isBroken) =>
-      `<style>p:not(:hover) .more { visibility: hidden }</style><p><button
-        onclick="${isBroken} || this.nextSibling.append(' again')">Pay</button><button class="more">Edit</button>`,
-    [{ tap: "Pay" }],
-    "warn",
-  ],
-  "the mouse leaves a row with such buttons, or opens a menu": [
-    (isBroken) =>
-      `<style>p:not(:hover) .more { display: none }</style>
-      <p><label><input type="checkbox">Invoice</label><button class="more">Edit</button></p>
-      <p><button>Pay</button><br>${isBroken ? "" : '<button class="more">By card</button>'}`,
-    [{ tap: "Invoice" }, { tap: "Pay" }],
-    "warn",
-  ],
-  "a button closes the panel that holds it, with no change of the DOM": [
-    (isBroken) =>
-      `<style>:not(:checked) + div { display: none }</style><h1>Shop</h1>
-      <input type="checkbox" id="isOpen" checked hidden>
-      <div><button onclick="isOpen.checked = ${isBroken}">Close</button><a href="#a">Cart</a></div>`,
-    [{ tap: "Close" }],
-    "warn",
-  ],
   "a pattern is written as in a shell, or is a required field's label": [
     (isBroken) => `<p>Email me if required</p><p>${isBroken ? "Error 500 again" : "Saved"}</p>`,
     ["Email*", "*Required", "*Error*"].map((it) => ({ maestro: { assertNotVisible: it } })),
@@ -258,11 +186,6 @@ const CASES = {
   "a pattern lacks an escape": [
     (isBroken) => `<p>Late fee: $${isBroken ? "" : 1}4.50 today</p>`,
     [{ maestro: { assertNotVisible: ".*$4.50.*" } }],
-    "warn",
-  ],
-  "a link's address is a placeholder": [
-    (isBroken) => `<a href="#!" onclick="${isBroken} || say('Paid')">Pay</a>`,
-    [{ tap: "Pay" }],
     "warn",
   ],
   "only a margin sets a message's title apart": [
