@@ -30,7 +30,7 @@ import { lastAction, noticeLateEffect } from "./last_action.ts";
 import type { Locator } from "./locate.ts";
 import { noteConfirmed, noteExpectedToasts, PassingText } from "./passing_text.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
-import { awaitPageDebounce, stillReacting, waitingButton } from "./reaction.ts";
+import { awaitPageDebounce, isButtonBusy, stillReacting } from "./reaction.ts";
 import { SightCheck } from "./sight.ts";
 import {
   forgetReadsWith,
@@ -129,7 +129,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         // A dialog that is being saved still shows the choice, which closes with it.
         const isLeftOver = mayBeFiltered ||
           (mayBeStale && (seen.isInitial || showsOnlyDialog(screen)));
-        const mayChange = provisional || (mayBeStale && waitingButton(lastAction(device), screen));
+        const mayChange = provisional || (mayBeStale && isButtonBusy(context, screen));
         const finding = isLeftOver ? "left_over" : mayChange ? "provisional" : "match";
         const debounce = mayBeStale && awaitPageDebounce(device, screen);
         if (debounce) return debounce;

@@ -15,7 +15,7 @@ import {
   trailingTexts,
 } from "../screen/loading.ts";
 import { nameOf } from "../screen/text.ts";
-import { describe, visibleNodes } from "../screen/tree.ts";
+import { deepName, describe, visibleNodes } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import { staysUntil } from "./effect.ts";
 import { type LastAction, lastAction } from "./last_action.ts";
@@ -188,11 +188,22 @@ function sequelOf(last: LastAction, screen: Screen): string | undefined {
 }
 
 /** The button that the action has disabled, while nothing else has changed. */
-export function waitingButton({ tapped, opener }: LastAction, screen: Screen): Element | undefined {
+function waitingButton({ tapped, opener }: LastAction, screen: Screen): Element | undefined {
   return [tapped, opener].find((button) => {
     const node = button && follow(button, screen);
     return node && isOnlyDisabled(button, { screen, node });
   });
+}
+
+/**
+ * Whether the tapped button says that the app is at work. One with new words, such as "Copied", has
+ * answered. Only a strict run asks, since a button may rightly stay disabled.
+ */
+export function isButtonBusy({ device, strict }: ActionContext, screen: Screen): boolean {
+  const button = strict ? waitingButton(lastAction(device), screen) : undefined;
+  const now = button && follow(button, screen);
+  return !!now && (deepName(screen, now) === deepName(button.screen, button.node) ||
+    trailingTexts(screen, now).length > 0);
 }
 
 /** It is noted in `last`, since it still counts while its animation shows fewer dots. */

@@ -47,7 +47,7 @@ export function signatureOf(screen: Screen, ignoring: Ignoring = {}): string {
     if (!isAppNode(node) || ignores?.(node)) continue;
     if (ticking?.size && ticking.has(placeOf(node))) continue;
     const text = changedOnBlur?.now === node.text ? changedOnBlur.was : node.text;
-    const words = node.role === "textfield"
+    const words = /^(textfield|select)$/.test(node.role)
       ? wordsOf(node, text)
       : wordsOf(node).replace(CLOCK, "#");
     const { enabled, selected, focused, hidden } = node;

@@ -52,8 +52,8 @@ const CASES = {
   ],
   "a select takes its choice back at once": [
     (isBroken) =>
-      `<select onchange="${!isBroken} || (selectedIndex = 0)"><option>S<option>L</select>`,
-    [{ tap: "S" }, { tap: "L" }],
+      `<select onchange="${!isBroken} || (selectedIndex = 0)"><option>9:00<option>9:30</select>`,
+    [{ tap: "9:00" }, { tap: "9:30" }],
     "warn",
   ],
   "a select is a menu, and goes back to its prompt": [

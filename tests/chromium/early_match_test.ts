@@ -201,6 +201,26 @@ Deno.test("a broken page does not pass on what it shows only for a moment", asyn
   const show = (html) => site.add(page(html));
   await checkTwins(t, lab, "maestro", show, CASES);
 
+  await t.step("a strict run does not pass on an old text beside a busy button", async () => {
+    const cases = [
+      ["setTimeout(() => heading.remove(), 900)", [], "NODE_NOT_FOUND"],
+      ["setTimeout(() => disabled = false, 900)", [], "pass"],
+      [
+        "textContent = 'Sent'; setTimeout(() => textContent = 'Go', 2500)",
+        [{ see: "Sent" }],
+        "pass",
+      ],
+    ];
+    for (const [script, more, verdict] of cases) {
+      const url = site.add(page(
+        `<h1 id="heading">Sign in</h1><button onclick="disabled = true; ${script}">Go</button>`,
+      ));
+      const steps = [{ tap: "Go" }, { see: "Sign in" }, ...more];
+      const options = { flags: ["--strict"], waitMs: 3000 };
+      assertVerdict(await lab.run("maestro", url, steps, options), verdict);
+    }
+  });
+
   await t.step("a strict run does not pass on what a page had cached", async () => {
     for (const [saved, verdict] of [["0 items", "NODE_NOT_FOUND"], ["2 items", "pass"]]) {
       const url = show(`<h1 id="cart">2 items</h1><script>

@@ -127,21 +127,6 @@ const CASES = {
     [{ mauto: "assert element_not_exists --role progress --wait-ms 0" }],
     "TEST_FAILED",
   ],
-  "an old text stays while a disabled button's code is loaded": [
-    (isBroken) =>
-      `<h1>Sign in</h1><button onclick="disabled = true; import('/slow').catch(() => {
-        disabled = false; ${!isBroken} || (document.body.innerHTML = 'Dashboard') })">Go</button>`,
-    [{ tap: "Go" }, { see: "Sign in" }],
-    "NODE_NOT_FOUND",
-  ],
-  "a bar draws its background with a generated box": [
-    (isBroken) =>
-      `<style>footer::before { content: ''; position: absolute; inset: 0; background: #222 }</style>
-      <p style="position: fixed; bottom: 0; z-index: ${isBroken ? 0 : 5}">Free returns</p>
-      <footer style="position: fixed; inset: auto 0 0; height: 70px"></footer>`,
-    [{ see: "Free returns" }],
-    "warn",
-  ],
   "a block's words run out of the card that clips them": [
     (isBroken) =>
       `<div style="width: ${isBroken ? 90 : 300}px; overflow: hidden">

@@ -218,14 +218,18 @@ Deno.test("a check waits for a disabled button, and for an empty list", (t) => {
   const formats = ["plan", "scenario"];
   const save = { formats, steps: [{ tap: "Save" }, { absent: "Not saved" }] };
   const ask = { formats, steps: save.steps.toSpliced(1, 0, { tap: "Confirm" }) };
-  const stay = { formats: ["plan"], steps: [{ tap: "Save" }, { see: "Profile" }] };
+  const stay = {
+    formats: ["plan"],
+    flags: ["--strict"],
+    steps: [{ tap: "Save" }, { see: "Profile" }],
+  };
   const remove = { formats, steps: [{ tap: "Delete" }, { absent: "Milk" }] };
   return checkSituations(t, {
     "the error comes": { ...save, app: disabling("Not saved"), verdict: "VERIFY_TIMEOUT" },
     "the result comes": { ...save, app: disabling("Done"), verdict: "pass" },
     "the error follows a dialog": { ...ask, app: asking("Not saved"), verdict: "VERIFY_TIMEOUT" },
     "the result follows a dialog": { ...ask, app: asking("Done"), verdict: "pass" },
-    "an old text goes": { ...stay, app: disabling("Welcome"), verdict: "VERIFY_TIMEOUT" },
+    "an old text goes": { ...stay, app: disabling("Welcome"), verdict: "NODE_NOT_FOUND" },
     "the row comes back": { ...remove, app: relisting(["Milk"]), verdict: "VERIFY_TIMEOUT" },
     "the list stays empty": { ...remove, app: relisting([]), verdict: "pass" },
   });

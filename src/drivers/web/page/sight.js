@@ -112,20 +112,14 @@ function hasSolidColour({ backgroundColor, opacity }) {
  * @param {Element} over The first at that point. @param {Element} element @param {Point} point
  */
 export function isMasking(over, element, point) {
-  return over !== element && over.contains(element) && hasGeneratedFill(over) &&
-    document.elementsFromPoint(point.x, point.y).includes(element);
-}
-
-/** @param {Element} over */
-function hasGeneratedFill(over) {
-  return ["::before", "::after"].some((part) => {
+  return over !== element && over.contains(element) && ["::before", "::after"].some((part) => {
     const style = getComputedStyle(over, part);
     // A stripe or a badge is smaller, and a backdrop lies behind.
     const fills = parseFloat(style.width) >= Math.min(over.clientWidth, innerWidth) * 0.9 &&
       parseFloat(style.height) >= Math.min(over.clientHeight, innerHeight) * 0.9;
     return style.content !== "none" && /absolute|fixed/.test(style.position) && fills &&
       !style.zIndex.startsWith("-") && hasSolidColour(style);
-  });
+  }) && document.elementsFromPoint(point.x, point.y).includes(element);
 }
 
 /**
@@ -138,7 +132,6 @@ function isSolidAt(element, point) {
   const shadow = shadowOf(element);
   const inner = shadow?.elementsFromPoint(point.x, point.y) ?? [];
   if (inner.some((it) => it.getRootNode() === shadow && isSolidAt(it, point))) return true;
-  if (hasGeneratedFill(element)) return true;
   // Beside its own box, it is a generated box or a dialog's backdrop that took the touch.
   return (isBeside(element, point) ? ["::before", "::after", "::backdrop"] : [null]).some(
     (part) => {
