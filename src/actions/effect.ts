@@ -179,13 +179,22 @@ export function touchWorked(
   };
 }
 
-/** The toggle that a tap flips: the control, its label's, or that of a row which takes its taps. */
-export function toggleOf({ screen, node }: Element): ScreenNode | undefined {
+/** The toggle that a tap reaches: the control, its label's, or that of a row which takes its taps. */
+function toggleAt({ screen, node }: Element): ScreenNode | undefined {
   const owner = ownerOf(screen, node);
   const inside = descendantsOf(screen, owner).filter((it) => it.checkable);
   const isRow = owner.clickable && inside.length === 1 && !inside[0].clickable;
-  const toggle = owner.checkable ? owner : isRow ? inside[0] : toggleOfLabel(screen, owner, node);
-  return toggle?.role === "radio" && toggle.checked ? undefined : toggle;
+  return owner.checkable ? owner : isRow ? inside[0] : toggleOfLabel(screen, owner, node);
+}
+
+export function reachesChosenRadio(target: Element): boolean {
+  const toggle = toggleAt(target);
+  return toggle?.role === "radio" && !!toggle.checked;
+}
+
+/** The toggle that a tap flips. */
+export function toggleOf(target: Element): ScreenNode | undefined {
+  return reachesChosenRadio(target) ? undefined : toggleAt(target);
 }
 
 /** An element amid a label's words may act as a link, as "Terms" does in "I accept the Terms". */

@@ -220,10 +220,10 @@ function newTrailingText(last: LastAction, screen: Screen, before: Screen, tappe
   );
 }
 
-/** A phone may list its rows a moment after their screen, with no spinner. */
+/** A phone may list its rows a moment after their screen, or after it has emptied the list, with no spinner. */
 function bringsEmptyList({ before }: LastAction, screen: Screen): boolean {
   return !!before && screen.platform !== "chromium" &&
-    emptyListsOf(screen).some((node) => !follow({ screen, node }, before));
+    emptyListsOf(screen).some((node) => follow({ screen, node }, before)?.children.length !== 0);
 }
 
 /** A phone may close its spinner before it shows the result. A page tells of the work that follows. */

@@ -28,7 +28,7 @@ import {
   toggleState,
 } from "../screen/tree.ts";
 import type { ActionContext, Profile } from "./context.ts";
-import { tapWorked, toggleOf, touchWorked } from "./effect.ts";
+import { reachesChosenRadio, tapWorked, toggleOf, touchWorked } from "./effect.ts";
 import { type InputOptions, type InputResult, screenFor, sendInput } from "./input.ts";
 import { warnWhile } from "./last_action.ts";
 import { locate, type Locator, type Target } from "./locate.ts";
@@ -72,11 +72,11 @@ function warnOfKeyboard(context: ActionContext, screen: Screen | undefined, at: 
 
 /** The focused field, the checked radio button and the open tab are as a tap would leave them. */
 function isCurrent({ screen, node }: Target): boolean {
-  const { role, id, focused, checked, selected } = ownerOf(screen, node);
+  const { role, id, focused, selected } = ownerOf(screen, node);
   if (role === "textfield") return focused;
   // A selected row or chip, unlike a tab, may well answer another tap.
   const isTab = role === "tab" || wordsIn(shortId(id)).some((word) => /^(tab|nav)/.test(word));
-  return (role === "radio" && checked) || (selected && isTab);
+  return reachesChosenRadio({ screen, node }) || (selected && isTab);
 }
 
 /**

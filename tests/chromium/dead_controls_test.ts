@@ -69,6 +69,12 @@ const CASES = {
     [{ maestro: { tapOn: { id: "size" } } }, { tap: "L" }],
     "warn",
   ],
+  "a label's radio button is chosen already, or cannot be": [
+    (isBroken) =>
+      `<label><input type="radio" ${isBroken ? 'onclick="return false"' : "checked"}>Card</label>`,
+    [{ tap: "Card" }],
+    "warn",
+  ],
   "a row shows its other buttons under the mouse": [
     (isBroken) =>
       `<style>p:not(:hover) .more { visibility: hidden }</style><p><button

@@ -188,6 +188,14 @@ const CASES = {
     [{ mauto: "wait --gone --text Admin --timeout-ms 3000" }],
     "VERIFY_TIMEOUT",
   ],
+  "a form fades out after a slow reply, and then the error shows": [
+    (isBroken) =>
+      `<h1>Shop</h1><button style="transition: opacity 1.2s" onclick="disabled = true;
+        fetch('/slower', { method: 'POST' }).then(() => style.opacity = 0)"
+        ontransitionend="say('${isBroken ? "Refused" : "Paid"}')">Pay</button>`,
+    [{ tap: "Pay" }, { absent: "Refused" }],
+    "TEST_FAILED",
+  ],
 };
 
 Deno.test("a broken page does not pass on what it shows only for a moment", async (t) => {

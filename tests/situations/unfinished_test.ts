@@ -214,6 +214,20 @@ const relisting = (rows) => () => {
     ];
 };
 
+/** Delete empties the list, and its row is back after 700 ms. */
+function refilling() {
+  const clock = stopwatch();
+  return () => [
+    button("delete", "Delete", clock.start),
+    {
+      kind: "list",
+      id: "items",
+      at: [0, 500, 1080, 900],
+      children: clock.ms >= 0 && clock.ms < 700 ? [] : [{ text: "Milk" }],
+    },
+  ];
+}
+
 Deno.test("a check waits for a disabled button, and for an empty list", (t) => {
   const formats = ["plan", "scenario"];
   const save = { formats, steps: [{ tap: "Save" }, { absent: "Not saved" }] };
@@ -231,6 +245,7 @@ Deno.test("a check waits for a disabled button, and for an empty list", (t) => {
     "the result follows a dialog": { ...ask, app: asking("Done"), verdict: "pass" },
     "an old text goes": { ...stay, app: disabling("Welcome"), verdict: "NODE_NOT_FOUND" },
     "the row comes back": { ...remove, app: relisting(["Milk"]), verdict: "VERIFY_TIMEOUT" },
+    "it comes back to the same list": { ...remove, app: refilling, verdict: "VERIFY_TIMEOUT" },
     "the list stays empty": { ...remove, app: relisting([]), verdict: "pass" },
   });
 });

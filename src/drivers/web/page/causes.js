@@ -40,7 +40,7 @@ export const now = performance.now.bind(performance);
 const soon = globalThis.queueMicrotask.bind(globalThis);
 
 /** The real time, which `emulate --clock` does not move. */
-const wallTime = () =>
+export const wallTime = () =>
   Date.now() - (Reflect.get(globalThis, Symbol.for("mauto.clock"))?.aheadMs ?? 0);
 
 /** @param {boolean} isInput @returns {Cause} */

@@ -108,7 +108,7 @@ async function read({ selector, top }) {
   const atRest = quiet && !moving && !work.rendering && document.readyState === "complete";
   sawAnyAnimation = wasAnimating || isAnimating(walked.roots);
   if (work.quietForMs && (!atRest || sawAnyAnimation)) work.quietForMs = 0;
-  sawInputAnimation = Date.now() - work.inputAt < ANIMATED_MS &&
+  sawInputAnimation = Date.now() - Math.max(work.inputAt, work.answeredAt ?? 0) < ANIMATED_MS &&
     (wasEnding || endsSoon(walked.roots));
   if (sawInputAnimation) {
     work.sequels.push({ name: "an animation is running", causedAt: work.inputAt });

@@ -45,6 +45,7 @@
  * @property {boolean} rendering
  * @property {boolean} [watchesView] The page may have an `IntersectionObserver`.
  * @property {number} inputAt
+ * @property {number} [answeredAt] When an input's request that writes or fails was last answered.
  * @property {{ name: string, causedAt: number }[]} requests
  * @property {{ name: string, causedAt: number }[]} sequels
  * @property {number} [quietForMs]

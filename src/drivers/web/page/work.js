@@ -20,6 +20,7 @@ import {
   originOfEvents,
   renderingMs,
   runAs,
+  wallTime,
 } from "./causes.js";
 import {
   earlierWork,
@@ -74,6 +75,7 @@ let watchesView = wasInjectedLate;
 let isInOwnLoop = false;
 let loadedAt = document.readyState === "complete" ? 0 : Infinity;
 let lastInputAt = -Infinity;
+let answeredAt = 0;
 /** Chromium's log names a request that failed, but not its method. Other browsers lack this. */
 const tellOfFailure = Reflect.get(globalThis, "mautoRequestFailed");
 
@@ -123,6 +125,9 @@ function originOf({ cause, roundOf, writes, failed, key }) {
 function noteAnswer(waiter, sent, failed) {
   sent.failed ||= failed;
   if (sent.cause === lastCause) noteReply();
+  if (sent.cause === lastCause && lastCause.isInput && (sent.writes || failed)) {
+    answeredAt = wallTime();
+  }
   // What is asked again after a failure is a retry, not a poll.
   if (failed) sent.cause?.asked.delete(sent.key);
   if (failed) tellOfFailure?.(`${sent.method} ${sent.address}`);
@@ -351,7 +356,8 @@ function followFrameAnswers() {
 
 /** What a page does as an input's animation ends, as when a dialog has closed, is that input's work. */
 function followAnimations() {
-  const noteEnd = () => now() - lastInputAt < ANIMATED_MS && noteReply();
+  const noteEnd = () =>
+    Math.min(now() - lastInputAt, wallTime() - answeredAt) < ANIMATED_MS && noteReply();
   for (const type of ["animationend", "transitionend"]) on(type, noteEnd);
   wrap(globalThis.Element.prototype, "animate", (call, args) => {
     const animation = /** @type {Animation} */ (call(args));
@@ -377,6 +383,7 @@ function report() {
     rendering: rendering.size > 0,
     watchesView,
     inputAt: lastCause.isInput ? lastCause.at : 0,
+    answeredAt,
     requests: request ? [{ name: request.name, causedAt: lastCause.at }] : [],
     sequels: sequel ? [{ name: sequel, causedAt: lastCause.at }] : [],
     quietForMs: quietForMs(),
