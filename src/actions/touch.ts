@@ -25,6 +25,7 @@ import {
   isAppNode,
   isField,
   ownerOf,
+  subtreeOf,
   toggleState,
 } from "../screen/tree.ts";
 import type { ActionContext, Profile } from "./context.ts";
@@ -72,11 +73,15 @@ function warnOfKeyboard(context: ActionContext, screen: Screen | undefined, at: 
 
 /** The focused field, the checked radio button and the open tab are as a tap would leave them. */
 function isCurrent({ screen, node }: Target): boolean {
-  const { role, id, focused, selected } = ownerOf(screen, node);
+  const owner = ownerOf(screen, node);
+  const { role, id, focused, selected } = owner;
   if (role === "textfield") return focused;
   // A selected row or chip, unlike a tab, may well answer another tap.
   const isTab = role === "tab" || wordsIn(shortId(id)).some((word) => /^(tab|nav)/.test(word));
-  return reachesChosenRadio({ screen, node }) || (selected && isTab);
+  // Later words of a label, such as "Edit", may have a handler of their own.
+  const title = subtreeOf(screen, owner).find((it) => it.text !== "");
+  const meansRadio = owner.checkable || node === owner || node === title;
+  return (meansRadio && reachesChosenRadio({ screen, node })) || (selected && isTab);
 }
 
 /**

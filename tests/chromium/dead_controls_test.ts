@@ -75,6 +75,13 @@ const CASES = {
     [{ tap: "Card" }],
     "warn",
   ],
+  "such a label has other words that act as a link": [
+    (isBroken) =>
+      `<label style="cursor: pointer"><input type="radio" checked><span>Visa</span>
+      <span id="edit">Edit</span></label><script>edit.onclick = () => ${isBroken} || say('Card')</script>`,
+    [{ tap: "Edit" }],
+    "warn",
+  ],
   "a row shows its other buttons under the mouse": [
     (isBroken) =>
       `<style>p:not(:hover) .more { visibility: hidden }</style><p><button
