@@ -15,7 +15,7 @@ import {
   trailingTexts,
 } from "../screen/loading.ts";
 import { nameOf } from "../screen/text.ts";
-import { deepName, describe, isAppNode, visibleNodes } from "../screen/tree.ts";
+import { appNamesOn, deepName, describe, visibleNodes } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import { staysUntil } from "./effect.ts";
 import { type LastAction, lastAction } from "./last_action.ts";
@@ -223,11 +223,11 @@ function newTrailingText(last: LastAction, screen: Screen, before: Screen, tappe
 /** A phone may list its rows a moment after their screen, or after it has emptied the list, with no spinner. */
 function bringsEmptyList({ before }: LastAction, screen: Screen): boolean {
   if (!before || screen.platform === "chromium") return false;
-  const namesOn = ({ nodes }: Screen) => new Set(nodes.filter(isAppNode).map(nameOf));
+  // New words, such as "Your cart is empty", are the app's answer.
+  const hasNoNewWords = () => new Set(appNamesOn(screen)).isSubsetOf(new Set(appNamesOn(before)));
   return emptyListsOf(screen).some((node) => {
     const was = follow({ screen, node }, before);
-    // New words, such as "Your cart is empty", are the app's answer.
-    return !was || (was.children.length > 0 && namesOn(screen).isSubsetOf(namesOn(before)));
+    return !was || (was.children.length > 0 && hasNoNewWords());
   });
 }
 

@@ -17,12 +17,12 @@ import { controlLabelledBy } from "../screen/caption.ts";
 import { sameScreen } from "../screen/change.ts";
 import { hitTest, KEYBOARD } from "../screen/hit_test.ts";
 import { follow } from "../screen/identity.ts";
-import { nameOf, shortId, wordsIn } from "../screen/text.ts";
+import { shortId, wordsIn } from "../screen/text.ts";
 import {
+  appNamesOn,
   closest,
   descendantsOf,
   describe,
-  isAppNode,
   isField,
   ownerOf,
   subtreeOf,
@@ -207,10 +207,9 @@ function warnIfUndone(context: ActionContext, target: Target, result: InputResul
 
 /** In their order: a ticked row may move down, and leave its place to an unticked one. */
 function keepsTexts(before: Screen, now: Screen): boolean {
-  const textsOn = ({ nodes }: Screen) => nodes.filter(isAppNode).map(nameOf).filter(Boolean);
-  const later = textsOn(now);
+  const [earlier, later] = [before, now].map((it) => appNamesOn(it).filter(Boolean));
   let from = 0;
-  return textsOn(before).every((text) => (from = later.indexOf(text, from) + 1) > 0);
+  return earlier.every((text) => (from = later.indexOf(text, from) + 1) > 0);
 }
 
 export interface Line {

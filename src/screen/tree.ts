@@ -8,6 +8,11 @@ export function isAppNode(node: ScreenNode): boolean {
   return node.windowKind === "app";
 }
 
+/** In their order, with "" for an element that has none. */
+export function appNamesOn({ nodes }: Screen): string[] {
+  return nodes.filter(isAppNode).map(nameOf);
+}
+
 /** The app's nodes that can be seen, parents first. */
 export function visibleNodes(screen: Screen): ScreenNode[] {
   return screen.nodes.filter((node) => node.visible && isAppNode(node));

@@ -72,6 +72,11 @@ export function inTopLayer(element, style) {
     matches(element, ":modal, :popover-open");
 }
 
+/** A clip that leaves nothing of a box. @param {Box} box */
+export function emptyAt(box) {
+  return { ...box, right: box.left };
+}
+
 /**
  * Whether `clip-path` leaves nothing of a box, as with a menu that grows from a point or an edge.
  * @param {Style} style @param {Box} box
@@ -104,9 +109,7 @@ export function ownClip(element, style, box, clips) {
   const { position } = style;
   const clip = position === "absolute" || position === "fixed" ? clips[position] : clips.flow;
   const erased = position === "absolute" && /^rect\((\S+), (\S+), \1, \2\)$/.test(style.clip);
-  return erased || isClippedAway(style, box) || isCollapsed(element, style)
-    ? { ...box, right: box.left }
-    : clip;
+  return erased || isClippedAway(style, box) || isCollapsed(element, style) ? emptyAt(box) : clip;
 }
 
 /**

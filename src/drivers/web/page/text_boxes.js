@@ -1,7 +1,7 @@
 /** Where an element's words are drawn, which need not be where its box is. */
 /** @import { Entry, PageNode, Style } from "./shapes.js" */
 /** @import { Content, Inherited } from "./walk.js" */
-import { boxOf, encloses, hasArea, overlap } from "./boxes.js";
+import { boxOf, emptyAt, encloses, hasArea, overlap } from "./boxes.js";
 import { collapse } from "./facts.js";
 import { shadowOf } from "./flat_tree.js";
 
@@ -31,7 +31,7 @@ export function noteClippedText(element, style, node, { owner }) {
   }
   // A control stays in sight without its words, as one that shows an icon in their place does.
   if (node.clickable || owner) return;
-  if (!hasArea(drawn, 1)) node.clip = { ...node.bounds, right: node.bounds.left };
+  if (!hasArea(drawn, 1)) node.clip = emptyAt(node.bounds);
 }
 
 /**

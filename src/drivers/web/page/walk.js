@@ -5,6 +5,7 @@ import {
   boxOf,
   clipsAtTop,
   documentScrolls,
+  emptyAt,
   frameOrigin,
   hasArea,
   innerClips,
@@ -241,8 +242,9 @@ function walkElement(element, outside, walk) {
   if (clips.flow !== clip || style.fontSize === "0px") noteClippedText(element, style, node, above);
   noteOverflowingText(element, style, node);
   noteWordsOutOfView(element, node, above);
-  if (isClosedSheet(node, style) && walk.layers.length === layersBefore) {
-    node.clip = { ...node.bounds, right: node.bounds.left };
+  const holdsBackdropOrPanel = walk.layers.length > layersBefore;
+  if (!holdsBackdropOrPanel && isClosedSheet(node, style)) {
+    node.clip = emptyAt(node.bounds);
   }
   const kept = keep(
     { element, node, owner: above.owner, standIn: standIn ?? overflow ?? wrapped },
