@@ -2,8 +2,8 @@
 import { areaOf, intersect, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { hitTest, isSystemBar, KEYBOARD } from "./hit_test.ts";
-import { nameOf } from "./text.ts";
-import { closest, isAppNode, shareOf, visibleNodes } from "./tree.ts";
+import { nameOf, shortId } from "./text.ts";
+import { closest, holds, isAppNode, shareOf, visibleNodes } from "./tree.ts";
 
 /** An Android toast has no bounds, yet shows for as long as it is listed. */
 export function isSystemToast(node: ScreenNode): boolean {
@@ -42,19 +42,39 @@ export function isHiddenBehind(screen: Screen, node: ScreenNode): boolean {
 
 /** The tree then holds nothing else of the app: on Android, and under a JavaScript dialog. */
 export function showsOnlyDialog(screen: Screen): boolean {
-  const { platform, roots, size } = screen;
+  const { platform, roots } = screen;
   if (platform === "chromium") return roots[0]?.role === "dialog";
   if (platform !== "android") return false;
   const windows = roots.filter((it) => it.windowKind === "app" && !isSystemToast(it));
-  const floats = ({ bounds }: ScreenNode) =>
-    bounds.top > size.height * 0.1 || (bounds.top > 0 && bounds.bottom < size.height * 0.9);
-  if (windows.length > 0 && windows.every(floats)) return true;
-  // Flutter and Compose put a labelled barrier first, which closes it. A sheet's ends at the sheet.
-  const [barrier, ...content] = visibleNodes(screen).filter((it) => nameOf(it) !== "");
+  if (windows.length > 0 && windows.every((it) => floats(screen, it))) return true;
+  // A modal sheet's window fills the screen. Material's is known by an id.
+  const shown = visibleNodes(screen);
+  if (shown.some((it) => shortId(it.id) === "design_bottom_sheet")) return true;
+  const named = shown.filter((it) => nameOf(it) !== "");
+  return liesOnBackdrop(screen, named) || followsBarrier(screen, named);
+}
+
+function floats({ size }: Screen, { bounds }: ScreenNode): boolean {
+  return bounds.top > size.height * 0.1 || (bounds.top > 0 && bounds.bottom < size.height * 0.9);
+}
+
+/** React Native's modals put an empty box that closes them before the one that has their content. */
+function liesOnBackdrop(screen: Screen, named: ScreenNode[]): boolean {
+  const backdrop = visibleNodes(screen).find((it) =>
+    it.clickable && it.children.length === 0 && it.index < named[0]?.index &&
+    shareOf(screen, it) > 0.9
+  );
+  const box = backdrop && closest(named[0].parent, (it) => named.every((node) => holds(it, node)));
+  return !!box && floats(screen, box);
+}
+
+/** Flutter and Compose put a labelled barrier first, which closes it. A sheet's ends at the sheet. */
+function followsBarrier(screen: Screen, [barrier, ...content]: ScreenNode[]): boolean {
+  const { size } = screen;
   if (content.length === 0 || barrier.type !== "android.view.View" || !barrier.clickable) {
     return false;
   }
-  if (shareOf(screen, barrier) > 0.9) return content.every(floats);
+  if (shareOf(screen, barrier) > 0.9) return content.every((it) => floats(screen, it));
   // A video player lies at the top too, and is less high. Flutter's sheet takes at most 9/16.
   const { top, bottom } = barrier.bounds;
   return widthOf(barrier.bounds) === size.width && top < size.height * 0.1 &&

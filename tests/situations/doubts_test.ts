@@ -5,6 +5,12 @@ import { checkSituations, stopwatch } from "./table.ts";
 
 const alert = (phone) => phone.app.dialog = confirmDialog("Error", "Try later", () => {});
 
+/** An app that lists only `views` once Save has been tapped. */
+const afterSave = (views) => (phone) => () =>
+  phone.touches.length === 0 ? [{ text: "Old office" }, button("save", "Save")] : views;
+const backdrop = { kind: "group", at: [0, 0, 1080, 2400], onTap() {} };
+const refusal = { text: "Try later", at: [100, 100, 680, 100] };
+
 const SEEN = { all: "VERIFY_TIMEOUT", maestro: "TEST_FAILED", argent: "warn" };
 
 Deno.test("a doubtful check has one outcome in every format", (t) =>
@@ -44,27 +50,38 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       verdict: "warn",
     },
     "a dialog in Flutter's manner hides that row": {
-      app: (phone) => () =>
-        phone.touches.length === 0 ? [{ text: "Old office" }, button("save", "Save")] : [
-          { className: "android.view.View", desc: "Schließen", at: [0, 0, 1080, 2400], onTap() {} },
-          { desc: "Try later", at: [200, 1000, 680, 100] },
-        ],
+      app: afterSave([
+        { className: "android.view.View", desc: "Schließen", at: [0, 0, 1080, 2400], onTap() {} },
+        { desc: "Try later", at: [200, 1000, 680, 100] },
+      ]),
       steps: [{ tap: "Save" }, { absent: "Old office" }],
       verdict: "warn",
     },
     "a sheet in Compose's manner hides that row": {
-      app: (phone) => () =>
-        phone.touches.length === 0 ? [{ text: "Old office" }, button("save", "Save")] : [
-          {
-            className: "android.view.View",
-            desc: "Close sheet",
-            at: [0, 0, 1080, 1500],
-            onTap() {},
-          },
-          { text: "Try later", at: [200, 1600, 680, 100] },
-        ],
+      app: afterSave([
+        { className: "android.view.View", desc: "Close sheet", at: [0, 0, 1080, 1500], onTap() {} },
+        { text: "Try later", at: [200, 1600, 680, 100] },
+      ]),
       steps: [{ tap: "Save" }, { absent: "Old office" }],
       verdict: "warn",
+    },
+    "Material's sheet hides that row": {
+      app: afterSave([
+        { kind: "group", id: "touch_outside", at: [0, 0, 1080, 2400] },
+        { kind: "group", id: "design_bottom_sheet", at: [0, 1500, 1080, 900], children: [refusal] },
+      ]),
+      steps: [{ tap: "Save" }, { absent: "Old office" }],
+      verdict: "warn",
+    },
+    "a modal in React Native's manner hides that row": {
+      app: afterSave([backdrop, { kind: "group", at: [100, 900, 880, 500], children: [refusal] }]),
+      steps: [{ tap: "Save" }, { absent: "Old office" }],
+      verdict: "warn",
+    },
+    "the next screen takes taps behind its content": {
+      app: afterSave([backdrop, { text: "Offices", at: [0, 100, 500, 100] }, button("add", "Add")]),
+      steps: [{ tap: "Save" }, { absent: "Old office" }],
+      verdict: "pass",
     },
     "a dialog is open, and the error never showed": {
       app: saving(alert),
