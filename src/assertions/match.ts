@@ -5,7 +5,7 @@ import { captioned } from "../screen/caption.ts";
 import { isDecorated, plainNamesOf } from "../screen/plain_name.ts";
 import { oneEach } from "../screen/query.ts";
 import { hasId, inAnyCase, nameOf, normalize, shortId, tidy, wordsIn } from "../screen/text.ts";
-import { closest, isControl, ownerOf } from "../screen/tree.ts";
+import { closest, descendantsOf, isControl, ownerOf } from "../screen/tree.ts";
 import { holdsClause, holdsWords, lookalikeOf } from "../screen/words.ts";
 import { type Description, isRoleWord, type Kind } from "./description.ts";
 import { isToast } from "./surfaces.ts";
@@ -129,7 +129,7 @@ export function asKind(screen: Screen, node: ScreenNode, kind?: Kind): ScreenNod
   const only = (fits: boolean) => fits ? node : undefined;
   switch (kind) {
     case "button":
-      return only(owner.role !== "textfield" && (isControl(owner) || isIdleButton(node)));
+      return only(owner.role !== "textfield" && (isControl(owner) || isIdleButton(screen, node)));
     case "field":
       return captioned(screen, node, (it) => it.role === "textfield");
     case "toggle":
@@ -143,7 +143,7 @@ export function asKind(screen: Screen, node: ScreenNode, kind?: Kind): ScreenNod
     case "toast":
       return only(!!closest(node, isToast));
     case "title":
-      return only(!isControl(node) && (owner === node || !isIdleButton(node)));
+      return only(!isControl(node) && (owner === node || !isIdleButton(screen, node)));
     case "text":
       return only(node.role !== "textfield");
     case "row":
@@ -154,10 +154,13 @@ export function asKind(screen: Screen, node: ScreenNode, kind?: Kind): ScreenNod
 }
 
 /** The open tab and a disabled button take no taps, and React Native's iOS buttons have no type. */
-function isIdleButton(node: ScreenNode): boolean {
-  const isButton = (it: ScreenNode) =>
-    ["button", "link", "tab"].includes(it.role) || it.selected || !it.enabled;
-  return !!closest(node, isButton) ||
+function isIdleButton(screen: Screen, node: ScreenNode): boolean {
+  const button = closest(
+    node,
+    (it) => ["button", "link", "tab"].includes(it.role) || it.selected || !it.enabled,
+  );
+  // A form's root may take taps, to close the keyboard. Its heading is no button.
+  return (!!button && (button === node || !descendantsOf(screen, button).some(isControl))) ||
     (node.role === "group" && node.label !== "" && node.children.length === 0);
 }
 

@@ -12,6 +12,12 @@ const size = { width: 1440, height: 3200 };
 const text = (text, id) => ({ role: "text", text, id });
 const button = (text, id) => ({ role: "button", text, id, clickable: true });
 
+/** A box as large as the screen that takes taps. */
+function tappable(...views) {
+  const children = views.map((view, at) => ({ ...view, bounds: rectOf(0, at * 100, 900, 90) }));
+  return { role: "button", clickable: true, bounds: rectOf(0, 0, 1440, 3200), children };
+}
+
 function screenOf(...views) {
   const roots = views.map((view, at) => ({
     type: view.role,
@@ -31,6 +37,8 @@ Deno.test("a description finds its element by the first rule that fits, and no l
     ["products", [button("Products"), { role: "list", id: "app:id/products" }], "id 1"],
     ["email input field", [text("Email"), { role: "textfield" }], "text_and_role 1"],
     ["Login button", [button("Log in")], "text_and_role 0"],
+    ["Log in button", [tappable(text("Log in"), { role: "textfield" }, button("Help"))], "none"],
+    ["Log in button", [{ ...tappable(text("Log in")), enabled: false }], "text_and_role 1"],
     ["Home Tab", [text("Home"), { ...text("Home"), selected: true }], "text_and_role 1"],
     ["cart button", [button("Add to cart"), button("Empty cart")], "none"],
     ["camera button", [button("Scan a code", "open_camera")], "paraphrase 0"],
