@@ -15,7 +15,7 @@ import {
   trailingTexts,
 } from "../screen/loading.ts";
 import { nameOf } from "../screen/text.ts";
-import { appNamesOn, deepName, describe, visibleNodes } from "../screen/tree.ts";
+import { appNamesOn, deepName, describe, holds, ownerOf, visibleNodes } from "../screen/tree.ts";
 import type { ActionContext } from "./context.ts";
 import { staysUntil } from "./effect.ts";
 import { type LastAction, lastAction } from "./last_action.ts";
@@ -203,7 +203,7 @@ export function isButtonBusy({ device, strict }: ActionContext, screen: Screen):
   const button = strict ? waitingButton(lastAction(device), screen) : undefined;
   const now = button && follow(button, screen);
   return !!now && (deepName(screen, now) === deepName(button.screen, button.node) ||
-    trailingTexts(screen, now).length > 0);
+    trailingTexts(screen, now).some((it) => holds(ownerOf(screen, now), it)));
 }
 
 /** It is noted in `last`, since it still counts while its animation shows fewer dots. */

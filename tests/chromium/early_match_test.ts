@@ -221,7 +221,8 @@ Deno.test("a broken page does not pass on what it shows only for a moment", asyn
     ];
     for (const [script, more, verdict] of cases) {
       const url = site.add(page(
-        `<h1 id="heading">Sign in</h1><button onclick="disabled = true; ${script}">Go</button>`,
+        `<h1 id="heading">Sign in</h1><p>More to come…</p>
+          <button onclick="disabled = true; ${script}">Go</button>`,
       ));
       const steps = [{ tap: "Go" }, { see: "Sign in" }, ...more];
       const options = { flags: ["--strict"], waitMs: 3000 };
