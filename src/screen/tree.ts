@@ -59,6 +59,13 @@ export function ownerOf(screen: Screen, node: ScreenNode): ScreenNode {
   return owner && shareOf(screen, owner) <= LARGEST_OWNER ? owner : node;
 }
 
+/** Compose and Material take the tap off the open tab, and leave it on the others. */
+export function openTabOf(node: ScreenNode): ScreenNode | undefined {
+  const tab = closest(node, (it) => isControl(it) || (it.selected && it.children.length > 0));
+  const isOtherTab = (it: ScreenNode) => it.clickable && it.type === tab!.type;
+  return tab && !isControl(tab) && tab.parent?.children.some(isOtherTab) ? tab : undefined;
+}
+
 /** The app's control that a touch at this point works. */
 export function controlAt(screen: Screen, point: Point): ScreenNode | undefined {
   if (screen.keyboard && holdsPoint(screen.keyboard, point)) return;

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { tabs } from "../situations/apps.ts";
 import { maestro } from "../suite/flows.ts";
 import { phoneLab } from "../support/phone.ts";
 
@@ -47,6 +48,26 @@ Deno.test("a Maestro flow's doubts", async (t) => {
       phone.showScreen([{ text: "Settings" }, { kind: "group", height: 120, children: beside }]);
       assert.equal((await run("assertVisible: {text: Emails, checked: false}")).exit, exit);
     }
+  });
+
+  await t.step("nor does a label show that no control has that state", async () => {
+    const children = [{ text: "Emails" }];
+    const controls = {
+      "checked: true": (checked) => [{ kind: "checkbox", checked, children }],
+      "enabled: false": (isOff) => [{ kind: "group", enabled: !isOff, onTap() {}, children }],
+      "selected: true": (isOpen) => tabs(["Emails", "Calls"], isOpen ? "Emails" : "Calls"),
+    };
+    for (const [state, views] of Object.entries(controls)) {
+      for (const hasState of [true, false]) {
+        phone.showScreen([{ text: "Settings" }, ...views(hasState)]);
+        const reply = await run(`assertNotVisible: {text: Emails, ${state}}`);
+        assert.equal(reply.exit, hasState ? 6 : 0, reply.stdout);
+        if (hasState) assert.match(reply.error.message, /stands for a control/);
+      }
+    }
+    phone.showScreen(tabs(["Emails", "Calls"], "Emails"));
+    assert.equal((await run("assertVisible: {text: Emails, selected: false}")).exit, 6);
+    assert.equal((await run("assertVisible: {text: Calls, selected: false}")).exit, 0);
   });
 
   await t.step("the status bar's clock is no time in the app", async () => {

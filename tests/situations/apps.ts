@@ -15,3 +15,14 @@ export function saving(react) {
     ];
   };
 }
+
+/** As in Compose, the open tab takes no taps. */
+export function tabs(names, open) {
+  const children = names.map((text, at) => ({
+    kind: "group",
+    at: [at * 300, 0, 300, 120],
+    ...text === open ? { selected: true } : { onTap() {} },
+    children: [{ text, at: [20, 20, 260, 80] }],
+  }));
+  return [{ kind: "group", height: 120, children }];
+}

@@ -1,3 +1,4 @@
+import { tabs } from "./apps.ts";
 import { checkSituations, stopwatch } from "./table.ts";
 
 const title = { id: "title", text: "Checkout" };
@@ -19,6 +20,18 @@ Deno.test("a touch has one outcome in every format", (t) =>
       verdict: "pass",
       touched: ["pay"],
     },
+
+    ...Object.fromEntries(
+      [["Emails", "pass"], ["Calls", "warn"]].map(([open, verdict]) => [
+        `a tap on a tab changes nothing, while ${open} is open`,
+        {
+          app: () => [title, ...tabs(["Emails", "Calls"], open)],
+          formats: ["scenario", "argent", "maestro"],
+          steps: [{ tap: "Emails" }, { see: "Checkout" }],
+          verdict,
+        },
+      ]),
+    ),
 
     "a switch that flips and goes back": {
       app(phone) {

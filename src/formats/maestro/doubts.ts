@@ -1,5 +1,5 @@
 /** Where Maestro's rules pick an element that the flow's author is unlikely to have meant. */
-import type { Element, ScreenNode } from "../../core/screen.ts";
+import type { Element, Screen, ScreenNode } from "../../core/screen.ts";
 import { captioned, controlLabelledBy } from "../../screen/caption.ts";
 import { isInOtherCard, isInOtherRow, sharesColumn, sharesRow } from "../../screen/rows.ts";
 import {
@@ -10,6 +10,7 @@ import {
   isControl,
   isEnabledThroughout,
   isField,
+  openTabOf,
   ownerOf,
   toggleState,
 } from "../../screen/tree.ts";
@@ -42,11 +43,8 @@ export function doubtAbout(
   if (criteria.checked === false && toggleState(toggleFor({ screen, node })) === "mixed") {
     return `${name} is partly checked, which Maestro counts as not checked`;
   }
-  const state = contradictedState({ screen, node }, criteria);
-  if (state) {
-    return `${name} stands for a control whose ${state} is ${!criteria[state]}. ` +
-      "Maestro reads only the element's own attribute";
-  }
+  const aboutState = doubtAboutState({ screen, node }, criteria);
+  if (aboutState) return aboutState;
   const sides = SIDES.filter((side) => criteria[side]);
   if (sides.length === 0 || criteria.index !== undefined) return;
   const rivals = allMatches(screen, criteria, css).filter((it) =>
@@ -72,6 +70,32 @@ export function doubtAbout(
   }
 }
 
+/** The states that a label has by default, whatever its control has. */
+const LABEL_STATES = { enabled: true, checked: false, selected: false } as const;
+
+/** No label is ever checked, selected or disabled, so a check that none is always holds. */
+export function doubtAboutAbsence(
+  screen: Screen,
+  criteria: Criteria,
+  css: CssMatches,
+): string | undefined {
+  for (const state of ["enabled", "checked", "selected"] as const) {
+    if (criteria[state] !== !LABEL_STATES[state]) continue;
+    const asLabel = { [state]: LABEL_STATES[state] };
+    for (const node of allMatches(screen, { ...criteria, ...asLabel }, css)) {
+      const doubt = doubtAboutState({ screen, node }, asLabel);
+      if (doubt) return doubt;
+    }
+  }
+}
+
+function doubtAboutState(element: Element, criteria: Criteria): string | undefined {
+  const state = contradictedState(element, criteria);
+  return state &&
+    `${describe(element.screen, element.node)} stands for a control whose ${state} is ` +
+      `${!criteria[state]}. Maestro reads only the element's own attribute`;
+}
+
 /** The toggle that an element is or names. The element itself if there is none. */
 function toggleFor({ screen, node }: Element): ScreenNode {
   return controlLabelledBy(screen, node) ?? captioned(screen, node, (it) => it.checkable) ?? node;
@@ -93,7 +117,9 @@ function contradictedState({ screen, node }: Element, criteria: Criteria) {
     return "checked";
   }
   const isPressed = owner.type === "button" && owner.role === "button" && owner.checked;
-  if (criteria.selected === false && (owner.selected || isPressed)) return "selected";
+  if (criteria.selected === false && (owner.selected || isPressed || openTabOf(node))) {
+    return "selected";
+  }
 }
 
 /** Whether a person would take `rival`, and not `picked`, to be the one on that side of the anchor. */

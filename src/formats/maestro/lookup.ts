@@ -11,7 +11,7 @@ import type { Device } from "../../device/device.ts";
 import { nearestTexts } from "../../screen/query.ts";
 import { describe, whyUnproven } from "../../screen/tree.ts";
 import { folded, holdsWords, mentions } from "../../screen/words.ts";
-import { doubtAbout, type Use } from "./doubts.ts";
+import { doubtAbout, doubtAboutAbsence, type Use } from "./doubts.ts";
 import { allMatches, bestMatch, type CssMatches, matchOutOfView } from "./matching.ts";
 import { type Criteria, cssIn, type ElementSelector } from "./selector.ts";
 import type { FlowRun } from "./state.ts";
@@ -37,6 +37,7 @@ interface FlowLocator extends Locator {
   /** How far the state that it asks for can be trusted while the app works. */
   state: Pick<Holds, "provisional" | "isInitial">;
   doubt(element: Element, use?: Use): string | undefined;
+  absenceDoubt(screen: Screen): string | undefined;
 }
 
 /** Fills in the selector's variables. */
@@ -67,6 +68,7 @@ export async function locatorOf(run: FlowRun, selector: ElementSelector): Promis
     },
     findAll: (screen) => allMatches(screen, criteria, css),
     doubt: (element, use = "target") => doubtAbout(element, criteria, css, use),
+    absenceDoubt: (screen) => doubtAboutAbsence(screen, criteria, css),
     refresh: selector.usesCss ? refresh : undefined,
     state: { provisional: criteria.checked !== undefined, isInitial: criteria.enabled === false },
     find(screen) {
@@ -179,9 +181,17 @@ export async function waitForGone(
   limitMs: number,
   { neverShows = false } = {},
 ): Promise<void> {
-  const condition = absenceOf(run.device, await locatorOf(run, selector));
+  const locator = await locatorOf(run, selector);
+  const condition = absenceOf(run.device, locator);
   const timeoutMs = timeLeft(run, limitMs);
-  await run.session.perform({ kind: "expect", condition, timeoutMs, neverShows });
+  const { screen } = await run.session.perform({
+    kind: "expect",
+    condition,
+    timeoutMs,
+    neverShows,
+  });
+  const doubt = locator.absenceDoubt(screen);
+  if (doubt) run.result.warnings.push(doubt);
 }
 
 /** The fields of an action on an element, if the command names one. */
