@@ -24,7 +24,7 @@ import {
   descendantsOf,
   describe,
   isField,
-  openTabOf,
+  isInOpenTab,
   ownerOf,
   subtreeOf,
   toggleState,
@@ -77,7 +77,7 @@ function isCurrent({ screen, node }: Target): boolean {
   const owner = ownerOf(screen, node);
   const { role, id, focused, selected } = owner;
   if (role === "textfield") return focused;
-  if (openTabOf(node)) return true;
+  if (isInOpenTab(node)) return true;
   // A selected row or chip, unlike a tab, may well answer another tap.
   const isTab = role === "tab" || wordsIn(shortId(id)).some((word) => /^(tab|nav)/.test(word));
   // Later words of a label, such as "Edit", may have a handler of their own.

@@ -5,7 +5,7 @@ import { captioned } from "../screen/caption.ts";
 import { isDecorated, plainNamesOf } from "../screen/plain_name.ts";
 import { oneEach } from "../screen/query.ts";
 import { hasId, inAnyCase, nameOf, normalize, shortId, tidy, wordsIn } from "../screen/text.ts";
-import { closest, descendantsOf, isControl, ownerOf } from "../screen/tree.ts";
+import { closest, descendantsOf, isControl, isPageSized, ownerOf } from "../screen/tree.ts";
 import { holdsClause, holdsWords, lookalikeOf } from "../screen/words.ts";
 import { type Description, isRoleWord, type Kind } from "./description.ts";
 import { isToast } from "./surfaces.ts";
@@ -160,7 +160,9 @@ function isIdleButton(screen: Screen, node: ScreenNode): boolean {
     (it) => ["button", "link", "tab"].includes(it.role) || it.selected || !it.enabled,
   );
   // A form's root may take taps, to close the keyboard. Its heading is no button.
-  return (!!button && (button === node || !descendantsOf(screen, button).some(isControl))) ||
+  const isRoot = button && button !== node && isPageSized(screen, button) &&
+    descendantsOf(screen, button).some((it) => it !== node && (nameOf(it) || isControl(it)));
+  return (!!button && !isRoot) ||
     (node.role === "group" && node.label !== "" && node.children.length === 0);
 }
 

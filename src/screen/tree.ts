@@ -51,19 +51,23 @@ export function shareOf(screen: Screen, node: ScreenNode): number {
 }
 
 /** A clickable page or sheet does not make all that is in it one control. */
-const LARGEST_OWNER = 0.4;
+export function isPageSized(screen: Screen, node: ScreenNode): boolean {
+  return shareOf(screen, node) > 0.4;
+}
 
 /** The control that a touch on this node works: itself, or the one that it is a label of. */
 export function ownerOf(screen: Screen, node: ScreenNode): ScreenNode {
   const owner = closest(node, (it) => isControl(it) || it.role === "button");
-  return owner && shareOf(screen, owner) <= LARGEST_OWNER ? owner : node;
+  return owner && !isPageSized(screen, owner) ? owner : node;
 }
 
-/** Compose and Material take the tap off the open tab, and leave it on the others. */
-export function openTabOf(node: ScreenNode): ScreenNode | undefined {
+/** Compose and Material take the tap off the open tab, and leave it on those beside it. */
+export function isInOpenTab(node: ScreenNode): boolean {
   const tab = closest(node, (it) => isControl(it) || (it.selected && it.children.length > 0));
-  const isOtherTab = (it: ScreenNode) => it.clickable && it.type === tab!.type;
-  return tab && !isControl(tab) && tab.parent?.children.some(isOtherTab) ? tab : undefined;
+  if (!tab?.parent || isControl(tab)) return false;
+  return tab.parent.children.some((it) =>
+    it.clickable && it.type === tab.type && it.bounds.top === tab.bounds.top
+  );
 }
 
 /** The app's control that a touch at this point works. */
@@ -72,7 +76,7 @@ export function controlAt(screen: Screen, point: Point): ScreenNode | undefined 
   const control = visibleNodes(screen).findLast((it) =>
     isControl(it) && holdsPoint(it.visible!, point)
   );
-  return control && shareOf(screen, control) <= LARGEST_OWNER ? control : undefined;
+  return control && !isPageSized(screen, control) ? control : undefined;
 }
 
 /** A text, picture or box that takes taps is a button to its user. */
@@ -86,7 +90,7 @@ export function shownRole(node: ScreenNode): Role {
 /** React Native's disabled button is a plain box around its text, since it takes no taps. */
 export function isEnabled(screen: Screen, node: ScreenNode): boolean {
   const owner = closest(node, (it) => isControl(it) || it.role === "button" || !it.enabled);
-  return node.enabled && (!owner || owner.enabled || shareOf(screen, owner) > LARGEST_OWNER);
+  return node.enabled && (!owner || owner.enabled || isPageSized(screen, owner));
 }
 
 /**

@@ -47,25 +47,27 @@ export function showsOnlyDialog(screen: Screen): boolean {
   if (platform !== "android") return false;
   const windows = roots.filter((it) => it.windowKind === "app" && !isSystemToast(it));
   if (windows.length > 0 && windows.every((it) => floats(screen, it))) return true;
-  // A modal sheet's window fills the screen. Material's is known by an id.
+  // Other modals have a window that fills the screen, and are known by what comes with their content.
   const shown = visibleNodes(screen);
-  if (shown.some((it) => shortId(it.id) === "design_bottom_sheet")) return true;
   const named = shown.filter((it) => nameOf(it) !== "");
-  return liesOnBackdrop(screen, named) || followsBarrier(screen, named);
+  return followsBarrier(screen, named) ||
+    shown.some((it) => isMaterialSheet(it, named) || isBackdrop(screen, it, named));
 }
 
 function floats({ size }: Screen, { bounds }: ScreenNode): boolean {
   return bounds.top > size.height * 0.1 || (bounds.top > 0 && bounds.bottom < size.height * 0.9);
 }
 
-/** React Native's modals put an empty box that closes them before the one that has their content. */
-function liesOnBackdrop(screen: Screen, named: ScreenNode[]): boolean {
-  const backdrop = visibleNodes(screen).find((it) =>
-    it.clickable && it.children.length === 0 && it.index < named[0]?.index &&
-    shareOf(screen, it) > 0.9
-  );
-  const box = backdrop && closest(named[0].parent, (it) => named.every((node) => holds(it, node)));
-  return !!box && floats(screen, box);
+function isMaterialSheet(node: ScreenNode, named: ScreenNode[]): boolean {
+  return shortId(node.id) === "design_bottom_sheet" && named.every((it) => holds(node, it));
+}
+
+/** In React Native an empty box that closes a modal comes before its content, which has no top bar. */
+function isBackdrop(screen: Screen, node: ScreenNode, named: ScreenNode[]): boolean {
+  if (node.type !== "android.view.ViewGroup" || !node.clickable) return false;
+  const content = named.filter((it) => it !== node);
+  return shareOf(screen, node) > 0.9 && content.length > 0 &&
+    content.every((it) => it.index >= node.end && it.bounds.top > screen.size.height * 0.1);
 }
 
 /** Flutter and Compose put a labelled barrier first, which closes it. A sheet's ends at the sheet. */

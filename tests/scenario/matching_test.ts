@@ -9,6 +9,7 @@ import { AWKWARD, seeded } from "../support/random.ts";
 import { sharedFiles, sharedTest } from "../support/shared_data.ts";
 
 const size = { width: 1440, height: 3200 };
+const row = rectOf(0, 0, 1440, 200);
 const text = (text, id) => ({ role: "text", text, id });
 const button = (text, id) => ({ role: "button", text, id, clickable: true });
 
@@ -39,6 +40,8 @@ Deno.test("a description finds its element by the first rule that fits, and no l
     ["Login button", [button("Log in")], "text_and_role 0"],
     ["Log in button", [tappable(text("Log in"), { role: "textfield" }, button("Help"))], "none"],
     ["Log in button", [{ ...tappable(text("Log in")), enabled: false }], "text_and_role 1"],
+    ["Log in button", [tappable(text("Log in"), text("Welcome back"))], "none"],
+    ["Wi-Fi title", [{ ...tappable(text("Wi-Fi"), button("Edit")), bounds: row }], "none"],
     ["Home Tab", [text("Home"), { ...text("Home"), selected: true }], "text_and_role 1"],
     ["cart button", [button("Add to cart"), button("Empty cart")], "none"],
     ["camera button", [button("Scan a code", "open_camera")], "paraphrase 0"],

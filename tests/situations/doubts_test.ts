@@ -8,7 +8,7 @@ const alert = (phone) => phone.app.dialog = confirmDialog("Error", "Try later", 
 /** An app that lists only `views` once Save has been tapped. */
 const afterSave = (views) => (phone) => () =>
   phone.touches.length === 0 ? [{ text: "Old office" }, button("save", "Save")] : views;
-const backdrop = { kind: "group", at: [0, 0, 1080, 2400], onTap() {} };
+const backdrop = { className: "android.view.ViewGroup", at: [0, 0, 1080, 2400], onTap() {} };
 const refusal = { text: "Try later", at: [100, 100, 680, 100] };
 
 const SEEN = { all: "VERIFY_TIMEOUT", maestro: "TEST_FAILED", argent: "warn" };
@@ -74,12 +74,20 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       verdict: "warn",
     },
     "a modal in React Native's manner hides that row": {
-      app: afterSave([backdrop, { kind: "group", at: [100, 900, 880, 500], children: [refusal] }]),
+      app: afterSave([backdrop, { ...refusal, at: [100, 900, 880, 100] }]),
       steps: [{ tap: "Save" }, { absent: "Old office" }],
       verdict: "warn",
     },
     "the next screen takes taps behind its content": {
       app: afterSave([backdrop, { text: "Offices", at: [0, 100, 500, 100] }, button("add", "Add")]),
+      steps: [{ tap: "Save" }, { absent: "Old office" }],
+      verdict: "pass",
+    },
+    "the next screen is a photo that takes taps, over a bar": {
+      app: afterSave([
+        { ...backdrop, className: "android.widget.ImageView" },
+        { text: "Share", at: [0, 2000, 500, 100] },
+      ]),
       steps: [{ tap: "Save" }, { absent: "Old office" }],
       verdict: "pass",
     },

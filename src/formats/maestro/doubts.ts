@@ -10,7 +10,7 @@ import {
   isControl,
   isEnabledThroughout,
   isField,
-  openTabOf,
+  isInOpenTab,
   ownerOf,
   toggleState,
 } from "../../screen/tree.ts";
@@ -73,7 +73,7 @@ export function doubtAbout(
 /** The states that a label has by default, whatever its control has. */
 const LABEL_STATES = { enabled: true, checked: false, selected: false } as const;
 
-/** No label is ever checked, selected or disabled, so a check that none is always holds. */
+/** A label seldom has its control's state, so that a checked one is absent whatever the control is. */
 export function doubtAboutAbsence(
   screen: Screen,
   criteria: Criteria,
@@ -93,7 +93,7 @@ function doubtAboutState(element: Element, criteria: Criteria): string | undefin
   const state = contradictedState(element, criteria);
   return state &&
     `${describe(element.screen, element.node)} stands for a control whose ${state} is ` +
-      `${!criteria[state]}. Maestro reads only the element's own attribute`;
+      `${!criteria[state]}. Maestro reads only the element's own attribute, so name the control`;
 }
 
 /** The toggle that an element is or names. The element itself if there is none. */
@@ -117,7 +117,7 @@ function contradictedState({ screen, node }: Element, criteria: Criteria) {
     return "checked";
   }
   const isPressed = owner.type === "button" && owner.role === "button" && owner.checked;
-  if (criteria.selected === false && (owner.selected || isPressed || openTabOf(node))) {
+  if (criteria.selected === false && (owner.selected || isPressed || isInOpenTab(node))) {
     return "selected";
   }
 }
