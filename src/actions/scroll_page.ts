@@ -45,6 +45,7 @@ export interface Scrolling {
   wouldKeepScrolling?(screen: Screen): Promise<boolean>;
 }
 
+const PAGE_SHARE = 0.6;
 const DRAG_MS = 600;
 /** Android judges a fling by the last 100 ms of a drag, which its drivers make slow at any speed. */
 const ANDROID_DRAG_MS = 300;
@@ -74,7 +75,7 @@ export async function scrollPage(
   how: Scrolling,
   strip?: Rect,
 ): Promise<Page> {
-  const { direction, within, share = 0.6 } = how;
+  const { direction, within, share = PAGE_SHARE } = how;
   const named = within?.(screen);
   const scroller = named ?? mainScroller(screen, direction);
   const region = strip ?? regionOf(screen, scroller);
@@ -106,6 +107,10 @@ export async function scrollPage(
       (scroller && !named && movedInItsPlace(screen, after, scroller, centerOf(region))) ||
       (picture && !await looksSame(picture, await screenshotIfAllowed(device), UNMOVED));
     if (movedUnseen) return { screen: after, moved: true };
+    // A page's scroller that snaps goes back from half of the way.
+    if (device.can("wheel") && share < PAGE_SHARE && how.wouldKeepScrolling) {
+      return await scrollPage(device, after, { ...how, share: PAGE_SHARE }, strip);
+    }
     const start = device.can("wheel") ? centerOf(region) : from;
     const beside = vertical && !strip && besideInnerView(screen, was, region, start);
     if (beside) return await scrollPage(device, after, how, beside);

@@ -121,6 +121,10 @@ Deno.test("flows drive third-party apps in Chromium", async (t) => {
       <button onclick="setTimeout(() => state.textContent = 'Error', 20)">Send</button>
       <button id="off" disabled>Off</button><button id="under">Under</button>
       <div id="veil" style="position: fixed; top: 0; bottom: 0; left: 90px; right: 0"></div>`,
+    "/slides":
+      `<style>#slides { display: flex; width: 400px; overflow: auto; scroll-snap-type: x mandatory }
+      p { flex: 0 0 100%; scroll-snap-align: center }</style>
+      <div id="slides"><p>First</p><p>Second</p><p>Third</p></div>`,
     "/folded": "<details><summary>More</summary>Small print</details>",
     "/fields": `<input id="loud" oninput="this.value = this.value.toUpperCase()">
       <input id="short" maxlength="3"><input id="deaf" oninput="this.value = ''">`,
@@ -145,6 +149,12 @@ Deno.test("flows drive third-party apps in Chromium", async (t) => {
       "assert: { visible: Small print }",
     ];
     await flows.passes(steps, "--url", own.url("/folded"));
+  });
+
+  await t.step("a search gets on in a scroller that snaps", async () => {
+    const steps = ["scroll-to: { target: Third, direction: right, within: slides }"];
+    await flows.passes(steps, "--url", own.url("/slides"));
+    assert.equal(await browser.evaluate("slides.scrollLeft"), 800);
   });
 
   await t.step("a field may recase or shorten its text, but must take some", async () => {
