@@ -72,7 +72,7 @@ export function headlinesOf(screen: Screen): ScreenNode[] {
     visibleNodes(screen).filter((node) =>
       !hiddenBars.some((bar) => holds(bar, node)) &&
       node.bounds.top < screen.size.height * 0.25 && shareOf(screen, node) < 0.3 &&
-      isProse(screen, node) && !closest(node, (it) => it.role === "list")
+      isProse(screen, node) && !closest(node, (it) => it.role === "list" || it.type === "aside")
     ),
   );
 }
@@ -83,6 +83,7 @@ export function titleOf(screen: Screen): { node: ScreenNode; sure: boolean } | u
   const isBar = (node: ScreenNode) => node.role === "toolbar" || BAR_ID.test(shortId(node.id));
   const marked = texts.find((node) => closest(node, isBar)) ??
     texts.find((node) => TITLE_ID.test(shortId(node.id))) ??
+    texts.find((node) => node.type === "h1") ??
     texts.find((node) => node.role === "heading");
   if (marked) return { node: marked, sure: true };
   const [first] = texts;
