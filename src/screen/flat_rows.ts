@@ -99,6 +99,6 @@ function isAligned({ bounds: a }: ScreenNode, { bounds: b }: ScreenNode): boolea
 }
 
 /** Equal but for rounding to pixels. */
-function isNear(a: number, b: number): boolean {
+export function isNear(a: number, b: number): boolean {
   return Math.abs(a - b) <= 1;
 }

@@ -1,8 +1,9 @@
 /** `--within`: which matches belong to the element, row or card that it names. */
-import { centerOf, widthOf } from "../core/geometry.ts";
+import { centerOf, heightOf, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
-import { linesUnder, rowOnBackground, tilesBeside } from "./flat_rows.ts";
+import { isNear, linesUnder, rowOnBackground, tilesBeside } from "./flat_rows.ts";
+import { sharesColumn } from "./rows.ts";
 import { hasId, nameOf, textMatcher } from "./text.ts";
 import {
   closest,
@@ -23,12 +24,17 @@ export function keepWithin(screen: Screen, found: ScreenNode[], scope: string): 
 
   const fits = textMatcher(scope, "normalized");
   const anchors = nodes.filter((node) => [node.text, node.label, node.hint].some(fits));
-  const kept = new Set(anchors.flatMap((anchor) => inRowOf(screen, anchor, found)));
+  const kept = new Set(anchors.flatMap((anchor) => inRowOf(screen, anchor, found, anchors)));
   return found.filter((node) => kept.has(node));
 }
 
 /** Never reaches into another row: a row without a match gives none. */
-function inRowOf(screen: Screen, anchor: ScreenNode, found: ScreenNode[]): ScreenNode[] {
+function inRowOf(
+  screen: Screen,
+  anchor: ScreenNode,
+  found: ScreenNode[],
+  anchors: ScreenNode[],
+): ScreenNode[] {
   const isInOtherTile = tilesBeside(anchor);
   let branch = anchor;
   for (let box: ScreenNode | null = anchor; box; branch = box, box = box.parent) {
@@ -46,7 +52,14 @@ function inRowOf(screen: Screen, anchor: ScreenNode, found: ScreenNode[]): Scree
     // Rows laid out flat in one box share it; only the geometry tells them apart.
     if (level.length > 0) return level;
     if (isOneRecord(screen, box, anchor)) return inside;
-    return inside.filter((node) => !isInPeerRow(screen, node, branch, anchor));
+    // A name in a page's header or toast does not name the list that has a row of that name.
+    const rivals = isPage(box) ? anchors : [];
+    return inside.filter((node) => {
+      const part = closest(node, (it) => it.parent === branch.parent);
+      if (!part || part === branch) return true;
+      if (rivals.some((it) => it !== node && holds(part, it))) return false;
+      return areInOneRow(screen, branch, part) || !isPeerRow(screen, part, branch, anchor, node);
+    });
   }
   return [];
 }
@@ -80,21 +93,53 @@ function isOneRecord(screen: Screen, box: ScreenNode, anchor: ScreenNode): boole
     return parts.every((it) => it === heading || it.role !== "heading" || isBelow(it));
   }
   const hasOneTitle = (card: ScreenNode) =>
-    descendantsOf(screen, card).filter((it) => it.type === anchor.type).length === 1;
+    card.children.filter((part) => subtreeOf(screen, part).some((it) => it.type === anchor.type))
+      .length === 1;
   if (!hasOneTitle(box) || parts.find((it) => it.text !== "") !== anchor) return false;
   return box.role === "item" || box.type === "article" ||
     !!box.parent?.children.some((it) => it !== box && it.type === box.type && hasOneTitle(it));
 }
 
-/** Whether `node` lies in a sibling of `row` that is built like it and has a title of its own. */
-function isInPeerRow(
+/** It with the wrappers that hold nothing else. */
+function withWrappers(node: ScreenNode): ScreenNode {
+  return closest(node, (it) => it.parent?.children.length !== 1 || it.role === "item")!;
+}
+
+/** The body, or the root of an app that has only its toasts and dialogs beside it. */
+function isPage(box: ScreenNode): boolean {
+  const { type, parent } = withWrappers(box);
+  return type === "html" || parent?.type === "body";
+}
+
+/** Two columns or two lines of a row are built alike, as two rows are. */
+function areInOneRow(screen: Screen, own: ScreenNode, other: ScreenNode): boolean {
+  const row = withWrappers(own.parent!);
+  const namesIn = (box: ScreenNode) => subtreeOf(screen, box).filter(nameOf);
+  const [title = own] = namesIn(own);
+  const isItem = row.role === "item" &&
+    !descendantsOf(screen, row).some((it) => it.role === "item");
+  // An item's later lines may be rows of their own, such as the articles of an order.
+  if (sharesColumn(own, other)) return isItem && title === namesIn(row)[0];
+  // Tiles, and the days of a calendar, stand side by side too, and are equally wide.
+  if (isNear(widthOf(own.bounds), widthOf(other.bounds))) return false;
+  const isTwin = (it: ScreenNode) =>
+    it !== row && it.type === row.type && isNear(heightOf(it.bounds), heightOf(row.bounds)) &&
+    namesIn(it).some(({ type, bounds }) =>
+      type === title.type && sharesColumn(it, row) && isNear(bounds.left, title.bounds.left)
+    );
+  return isItem || row.parent?.role === "list" || !!row.parent?.children.some(isTwin);
+}
+
+/** Whether `peer`, which holds `node`, is built like its sibling `row` and has a title of its own. */
+function isPeerRow(
   screen: Screen,
-  node: ScreenNode,
+  peer: ScreenNode,
   row: ScreenNode,
   title: ScreenNode,
+  node: ScreenNode,
 ): boolean {
-  const peer = closest(node, (it) => it.parent === row.parent);
-  if (!peer || peer === row || peer.type !== row.type || row.children.length === 0) return false;
+  if (peer.type !== row.type || row.children.length === 0) return false;
+  if (peer.type === "details") return true;
   // In a row that takes taps, every text is the label of a control.
   const tappable = ownerOf(screen, title);
   const isTappableRow = (it: ScreenNode) =>

@@ -4,14 +4,6 @@ import { servePages } from "../support/web.ts";
 import { page } from "./pages.ts";
 import { assertVerdict, browserLab, checkTwins } from "./table.ts";
 
-const card = (title, state) =>
-  `<div style="border: 1px solid"><div>${title}<button>Edit</button></div>
-    <div><p>$25</p><p>${state}</p></div></div>`;
-const cards = (tag) => (isBroken) =>
-  card(`<${tag}>Order 11</${tag}>`, "Overdue") +
-  card(`<${tag}>Order 12</${tag}>`, isBroken ? "Overdue" : "Paid");
-const notOverdue = [{ mauto: 'assert element_not_exists --text Overdue --within "Order 12"' }];
-
 const cell = (day) =>
   `<span style="width: 40px">${day}<i style="display: block; height: 4px"></i></span>`;
 
@@ -32,15 +24,11 @@ const CASES = {
     [{ mauto: 'assert element_fully_visible --text "Blue mug" --wait-ms 0' }],
     "TEST_FAILED",
   ],
-  "a card has a heading in its header": [cards("h3"), notOverdue, "TEST_FAILED"],
-  "a card has a bold title in its header": [cards("b"), notOverdue, "TEST_FAILED"],
-  "an article has rows, and only another row has the button": [
+  "a sidebar has a heading before the page's": [
     (isBroken) =>
-      `<article><h2>Team</h2><div><span>Alice</span> ${
-        isBroken ? "" : "<button>Remove</button>"
-      }</div>
-        <div><span>Bob</span> <button>Remove</button></div></article>`,
-    [{ mauto: "assert element_exists --text Remove --within Alice" }],
+      `<div style="display: flex"><aside><h1>Settings</h1></aside><div><h2>Acme</h2></div>
+        <main><h1>${isBroken ? "Not found" : "Settings"}</h1></main></div>`,
+    [{ mauto: "assert screen_title --expected Settings" }],
     "TEST_FAILED",
   ],
   "a bar floats over the lower part of a button": [

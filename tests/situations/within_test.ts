@@ -13,6 +13,11 @@ function tiles(figures, hasBackground) {
   return { kind: "group", height: 300, children };
 }
 
+function column(left, width, ...texts) {
+  const children = texts.map((text, line) => ({ text, at: [20, 20 + line * 90, 300, 70] }));
+  return { kind: "group", at: [left, 0, width, 200], children };
+}
+
 Deno.test("an action or a check keeps to its own row", (t) =>
   checkSituations(t, {
     ...Object.fromEntries(
@@ -83,6 +88,21 @@ Deno.test("an action or a check keeps to its own row", (t) =>
       }],
       formats: ["maestro"],
       steps: [{ mauto: 'assert element_exists --text Remove --within "Blue mug"' }],
+      verdict: "pass",
+    },
+
+    "a row has two columns of two lines": {
+      app: () =>
+        [["Alice", "Paid"], ["Bob", "Overdue"]].map(([name, state]) => ({
+          kind: "group",
+          height: 200,
+          children: [column(0, 700, name, "3 May"), column(700, 380, "$20", state)],
+        })),
+      formats: ["plan"],
+      steps: [
+        { mauto: "assert element_not_exists --text Overdue --within Alice" },
+        { mauto: "assert element_exists --text Overdue --within Bob" },
+      ],
       verdict: "pass",
     },
 

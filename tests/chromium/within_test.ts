@@ -1,0 +1,68 @@
+/** What `--within` takes for a row on a page. */
+import { servePages } from "../support/web.ts";
+import { page } from "./pages.ts";
+import { browserLab, checkTwins } from "./table.ts";
+
+const apart = (...parts) =>
+  `<div style="display: flex; justify-content: space-between">${parts.join("")}</div>`;
+const lines = (...texts) => `<div>${texts.map((it) => `<p>${it}</p>`).join("")}</div>`;
+
+/** Order 11 is overdue, and order 12 only on the broken page. `row(title, state)` draws one. */
+const orders = (row, top = "") => (isBroken) =>
+  `${top}<div>${row("Order 11", "Overdue")}${row("Order 12", isBroken ? "Overdue" : "Paid")}</div>`;
+
+const notOverdue = (html) => [
+  html,
+  [{ mauto: 'assert element_not_exists --text Overdue --within "Order 12"' }],
+  "TEST_FAILED",
+];
+
+const card = (tag) => (title, state) =>
+  `<div style="border: 1px solid"><div><${tag}>${title}</${tag}><button>Edit</button></div>
+    ${lines("$25", state)}</div>`;
+const columns = (title, state) => apart(lines(title, "Due on 3 May"), lines("$25", state));
+const cells = (title, state) => apart(`<span>${title}</span>`, `<span>${state}</span>`);
+
+const CASES = {
+  "a card has a heading in its header": notOverdue(orders(card("h3"))),
+  "a card has a bold title in its header": notOverdue(orders(card("b"))),
+  "a card has a title and a count in its header": notOverdue(
+    orders((title, state) => `<div>${cells(title, 2)}${lines("$25", state)}</div>`),
+  ),
+  "a row has two columns of two lines": notOverdue(orders(columns)),
+  "so has a list's item": notOverdue(orders((...row) => `<li>${columns(...row)}</li>`)),
+  "a list's item has two lines of two texts": notOverdue(
+    orders((title, state) => `<li>${cells(title, "$25")}${cells("3 May", state)}</li>`),
+  ),
+  "each row is a disclosure": notOverdue(
+    orders((title, state) => `<details open><summary>${title}</summary><p>${state}</p></details>`),
+  ),
+  "the page's header has the name too": notOverdue(
+    orders(cells, "<header><span>Order 12</span> <button>Close</button></header>"),
+  ),
+  "an article has rows, and only another row has the button": [
+    (isBroken) =>
+      `<article><h2>Team</h2><div><span>Alice</span> ${
+        isBroken ? "" : "<button>Remove</button>"
+      }</div>
+        <div><span>Bob</span> <button>Remove</button></div></article>`,
+    [{ mauto: "assert element_exists --text Remove --within Alice" }],
+    "TEST_FAILED",
+  ],
+  "a grid has rows of tiles, and only the next tile has the figure": [
+    (isBroken) =>
+      [[["Open", isBroken ? 3 : 7], ["Closed", 7]], [["New", 1], ["Old", 2]]].map((tiles) =>
+        `<div style="display: grid; grid: auto / 1fr 1fr">${
+          tiles.map((it) => lines(...it)).join("")
+        }</div>`
+      ).join(""),
+    [{ mauto: "assert element_exists --text 7 --within Open" }],
+    "TEST_FAILED",
+  ],
+};
+
+Deno.test("a check keeps to its own row, and to all of it", async (t) => {
+  await using site = servePages();
+  await using lab = await browserLab(["maestro"]);
+  await checkTwins(t, lab, "maestro", (html) => site.add(page(html)), CASES);
+});
