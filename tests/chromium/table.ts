@@ -6,6 +6,8 @@ import { sandbox } from "../support/sandbox.ts";
 
 /** For what should pass: only a loaded machine ever waits this long. */
 export const PATIENT_MS = 20_000;
+/** A check that fails waits out its time. It is longer than the 5 s that an app has to answer. */
+const FAILING_MS = 7000;
 
 /** Use with `await using`. */
 export async function browserLab(formats, browserFlags = []) {
@@ -61,7 +63,8 @@ export async function checkTwins(t, lab, format, show, cases) {
   for (const [name, [html, steps, verdict]] of Object.entries(cases)) {
     await t.step(name, async () => {
       for (const isBroken of [true, false]) {
-        const result = await lab.run(format, show(html(isBroken)), steps);
+        const waitMs = isBroken ? FAILING_MS : PATIENT_MS;
+        const result = await lab.run(format, show(html(isBroken)), steps, { waitMs });
         assertVerdict(result, isBroken ? verdict : "pass");
       }
     });
