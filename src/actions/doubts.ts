@@ -3,6 +3,7 @@ import type { Pattern } from "../core/pattern.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { loadersOf, trailingTexts } from "../screen/loading.ts";
+import { findAll, type Query } from "../screen/query.ts";
 import { nameOf, quote } from "../screen/text.ts";
 import { isMessage, toastOf } from "../screen/toast.ts";
 import { closest, describe, holds, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
@@ -18,6 +19,8 @@ export interface Sought {
   pattern?: Pick<Pattern, "test">;
   /** Tests a text as the pattern's author may have meant it, with its operators as plain signs. */
   literalReading?: (text: string) => boolean;
+  /** In place of the above, a query that has a `within`. */
+  scoped?: Query;
 }
 
 /** All that an element may show as a text of its own. */
@@ -81,6 +84,16 @@ export function warnOfPattern(
   if (!node) return;
   report.warnings.push(
     `the pattern misses ${describe(screen, node)}: write .* for any text, and \\ before $ + ? ( [`,
+  );
+}
+
+/** For an absence from a row whose extent the screen does not show. */
+export function warnOfScope({ report }: ActionContext, screen: Screen, { scoped }: Sought): void {
+  if (!scoped || findAll(screen, scoped).length > 0) return;
+  const [node] = findAll(screen, scoped, { loosely: true });
+  if (!node) return;
+  report.warnings.push(
+    `${describe(screen, node)} may belong to ${quote(scoped.within!)}: name that row by an id`,
   );
 }
 

@@ -16,6 +16,7 @@ import {
   warnOfPattern,
   warnOfPlaceholder,
   warnOfPresence,
+  warnOfScope,
 } from "./doubts.ts";
 import {
   awaitAnimation,
@@ -74,6 +75,7 @@ export function absenceOf(device: Device, locator: Locator): Condition {
     goal: `confirm that ${locator.name} is gone`,
     words: locator.words,
     literalReading: locator.literalReading,
+    scoped: locator.scoped,
     live: locator.refresh !== undefined,
     async check(screen) {
       const unsure = await locator.refresh?.(device, screen);
@@ -167,6 +169,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       if (lookalike) {
         context.report.warnings.push(`nothing matches, but ${lookalike.element} shows`);
       } else warnOfPattern(context, screen, condition);
+      warnOfScope(context, screen, condition);
       passing?.warnIfItStayed();
       if (!action.neverShows) await forgetReadsWith(device, condition);
       warnOfAbsence(context, screen);

@@ -107,8 +107,9 @@ export async function scrollPage(
       (scroller && !named && movedInItsPlace(screen, after, scroller, centerOf(region))) ||
       (picture && !await looksSame(picture, await screenshotIfAllowed(device), UNMOVED));
     if (movedUnseen) return { screen: after, moved: true };
-    // A page's scroller that snaps goes back from half of the way.
-    if (device.can("wheel") && share < PAGE_SHARE && how.wouldKeepScrolling) {
+    // A page's scroller that snaps goes back from half of the way, which must not end a search.
+    const isSearch = how.wouldKeepScrolling !== undefined;
+    if (isSearch && share < PAGE_SHARE && device.can("wheel")) {
       return await scrollPage(device, after, { ...how, share: PAGE_SHARE }, strip);
     }
     const start = device.can("wheel") ? centerOf(region) : from;

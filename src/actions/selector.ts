@@ -184,6 +184,7 @@ export function distinguishingKey(
 
 /** The text that it looks for, if it asks nothing else of an element. */
 export function soughtBy(selector: Selector): Sought {
+  if (selector.within !== undefined) return { scoped: selectorOf(selector) };
   const { text, match = "normalized", ...more } = selectorOf(selector);
   if (text === undefined || Object.values(more).some((it) => it !== undefined)) return {};
   if (match === "regex") return { pattern: compilePattern(text) };
@@ -195,6 +196,7 @@ export class SelectorCondition implements Condition {
   readonly goal: string;
   readonly words?: string;
   readonly pattern: Sought["pattern"];
+  readonly scoped?: Query;
 
   constructor(
     readonly device: Device,
@@ -204,7 +206,7 @@ export class SelectorCondition implements Condition {
     /** The time-out that the caller gave, which a recording keeps. */
     readonly askedMs?: number,
   ) {
-    ({ words: this.words, pattern: this.pattern } = soughtBy(selector));
+    ({ words: this.words, pattern: this.pattern, scoped: this.scoped } = soughtBy(selector));
     const name = describeSelector(selector);
     this.goal = purpose === "gone" ? `confirm that ${name} is gone` : `find ${name}`;
   }

@@ -60,6 +60,7 @@ export class AssertionCondition implements Condition {
   readonly live?: boolean;
   readonly words?: string;
   readonly pattern: Sought["pattern"];
+  readonly scoped: Sought["scoped"];
   /** On the screen that was read last. */
   latest?: Decision;
   #stillSince = clock.now();
@@ -73,6 +74,7 @@ export class AssertionCondition implements Condition {
     this.live = options.live;
     this.words = options.words;
     this.pattern = options.pattern;
+    this.scoped = options.scoped;
   }
 
   async check(screen: Screen, isPast = false): Promise<Holds | Retry> {

@@ -1,5 +1,5 @@
 /** Telling a dialog, a title, a toast and a loading screen from the tree. */
-import { intersect } from "../core/geometry.ts";
+import { intersect, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { nameOf, shortId } from "../screen/text.ts";
 import {
@@ -61,6 +61,12 @@ function isProse(screen: Screen, node: ScreenNode): boolean {
   return owner === node ? node.role !== "button" : descendantsOf(screen, owner).some(isControl);
 }
 
+/** A page's top bar may be a `nav` too, and its drawer an `aside`. */
+function isSidebar({ size }: Screen, { type, role, bounds }: ScreenNode): boolean {
+  return (type === "aside" || type === "nav") && role !== "dialog" &&
+    widthOf(bounds) < size.width / 2;
+}
+
 /** The texts near the top that could be a title, in reading order. */
 export function headlinesOf(screen: Screen): ScreenNode[] {
   const bars = visibleNodes(screen).filter(({ type }) => type.endsWith("NavigationBar"));
@@ -72,7 +78,7 @@ export function headlinesOf(screen: Screen): ScreenNode[] {
     visibleNodes(screen).filter((node) =>
       !hiddenBars.some((bar) => holds(bar, node)) &&
       node.bounds.top < screen.size.height * 0.25 && shareOf(screen, node) < 0.3 &&
-      isProse(screen, node) && !closest(node, (it) => it.role === "list" || it.type === "aside")
+      isProse(screen, node) && !closest(node, (it) => it.role === "list" || isSidebar(screen, it))
     ),
   );
 }
@@ -81,10 +87,10 @@ export function headlinesOf(screen: Screen): ScreenNode[] {
 export function titleOf(screen: Screen): { node: ScreenNode; sure: boolean } | undefined {
   const texts = headlinesOf(screen);
   const isBar = (node: ScreenNode) => node.role === "toolbar" || BAR_ID.test(shortId(node.id));
+  const headings = texts.filter((node) => node.role === "heading");
   const marked = texts.find((node) => closest(node, isBar)) ??
     texts.find((node) => TITLE_ID.test(shortId(node.id))) ??
-    texts.find((node) => node.type === "h1") ??
-    texts.find((node) => node.role === "heading");
+    headings.find((node) => closest(node, (it) => it.role === "dialog")) ?? headings[0];
   if (marked) return { node: marked, sure: true };
   const [first] = texts;
   return first?.bounds.top < screen.size.height * 0.12 ? { node: first, sure: false } : undefined;

@@ -65,6 +65,7 @@ const PARTIAL_MS = 8000;
 /** The text that it looks for, if it asks nothing else of an element. */
 export function soughtIn(claim: Claim, named: Sought = { words: claim.subject?.words }): Sought {
   const { type, subject, expected, pattern = "" } = claim;
+  if (named.scoped) return named;
   if (type === "text_contains" && !subject) return { words: expected };
   // It is compiled late, since the check itself reports a bad pattern.
   if (type === "pattern_match" && !subject) {

@@ -8,6 +8,10 @@ import { nameOf } from "./text.ts";
 const LINE_GAP = 0.6;
 const MOST_LINES = 3;
 
+export function hasLetters(node: ScreenNode): boolean {
+  return /\p{L}/u.test(nameOf(node));
+}
+
 function isBlank(node: ScreenNode): boolean {
   return node.children.length === 0 && nameOf(node) === "" && !node.clickable && !node.checkable;
 }
@@ -57,7 +61,6 @@ export function linesUnder(title: ScreenNode): ScreenNode[] {
     (close[0] !== title || close.length === column.length);
   if (isTable || close.length > MOST_LINES) return [];
   // In a grid, a text may hang under the next tile's title. An amount beside words is no title.
-  const hasLetters = (it: ScreenNode) => /\p{L}/u.test(nameOf(it));
   const neighbours = textsBeside(title).filter((it) =>
     it.bounds.top === title.bounds.top && (hasLetters(it) || !hasLetters(title))
   );

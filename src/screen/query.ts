@@ -44,8 +44,15 @@ export function findToasts(screen: Screen, query: Query): ScreenNode[] {
   return screen.roots.filter(isSystemToast).filter(matcherFor(screen, query, false));
 }
 
-/** The visible matches in reading order, each element once. `offScreen` gives the others. */
-export function findAll(screen: Screen, query: Query, { offScreen = false } = {}): ScreenNode[] {
+/**
+ * The visible matches in reading order, each element once. `offScreen` gives the others.
+ * `loosely` adds those that may or may not be `within`.
+ */
+export function findAll(
+  screen: Screen,
+  query: Query,
+  { offScreen = false, loosely = false } = {},
+): ScreenNode[] {
   const byName = query.text !== undefined || query.label !== undefined;
   const pool = screen.nodes.filter((node) => isAppNode(node) && !node.visible === offScreen);
   const matches = matcherFor(screen, query, byName);
@@ -53,7 +60,7 @@ export function findAll(screen: Screen, query: Query, { offScreen = false } = {}
   if (byName && found.length === 0 && query.match !== "exact") {
     found = pool.filter((it) => isDecorated(it) && matches({ ...it, ...plainNamesOf(it) }));
   }
-  if (query.within !== undefined) found = keepWithin(screen, found, query.within);
+  if (query.within !== undefined) found = keepWithin(screen, found, query.within, { loosely });
   if (query.text !== undefined) found = preferNames(found, query);
   return inReadingOrder(byName ? oneEach(screen, found) : found);
 }

@@ -62,7 +62,7 @@ function isMaterialSheet(node: ScreenNode, named: ScreenNode[]): boolean {
   return shortId(node.id) === "design_bottom_sheet" && named.every((it) => holds(node, it));
 }
 
-/** In React Native an empty box that closes a modal comes before its content, which has no top bar. */
+/** React Native lists the box that closes a modal before its content, which has no top bar. */
 function isBackdrop(screen: Screen, node: ScreenNode, named: ScreenNode[]): boolean {
   if (node.type !== "android.view.ViewGroup" || !node.clickable) return false;
   const content = named.filter((it) => it !== node);

@@ -1,10 +1,11 @@
 /** `--within`: which matches belong to the element, row or card that it names. */
-import { centerOf, heightOf, widthOf } from "../core/geometry.ts";
+import { centerOf, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
-import { isNear, linesUnder, rowOnBackground, tilesBeside } from "./flat_rows.ts";
-import { sharesColumn } from "./rows.ts";
+import { hasLetters, isNear, linesUnder, rowOnBackground, tilesBeside } from "./flat_rows.ts";
+import { sharesColumn, sharesRow } from "./rows.ts";
 import { hasId, nameOf, textMatcher } from "./text.ts";
+import { isMessage } from "./toast.ts";
 import {
   closest,
   descendantsOf,
@@ -16,16 +17,36 @@ import {
   subtreeOf,
 } from "./tree.ts";
 
-/** `found` is in tree order. */
-export function keepWithin(screen: Screen, found: ScreenNode[], scope: string): ScreenNode[] {
+/** `found` is in tree order. `loosely` also keeps what may belong to the row, or to one beside it. */
+export function keepWithin(
+  screen: Screen,
+  found: ScreenNode[],
+  scope: string,
+  { loosely = false } = {},
+): ScreenNode[] {
   const nodes = screen.nodes.filter(isAppNode);
   const boxes = new Set(nodes.filter((node) => hasId(node, scope)));
   if (boxes.size > 0) return found.filter((node) => closest(node.parent, (it) => boxes.has(it)));
 
   const fits = textMatcher(scope, "normalized");
   const anchors = nodes.filter((node) => [node.text, node.label, node.hint].some(fits));
-  const kept = new Set(anchors.flatMap((anchor) => inRowOf(screen, anchor, found, anchors)));
+  const kept = new Set(
+    anchors.flatMap((anchor) =>
+      inRowOf(screen, anchor, found, loosely).filter((node) => !yieldsToRow(anchor, node, anchors))
+    ),
+  );
   return found.filter((node) => kept.has(node));
+}
+
+/** A name in a page's header or toast does not name the content, if that has the name itself. */
+function yieldsToRow(anchor: ScreenNode, node: ScreenNode, anchors: ScreenNode[]): boolean {
+  if (anchors.length === 1) return false;
+  const part = closest(node, (it) => !!it.parent && holds(it.parent, anchor));
+  if (!part || holds(part, anchor)) return false;
+  const bar = closest(anchor, (it) => it.type === "header" || it.type === "nav" || isMessage(it));
+  const isOutside = (bar && !holds(bar, node) && !closest(anchor, (it) => it.role === "heading")) ||
+    closest(node, (it) => it.type === "main" && !holds(it, anchor));
+  return !!isOutside && anchors.some((it) => it !== node && it.role !== "image" && holds(part, it));
 }
 
 /** Never reaches into another row: a row without a match gives none. */
@@ -33,7 +54,7 @@ function inRowOf(
   screen: Screen,
   anchor: ScreenNode,
   found: ScreenNode[],
-  anchors: ScreenNode[],
+  loosely: boolean,
 ): ScreenNode[] {
   const isInOtherTile = tilesBeside(anchor);
   let branch = anchor;
@@ -52,13 +73,10 @@ function inRowOf(
     // Rows laid out flat in one box share it; only the geometry tells them apart.
     if (level.length > 0) return level;
     if (isOneRecord(screen, box, anchor)) return inside;
-    // A name in a page's header or toast does not name the list that has a row of that name.
-    const rivals = isPage(box) ? anchors : [];
     return inside.filter((node) => {
-      const part = closest(node, (it) => it.parent === branch.parent);
-      if (!part || part === branch) return true;
-      if (rivals.some((it) => it !== node && holds(part, it))) return false;
-      return areInOneRow(screen, branch, part) || !isPeerRow(screen, part, branch, anchor, node);
+      const peer = peerRowOf(screen, node, branch, anchor);
+      return !peer ||
+        (mayBeOneRow(screen, branch, peer) && (loosely || isAmountBeside(screen, branch, peer)));
     });
   }
   return [];
@@ -92,54 +110,47 @@ function isOneRecord(screen: Screen, box: ScreenNode, anchor: ScreenNode): boole
     const isBelow = ({ type }: ScreenNode) => /^h\d$/.test(type) && type > heading.type;
     return parts.every((it) => it === heading || it.role !== "heading" || isBelow(it));
   }
-  const hasOneTitle = (card: ScreenNode) =>
-    card.children.filter((part) => subtreeOf(screen, part).some((it) => it.type === anchor.type))
-      .length === 1;
+  // A count may follow the title in the header.
+  const hasOneTitle = (card: ScreenNode) => {
+    const [title, ...more] = descendantsOf(screen, card).filter((it) => it.type === anchor.type);
+    return !!title && more.every((it) => it.parent === title.parent && sharesRow(it, title));
+  };
   if (!hasOneTitle(box) || parts.find((it) => it.text !== "") !== anchor) return false;
   return box.role === "item" || box.type === "article" ||
     !!box.parent?.children.some((it) => it !== box && it.type === box.type && hasOneTitle(it));
 }
 
-/** It with the wrappers that hold nothing else. */
-function withWrappers(node: ScreenNode): ScreenNode {
-  return closest(node, (it) => it.parent?.children.length !== 1 || it.role === "item")!;
+function firstNameIn(screen: Screen, box: ScreenNode): ScreenNode {
+  return subtreeOf(screen, box).find((it) => nameOf(it) !== "") ?? box;
 }
 
-/** The body, or the root of an app that has only its toasts and dialogs beside it. */
-function isPage(box: ScreenNode): boolean {
-  const { type, parent } = withWrappers(box);
-  return type === "html" || parent?.type === "body";
+/** A row's two columns are built like two tiles, and an item's two lines like a comment and its reply. */
+function mayBeOneRow(screen: Screen, own: ScreenNode, other: ScreenNode): boolean {
+  if (firstNameIn(screen, other).role === "heading") return false;
+  if (!sharesColumn(own, other)) return !isNear(widthOf(own.bounds), widthOf(other.bounds));
+  const item = closest(own.parent, (it) => it.role === "item");
+  return !!item && !descendantsOf(screen, item).some((it) => it.role === "item");
 }
 
-/** Two columns or two lines of a row are built alike, as two rows are. */
-function areInOneRow(screen: Screen, own: ScreenNode, other: ScreenNode): boolean {
-  const row = withWrappers(own.parent!);
-  const namesIn = (box: ScreenNode) => subtreeOf(screen, box).filter(nameOf);
-  const [title = own] = namesIn(own);
-  const isItem = row.role === "item" &&
-    !descendantsOf(screen, row).some((it) => it.role === "item");
-  // An item's later lines may be rows of their own, such as the articles of an order.
-  if (sharesColumn(own, other)) return isItem && title === namesIn(row)[0];
-  // Tiles, and the days of a calendar, stand side by side too, and are equally wide.
-  if (isNear(widthOf(own.bounds), widthOf(other.bounds))) return false;
-  const isTwin = (it: ScreenNode) =>
-    it !== row && it.type === row.type && isNear(heightOf(it.bounds), heightOf(row.bounds)) &&
-    namesIn(it).some(({ type, bounds }) =>
-      type === title.type && sharesColumn(it, row) && isNear(bounds.left, title.bounds.left)
-    );
-  return isItem || row.parent?.role === "list" || !!row.parent?.children.some(isTwin);
+/** An amount or a time beside words is no title of another tile. */
+function isAmountBeside(screen: Screen, own: ScreenNode, other: ScreenNode): boolean {
+  return !sharesColumn(own, other) && hasLetters(firstNameIn(screen, own)) &&
+    !hasLetters(firstNameIn(screen, other));
 }
 
-/** Whether `peer`, which holds `node`, is built like its sibling `row` and has a title of its own. */
-function isPeerRow(
+/** The sibling of `row` in which `node` lies, if it is built like it and has a title of its own. */
+function peerRowOf(
   screen: Screen,
-  peer: ScreenNode,
+  node: ScreenNode,
   row: ScreenNode,
   title: ScreenNode,
-  node: ScreenNode,
-): boolean {
-  if (peer.type !== row.type || row.children.length === 0) return false;
-  if (peer.type === "details") return true;
+): ScreenNode | undefined {
+  const peer = closest(node, (it) => it.parent === row.parent);
+  if (!peer || peer === row || peer.type !== row.type || row.children.length === 0) return;
+  if (
+    closest(title, (it) => it.type === "summary") &&
+    subtreeOf(screen, peer).some((it) => it.type === "summary")
+  ) return peer;
   // In a row that takes taps, every text is the label of a control.
   const tappable = ownerOf(screen, title);
   const isTappableRow = (it: ScreenNode) =>
@@ -149,9 +160,10 @@ function isPeerRow(
       nameOf(inner) !== "" && inner.role !== "image" && !holds(node, inner)
     );
   const isTappable = isControl(tappable) && holds(row, tappable);
-  if (isTappable && subtreeOf(screen, peer).some(isTappableRow)) return true;
+  if (isTappable && subtreeOf(screen, peer).some(isTappableRow)) return peer;
   const own = ownerOf(screen, node);
-  return descendantsOf(screen, peer).some((it) =>
+  const hasTitle = descendantsOf(screen, peer).some((it) =>
     nameOf(it) !== "" && !holds(own, it) && ownerOf(screen, it).role !== "button"
   );
+  return hasTitle ? peer : undefined;
 }

@@ -26,9 +26,16 @@ const CASES = {
   ],
   "a sidebar has a heading before the page's": [
     (isBroken) =>
-      `<div style="display: flex"><aside><h1>Settings</h1></aside><div><h2>Acme</h2></div>
+      `<div style="display: flex"><aside><h1>Settings</h1></aside><nav><h2>Acme</h2></nav>
         <main><h1>${isBroken ? "Not found" : "Settings"}</h1></main></div>`,
     [{ mauto: "assert screen_title --expected Settings" }],
+    "TEST_FAILED",
+  ],
+  "a drawer is still open over the page's heading": [
+    (isBroken) =>
+      `<h1>Shop</h1><aside role="dialog" ${isBroken ? "" : "hidden"}
+        style="position: fixed; inset: 0; background: white"><h2>Cart</h2></aside>`,
+    [{ mauto: "assert screen_title --expected Shop" }],
     "TEST_FAILED",
   ],
   "a bar floats over the lower part of a button": [

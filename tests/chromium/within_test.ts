@@ -11,10 +11,10 @@ const lines = (...texts) => `<div>${texts.map((it) => `<p>${it}</p>`).join("")}<
 const orders = (row, top = "") => (isBroken) =>
   `${top}<div>${row("Order 11", "Overdue")}${row("Order 12", isBroken ? "Overdue" : "Paid")}</div>`;
 
-const notOverdue = (html) => [
+const notOverdue = (html, verdict = "TEST_FAILED") => [
   html,
   [{ mauto: 'assert element_not_exists --text Overdue --within "Order 12"' }],
-  "TEST_FAILED",
+  verdict,
 ];
 
 const card = (tag) => (title, state) =>
@@ -30,9 +30,15 @@ const CASES = {
     orders((title, state) => `<div>${cells(title, 2)}${lines("$25", state)}</div>`),
   ),
   "a row has two columns of two lines": notOverdue(orders(columns)),
-  "so has a list's item": notOverdue(orders((...row) => `<li>${columns(...row)}</li>`)),
-  "a list's item has two lines of two texts": notOverdue(
-    orders((title, state) => `<li>${cells(title, "$25")}${cells("3 May", state)}</li>`),
+  "its second column begins with a word, as a tile would": notOverdue(
+    orders((title, state) => apart(lines(title, "Due on 3 May"), lines("Card", state))),
+    "warn",
+  ),
+  "a list's item has a button, and two lines of two texts": notOverdue(
+    orders((title, state) =>
+      `<li><div>${cells(title, "$25")}${cells("3 May", state)}</div><button>Pay</button></li>`
+    ),
+    "warn",
   ),
   "each row is a disclosure": notOverdue(
     orders((title, state) => `<details open><summary>${title}</summary><p>${state}</p></details>`),
@@ -49,10 +55,17 @@ const CASES = {
     [{ mauto: "assert element_exists --text Remove --within Alice" }],
     "TEST_FAILED",
   ],
+  "an item has a comment and its reply, and only the reply has the button": [
+    (isBroken) =>
+      `<li><div><b>Alice</b><p>Nice</p>${isBroken ? "" : "<button>Remove</button>"}</div>
+        <div><b>Bob</b><p>Thanks</p><button>Remove</button></div></li>`,
+    [{ mauto: "assert element_exists --text Remove --within Alice" }],
+    "TEST_FAILED",
+  ],
   "a grid has rows of tiles, and only the next tile has the figure": [
     (isBroken) =>
       [[["Open", isBroken ? 3 : 7], ["Closed", 7]], [["New", 1], ["Old", 2]]].map((tiles) =>
-        `<div style="display: grid; grid: auto / 1fr 1fr">${
+        `<div style="display: grid; grid: auto / 2fr 1fr">${
           tiles.map((it) => lines(...it)).join("")
         }</div>`
       ).join(""),

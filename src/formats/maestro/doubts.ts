@@ -73,7 +73,7 @@ export function doubtAbout(
 /** The states that a label has by default, whatever its control has. */
 const LABEL_STATES = { enabled: true, checked: false, selected: false } as const;
 
-/** A label seldom has its control's state, so that a checked one is absent whatever the control is. */
+/** `{text, checked: true}` finds nothing if the text is a label, even when its control is checked. */
 export function doubtAboutAbsence(
   screen: Screen,
   criteria: Criteria,
