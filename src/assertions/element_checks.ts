@@ -68,12 +68,18 @@ function reads(pass: boolean, actual: string, should: string, expected?: string)
   return { pass, message, expected, actual };
 }
 
+/** An icon font's glyph is a private character, which no screen reader can say. */
+function hasText(text: string): boolean {
+  return /[^\s\p{Co}]/u.test(text);
+}
+
 function labelIs(screen: Screen, { subject, expected }: Claim): Verdict {
   return ofTheOne(screen, subject!, (node) => {
     const actual = tidy(node.label || ownerOf(screen, node).label || node.hint);
-    const pass = expected === undefined ? actual !== "" : actual === tidy(expected);
+    const pass = expected === undefined ? hasText(actual) : actual === tidy(expected);
     const wanted = pass || expected === undefined ? "" : `, not ${quote(expected)}`;
-    const message = (actual ? `its label is ${quote(actual)}` : "it has no label") + wanted;
+    const message = (hasText(actual) ? `its label is ${quote(actual)}` : "it has no label") +
+      wanted;
     return { pass, message, expected, actual };
   });
 }
@@ -245,7 +251,7 @@ export const ELEMENT_CHECKS = {
         return { ...reads(false, actual, "have an option chosen"), provisional: true };
       }
       const actual = isOnlyNamed(screen, node) ? tidy(node.text) : textOf(screen, node);
-      return { ...reads(actual !== "", actual, "not be empty"), provisional: true };
+      return { ...reads(hasText(actual), actual, "not be empty"), provisional: true };
     }),
 
   element_hint: (screen, { subject, expected = "" }) =>

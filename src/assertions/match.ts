@@ -5,7 +5,15 @@ import { captioned } from "../screen/caption.ts";
 import { isDecorated, plainNamesOf } from "../screen/plain_name.ts";
 import { oneEach } from "../screen/query.ts";
 import { hasId, inAnyCase, nameOf, normalize, shortId, tidy, wordsIn } from "../screen/text.ts";
-import { closest, descendantsOf, isControl, isPageSized, ownerOf } from "../screen/tree.ts";
+import {
+  closest,
+  descendantsOf,
+  holds,
+  isControl,
+  isField,
+  isPageSized,
+  ownerOf,
+} from "../screen/tree.ts";
 import { holdsClause, holdsWords, lookalikeOf } from "../screen/words.ts";
 import { type Description, isRoleWord, type Kind } from "./description.ts";
 import { isToast } from "./surfaces.ts";
@@ -28,7 +36,9 @@ function namesOf(node: ScreenNode): string[] {
 
 function named(screen: Screen, pool: ScreenNode[], fits: (name: string) => boolean): ScreenNode[] {
   const all = pool.filter((node) => namesOf(node).some(fits));
-  const untyped = all.filter((it) => it.role !== "textfield" || [it.label, it.hint].some(fits));
+  const typed = all.filter((it) => isField(it) && ![it.label, it.hint].some(fits));
+  // React Native gives a field's text to the box around it, as a label.
+  const untyped = all.filter((it) => !typed.some((field) => holds(it, field)));
   return oneEach(screen, untyped.length > 0 ? untyped : all);
 }
 

@@ -31,6 +31,7 @@ Deno.test("assert", async (t) => {
         at: [0, 900, 1080, 600],
         children: [{ text: "S" }, { text: "M" }],
       },
+      { id: "share", text: "\uf1e0", desc: "\uf1e0", at: [0, 1600, 80, 80] },
       { text: "Far away", at: [0, 5000, 500, 80] },
     ]);
     return expect(
@@ -50,6 +51,8 @@ Deno.test("assert", async (t) => {
       "false|list_is_empty|--id|sizes",
       "true|content_description|--id|go|--expected|Sign in",
       "false|has_accessibility_label|--target|Account",
+      "false|has_accessibility_label|--id|share",
+      "false|text_not_empty|--id|share",
       "true|element_state|--target|Login|--expected|disabled",
       "true|screen_title|--expected|Account",
       "false|alert_present",

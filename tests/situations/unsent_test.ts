@@ -46,6 +46,19 @@ Deno.test("typed words are no evidence that the app took them", (t) =>
       steps: SEND,
       verdict: "warn",
     },
+    "the box around that field has it as a label": {
+      app(phone) {
+        const views = chat(Infinity)(phone);
+        return () => {
+          const [title, field, send] = views();
+          const desc = phone.app.fields.message;
+          return [title, { kind: "group", desc, onTap() {}, children: [field] }, send];
+        };
+      },
+      formats: ["scenario"],
+      steps: SEND,
+      verdict: "warn",
+    },
     "a choice is only in its dropdown": {
       app: order(false),
       formats: ["plan"],
