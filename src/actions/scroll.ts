@@ -9,6 +9,7 @@ import { hitTest, isWellInView } from "../screen/hit_test.ts";
 import { follow } from "../screen/identity.ts";
 import { spinnersOf } from "../screen/loading.ts";
 import { closest, describe, hasUsableTree } from "../screen/tree.ts";
+import { isHiddenBehind } from "../screen/visibility.ts";
 import type { ActionContext } from "./context.ts";
 import { awaitNewRows, unsentField } from "./early_match.ts";
 import { baselineOf, treeChanged, waitForEffect } from "./effect.ts";
@@ -119,8 +120,10 @@ export async function scrollTo(
         continue;
       }
       const isUnsent = unsentField(device, screen, seen.found, condition);
-      const result = isUnsent
-        ? await expect(context, { condition })
+      // The last row of a list may never come out from under a bar.
+      const isCovered = seen.found.every((node) => isHiddenBehind(screen, node));
+      const result = isUnsent || isCovered
+        ? await expect(context, { condition: isCovered ? inSight(condition) : condition })
         : { screen, nodes: seen.found };
       return { ...result, pages };
     }
@@ -155,6 +158,11 @@ export async function scrollTo(
     throw failureOf(condition.goal, { ...retry, reason: `${retry.reason}, ${end}` })
       .with({ details: { end_reached: !page.moved, pages } });
   }
+}
+
+function inSight(condition: Condition): Condition {
+  const { goal, live } = condition;
+  return { goal, live, check: condition.check.bind(condition), inSight: (_, found) => found };
 }
 
 function hasWorkOpen({ pending, sequel }: Screen): boolean {

@@ -12,7 +12,7 @@ import {
 } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
-import { nameOf } from "./text.ts";
+import { shortId } from "./text.ts";
 import {
   closest,
   deepName,
@@ -36,6 +36,8 @@ export function isSystemBar(cover: string): boolean {
 /** A strip thinner than this cannot be hit reliably. */
 const THINNEST = 3;
 const MOST_PIECES = 200;
+/** Of the screen. A larger box is a layer or a page, and no button or banner. */
+const LARGEST_FACE = 0.3;
 
 /**
  * What a page says of a touch on the node. A disabled control is often styled to let touches
@@ -153,9 +155,15 @@ function isPanel(screen: Screen, box: ScreenNode): boolean {
     shown.some((it) => it.text !== "" && !isControl(ownerOf(screen, it)));
 }
 
+/** Material's snackbar, and a banner's WebView, take touches without being clickable. */
+function isBanner(screen: Screen, box: ScreenNode): boolean {
+  return screen.platform === "android" && shareOf(screen, box) < LARGEST_FACE &&
+    (box.role === "webview" || box.children.some(({ id }) => shortId(id) === "snackbar_text"));
+}
+
 function blocks(screen: Screen, other: ScreenNode, node: ScreenNode): boolean {
   const solid = other.clickable || other.role === "dialog" || other.role === "keyboard" ||
-    SHIELD.test(other.id) || isAlert(other) || isPanel(screen, other);
+    SHIELD.test(other.id) || isAlert(other) || isPanel(screen, other) || isBanner(screen, other);
   if (other.layer !== node.layer) {
     if (other.layer < node.layer) return false;
     // A keyboard's or a bar's window is often far larger than the part that takes touches.
@@ -179,15 +187,19 @@ function isDrawnAbove(other: ScreenNode, node: ScreenNode): boolean {
 /** A nameless control laid over a picture or a text is how that one takes its touches. */
 function isTouchFace(screen: Screen, other: ScreenNode, node: ScreenNode): boolean {
   if (!other.clickable || ownerOf(screen, node).clickable) return false;
-  if (shareOf(screen, other) > 0.3) return false;
-  // A floating button draws its own caption or icon.
-  const isPainted = /^android\.widget\.(Image)?Button$/.test(other.type) &&
-    (other.text !== "" || (other.type.includes("Image") && other.label !== ""));
+  if (shareOf(screen, other) > LARGEST_FACE) return false;
+  // A floating button or bar draws its own caption or icon.
+  const isPainted = /^android\.widget\.(Image)?Button$/.test(other.type)
+    ? other.text !== "" || (other.type.includes("Image") && other.label !== "")
+    : screen.platform === "android" && other.role !== "textfield" &&
+      descendantsOf(screen, other).some((it) => it.text !== "");
   // A bar centres its title by stretching it under the buttons at its ends.
   const isInBar = other.parent === node.parent && !!node.parent &&
     heightOf(node.parent.bounds) < 2 * heightOf(other.bounds) &&
     widthOf(node.bounds) === widthOf(node.parent.bounds);
-  if (isPainted && !isInBar && node.text !== "" && nameOf(other) !== node.text) return false;
+  if (isPainted && !isInBar && node.text !== "" && deepName(screen, other) !== node.text) {
+    return false;
+  }
   return other.parent === node.parent || deepName(screen, other) === "" ||
     other.role === "textfield";
 }

@@ -8,7 +8,7 @@ import { describePlace } from "../describe.ts";
 import type { DirectiveOf } from "../flow.ts";
 import { bestMatch } from "../match.ts";
 import type { Playback, StepHandler } from "./playback.ts";
-import { locatorOf, notFound, soughtBy } from "./targets.ts";
+import { locatorOf, notFound, soughtBy, warnOfMatch } from "./targets.ts";
 
 const MOST_PAGES = 25;
 
@@ -50,6 +50,7 @@ export function scrollTo(step: DirectiveOf<"scroll-to">, play: Playback): StepHa
         isPlaced,
       });
       run.showTarget({ screen, node });
+      warnOfMatch(run, target, { screen, node });
     },
   };
 }
