@@ -160,9 +160,17 @@ export async function scrollTo(
   }
 }
 
+/** The same condition, with a warning if all that it finds is covered. */
 function inSight(condition: Condition): Condition {
-  const { goal, live } = condition;
-  return { goal, live, check: condition.check.bind(condition), inSight: (_, found) => found };
+  const { goal, live, words, pattern } = condition;
+  return {
+    goal,
+    live,
+    words,
+    pattern,
+    check: condition.check.bind(condition),
+    inSight: (_, found) => found,
+  };
 }
 
 function hasWorkOpen({ pending, sequel }: Screen): boolean {

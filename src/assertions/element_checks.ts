@@ -75,10 +75,11 @@ function hasText(text: string): boolean {
 
 function labelIs(screen: Screen, { subject, expected }: Claim): Verdict {
   return ofTheOne(screen, subject!, (node) => {
-    const actual = tidy(node.label || ownerOf(screen, node).label || node.hint);
-    const pass = expected === undefined ? hasText(actual) : actual === tidy(expected);
+    const labels = [node.label, ownerOf(screen, node).label, node.hint];
+    const actual = tidy(labels.find(expected === undefined ? hasText : Boolean) ?? "");
+    const pass = expected === undefined ? actual !== "" : actual === tidy(expected);
     const wanted = pass || expected === undefined ? "" : `, not ${quote(expected)}`;
-    const message = (hasText(actual) ? `its label is ${quote(actual)}` : "it has no label") +
+    const message = (actual ? `its label is ${quote(actual)}` : "it has no label") +
       wanted;
     return { pass, message, expected, actual };
   });
@@ -251,7 +252,10 @@ export const ELEMENT_CHECKS = {
         return { ...reads(false, actual, "have an option chosen"), provisional: true };
       }
       const actual = isOnlyNamed(screen, node) ? tidy(node.text) : textOf(screen, node);
-      return { ...reads(hasText(actual), actual, "not be empty"), provisional: true };
+      return {
+        ...reads(hasText(actual), actual, actual ? "hold more than an icon" : "not be empty"),
+        provisional: true,
+      };
     }),
 
   element_hint: (screen, { subject, expected = "" }) =>

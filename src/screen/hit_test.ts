@@ -12,7 +12,6 @@ import {
 } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
-import { shortId } from "./text.ts";
 import {
   closest,
   deepName,
@@ -155,10 +154,10 @@ function isPanel(screen: Screen, box: ScreenNode): boolean {
     shown.some((it) => it.text !== "" && !isControl(ownerOf(screen, it)));
 }
 
-/** Material's snackbar, and a banner's WebView, take touches without being clickable. */
+/** An advertisement's WebView takes touches without being clickable. */
 function isBanner(screen: Screen, box: ScreenNode): boolean {
-  return screen.platform === "android" && shareOf(screen, box) < LARGEST_FACE &&
-    (box.role === "webview" || box.children.some(({ id }) => shortId(id) === "snackbar_text"));
+  return screen.platform === "android" && box.role === "webview" &&
+    shareOf(screen, box) < LARGEST_FACE;
 }
 
 function blocks(screen: Screen, other: ScreenNode, node: ScreenNode): boolean {
@@ -188,15 +187,15 @@ function isDrawnAbove(other: ScreenNode, node: ScreenNode): boolean {
 function isTouchFace(screen: Screen, other: ScreenNode, node: ScreenNode): boolean {
   if (!other.clickable || ownerOf(screen, node).clickable) return false;
   if (shareOf(screen, other) > LARGEST_FACE) return false;
+  const isInRow = other.parent === node.parent && !!node.parent &&
+    heightOf(node.parent.bounds) < 2 * heightOf(other.bounds);
   // A floating button or bar draws its own caption or icon.
   const isPainted = /^android\.widget\.(Image)?Button$/.test(other.type)
     ? other.text !== "" || (other.type.includes("Image") && other.label !== "")
-    : screen.platform === "android" && other.role !== "textfield" &&
+    : screen.platform === "android" && other.role !== "textfield" && !isInRow &&
       descendantsOf(screen, other).some((it) => it.text !== "");
   // A bar centres its title by stretching it under the buttons at its ends.
-  const isInBar = other.parent === node.parent && !!node.parent &&
-    heightOf(node.parent.bounds) < 2 * heightOf(other.bounds) &&
-    widthOf(node.bounds) === widthOf(node.parent.bounds);
+  const isInBar = isInRow && widthOf(node.bounds) === widthOf(node.parent!.bounds);
   if (isPainted && !isInBar && node.text !== "" && deepName(screen, other) !== node.text) {
     return false;
   }

@@ -13,6 +13,7 @@ import {
   isAppNode,
   isControl,
   ownerOf,
+  rowOf,
   shareOf,
   subtreeOf,
 } from "./tree.ts";
@@ -132,9 +133,10 @@ function mayBeOneRow(screen: Screen, own: ScreenNode, other: ScreenNode): boolea
   return !!item && !descendantsOf(screen, item).some((it) => it.role === "item");
 }
 
-/** An amount or a time beside words is no title of another tile. */
+/** In a list's row, an amount or a time beside words is no title of another tile. */
 function isAmountBeside(screen: Screen, own: ScreenNode, other: ScreenNode): boolean {
-  return !sharesColumn(own, other) && hasLetters(firstNameIn(screen, own)) &&
+  const isInListRow = rowOf(own.parent!)?.parent?.role === "list";
+  return isInListRow && !sharesColumn(own, other) && hasLetters(firstNameIn(screen, own)) &&
     !hasLetters(firstNameIn(screen, other));
 }
 

@@ -29,11 +29,8 @@ const CASES = {
   "a card has a title and a count in its header": notOverdue(
     orders((title, state) => `<div>${cells(title, 2)}${lines("$25", state)}</div>`),
   ),
-  "a row has two columns of two lines": notOverdue(orders(columns)),
-  "its second column begins with a word, as a tile would": notOverdue(
-    orders((title, state) => apart(lines(title, "Due on 3 May"), lines("Card", state))),
-    "warn",
-  ),
+  "a row has two columns of two lines": notOverdue(orders(columns), "warn"),
+  "so has a list's item": notOverdue(orders((...row) => `<ul><li>${columns(...row)}</ul>`)),
   "a list's item has a button, and two lines of two texts": notOverdue(
     orders((title, state) =>
       `<li><div>${cells(title, "$25")}${cells("3 May", state)}</div><button>Pay</button></li>`
@@ -60,6 +57,12 @@ const CASES = {
       `<li><div><b>Alice</b><p>Nice</p>${isBroken ? "" : "<button>Remove</button>"}</div>
         <div><b>Bob</b><p>Thanks</p><button>Remove</button></div></li>`,
     [{ mauto: "assert element_exists --text Remove --within Alice" }],
+    "TEST_FAILED",
+  ],
+  "the next tile has a price for its title": [
+    (isBroken) =>
+      apart(lines("Free", isBroken ? "Your current plan" : "Unlimited"), lines("$9", "Unlimited")),
+    [{ mauto: "assert element_exists --text Unlimited --within Free" }],
     "TEST_FAILED",
   ],
   "a grid has rows of tiles, and only the next tile has the figure": [

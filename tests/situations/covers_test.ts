@@ -6,7 +6,6 @@ const caption = { text: "View cart", at: [760, 40, 280, 60] };
 
 const BARS = {
   "a bar that takes taps": { kind: "group", onTap() {}, children: [caption] },
-  "a snackbar": { kind: "group", children: [{ ...caption, id: "snackbar_text" }] },
   "a banner's WebView": { kind: "webview", children: [caption] },
 };
 
@@ -39,6 +38,16 @@ const steps = [{ scrollTo: "Row 20" }];
 Deno.test("a text under a bar is no evidence", (t) =>
   checkSituations(t, {
     ...Object.fromEntries(barRows),
+    "a clear box with a value spans its row's label": {
+      app: () => {
+        const value = { ...BARS["a bar that takes taps"], at: [0, 0, 1080, 140] };
+        const label = { id: "label", text: "Cart", at: [50, 40, 250, 60] };
+        return [{ kind: "group", height: 140, children: [label, value] }];
+      },
+      formats: ["maestro"],
+      steps: [{ mauto: "assert element_fully_visible --id label" }],
+      verdict: "pass",
+    },
     "a list ends above its button": { app: list(2000), steps, verdict: "pass" },
     "its last row stays under the button": {
       app: list(2200),

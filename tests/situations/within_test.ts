@@ -92,12 +92,15 @@ Deno.test("an action or a check keeps to its own row", (t) =>
     },
 
     "a row has two columns of two lines": {
-      app: () =>
-        [["Alice", "Paid"], ["Bob", "Overdue"]].map(([name, state]) => ({
+      app: () => [{
+        kind: "list",
+        height: 900,
+        children: [["Alice", "Paid"], ["Bob", "Overdue"]].map(([name, state]) => ({
           kind: "group",
           height: 200,
           children: [column(0, 700, name, "3 May"), column(700, 380, "$20", state)],
         })),
+      }],
       formats: ["plan"],
       steps: [
         { mauto: "assert element_not_exists --text Overdue --within Alice" },
