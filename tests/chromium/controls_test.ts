@@ -192,11 +192,14 @@ Deno.test("the verbs for a page's controls", async (t) => {
     await ok("drag", "--text", "One", "--onto", "Three", "--expect-text", "Two,Three,One");
   });
 
-  await t.step("a restarted page does not have the mouse where the last one did", async () => {
-    await ok("open-url", site.url("/orders/42"));
-    await ok("hover", "--text", "Account", "--expect-text", "Sign out");
-    await ok("launch", site.url("/orders/42"), "--restart");
-    assert.match(await refused("wait", "--text", "Sign out", "--timeout-ms", "500"), /Sign out/);
+  await t.step("a new page does not have the mouse where the last one did", async () => {
+    const url = site.url("/orders/42");
+    await ok("open-url", url);
+    for (const opening of [["launch", url, "--restart"], ["open-url", url]]) {
+      await ok("hover", "--text", "Account", "--expect-text", "Sign out");
+      await ok(...opening);
+      assert.match(await refused("wait", "--text", "Sign out", "--timeout-ms", "500"), /Sign out/);
+    }
   });
 
   await t.step("hover opens a menu that a tap can then use", async () => {

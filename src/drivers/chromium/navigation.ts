@@ -124,7 +124,11 @@ async function leaveBlank(link: Link, signal: AbortSignal): Promise<void> {
   await leaveIfHung(link, signal);
   await inPage(link, signal, (tab) => tab.top(signal).call("endSession"), () => "");
   await navigate(link, BLANK, signal);
-  // The next page would find the mouse where this one had it, and open a menu there.
+  await takeMouseOff(link, signal);
+}
+
+/** The next page would find the mouse where this one had it, and open a menu there. */
+async function takeMouseOff(link: Link, signal: AbortSignal): Promise<void> {
   const { connection, sessionId } = await link.tab(signal);
   connection.send(...hover({ x: -1, y: -1 }), sessionId).catch(() => {});
 }
@@ -155,6 +159,7 @@ export function navigationMethods(link: Link) {
     async openUrl({ url }, signal) {
       const { href } = pageAddress(url);
       await leaveIfHung(link, signal);
+      await takeMouseOff(link, signal);
       await navigate(link, href, signal);
       return { httpStatus: await statusOf(link, signal) };
     },
