@@ -3,6 +3,7 @@ import { centerOf, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
 import { hasLetters, isNear, linesUnder, rowOnBackground, tilesBeside } from "./flat_rows.ts";
+import { headingOf, headsAllOf, inSectionOf } from "./headings.ts";
 import { sharesColumn, sharesRow } from "./rows.ts";
 import { hasId, nameOf, textMatcher } from "./text.ts";
 import { isMessage } from "./toast.ts";
@@ -58,6 +59,7 @@ function inRowOf(
   loosely: boolean,
 ): ScreenNode[] {
   const isInOtherTile = tilesBeside(anchor);
+  const heading = screen.platform === "chromium" ? headingOf(anchor) : undefined;
   let branch = anchor;
   for (let box: ScreenNode | null = anchor; box; branch = box, box = box.parent) {
     const inside = found.slice(firstFrom(found, box.index), firstFrom(found, box.end))
@@ -66,15 +68,18 @@ function inRowOf(
     const flatRow = box === anchor.parent && screen.platform !== "chromium" &&
       rowOnBackground(anchor);
     if (flatRow) return inside.filter((node) => flatRow.some((cell) => holds(cell, node)));
+    const isHeaded = () => !!heading && headsAllOf(screen, box!, heading);
     if (box !== anchor && (isScroller(box) || shareOf(screen, box) > 0.8)) {
+      // A large box may be the heading's card, or the page around that.
+      if ((loosely || /^(section|article|table)$/.test(box.type)) && isHeaded()) return inside;
       const lines = level.length === 0 && screen.platform !== "chromium" ? linesUnder(anchor) : [];
       return [...level, ...inside.filter((node) => lines.includes(node))];
     }
     if (inside.length === 0) continue;
     // Rows laid out flat in one box share it; only the geometry tells them apart.
     if (level.length > 0) return level;
-    if (isOneRecord(screen, box, anchor)) return inside;
-    return inside.filter((node) => {
+    if (heading ? isHeaded() : isOneRecord(screen, box, anchor)) return inside;
+    return (heading ? inSectionOf(screen, box, heading, inside) : inside).filter((node) => {
       const peer = peerRowOf(screen, node, branch, anchor);
       return !peer ||
         (mayBeOneRow(screen, branch, peer) && (loosely || isAmountBeside(screen, branch, peer)));
@@ -106,11 +111,6 @@ function isLevelWith(anchor: ScreenNode, node: ScreenNode): boolean {
 function isOneRecord(screen: Screen, box: ScreenNode, anchor: ScreenNode): boolean {
   const parts = descendantsOf(screen, box);
   if (screen.platform !== "chromium" || parts.some((it) => it.role === "item")) return false;
-  const heading = closest(anchor, (it) => it.role === "heading");
-  if (heading) {
-    const isBelow = ({ type }: ScreenNode) => /^h\d$/.test(type) && type > heading.type;
-    return parts.every((it) => it === heading || it.role !== "heading" || isBelow(it));
-  }
   // A count may follow the title in the header.
   const hasOneTitle = (card: ScreenNode) => {
     const [title, ...more] = descendantsOf(screen, card).filter((it) => it.type === anchor.type);

@@ -23,6 +23,9 @@ const card = (tag) => (title, state) =>
 const columns = (title, state) => apart(lines(title, "Due on 3 May"), lines("$25", state));
 const cells = (title, state) => apart(`<span>${title}</span>`, `<span>${state}</span>`);
 
+const tall = (tag) => (isBroken) =>
+  `<${tag} style="height: 100vh"><h2>Order 12</h2><p>${isBroken ? "Overdue" : "Paid"}</p></${tag}>`;
+
 const CASES = {
   "a card has a heading in its header": notOverdue(orders(card("h3"))),
   "a card has a bold title in its header": notOverdue(orders(card("b"))),
@@ -36,6 +39,25 @@ const CASES = {
       `<li><div>${cells(title, "$25")}${cells("3 May", state)}</div><button>Pay</button></li>`
     ),
     "warn",
+  ),
+  "a card has a table in its body": notOverdue(
+    orders((title, state) =>
+      `<div><div><h5>${title}</h5></div><div><table><tr><td>Invoice<td>${state}</table></div></div>`
+    ),
+  ),
+  "a section fills the screen": notOverdue(tall("section")),
+  "so does a box, which may be the page": notOverdue(tall("div"), "warn"),
+  "a table has a caption": notOverdue(
+    orders((title, state) =>
+      `<table><caption>${title}</caption><tr><td>Invoice<td>${state}</table>`
+    ),
+  ),
+  "a table's bodies have a head each": notOverdue(orders(
+    (title, state) => `<tbody><tr><th colspan="2">${title}<tr><td>Invoice<td>${state}</tbody>`,
+    "<table>",
+  )),
+  "sections have only their headings": notOverdue(
+    orders((title, state) => `<h2>${title}</h2><p>${state}</p>`),
   ),
   "each row is a disclosure": notOverdue(
     orders((title, state) => `<details open><summary>${title}</summary><p>${state}</p></details>`),
@@ -56,6 +78,13 @@ const CASES = {
     (isBroken) =>
       `<li><div><b>Alice</b><p>Nice</p>${isBroken ? "" : "<button>Remove</button>"}</div>
         <div><b>Bob</b><p>Thanks</p><button>Remove</button></div></li>`,
+    [{ mauto: "assert element_exists --text Remove --within Alice" }],
+    "TEST_FAILED",
+  ],
+  "a table's row has only its head left": [
+    (isBroken) =>
+      `<table><tr><th>Alice<td>${isBroken ? "" : "<button>Remove</button>"}
+        <tr><th>Bob<td><button>Remove</button></table>`,
     [{ mauto: "assert element_exists --text Remove --within Alice" }],
     "TEST_FAILED",
   ],
