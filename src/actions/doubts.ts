@@ -112,6 +112,7 @@ export function warnOfPresence(
   if (words) warnOfHiddenHeading(context, screen, nodes, words);
   if (words) warnOfSkippedWords(context, nodes, words);
   if (words) warnOfIcon(context, screen, words);
+  if (words) warnOfUnseenValue(context, screen, nodes, words);
   if (words) warnOfEcho(context, screen, words);
   warnOfOldToast(context, screen, nodes);
 }
@@ -162,6 +163,20 @@ function warnOfIcon({ report }: ActionContext, screen: Screen, words: string): v
     [node.label, node.hint, icons.includes(node) ? "" : ownWords(node)]
       .some((text) => holdsWords(text, words));
   if (!shown.some(says)) report.warnings.push(`${quote(words)} is only the name of an icon`);
+}
+
+/** Maestro and Argent read the `value` of a page's checkbox or radio button, which is never drawn. */
+function warnOfUnseenValue(
+  { report }: ActionContext,
+  screen: Screen,
+  nodes: ScreenNode[],
+  words: string,
+): void {
+  const hasValue = ({ type, checkable, native }: ScreenNode) =>
+    type === "input" && checkable && holdsWords(native?.value ?? native?.name ?? "", words);
+  const says = (node: ScreenNode) => textsOf(node).some((text) => holdsWords(text, words));
+  if (!nodes.every(hasValue) || visibleNodes(screen).some(says)) return;
+  report.warnings.push(`${quote(words)} is only the value of ${describe(screen, nodes[0])}`);
 }
 
 /** "Could not create: Trips" names what was typed, as "Created: Trips" does. */

@@ -4,6 +4,7 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "../screen/build.ts";
 import { closest, describe, holds, visibleNodes } from "../screen/tree.ts";
 import {
+  blankItemsOf,
   isContainer,
   itemsOf,
   linkRowsBefore,
@@ -101,6 +102,11 @@ function countItems(screen: Screen, claim: Claim): Verdict {
   if (mayBeWrapper(screen, list, items, claim)) {
     const message =
       "its only item may be a box around the rows. Name that box, or count the rows by their id";
+    return undecided(message, { seen });
+  }
+  const blanks = blankItemsOf(list, items).length;
+  if (isMetBy(claim, items.length + blanks) !== isMetBy(claim, items.length)) {
+    const message = `it has ${items.length} items that show something, and ${blanks} with no words`;
     return undecided(message, { seen });
   }
   const links = linkRowsBefore(screen, lists[0], list);

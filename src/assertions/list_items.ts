@@ -52,6 +52,19 @@ export function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
   return narrow(items, [(item) => item.role === "item"]);
 }
 
+/** A thinner item is a divider, or the mark at which a list loads more. */
+const THINNEST_ROW = 12;
+
+/** A page's items that take room and say nothing: an empty entry, a picture or a placeholder. */
+export function blankItemsOf(list: ScreenNode, items: ScreenNode[]): ScreenNode[] {
+  return isTable(list)
+    ? []
+    : list.children.filter((it) =>
+      it.role === "item" && isInTree(it) && heightOf(it.bounds) >= THINNEST_ROW &&
+      !items.includes(it)
+    );
+}
+
 function isPager(screen: Screen, list: ScreenNode): boolean {
   return !isTable(list) && list.children.some((page) => deepName(screen, page) === "1");
 }

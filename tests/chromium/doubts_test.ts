@@ -38,6 +38,18 @@ const CASES = {
     [{ mauto: "assert screen_title --expected Shop" }],
     "TEST_FAILED",
   ],
+  "a list has a blank row, and not only a divider": [
+    (isBroken) => `<ul id="tasks"><li>Milk<li style="height: ${isBroken ? 40 : 1}px"></ul>`,
+    [{ mauto: "assert list_item_count --id tasks --count 1" }],
+    "VISION_REQUIRED",
+  ],
+  "only a radio button's value has the words": [
+    (isBroken) =>
+      `<label><input type="radio" value="cancelled">Cancel it</label>
+      <p>${isBroken ? "Open" : "Cancelled"}</p>`,
+    [{ see: "Cancelled" }],
+    "warn",
+  ],
   "a bar floats over the lower part of a button": [
     (isBroken) =>
       `<button id="pay" style="position: fixed; bottom: ${
