@@ -52,17 +52,15 @@ export function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
   return narrow(items, [(item) => item.role === "item"]);
 }
 
-/** A thinner item is a divider, or the mark at which a list loads more. */
+/** A thinner item is a divider. */
 const THINNEST_ROW = 12;
 
 /** A page's items that take room and say nothing: an empty entry, a picture or a placeholder. */
 export function blankItemsOf(list: ScreenNode, items: ScreenNode[]): ScreenNode[] {
-  return isTable(list)
-    ? []
-    : list.children.filter((it) =>
-      it.role === "item" && isInTree(it) && heightOf(it.bounds) >= THINNEST_ROW &&
-      !items.includes(it)
-    );
+  const isRow = ({ bounds, native }: ScreenNode) =>
+    Math.min(widthOf(bounds), heightOf(bounds)) >= THINNEST_ROW && native?.role !== "separator";
+  const others = new Set(isTable(list) ? [] : list.children).difference(new Set(items));
+  return [...others].filter((it) => it.role === "item" && isInTree(it) && isRow(it));
 }
 
 function isPager(screen: Screen, list: ScreenNode): boolean {

@@ -1,6 +1,7 @@
 /** The part of a page that a heading stands for. */
 import { widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
+import { hasLetters } from "./flat_rows.ts";
 import { closest, descendantsOf, holds } from "./tree.ts";
 
 /** The heading, the table's caption or the head of a group of its rows that a text is, or lies in. */
@@ -15,31 +16,40 @@ function isGroupHead({ type, bounds, parent }: ScreenNode): boolean {
   return type === "th" && widthOf(bounds) > 0.95 * widthOf(parent!.bounds);
 }
 
-/** The other headings in `box` that are not of a lower rank than `own`. */
-function rivalsOf(screen: Screen, box: ScreenNode, own: ScreenNode): ScreenNode[] {
+/** Whether `box` has another heading that is not of a lower rank than `own`. */
+function hasRivalIn(screen: Screen, box: ScreenNode, own: ScreenNode): boolean {
   const isBelow = ({ type }: ScreenNode) => /^h\d$/.test(type) && type > own.type;
   const isAlike = (it: ScreenNode) =>
     own.role === "heading" ? it.role === "heading" && !isBelow(it) : it.type === own.type;
-  return descendantsOf(screen, box).filter((it) =>
-    it !== own && isAlike(it) && headingOf(it) === it
-  );
+  return descendantsOf(screen, box).some((it) => it !== own && isAlike(it) && headingOf(it) === it);
 }
 
-/** Sections may have no element each, so that only their headings part them. */
-export function inSectionOf(
-  screen: Screen,
-  box: ScreenNode,
-  own: ScreenNode,
-  nodes: ScreenNode[],
-): ScreenNode[] {
-  const rivals = own.parent === box ? rivalsOf(screen, box, own) : [];
-  const next = rivals.find((it) => it.index > own.index)?.index ?? Infinity;
-  const first = rivals[0]?.index < own.index ? own.index : 0;
+/**
+ * Sections may have no element each, so that only their headings part them. A card's price or figure
+ * is often a heading too, and begins no section.
+ */
+export function inSectionOf(box: ScreenNode, own: ScreenNode, nodes: ScreenNode[]): ScreenNode[] {
+  if (own.parent !== box || box.role === "item" || box.type === "article") return nodes;
+  const peers = box.children.filter((it) => it !== own && it.type === own.type && hasLetters(it));
+  const next = peers.find((it) => it.index > own.end)?.index ?? Infinity;
+  const first = peers.some((it) => it.end < own.index) ? own.index : 0;
   return nodes.filter(({ index }) => index >= first && index < next);
 }
 
-/** Whether it heads all of `box`, and not just one of the items or sections in that. */
+/** Whether it heads all of `box`, and not just one of the items, lists or sections in that. */
 export function headsAllOf(screen: Screen, box: ScreenNode, heading: ScreenNode): boolean {
-  const item = heading.type !== "th" && closest(heading, (it) => it.role === "item");
-  return (!item || holds(item, box)) && rivalsOf(screen, box, heading).length === 0;
+  const part = closest(
+    heading,
+    (it) =>
+      /^(article|section|tbody)$/.test(it.type) || (it.role === "item" && heading.type !== "th") ||
+      it.children.some(({ role, index }) => role === "list" && index > heading.index),
+  );
+  return (!part || holds(part, box)) && !hasRivalIn(screen, box, heading);
+}
+
+/** Whether no words come before it in `box`. */
+export function isFirstIn(screen: Screen, box: ScreenNode, heading: ScreenNode): boolean {
+  return screen.nodes.slice(box.index, heading.index).every((it) =>
+    it.text === "" || holds(it, heading)
+  );
 }

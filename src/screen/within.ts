@@ -3,7 +3,7 @@ import { centerOf, widthOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
 import { hasLetters, isNear, linesUnder, rowOnBackground, tilesBeside } from "./flat_rows.ts";
-import { headingOf, headsAllOf, inSectionOf } from "./headings.ts";
+import { headingOf, headsAllOf, inSectionOf, isFirstIn } from "./headings.ts";
 import { sharesColumn, sharesRow } from "./rows.ts";
 import { hasId, nameOf, textMatcher } from "./text.ts";
 import { isMessage } from "./toast.ts";
@@ -71,7 +71,8 @@ function inRowOf(
     const isHeaded = () => !!heading && headsAllOf(screen, box!, heading);
     if (box !== anchor && (isScroller(box) || shareOf(screen, box) > 0.8)) {
       // A large box may be the heading's card, or the page around that.
-      if ((loosely || /^(section|article|table)$/.test(box.type)) && isHeaded()) return inside;
+      const mayBeCard = loosely || /^(section|article|table)$/.test(box.type);
+      if (mayBeCard && isHeaded() && isFirstIn(screen, box, heading!)) return inside;
       const lines = level.length === 0 && screen.platform !== "chromium" ? linesUnder(anchor) : [];
       return [...level, ...inside.filter((node) => lines.includes(node))];
     }
@@ -79,7 +80,7 @@ function inRowOf(
     // Rows laid out flat in one box share it; only the geometry tells them apart.
     if (level.length > 0) return level;
     if (heading ? isHeaded() : isOneRecord(screen, box, anchor)) return inside;
-    return (heading ? inSectionOf(screen, box, heading, inside) : inside).filter((node) => {
+    return (heading && !loosely ? inSectionOf(box, heading, inside) : inside).filter((node) => {
       const peer = peerRowOf(screen, node, branch, anchor);
       return !peer ||
         (mayBeOneRow(screen, branch, peer) && (loosely || isAmountBeside(screen, branch, peer)));

@@ -47,6 +47,16 @@ const CASES = {
   ),
   "a section fills the screen": notOverdue(tall("section")),
   "so does a box, which may be the page": notOverdue(tall("div"), "warn"),
+  "a card's price is a heading too": notOverdue(
+    orders((title, state) => `<div><h3>${title}</h3><p>Mug</p><h3>$25</h3><p>${state}</p></div>`),
+  ),
+  "a section has filters before its only card": [
+    (isBroken) =>
+      `<section style="height: 100vh"><div><button>Paid</button></div>
+        <div><h3>Order 12</h3><p>${isBroken ? "Overdue" : "Paid"}</p></div></section>`,
+    [{ mauto: 'assert element_exists --text Paid --within "Order 12"' }],
+    "TEST_FAILED",
+  ],
   "a table has a caption": notOverdue(
     orders((title, state) =>
       `<table><caption>${title}</caption><tr><td>Invoice<td>${state}</table>`
@@ -56,9 +66,12 @@ const CASES = {
     (title, state) => `<tbody><tr><th colspan="2">${title}<tr><td>Invoice<td>${state}</tbody>`,
     "<table>",
   )),
-  "sections have only their headings": notOverdue(
-    orders((title, state) => `<h2>${title}</h2><p>${state}</p>`),
-  ),
+  "sections have only their headings": [
+    (isBroken) =>
+      `<h2>Order 12</h2><p>${isBroken ? "Overdue" : "Paid"}</p><h2>Order 13</h2><p>Paid</p>`,
+    [{ mauto: 'assert element_exists --text Paid --within "Order 12"' }],
+    "TEST_FAILED",
+  ],
   "each row is a disclosure": notOverdue(
     orders((title, state) => `<details open><summary>${title}</summary><p>${state}</p></details>`),
   ),
