@@ -127,6 +127,7 @@ export function inputMethods(reads: PageReads) {
     hover: ({ at }, signal) =>
       send("hover", signal, async (tab) => {
         await tab.top(signal).call("announceInput");
+        tab.isHovered = true;
         await tab.sendAll([hover(at)], signal);
       }),
 

@@ -1,5 +1,5 @@
 /** Opening, leaving and resetting pages. */
-import { untilAborted, withDeadline } from "../../core/clock.ts";
+import { sleep, untilAborted, withDeadline } from "../../core/clock.ts";
 import type { Changes } from "../../core/driver.ts";
 import { Failure } from "../../core/failure.ts";
 import { BLANK, pageAddress, sameOrigin } from "../web/address.ts";
@@ -12,6 +12,8 @@ import { DialogOpened, type Tab } from "./tab.ts";
 
 /** A page that is silent for this long is not waited for when it is to be left anyway. */
 const HUNG_MS = 2000;
+/** A page that opens a dialog as the mouse leaves does not answer. */
+const MOUSE_OFF_MS = 500;
 
 function ping(tab: Tab, signal: AbortSignal): Promise<void> {
   return tab.send("Runtime.evaluate", { expression: "0" }, signal);
@@ -57,6 +59,11 @@ async function navigate(link: Link, url: string, signal: AbortSignal): Promise<v
   if (tab.dialog) await tab.answerDialog(false, signal);
   link.pageLost = false;
   if (url !== BLANK) link.state.origins.noteOpened(new URL(url));
+  const staysOnPage = url.startsWith(`${tab.url.split("#")[0]}#`);
+  if (tab.isHovered && url !== BLANK && !staysOnPage) {
+    // If it came late, the next page would take it for a visitor who leaves.
+    await Promise.race([takeMouseOff(tab), sleep(MOUSE_OFF_MS, signal)]);
+  }
   tab.leaving = true;
   try {
     // Not through the tab: a page that opens dialog after dialog must still be left.
@@ -124,13 +131,13 @@ async function leaveBlank(link: Link, signal: AbortSignal): Promise<void> {
   await leaveIfHung(link, signal);
   await inPage(link, signal, (tab) => tab.top(signal).call("endSession"), () => "");
   await navigate(link, BLANK, signal);
-  await takeMouseOff(link, signal);
+  takeMouseOff(await link.tab(signal));
 }
 
 /** The next page would find the mouse where this one had it, and open a menu there. */
-async function takeMouseOff(link: Link, signal: AbortSignal): Promise<void> {
-  const { connection, sessionId } = await link.tab(signal);
-  connection.send(...hover({ x: -1, y: -1 }), sessionId).catch(() => {});
+async function takeMouseOff(tab: Tab): Promise<void> {
+  tab.isHovered = false;
+  await tab.connection.send(...hover({ x: -1, y: -1 }), tab.sessionId).catch(() => {});
 }
 
 /** In a user's own browser, other sites and the cache are not ours to clear. */
@@ -159,7 +166,6 @@ export function navigationMethods(link: Link) {
     async openUrl({ url }, signal) {
       const { href } = pageAddress(url);
       await leaveIfHung(link, signal);
-      await takeMouseOff(link, signal);
       await navigate(link, href, signal);
       return { httpStatus: await statusOf(link, signal) };
     },

@@ -43,6 +43,8 @@ export class Tab {
   leaving = false;
   /** It shows a blank page of our making, in which no script runs. */
   isLeftBlank = false;
+  /** A `hover` has put the mouse on the page. */
+  isHovered = false;
   /** Also true of frames that the page cannot list, as in a shadow root. */
   hasHadFrames = false;
   /** By id. */
