@@ -157,7 +157,14 @@ async function addFolder(
 
   const files = (rules?.files ?? filesIn(folder, search.recursive)).filter((it) => it !== config);
   for (const file of rules?.files ? filesBelow(folder) : files) found.seen.add(file);
-  const { entries, recognised, ignored } = await entriesOf(files, context, options);
+  const { entries: all, recognised, ignored } = await entriesOf(files, context, options);
+  // Maestro's globs take only YAML, so a workspace's data need not parse.
+  const mayBeData = (it: SuiteEntry) =>
+    !!rules?.files && "refused" in it && !/\.ya?ml$/i.test(it.path);
+  const entries = all.filter((it) => !mayBeData(it));
+  for (const it of all.filter(mayBeData)) {
+    found.notes.push(`${relative(context.cwd, pathOf(it))} was left out, as it is no valid test.`);
+  }
   // Below a project's own folder lie its sources and builds, which are too many to read.
   const isProject = recognised === 0 && folder === context.workspace.project;
   if (!search.recursive && !rules?.files && !isProject) found.shallow.push(folder);

@@ -34,6 +34,16 @@ Deno.test("choosing, repeating and stopping", async (t) => {
     assert.equal(notes[2], 'No test has the tag "pya".');
   });
 
+  await t.step("a config's globs take a plan too, and no data", async () => {
+    await box.write("mixed/config.yaml", "flows: ['**']");
+    await box.write("mixed/a.yaml", maestro("", "back"));
+    await box.write("mixed/b.jsonl", '{"id":"back","mauto":"press back"}\n');
+    await box.write("mixed/cut_off_reply.json", '{"items": [');
+    const { tests, notes } = await box.ok("run", "mixed", "--list");
+    assert.deepEqual(tests.map(({ file }) => file), ["mixed/a.yaml", "mixed/b.jsonl"]);
+    assert.match(notes[0], /cut_off_reply\.json was left out/);
+  });
+
   await t.step("--list and validate look at a folder, and touch nothing", async () => {
     await box.write("old.xml", "<testsuites></testsuites>");
     const listed = await box.ok(

@@ -48,8 +48,7 @@ function flowsIn(folder: string, node: YamlNode): Pick<FolderRules, "files" | "u
   );
   const matches = included.map((glob) => {
     const isWanted = matcherOf([glob], node);
-    return filesFor(folder, glob)
-      .filter((path) => /\.ya?ml$/i.test(path) && isWanted(relative(folder, path)));
+    return filesFor(folder, glob).filter((path) => isWanted(relative(folder, path)));
   });
   return {
     files: [...new Set(matches.flat())].sort().filter((it) => !isUnwanted(relative(folder, it))),
