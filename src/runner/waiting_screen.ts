@@ -1,4 +1,4 @@
-/** A paused scenario goes on from the screen where it stopped, until another test takes the device. */
+/** A paused scenario or plan goes on from the screen where it stopped, until another test takes the device. */
 import { digestOf } from "../core/bytes.ts";
 import { Failure } from "../core/failure.ts";
 import { commandLine } from "../core/shell.ts";
@@ -7,7 +7,7 @@ import { realPath, removeIfPresent, textIfPresent, writeJson } from "../workspac
 import type { Workspace } from "../workspace/locate.ts";
 import { type Checkpoint, Checkpoints, workflowFile } from "./checkpoints.ts";
 
-/** By workflow id, the real path of the outermost test that includes it, if one does. */
+/** By workflow id, the real path of the outermost test whose resume goes on with it, if any. */
 type Waiting = Record<string, string | null>;
 
 async function listFor(workspace: Workspace, device: string) {

@@ -64,6 +64,20 @@ Deno.test("a paused scenario goes on from no screen but its own", async (t) => {
     assert.deepEqual(phone.touches.map(({ id }) => id), ["delete"]);
   });
 
+  await t.step("a plan that goes on from another test's screen has a warning", async () => {
+    for (const isDisplaced of [true, false]) {
+      const taps = `Taps ${"|".repeat(phone.touches.length + 1)}`;
+      const plan = await writeTest(box, "plan", "waits", [{ see: taps }], { waitMs: 200 });
+      assert.equal((await run(plan)).error.code, "PLAN_PAUSED");
+      if (isDisplaced) await run(await writeTest(box, "maestro", "taps", [DELETE]));
+      else await mauto("tap", "--text", "Delete");
+      const { data: { counts, tests } } = await run(plan, "--resume");
+      assert.deepEqual(counts, { passed: 1, ...isDisplaced && { warnings: 1 } });
+      if (isDisplaced) assert.match(tests[0].warnings[0], /taps\.yaml used the device/);
+    }
+    phone.touches.length = 0;
+  });
+
   await t.step("a retry that pauses again is still flaky when it passes", async () => {
     const file = await pausing("flaky", [{ mauto: "emulate --dark" }]);
     await run(file);

@@ -8,6 +8,8 @@ import { claim, flagsToKeep } from "../../runner/checkpoints.ts";
 import { addNotice, type Problem, type TestResult } from "../../runner/result.ts";
 import type { PreparedTest, RunOptions, Step, StepRun, TestRun } from "../../runner/test.ts";
 import { problemOf } from "../../runner/verdict.ts";
+import { noteWaiting } from "../../runner/waiting_screen.ts";
+import { realPath } from "../../workspace/files.ts";
 import { type PlanCheckpoint, planCheckpoints, type StepOutcome } from "./checkpoint.ts";
 import { type BoundStep, type IncludeStep, perform } from "./perform.ts";
 import { checkpointToResume, withResumeToken } from "./resume.ts";
@@ -98,11 +100,16 @@ class Workflow implements PreparedTest {
     const finished = checkpoint.outcomes.length === this.steps.length;
     try {
       await this.#save({ cause: problem?.code, finished });
+      const outermost = this.options.inclusion?.files[0] ?? realPath(this.plan.path);
+      if (!finished) await noteWaiting(this.run.context.workspace, checkpoint, outermost);
     } finally {
       this.#release();
     }
     for (const id of new Set(checkpoint.crashedAt)) {
       result.warnings.push(`the app crashed at step ${id}, before the run was resumed`);
+    }
+    if (checkpoint.displacedBy) {
+      result.warnings.push(`${checkpoint.displacedBy} used the device before the run was resumed`);
     }
     const unverified = unverifiedIn(checkpoint);
     result.data = { workflow_id: checkpoint.workflowId, unverified };
