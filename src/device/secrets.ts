@@ -33,6 +33,18 @@ export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(wordsIn(name).join("_"));
 }
 
+/** Unlike the `name` of `sort_key=name`. */
+export function looksGenerated(value: string): boolean {
+  return /^\S{16,}$|^(?=\S*\d)\S{8,}$/.test(value);
+}
+
+/** The values of such parameters as `?token=`, as the address spells them. */
+export function tokensIn(url: string): string[] {
+  return [...url.matchAll(/[?&#]([\w.-]{1,60})=([^&#\s]+)/g)]
+    .filter(([, name, value]) => isSecretName(name) && looksGenerated(value))
+    .map(([, , value]) => value);
+}
+
 /** A text that is too short to be masked by itself is masked with its role, as an outline has it. */
 function withRoleIfShort(node: ScreenNode): string | undefined {
   const isShort = node.text !== "" && node.text.length < SHORTEST_INFERRED;
@@ -115,6 +127,7 @@ export class Secrets {
     this.add(
       /^[\w+.-]+:\/\/([^\s/?#:]*:(?!\d*[,.]?\s)[^/?#]+|[^\s/?#]{12,})@/.exec(url)?.[1] ?? "",
     );
+    for (const token of tokensIn(url)) this.add(token);
   }
 
   get isEmpty(): boolean {

@@ -4,6 +4,7 @@ import type { AppError } from "../core/driver.ts";
 import type { Failure } from "../core/failure.ts";
 import type { Screen } from "../core/screen.ts";
 import { shorten } from "../core/shorten.ts";
+import { MASK, tokensIn } from "../device/secrets.ts";
 import { launchedApp, watchedApp } from "../device/crashes.ts";
 import type { Device } from "../device/device.ts";
 import { nearestTexts } from "../screen/query.ts";
@@ -33,7 +34,9 @@ export function screenDiagnosis(screen: Screen, { title }: StepResult, failure: 
   if (failure.code === "APP_CRASHED") return {};
   const { app, window, platform, pending } = screen;
   // On Android the window is `package/activity`, or the name of a popup.
-  const page = platform === "android" && window?.includes("/") ? window : app;
+  const page = platform === "android" && window?.includes("/")
+    ? window
+    : tokensIn(app).reduce((url, token) => url.replace(token, MASK), app);
   const { nearest: given } = failure.details;
   const sought = /"([^"]+)"/.exec(`${title} ${failure.message}`)?.[1] ?? title;
   const seeksNothing = ["invalid_input", "device", "environment"].includes(failure.kind);

@@ -177,6 +177,19 @@ Deno.test("flow list and flow run keep Argent's output and exit codes", async (t
   });
 
   await t.step({
+    name: "a secret that only a script reads is masked",
+    ignore: !findProgram("node", Deno.env.toObject()),
+    async fn() {
+      await box.write(".argent/flows/tells.mjs", "throw Error(process.env.ARGENT_SECRET_API)");
+      await flow("tells", "script: { path: tells.mjs }");
+      const env = { ARGENT_SECRET_API: "zq81Kd93" };
+      const { stdout } = await box.call(["flow", "run", "tells", "--json"], { env });
+      assert.match(stdout, /Error: \[secret\]/);
+      assert.ok(!stdout.includes("zq81Kd93"), stdout);
+    },
+  });
+
+  await t.step({
     name: "a killed daemon takes a running script with it, but not what an earlier one left",
     ignore: !findProgram("node", Deno.env.toObject()),
     async fn() {

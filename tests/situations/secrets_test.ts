@@ -206,6 +206,26 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
     assertNowhere("Zq7hunter2Zq", next);
   });
 
+  await t.step("a token that only a link or a script has is masked", async () => {
+    const cases = [
+      [
+        "output.link = 'none://reset?sort_key=name&token=' + 'zq81' + 'Kd93'",
+        "openLink: ${output.link}",
+      ],
+      [
+        "output.user = { token: 'zq81' + 'Kd93' }; throw Error('name ' + output.user.token)",
+        "back",
+      ],
+    ];
+    for (const [script, command] of cases) {
+      await box.write("seed.js", script);
+      await box.write("seeded.yaml", maestro("", "runScript: seed.js", command));
+      const reply = await run("seeded.yaml", ...REPORTS);
+      assert.match(reply.error.message, /name.*\[secret\]/);
+      assertNowhere("zq81Kd93", reply);
+    }
+  });
+
   await t.step("a password that a flow spells out is not in Argent's report", async () => {
     phone.showScreen([{ kind: "field", id: "word", hint: "Password", password: true }]);
     const type = { type: { into: { id: "word" }, text: "swordfish", submit: false } };

@@ -30,6 +30,13 @@ export function withSecrets(
   return { text, secret: text !== template };
 }
 
+/** A script may print any of these, though no step types it. */
+export function maskSecretVariables({ env, host }: TestRun["context"]): void {
+  for (const [name, value = ""] of Object.entries(env)) {
+    if (name.startsWith(PREFIX)) host.secrets.add(value);
+  }
+}
+
 function secretNamed(name: string, projectRoot: string, env: Env): string {
   const home = env.HOME ?? env.USERPROFILE;
   const value = env[PREFIX + name] ||

@@ -85,6 +85,11 @@ const evaluate = vm.evalCode(`(function () { "use strict"; return eval(arguments
 const toText = vm.evalCode(`((text, json, isArray) => (value) =>
   json(isArray(value) ? "[" + value.join(", ") + "]" : text(value))
 )(String, JSON.stringify, Array.isArray)`).unwrap();
+const listOutput = vm.evalCode(`((json, entries) => () => json(
+  entries(output)
+    .flatMap((entry) => Object(entry[1]) === entry[1] ? entries(entry[1]).slice(0, 100) : [entry])
+    .filter(([, value]) => typeof value === "string" && value.length < 5000)
+))(JSON.stringify, Object.entries)`).unwrap();
 
 class Thrown extends Error {
   constructor(readonly value: unknown) {
@@ -138,9 +143,18 @@ function outcomeOf(thrown: unknown): Outcome {
   return { kind: "thrown", message: shorten(String(text), LOG.length), line };
 }
 
+/** A script may have replaced `output`, or broken the interpreter. */
+function outputTexts(): [name: string, text: string][] {
+  try {
+    return JSON.parse(call(listOutput, vm.newString("")).consume((it) => vm.getString(it)));
+  } catch {
+    return [];
+  }
+}
+
 port.onmessage = ({ data: job }) => {
   words = new Int32Array(job.shared, 0, HEADER_BYTES / 4);
   log = [];
-  port.postMessage({ kind: "done", outcome: run(job), log });
+  port.postMessage({ kind: "done", outcome: run(job), log, output: outputTexts() });
 };
 port.postMessage({ kind: "ready" });

@@ -7,6 +7,7 @@ import { endProgram, reasonIn, startProgram } from "../../../drivers/host_progra
 import { guardWhileRunning } from "../../../drivers/watchdog.ts";
 import type { TestRun } from "../../../runner/test.ts";
 import type { DirectiveOf } from "../flow.ts";
+import { maskSecretVariables } from "../secrets.ts";
 import type { StepHandler } from "./playback.ts";
 
 const SCRIPT_MS = 30_000;
@@ -37,6 +38,7 @@ export function script(
     preflight: (run) => void nodeFor(run, path),
     async act(run) {
       const { env, signal } = run.context;
+      maskSecretVariables(run.context);
       const node = { path: nodeFor(run, path), env };
       const child = startProgram(node, [join(dirname(holder), path)], projectRoot);
       guardWhileRunning(child);

@@ -20,7 +20,8 @@ export type Notice =
   | { kind: "ready" }
   /** The thread sleeps until the answer is in the shared memory. */
   | { kind: "http"; request: string }
-  | { kind: "done"; outcome: Outcome; log: string[] };
+  /** `output` has the texts in the script's `output`, two levels deep. */
+  | { kind: "done"; outcome: Outcome; log: string[]; output: [name: string, text: string][] };
 
 /** The shared memory is these 32-bit words, then the bytes of an answer. */
 export const WORD = { answered: 0, length: 1, stop: 2 } as const;

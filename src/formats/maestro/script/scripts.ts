@@ -4,6 +4,7 @@ import { Failure, messageOf } from "../../../core/failure.ts";
 import { limitExceeded, LIMITS } from "../../../core/limits.ts";
 import { dirname, resolve } from "../../../core/path.ts";
 import { workerUrl } from "../../../core/self.ts";
+import { looksGenerated } from "../../../device/secrets.ts";
 import type { Context } from "../../../runner/context.ts";
 import { answerRequest } from "./http.ts";
 import { HEADER_BYTES, type Job, type Notice, type Outcome, WORD } from "./protocol.ts";
@@ -132,6 +133,10 @@ export class Scripts {
       const began = clock.now();
       const notice = await withDeadline(leftMs, late, () => thread.next(), signal);
       if (notice.kind === "done") {
+        // One script may print what another has stored, with no step between them that reads it.
+        for (const [name, text] of notice.output) {
+          if (looksGenerated(text)) this.context.host.secrets.addVariable(name, text);
+        }
         log.push(...notice.log);
         return notice.outcome;
       }
