@@ -173,6 +173,18 @@ Deno.test("replaying", (t) =>
       assert.equal(phone.wifi, false);
     },
 
+    async "no reference is renewed after a false check"({ phone, write, run }) {
+      await write([step("idle", "wait_for_loading_complete")], [
+        claim("there", "idle", "element_exists", "Products"),
+        claim("same", "idle", "screenshot_match", undefined, { reference_screenshot: "home.png" }),
+      ]);
+      await run(0, "--update-references");
+      phone.showScreen([{ kind: "button", text: "Try again", height: 1500 }]);
+      await run(6, "--update-references");
+      phone.open("home");
+      await run(0);
+    },
+
     async "a checkpoint keeps a reference, and notes a regression"({ phone, write, run }) {
       const steps = [step("see", "wait_for_element", "Home", { checkpoint: true })];
       await write(steps, [], { scenario_id: "looks" });

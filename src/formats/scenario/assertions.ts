@@ -95,8 +95,12 @@ function renew({ replay, run }: StepContext, path: string): void {
   if (!/\.png$/i.test(path)) {
     throw new Failure("ACTION_REJECTED", `Cannot update ${path}: it is not a PNG`);
   }
-  run.capture(confine(path, replay.folders));
-  Object.assign(run.result, { status: "skipped", message: "its reference was updated" });
+  const isSound = !run.results.some(({ status }) => status === "failed");
+  if (isSound) run.capture(confine(path, replay.folders));
+  const message = isSound
+    ? "its reference was updated"
+    : "its reference stays, as a check has failed";
+  Object.assign(run.result, { status: "skipped", message });
 }
 
 export async function runAssertion(
