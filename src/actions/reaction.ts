@@ -143,6 +143,12 @@ export function unfinishedWork(
   return patient || !opened ? screen.pending : undefined;
 }
 
+/** Whether the last action's work is unfinished, and the app still has time for it. */
+export function isAnswering(context: ActionContext, screen: Screen): boolean {
+  return isWithin(TIMEOUTS.responseMs, lastAction(context.device)) &&
+    !!unfinishedWork(context, screen);
+}
+
 /** A tap on a filter or a menu does not end the loading that an action before it has begun. */
 function earlierLoader(context: ActionContext, screen: Screen): string | undefined {
   return loaderFrom(lastAction(context.device).earlier ?? [], context, screen);

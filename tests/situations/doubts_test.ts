@@ -31,6 +31,21 @@ Deno.test("a doubtful check has one outcome in every format", (t) =>
       steps: [{ tap: "Pay" }, { absent: "Payment failed" }],
       verdict: "VERIFY_TIMEOUT",
     },
+    "an error that a block is there for follows a spinner": {
+      app: () => {
+        const clock = stopwatch();
+        return () => [
+          button("pay", "Pay", clock.start),
+          ...clock.ms < 0 ? [] : [clock.ms < 2000 ? { kind: "spinner" } : { text: "Refused" }],
+        ];
+      },
+      formats: ["argent"],
+      steps: [
+        { tap: "Pay" },
+        { argent: { when: { visible: "Refused" }, steps: [{ assert: { visible: "Paid" } }] } },
+      ],
+      verdict: "NODE_NOT_FOUND",
+    },
     "a form checks its field a moment after the keys": {
       app: (phone) => {
         const typed = stopwatch();

@@ -1,6 +1,7 @@
 /** `await`, `assert` and the guard of `when`. */
 import type { Holds } from "../../../actions/condition.ts";
 import type { Retry } from "../../../actions/poll.ts";
+import { isAnswering } from "../../../actions/reaction.ts";
 import { clock } from "../../../core/clock.ts";
 import { hasCode } from "../../../core/failure.ts";
 import type { Screen } from "../../../core/screen.ts";
@@ -54,7 +55,7 @@ export async function awaitCondition(
   play: Playback,
   condition: Condition,
   limitMs?: number,
-  { isAssert = false, onlyChecks = true } = {},
+  { isAssert = false, isGuard = false } = {},
 ): Promise<void> {
   const { is, selector } = condition;
   const test = testOf(condition);
@@ -66,7 +67,9 @@ export async function awaitCondition(
     const doubt = unmet || is === "hidden" ? doubtAbout(screen) : undefined;
     // The blank moment between two screens is waited out, even past the deadline.
     if (doubt) return { ...doubt, unconfirmed: clock.now() > lastSecondAt };
-    if (unmet) return unmet;
+    // A prompt or an error that a block is there for may come with the end of a spinner.
+    const mayCome = isGuard && is !== "hidden" && isAnswering(run.session.options, screen);
+    if (unmet) return mayCome ? { ...unmet, extend: true } : unmet;
     if (is === "hidden") return { found: [], absence: true };
     const match = ("text" in condition ? firstMatch : bestMatch)(screen, selector);
     return { found: match ? [match.node] : [] };
@@ -80,7 +83,7 @@ export async function awaitCondition(
     condition: { goal, check, inSight, ...soughtBy(selector) },
     timeoutMs,
     neverShows: isAssert && is === "hidden",
-    onlyChecks,
+    onlyChecks: !isGuard,
   });
   if (!node) return;
   run.showTarget({ screen, node });
@@ -94,7 +97,7 @@ export async function whyUnmet(
   condition: Condition,
 ): Promise<string | undefined> {
   try {
-    await awaitCondition(run, play, condition, ASSERT_MS, { onlyChecks: false });
+    await awaitCondition(run, play, condition, ASSERT_MS, { isGuard: true });
   } catch (error) {
     if (!hasCode(error, "TEST_FAILED", "NODE_NOT_FOUND")) throw error;
     return `the condition is not met (${describeCondition(condition)})`;
