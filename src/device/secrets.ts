@@ -33,9 +33,9 @@ export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(wordsIn(name).join("_"));
 }
 
-/** Unlike the `name` of `sort_key=name`. */
+/** Unlike words such as `spring2025`, an address or an element's id, which secret names hold too. */
 export function looksGenerated(value: string): boolean {
-  return /^\S{16,}$|^(?=\S*\d)\S{8,}$/.test(value);
+  return /^[^\s:]{8,}$/.test(value) && /\d[a-z]+\d|[a-z\d]{24}/i.test(value);
 }
 
 /** The values of such parameters as `?token=`, as the address spells them. */
@@ -122,6 +122,7 @@ export class Secrets {
   /**
    * The user name goes with the password, so that one such as "test" is not masked elsewhere. A long
    * name with no password is a token. In a sentence, a port or a colon may end the address.
+   * A token among its parameters is added too.
    */
   addCredentialsIn(url = ""): void {
     this.add(

@@ -267,10 +267,12 @@ class SuiteRun {
     events?.testFinished?.(job.result);
   }
 
-  /** The commands that a paused scenario has given are for a screen that is about to go. */
+  /** The commands that a paused test has given are for a screen that is about to go. */
   #displacePaused(device: string): void {
     const result = this.#lastResults.get(device);
-    if (result?.format !== "scenario" || result.status !== "incomplete") return;
+    if (result?.status !== "incomplete") return;
+    // A plan can go on with a warning, unless the run is strict.
+    if (result.format !== "scenario" && !this.suite.options.strict) return;
     const hint = `The next test has used the device. ${runAloneHint(result.file)}`;
     result.problem &&= { ...result.problem, hint };
   }

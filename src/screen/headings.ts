@@ -24,12 +24,20 @@ function hasRivalIn(screen: Screen, box: ScreenNode, own: ScreenNode): boolean {
   return descendantsOf(screen, box).some((it) => it !== own && isAlike(it) && headingOf(it) === it);
 }
 
+function isRecord({ role, type }: ScreenNode): boolean {
+  return role === "item" || type === "article";
+}
+
 /**
  * Sections may have no element each, so that only their headings part them. A card's price or figure
  * is often a heading too, and begins no section.
  */
 export function inSectionOf(box: ScreenNode, own: ScreenNode, nodes: ScreenNode[]): ScreenNode[] {
-  if (own.parent !== box || box.role === "item" || box.type === "article") return nodes;
+  const isCard = isRecord(box) ||
+    box.parent?.children.some((it) =>
+      it !== box && it.type === box.type && it.children[0]?.type === own.type
+    );
+  if (own.parent !== box || isCard) return nodes;
   const peers = box.children.filter((it) => it !== own && it.type === own.type && hasLetters(it));
   const next = peers.find((it) => it.index > own.end)?.index ?? Infinity;
   const first = peers.some((it) => it.end < own.index) ? own.index : 0;
@@ -41,7 +49,8 @@ export function headsAllOf(screen: Screen, box: ScreenNode, heading: ScreenNode)
   const part = closest(
     heading,
     (it) =>
-      /^(article|section|tbody)$/.test(it.type) || (it.role === "item" && heading.type !== "th") ||
+      it.type === "tbody" || (isRecord(it) && heading.type !== "th") ||
+      (it.type === "section" && !closest(it, isRecord)) ||
       it.children.some(({ role, index }) => role === "list" && index > heading.index),
   );
   return (!part || holds(part, box)) && !hasRivalIn(screen, box, heading);

@@ -48,7 +48,9 @@ const CASES = {
   "a section fills the screen": notOverdue(tall("section")),
   "so does a box, which may be the page": notOverdue(tall("div"), "warn"),
   "a card's price is a heading too": notOverdue(
-    orders((title, state) => `<div><h3>${title}</h3><p>Mug</p><h3>$25</h3><p>${state}</p></div>`),
+    orders((title, state) =>
+      `<div><h3>${title}</h3><p>Mug</p><h3>$25/mo</h3><p>${state}</p></div>`
+    ),
   ),
   "a section has filters before its only card": [
     (isBroken) =>
@@ -57,6 +59,13 @@ const CASES = {
     [{ mauto: 'assert element_exists --text Paid --within "Order 12"' }],
     "TEST_FAILED",
   ],
+  "an article has its heading in a section": notOverdue(
+    orders((title, state) =>
+      `<article><section><h3>${title}</h3></section><section>${
+        lines("$25", state)
+      }</section></article>`
+    ),
+  ),
   "a table has a caption": notOverdue(
     orders((title, state) =>
       `<table><caption>${title}</caption><tr><td>Invoice<td>${state}</table>`

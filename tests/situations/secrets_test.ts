@@ -217,11 +217,13 @@ Deno.test("a secret stays in its scope, and out of all output", async (t) => {
         "back",
       ],
     ];
+    const pageObject = "output.login = { password: 'com.example.shop:id/password' };";
     for (const [script, command] of cases) {
-      await box.write("seed.js", script);
+      await box.write("seed.js", pageObject + script);
       await box.write("seeded.yaml", maestro("", "runScript: seed.js", command));
       const reply = await run("seeded.yaml", ...REPORTS);
       assert.match(reply.error.message, /name.*\[secret\]/);
+      assert.match(JSON.stringify(reply), /com\.example\.shop/);
       assertNowhere("zq81Kd93", reply);
     }
   });

@@ -42,6 +42,8 @@ Deno.test("choosing, repeating and stopping", async (t) => {
     const { tests, notes } = await box.ok("run", "mixed", "--list");
     assert.deepEqual(tests.map(({ file }) => file), ["mixed/a.yaml", "mixed/b.jsonl"]);
     assert.match(notes[0], /cut_off_reply\.json was left out/);
+    await box.write("mixed/b.jsonl", '{"id":"back","tapp":{"text":"Back"}}\n');
+    assert.equal((await box.mauto("validate", "mixed")).exit, 3);
   });
 
   await t.step("--list and validate look at a folder, and touch nothing", async () => {

@@ -85,11 +85,15 @@ const evaluate = vm.evalCode(`(function () { "use strict"; return eval(arguments
 const toText = vm.evalCode(`((text, json, isArray) => (value) =>
   json(isArray(value) ? "[" + value.join(", ") + "]" : text(value))
 )(String, JSON.stringify, Array.isArray)`).unwrap();
-const listOutput = vm.evalCode(`((json, entries) => () => json(
-  entries(output)
-    .flatMap((entry) => Object(entry[1]) === entry[1] ? entries(entry[1]).slice(0, 100) : [entry])
-    .filter(([, value]) => typeof value === "string" && value.length < 5000)
-))(JSON.stringify, Object.entries)`).unwrap();
+/** It calls no getter, and looks into no array, whose entries have no names. */
+const listOutput = vm.evalCode(`((json, entries, propertiesOf, isArray) => {
+  const fieldsOf = (it) => Object(it) !== it || isArray(it)
+    ? []
+    : entries(propertiesOf(it)).map(([name, { value }]) => [name, value]);
+  return () => json(fieldsOf(output)
+    .flatMap((field) => [field, ...fieldsOf(field[1])])
+    .filter(([, value]) => typeof value === "string" && value.length < 5000));
+})(JSON.stringify, Object.entries, Object.getOwnPropertyDescriptors, Array.isArray)`).unwrap();
 
 class Thrown extends Error {
   constructor(readonly value: unknown) {

@@ -9,7 +9,7 @@ import type { StepRun } from "../../../runner/test.ts";
 import { normalize, quote, textMatcher } from "../../../screen/text.ts";
 import { describe } from "../../../screen/tree.ts";
 import { describeCondition } from "../describe.ts";
-import type { Condition } from "../flow.ts";
+import type { Condition, FlowStep } from "../flow.ts";
 import { allMatches, bestMatch, firstMatch, visibleMatches } from "../match.ts";
 import { shownText } from "../nodes.ts";
 import type { Playback } from "./playback.ts";
@@ -55,7 +55,7 @@ export async function awaitCondition(
   play: Playback,
   condition: Condition,
   limitMs?: number,
-  { isAssert = false, isGuard = false } = {},
+  { isAssert = false, onlyChecks = true, awaitsAnswer = false } = {},
 ): Promise<void> {
   const { is, selector } = condition;
   const test = testOf(condition);
@@ -67,8 +67,7 @@ export async function awaitCondition(
     const doubt = unmet || is === "hidden" ? doubtAbout(screen) : undefined;
     // The blank moment between two screens is waited out, even past the deadline.
     if (doubt) return { ...doubt, unconfirmed: clock.now() > lastSecondAt };
-    // A prompt or an error that a block is there for may come with the end of a spinner.
-    const mayCome = isGuard && is !== "hidden" && isAnswering(run.session.options, screen);
+    const mayCome = awaitsAnswer && is !== "hidden" && isAnswering(run.session.options, screen);
     if (unmet) return mayCome ? { ...unmet, extend: true } : unmet;
     if (is === "hidden") return { found: [], absence: true };
     const match = ("text" in condition ? firstMatch : bestMatch)(screen, selector);
@@ -83,7 +82,7 @@ export async function awaitCondition(
     condition: { goal, check, inSight, ...soughtBy(selector) },
     timeoutMs,
     neverShows: isAssert && is === "hidden",
-    onlyChecks: !isGuard,
+    onlyChecks,
   });
   if (!node) return;
   run.showTarget({ screen, node });
@@ -95,9 +94,12 @@ export async function whyUnmet(
   run: StepRun,
   play: Playback,
   condition: Condition,
+  block: FlowStep[],
 ): Promise<string | undefined> {
+  // An error that a block checks for may follow a spinner. Any other block keeps Argent's timing.
+  const awaitsAnswer = block.every(({ kind }) => ["assert", "await", "echo"].includes(kind));
   try {
-    await awaitCondition(run, play, condition, ASSERT_MS, { isGuard: true });
+    await awaitCondition(run, play, condition, ASSERT_MS, { onlyChecks: false, awaitsAnswer });
   } catch (error) {
     if (!hasCode(error, "TEST_FAILED", "NODE_NOT_FOUND")) throw error;
     return `the condition is not met (${describeCondition(condition)})`;

@@ -97,7 +97,7 @@ function stepOf(placed: Placed, play: Playback, hasDevice: boolean): Step {
     case "when": {
       const { guard } = step;
       if (typeof guard === "string") return { ...head, children, platforms: [guard] };
-      return { ...head, children, when: (run) => whyUnmet(run, play, guard) };
+      return { ...head, children, when: (run) => whyUnmet(run, play, guard, step.steps) };
     }
     case "mauto": {
       const fill = (run: StepRun) => (text: string) =>
