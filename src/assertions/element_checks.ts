@@ -106,6 +106,13 @@ function isOnlyNamed({ platform }: Screen, { type, role, children }: ScreenNode)
     : type.endsWith(".TextView");
 }
 
+/** Flutter may give a row's words as a picture's label, so that is no proof of an empty row. */
+function hasOnlyPictures(screen: Screen, box: ScreenNode): boolean {
+  const named = descendantsOf(screen, box).filter((it) => it.visible && nameOf(it) !== "");
+  const isPicture = (it: ScreenNode) => it.role === "image" || it.type.endsWith("ImageButton");
+  return nameOf(box) === "" && named.length > 0 && named.every(isPicture);
+}
+
 /** A caption's state is that of the switch or field beside it. */
 function stateful(screen: Screen, node: ScreenNode): ScreenNode {
   if (isControl(ownerOf(screen, node))) return node;
@@ -250,6 +257,9 @@ export const ELEMENT_CHECKS = {
       if (node.native?.showsPrompt) {
         const actual = textOf(screen, node);
         return { ...reads(false, actual, "have an option chosen"), provisional: true };
+      }
+      if (hasOnlyPictures(screen, node)) {
+        return undecided(`it has no text, but only the picture ${quote(textOf(screen, node))}`);
       }
       const actual = isOnlyNamed(screen, node) ? tidy(node.text) : textOf(screen, node);
       return {

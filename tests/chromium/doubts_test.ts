@@ -50,6 +50,14 @@ const CASES = {
     [{ see: "Cancelled" }],
     "warn",
   ],
+  "a box has only its picture's label": [
+    (isBroken) =>
+      `<div id="user"><img alt="Avatar" width="30" height="30"><p>${
+        isBroken ? "" : "Ada"
+      }</p></div>`,
+    [{ mauto: "assert text_not_empty --id user" }],
+    "VISION_REQUIRED",
+  ],
   "a bar floats over the lower part of a button": [
     (isBroken) =>
       `<button id="pay" style="position: fixed; bottom: ${

@@ -50,6 +50,31 @@ Deno.test("a Maestro flow's doubts", async (t) => {
     }
   });
 
+  await t.step("that control may have a name, or a heading may have its words", async () => {
+    const titles = {
+      kind: "group",
+      at: [40, 20, 600, 140],
+      children: [{ text: "Emails", height: 60 }],
+    };
+    const cases = {
+      "{text: Emails, checked: false}": (checked) => [{
+        kind: "group",
+        children: [titles, { kind: "switch", desc: "Weekly", checked, at: [800, 20, 200, 80] }],
+      }],
+      "{text: Sign in, enabled: true}": (isOff) => [
+        { text: "Sign in" },
+        { kind: "button", text: "Sign in", enabled: !isOff },
+      ],
+    };
+    for (const [selector, views] of Object.entries(cases)) {
+      for (const isBroken of [true, false]) {
+        phone.showScreen(views(isBroken));
+        const reply = await run(`assertVisible: ${selector}`);
+        assert.equal(reply.exit, isBroken ? 6 : 0, reply.stdout);
+      }
+    }
+  });
+
   await t.step("nor does a label show that no control has that state", async () => {
     const children = [{ text: "Emails" }];
     const controls = {

@@ -1,19 +1,8 @@
 /** Where Maestro's rules pick an element that the flow's author is unlikely to have meant. */
-import type { Element, Screen, ScreenNode } from "../../core/screen.ts";
-import { captioned, controlLabelledBy } from "../../screen/caption.ts";
+import type { Element, ScreenNode } from "../../core/screen.ts";
 import { isInOtherCard, isInOtherRow, sharesColumn, sharesRow } from "../../screen/rows.ts";
-import {
-  closest,
-  descendantsOf,
-  describe,
-  holds,
-  isControl,
-  isEnabledThroughout,
-  isField,
-  isInOpenTab,
-  ownerOf,
-  toggleState,
-} from "../../screen/tree.ts";
+import { closest, descendantsOf, describe, holds, toggleState } from "../../screen/tree.ts";
+import { doubtAboutNamesake, doubtAboutState, toggleFor } from "./label_state.ts";
 import { allMatches, type CssMatches, isFlat, LIES } from "./matching.ts";
 import { type Criteria, SIDES } from "./selector.ts";
 
@@ -43,7 +32,8 @@ export function doubtAbout(
   if (criteria.checked === false && toggleState(toggleFor({ screen, node })) === "mixed") {
     return `${name} is partly checked, which Maestro counts as not checked`;
   }
-  const aboutState = doubtAboutState({ screen, node }, criteria);
+  const aboutState = doubtAboutState({ screen, node }, criteria) ??
+    doubtAboutNamesake({ screen, node }, criteria, css);
   if (aboutState) return aboutState;
   const sides = SIDES.filter((side) => criteria[side]);
   if (sides.length === 0 || criteria.index !== undefined) return;
@@ -67,58 +57,6 @@ export function doubtAbout(
     return `${side} picked ${name} in another ${edge === "left" ? "row" : "row or column"} than ` +
       `that of ${describe(screen, anchors[0])}, as Maestro compares only the ${edge} edges. ` +
       "Narrow it with childOf or index";
-  }
-}
-
-/** The states that a label has by default, whatever its control has. */
-const LABEL_STATES = { enabled: true, checked: false, selected: false } as const;
-
-/** `{text, checked: true}` finds nothing if the text is a label, even when its control is checked. */
-export function doubtAboutAbsence(
-  screen: Screen,
-  criteria: Criteria,
-  css: CssMatches,
-): string | undefined {
-  for (const state of ["enabled", "checked", "selected"] as const) {
-    if (criteria[state] !== !LABEL_STATES[state]) continue;
-    const asLabel = { [state]: LABEL_STATES[state] };
-    for (const node of allMatches(screen, { ...criteria, ...asLabel }, css)) {
-      const doubt = doubtAboutState({ screen, node }, asLabel);
-      if (doubt) return doubt;
-    }
-  }
-}
-
-function doubtAboutState(element: Element, criteria: Criteria): string | undefined {
-  const state = contradictedState(element, criteria);
-  return state &&
-    `${describe(element.screen, element.node)} stands for a control whose ${state} is ` +
-      `${!criteria[state]}. Maestro reads only the element's own attribute, so name the control`;
-}
-
-/** The toggle that an element is or names. The element itself if there is none. */
-function toggleFor({ screen, node }: Element): ScreenNode {
-  return controlLabelledBy(screen, node) ?? captioned(screen, node, (it) => it.checkable) ?? node;
-}
-
-/** A control's state may be on the element around its text, on a switch beside it, or on its input. */
-function contradictedState({ screen, node }: Element, criteria: Criteria) {
-  if (criteria.enabled !== true && criteria.checked !== false && criteria.selected !== false) {
-    return;
-  }
-  const owner = ownerOf(screen, node);
-  const labelled = controlLabelledBy(screen, node);
-  const controls = descendantsOf(screen, node).filter(isControl);
-  // Material puts a field's test id on the box around it.
-  const isWrapper = controls.length === 1 && isField(controls[0]);
-  const control = labelled ?? (isWrapper ? controls[0] : node);
-  if (criteria.enabled === true && !isEnabledThroughout(screen, control)) return "enabled";
-  if (criteria.checked === false && (owner.checked || toggleFor({ screen, node }).checked)) {
-    return "checked";
-  }
-  const isPressed = owner.type === "button" && owner.role === "button" && owner.checked;
-  if (criteria.selected === false && (owner.selected || isPressed || isInOpenTab(node))) {
-    return "selected";
   }
 }
 
