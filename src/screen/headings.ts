@@ -6,9 +6,7 @@ import { closest, descendantsOf, holds } from "./tree.ts";
 
 /** The heading, the table's caption or the head of a group of its rows that a text is, or lies in. */
 export function headingOf(node: ScreenNode): ScreenNode | undefined {
-  return closest(node, (it) =>
-    it.role === "heading" || it.type === "caption" ||
-    isGroupHead(it));
+  return closest(node, (it) => it.role === "heading" || it.type === "caption" || isGroupHead(it));
 }
 
 /** It spans its row. A row's own `th` may be alone too, since empty cells are not listed. */
@@ -33,11 +31,9 @@ function isRecord({ role, type }: ScreenNode): boolean {
  * is often a heading too, and begins no section.
  */
 export function inSectionOf(box: ScreenNode, own: ScreenNode, nodes: ScreenNode[]): ScreenNode[] {
-  const isCard = isRecord(box) ||
-    box.parent?.children.some((it) =>
-      it !== box && it.type === box.type && it.children[0]?.type === own.type
-    );
-  if (own.parent !== box || isCard) return nodes;
+  const isLikeCard = (it: ScreenNode) =>
+    it !== box && it.type === box.type && it.children[0]?.type === own.type;
+  if (own.parent !== box || isRecord(box) || box.parent?.children.some(isLikeCard)) return nodes;
   const peers = box.children.filter((it) => it !== own && it.type === own.type && hasLetters(it));
   const next = peers.find((it) => it.index > own.end)?.index ?? Infinity;
   const first = peers.some((it) => it.end < own.index) ? own.index : 0;

@@ -150,10 +150,8 @@ function peerRowOf(
 ): ScreenNode | undefined {
   const peer = closest(node, (it) => it.parent === row.parent);
   if (!peer || peer === row || peer.type !== row.type || row.children.length === 0) return;
-  if (
-    closest(title, (it) => it.type === "summary") &&
-    subtreeOf(screen, peer).some((it) => it.type === "summary")
-  ) return peer;
+  const isSummary = (it: ScreenNode) => it.type === "summary";
+  if (closest(title, isSummary) && subtreeOf(screen, peer).some(isSummary)) return peer;
   // In a row that takes taps, every text is the label of a control.
   const tappable = ownerOf(screen, title);
   const isTappableRow = (it: ScreenNode) =>
