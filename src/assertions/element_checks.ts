@@ -13,6 +13,7 @@ import {
   ownerOf,
   toggleState,
 } from "../screen/tree.ts";
+import { isInTree } from "../screen/visibility.ts";
 import { holdsSigned, holdsWords } from "../screen/words.ts";
 import { asKind } from "./match.ts";
 import { ANY_ELEMENT, type Subject, textOf, uncoveredMatches } from "./subject.ts";
@@ -108,9 +109,11 @@ function isOnlyNamed({ platform }: Screen, { type, role, children }: ScreenNode)
 
 /** Flutter may give a row's words as a picture's label, so that is no proof of an empty row. */
 function hasOnlyPictures(screen: Screen, box: ScreenNode): boolean {
-  const named = descendantsOf(screen, box).filter((it) => it.visible && nameOf(it) !== "");
-  const isPicture = (it: ScreenNode) => it.role === "image" || it.type.endsWith("ImageButton");
-  return nameOf(box) === "" && named.length > 0 && named.every(isPicture);
+  const named = descendantsOf(screen, box).filter((it) => isInTree(it) && nameOf(it) !== "");
+  const isPicture = ({ role, type, text }: ScreenNode) =>
+    text === "" && (role === "image" || type.endsWith("ImageButton"));
+  const isNamedByThem = /^(button|a|h\d)$/.test(box.type);
+  return nameOf(box) === "" && !isNamedByThem && named.length > 0 && named.every(isPicture);
 }
 
 /** A caption's state is that of the switch or field beside it. */
@@ -259,7 +262,8 @@ export const ELEMENT_CHECKS = {
         return { ...reads(false, actual, "have an option chosen"), provisional: true };
       }
       if (hasOnlyPictures(screen, node)) {
-        return undecided(`it has no text, but only the picture ${quote(textOf(screen, node))}`);
+        const message = `it has no text, but only the picture ${quote(textOf(screen, node))}`;
+        return undecided(message, { wants: "tree" });
       }
       const actual = isOnlyNamed(screen, node) ? tidy(node.text) : textOf(screen, node);
       return {

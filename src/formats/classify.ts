@@ -30,6 +30,11 @@ export async function classify(source: Source): Promise<FileClass> {
   return await resemblesTest(source).catch(() => true) ? "doubtful" : "other";
 }
 
+/** What a scenario or a plan has and an app's data has not, unlike `steps` or `.jsonl`. */
+export function hasMarkOfTest({ text }: Source): boolean {
+  return /"(\$schema_version|mauto)"\s*:|"(tap|wait|scroll)"\s*:\s*\{/.test(text);
+}
+
 /** A result has a `scenario_id`, and a report quotes its tests. */
 function isCompanion(source: Source): boolean {
   const { path, text } = source;

@@ -8,7 +8,7 @@ import type { Context } from "../runner/context.ts";
 import { pathOf, type SuiteEntry } from "../runner/suite.ts";
 import type { RunOptions, Source, Test } from "../runner/test.ts";
 import { isDirectory } from "../workspace/files.ts";
-import { classify, hasConfigName, isFolderConfig } from "./classify.ts";
+import { classify, hasConfigName, hasMarkOfTest, isFolderConfig } from "./classify.ts";
 import { compile, sourceAt } from "./compile.ts";
 import { filesBelow, filesIn, type FolderRules, leftOutNote } from "./folder.ts";
 
@@ -157,20 +157,20 @@ async function addFolder(
 
   const files = (rules?.files ?? filesIn(folder, search.recursive)).filter((it) => it !== config);
   for (const file of rules?.files ? filesBelow(folder) : files) found.seen.add(file);
-  const { entries: all, recognised, ignored } = await entriesOf(files, context, options);
+  const { entries: all, recognised, ignored, marked } = await entriesOf(files, context, options);
   // Maestro's globs take only YAML, so a workspace's data need not parse.
   const mayBeData = (it: SuiteEntry) =>
-    !!rules?.files && "refused" in it && !/\.ya?ml$/i.test(it.path) && !recognised.has(it.path);
+    !!rules?.files && "refused" in it && !/\.ya?ml$/i.test(it.path) && !marked.has(it.path);
   const entries = all.filter((it) => !mayBeData(it));
   for (const it of all.filter(mayBeData)) {
     found.notes.push(`${relative(context.cwd, pathOf(it))} was left out, as it is no valid test.`);
   }
   // Below a project's own folder lie its sources and builds, which are too many to read.
-  const isProject = recognised.size === 0 && folder === context.workspace.project;
+  const isProject = recognised === 0 && folder === context.workspace.project;
   if (!search.recursive && !rules?.files && !isProject) found.shallow.push(folder);
   for (const it of entries) if ("test" in it) it.test.withoutAnimations = rules?.withoutAnimations;
   let count = entries.length;
-  if (recognised.size === 0 && !rules) {
+  if (recognised === 0 && !rules) {
     for (const place of USUAL_PLACES.map((name) => join(folder, name)).filter(isDirectory)) {
       count += await addFolder(found, place, search, context, options);
     }
@@ -196,13 +196,15 @@ async function entriesOf(files: string[], context: Context, options: RunOptions)
   const sorted = {
     entries: [] as SuiteEntry[],
     ignored: [] as string[],
-    recognised: new Set<string>(),
+    recognised: 0,
+    marked: new Set<string>(),
   };
   for (const path of files) {
     try {
       const source = sourceAt(path, context.cwd);
       const kind = await classify(source);
-      if (kind === "test") sorted.recognised.add(path);
+      if (kind === "test") sorted.recognised++;
+      if (hasMarkOfTest(source)) sorted.marked.add(path);
       if (kind === "other") sorted.ignored.push(source.shownAs);
       else if (kind !== "companion") {
         sorted.entries.push({ test: await runnable(source, context, options) });

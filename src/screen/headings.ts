@@ -31,8 +31,10 @@ function isRecord({ role, type }: ScreenNode): boolean {
  * is often a heading too, and begins no section.
  */
 export function inSectionOf(box: ScreenNode, own: ScreenNode, nodes: ScreenNode[]): ScreenNode[] {
+  const countIn = ({ children }: ScreenNode) =>
+    children.filter((it) => it.type === own.type).length;
   const isLikeCard = (it: ScreenNode) =>
-    it !== box && it.type === box.type && it.children[0]?.type === own.type;
+    it !== box && it.type === box.type && countIn(it) === countIn(box);
   if (own.parent !== box || isRecord(box) || box.parent?.children.some(isLikeCard)) return nodes;
   const peers = box.children.filter((it) => it !== own && it.type === own.type && hasLetters(it));
   const next = peers.find((it) => it.index > own.end)?.index ?? Infinity;

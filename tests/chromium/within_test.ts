@@ -77,7 +77,10 @@ const CASES = {
   )),
   "sections have only their headings": [
     (isBroken) =>
-      `<h2>Order 12</h2><p>${isBroken ? "Overdue" : "Paid"}</p><h2>Order 13</h2><p>Paid</p>`,
+      `<div><h2>Order 12</h2><p>${
+        isBroken ? "Overdue" : "Paid"
+      }</p><h2>Order 13</h2><p>Paid</p></div>
+      <div><h2>Notes</h2></div>`,
     [{ mauto: 'assert element_exists --text Paid --within "Order 12"' }],
     "TEST_FAILED",
   ],

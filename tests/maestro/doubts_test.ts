@@ -75,6 +75,15 @@ Deno.test("a Maestro flow's doubts", async (t) => {
     }
   });
 
+  await t.step("a check waits for the button that has a heading's words", async () => {
+    const first = phone.treeReads;
+    phone.showScreen(() => [
+      { text: "Sign in" },
+      { kind: "button", text: "Sign in", enabled: phone.treeReads > first + 4 },
+    ]);
+    assert.equal((await run("assertVisible: {text: Sign in, enabled: true}")).exit, 0);
+  });
+
   await t.step("nor does a label show that no control has that state", async () => {
     const children = [{ text: "Emails" }];
     const controls = {

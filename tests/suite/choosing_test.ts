@@ -39,10 +39,11 @@ Deno.test("choosing, repeating and stopping", async (t) => {
     await box.write("mixed/a.yaml", maestro("", "back"));
     await box.write("mixed/b.jsonl", '{"id":"back","mauto":"press back"}\n');
     await box.write("mixed/cut_off_reply.json", '{"items": [');
+    await box.write("mixed/rows.jsonl", '{"id":"1","name":"Ada"}\n');
     const { tests, notes } = await box.ok("run", "mixed", "--list");
     assert.deepEqual(tests.map(({ file }) => file), ["mixed/a.yaml", "mixed/b.jsonl"]);
     assert.match(notes[0], /cut_off_reply\.json was left out/);
-    await box.write("mixed/b.jsonl", '{"id":"back","tapp":{"text":"Back"}}\n');
+    await box.write("mixed/b.jsonl", '{"id":"back","tap":{"txet":"Back"}}\n');
     assert.equal((await box.mauto("validate", "mixed")).exit, 3);
   });
 

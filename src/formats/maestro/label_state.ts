@@ -7,6 +7,7 @@ import {
   closest,
   descendantsOf,
   describe,
+  holds,
   isControl,
   isEnabled,
   isEnabledThroughout,
@@ -77,7 +78,11 @@ function toggleInRowOf(screen: Screen, title: ScreenNode): ScreenNode | undefine
   const row = closest(title, (it) => togglesIn(it).length > 0);
   if (!row || heightOf(row.bounds) > TALLEST_ROW * heightOf(title.bounds)) return;
   const [toggle, other] = togglesIn(row);
-  return other || sharesColumn(title, toggle) ? undefined : toggle;
+  const owner = ownerOf(screen, title);
+  // A switch's text may be only its state.
+  const isNeighbour = (isControl(owner) && !holds(owner, toggle)) ||
+    (toggle.text !== "" && toggle.role !== "switch");
+  return other || isNeighbour || sharesColumn(title, toggle) ? undefined : toggle;
 }
 
 /** A control's state may be on the element around its text, on a switch beside it, or on its input. */

@@ -4,6 +4,7 @@ import { absenceOf, presenceOf } from "../../actions/expect.ts";
 import type { Locator } from "../../actions/locate.ts";
 import type { Retry } from "../../actions/poll.ts";
 import { MAESTRO_PROFILE } from "../../actions/profiles.ts";
+import { TIMEOUTS } from "../../actions/timeouts.ts";
 import { clock } from "../../core/clock.ts";
 import { type Rect, sameRect } from "../../core/geometry.ts";
 import type { Element, Screen, ScreenNode } from "../../core/screen.ts";
@@ -12,7 +13,7 @@ import { nearestTexts } from "../../screen/query.ts";
 import { describe, whyUnproven } from "../../screen/tree.ts";
 import { folded, holdsWords, mentions } from "../../screen/words.ts";
 import { doubtAbout, type Use } from "./doubts.ts";
-import { doubtAboutAbsence } from "./label_state.ts";
+import { doubtAboutAbsence, doubtAboutNamesake } from "./label_state.ts";
 import { allMatches, bestMatch, type CssMatches, matchOutOfView } from "./matching.ts";
 import { type Criteria, cssIn, type ElementSelector } from "./selector.ts";
 import type { FlowRun } from "./state.ts";
@@ -39,6 +40,7 @@ interface FlowLocator extends Locator {
   state: Pick<Holds, "provisional" | "isInitial">;
   doubt(element: Element, use?: Use): string | undefined;
   absenceDoubt(screen: Screen): string | undefined;
+  namesakeDoubt(element: Element): string | undefined;
 }
 
 /** Fills in the selector's variables. */
@@ -70,6 +72,7 @@ export async function locatorOf(run: FlowRun, selector: ElementSelector): Promis
     findAll: (screen) => allMatches(screen, criteria, css),
     doubt: (element, use = "target") => doubtAbout(element, criteria, css, use),
     absenceDoubt: (screen) => doubtAboutAbsence(screen, criteria, css),
+    namesakeDoubt: (element) => doubtAboutNamesake(element, criteria, css),
     refresh: selector.usesCss ? refresh : undefined,
     state: { provisional: criteria.checked !== undefined, isInitial: criteria.enabled === false },
     find(screen) {
@@ -158,17 +161,25 @@ async function waitFor(
 ): Promise<Element> {
   const locator = await locatorOf(run, selector);
   const presence = presenceOf(run.device, locator);
+  const timeoutMs = timeLeft(run, limitMs);
+  const controlDueAt = clock.now() + Math.min(timeoutMs, TIMEOUTS.responseMs);
   const { screen, nodes: [node] } = await run.session.perform({
     kind: "expect",
     condition: {
       ...presence,
-      async check(screen) {
+      async check(screen, isPast) {
         const seen = await presence.check(screen);
-        return "found" in seen ? { ...seen, ...locator.state } : seen;
+        if (!("found" in seen)) return seen;
+        // A button may be enabled in a moment, while only a heading with its words matches.
+        const reason = !isPast && clock.now() < controlDueAt &&
+          locator.namesakeDoubt({ screen, node: seen.found[0] });
+        return reason
+          ? { code: "NODE_NOT_FOUND", reason, extend: true }
+          : { ...seen, ...locator.state };
       },
       inSight: use === "check" ? locator.findAll : undefined,
     },
-    timeoutMs: timeLeft(run, limitMs),
+    timeoutMs,
     onlyChecks,
   });
   const doubt = locator.doubt({ screen, node }, use);
