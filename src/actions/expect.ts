@@ -75,7 +75,6 @@ export function absenceOf(device: Device, locator: Locator): Condition {
     goal: `confirm that ${locator.name} is gone`,
     words: locator.words,
     literalReading: locator.literalReading,
-    scoped: locator.scoped,
     live: locator.refresh !== undefined,
     async check(screen) {
       const unsure = await locator.refresh?.(device, screen);

@@ -80,8 +80,7 @@ function labelIs(screen: Screen, { subject, expected }: Claim): Verdict {
     const actual = tidy(labels.find(expected === undefined ? hasText : Boolean) ?? "");
     const pass = expected === undefined ? actual !== "" : actual === tidy(expected);
     const wanted = pass || expected === undefined ? "" : `, not ${quote(expected)}`;
-    const message = (actual ? `its label is ${quote(actual)}` : "it has no label") +
-      wanted;
+    const message = (actual ? `its label is ${quote(actual)}` : "it has no label") + wanted;
     return { pass, message, expected, actual };
   });
 }

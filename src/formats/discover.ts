@@ -200,11 +200,11 @@ async function entriesOf(files: string[], context: Context, options: RunOptions)
     marked: new Set<string>(),
   };
   for (const path of files) {
+    let source: Source | undefined;
     try {
-      const source = sourceAt(path, context.cwd);
+      source = sourceAt(path, context.cwd);
       const kind = await classify(source);
       if (kind === "test") sorted.recognised++;
-      if (hasMarkOfTest(source)) sorted.marked.add(path);
       if (kind === "other") sorted.ignored.push(source.shownAs);
       else if (kind !== "companion") {
         sorted.entries.push({ test: await runnable(source, context, options) });
@@ -213,6 +213,7 @@ async function entriesOf(files: string[], context: Context, options: RunOptions)
       // Of a folder, only what is paused is resumed.
       if (!hasCode(error, "WORKFLOW_NOT_FOUND")) {
         sorted.entries.push({ path, refused: toFailure(error) });
+        if (source && hasMarkOfTest(source)) sorted.marked.add(path);
       }
     }
     // The daemon must be heard from, and hear a cancel, while it reads a large folder.

@@ -106,13 +106,17 @@ export function isEnabledThroughout(screen: Screen, node: ScreenNode): boolean {
   return isEnabled(screen, node) && (!isOnlyWrapper || button.enabled);
 }
 
+/** The first node in it that has a name. The node itself if none has. */
+export function firstNamedIn({ nodes }: Screen, node: ScreenNode): ScreenNode {
+  for (let index = node.index; index < node.end; index++) {
+    if (nameOf(nodes[index])) return nodes[index];
+  }
+  return node;
+}
+
 /** Its own name, else the first one inside it. */
 export function deepName(screen: Screen, node: ScreenNode): string {
-  for (let index = node.index; index < node.end; index++) {
-    const name = nameOf(screen.nodes[index]);
-    if (name) return name;
-  }
-  return "";
+  return nameOf(firstNamedIn(screen, node));
 }
 
 /** For messages: `button "Pay" #pay`. */

@@ -64,9 +64,11 @@ function isMaterialSheet(node: ScreenNode, named: ScreenNode[]): boolean {
 
 /** React Native lists the box that closes a modal before its content, which has no top bar. */
 function isBackdrop(screen: Screen, node: ScreenNode, named: ScreenNode[]): boolean {
-  if (node.type !== "android.view.ViewGroup" || !node.clickable) return false;
+  if (node.type !== "android.view.ViewGroup" || !node.clickable || shareOf(screen, node) <= 0.9) {
+    return false;
+  }
   const content = named.filter((it) => it !== node);
-  return shareOf(screen, node) > 0.9 && content.length > 0 &&
+  return content.length > 0 &&
     content.every((it) => it.index >= node.end && it.bounds.top > screen.size.height * 0.1);
 }
 

@@ -10,6 +10,7 @@ import { isMessage } from "./toast.ts";
 import {
   closest,
   descendantsOf,
+  firstNamedIn,
   holds,
   isAppNode,
   isControl,
@@ -122,13 +123,9 @@ function isOneRecord(screen: Screen, box: ScreenNode, anchor: ScreenNode): boole
     !!box.parent?.children.some((it) => it !== box && it.type === box.type && hasOneTitle(it));
 }
 
-function firstNameIn(screen: Screen, box: ScreenNode): ScreenNode {
-  return subtreeOf(screen, box).find((it) => nameOf(it) !== "") ?? box;
-}
-
 /** A row's two columns are built like two tiles, and an item's two lines like a comment and its reply. */
 function mayBeOneRow(screen: Screen, own: ScreenNode, other: ScreenNode): boolean {
-  if (firstNameIn(screen, other).role === "heading") return false;
+  if (firstNamedIn(screen, other).role === "heading") return false;
   if (!sharesColumn(own, other)) return !isNear(widthOf(own.bounds), widthOf(other.bounds));
   const item = closest(own.parent, (it) => it.role === "item");
   return !!item && !descendantsOf(screen, item).some((it) => it.role === "item");
@@ -137,8 +134,8 @@ function mayBeOneRow(screen: Screen, own: ScreenNode, other: ScreenNode): boolea
 /** In a list's row, an amount or a time beside words is no title of another tile. */
 function isAmountBeside(screen: Screen, own: ScreenNode, other: ScreenNode): boolean {
   const isInListRow = rowOf(own.parent!)?.parent?.role === "list";
-  return isInListRow && !sharesColumn(own, other) && hasLetters(firstNameIn(screen, own)) &&
-    !hasLetters(firstNameIn(screen, other));
+  return isInListRow && !sharesColumn(own, other) && hasLetters(firstNamedIn(screen, own)) &&
+    !hasLetters(firstNamedIn(screen, other));
 }
 
 /** The sibling of `row` in which `node` lies, if it is built like it and has a title of its own. */

@@ -23,7 +23,7 @@ const TALLEST_ROW = 5;
 
 /** The states that a label has by default, whatever its control has. */
 const LABEL_STATES = { enabled: true, checked: false, selected: false } as const;
-const STATES = ["enabled", "checked", "selected"] as const;
+const STATES = Object.keys(LABEL_STATES) as (keyof typeof LABEL_STATES)[];
 
 /** `{text, checked: true}` finds nothing if the text is a label, even when its control is checked. */
 export function doubtAboutAbsence(

@@ -100,8 +100,10 @@ class Workflow implements PreparedTest {
     const finished = checkpoint.outcomes.length === this.steps.length;
     try {
       await this.#save({ cause: problem?.code, finished });
-      const outermost = this.options.inclusion?.files[0] ?? realPath(this.plan.path);
-      if (!finished) await noteWaiting(this.run.context.workspace, checkpoint, outermost);
+      if (!finished) {
+        const outermost = this.options.inclusion?.files[0] ?? realPath(this.plan.path);
+        await noteWaiting(this.run.context.workspace, checkpoint, outermost);
+      }
     } finally {
       this.#release();
     }

@@ -67,8 +67,10 @@ export async function awaitCondition(
     const doubt = unmet || is === "hidden" ? doubtAbout(screen) : undefined;
     // The blank moment between two screens is waited out, even past the deadline.
     if (doubt) return { ...doubt, unconfirmed: clock.now() > lastSecondAt };
-    const mayCome = awaitsAnswer && is !== "hidden" && isAnswering(run.session.options, screen);
-    if (unmet) return mayCome ? { ...unmet, extend: true } : unmet;
+    if (unmet) {
+      const mayCome = awaitsAnswer && is !== "hidden" && isAnswering(run.session.options, screen);
+      return mayCome ? { ...unmet, extend: true } : unmet;
+    }
     if (is === "hidden") return { found: [], absence: true };
     const match = ("text" in condition ? firstMatch : bestMatch)(screen, selector);
     return { found: match ? [match.node] : [] };
