@@ -100,9 +100,10 @@ export function warnOfScope({ report }: ActionContext, screen: Screen, { scoped 
 export function warnOfPresence(
   context: ActionContext,
   { screen, nodes }: { screen: Screen; nodes: ScreenNode[] },
-  words?: string,
+  sought: Sought,
 ): void {
   if (nodes.length === 0) return;
+  const { words } = sought;
   warnOfHomeScreen(context, screen);
   warnOfSign(context, nodes);
   warnOfSplitNumber(context, nodes);
@@ -112,7 +113,7 @@ export function warnOfPresence(
   if (words) warnOfHiddenHeading(context, screen, nodes, words);
   if (words) warnOfSkippedWords(context, nodes, words);
   if (words) warnOfIcon(context, screen, words);
-  if (words) warnOfUnseenValue(context, screen, nodes, words);
+  warnOfUnseenValue(context, screen, nodes, sought);
   if (words) warnOfEcho(context, screen, words);
   warnOfOldToast(context, screen, nodes);
 }
@@ -170,13 +171,18 @@ function warnOfUnseenValue(
   { report }: ActionContext,
   screen: Screen,
   nodes: ScreenNode[],
-  words: string,
+  { words, pattern }: Sought,
 ): void {
-  const hasValue = ({ type, checkable, native }: ScreenNode) =>
-    type === "input" && checkable && holdsWords(native?.value ?? native?.name ?? "", words);
-  const says = (node: ScreenNode) => textsOf(node).some((text) => holdsWords(text, words));
-  if (!nodes.every(hasValue) || visibleNodes(screen).some(says)) return;
-  report.warnings.push(`${quote(words)} is only the value of ${describe(screen, nodes[0])}`);
+  const fits = (text: string) =>
+    text !== "" && ((!!words && holdsWords(text, words)) || pattern?.test(text));
+  const valueOf = ({ type, checkable, native }: ScreenNode) =>
+    type === "input" && checkable && (native?.value ?? native?.name) || "";
+  const says = (node: ScreenNode) => textsOf(node).some(fits);
+  if (!nodes.map(valueOf).every(fits) || visibleNodes(screen).some(says)) return;
+  const [node] = nodes;
+  report.warnings.push(
+    `${quote(words ?? valueOf(node))} is only the value of ${describe(screen, node)}`,
+  );
 }
 
 /** "Could not create: Trips" names what was typed, as "Created: Trips" does. */

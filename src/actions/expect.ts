@@ -143,7 +143,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
           (scrolled ? awaitNewRows(context, screen, seen.found) : undefined) ??
           awaitSubmission(context, screen, seen.found, condition);
         if (early) return early;
-        warnOfPresence(context, found, condition.words);
+        warnOfPresence(context, found, condition);
         if (provisional) warnOfPlaceholder(context, screen, seen.found);
         if (mayBeFiltered) warnIfFilteredOut(context, oldResults);
         if (!heldBefore) noteConfirmed(device, seen.found);
@@ -198,7 +198,7 @@ async function matchOfWaitedToast(
     );
   }
   const match = { screen, nodes: seen.found };
-  warnOfPresence(context, match, condition.words);
+  warnOfPresence(context, match, condition);
   noteConfirmed(context.device, seen.found);
   return match;
 }

@@ -5,7 +5,7 @@ import { Failure } from "../core/failure.ts";
 import { centerOf, type Point, type Rect, sameRect } from "../core/geometry.ts";
 import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
-import { hitTest, isSystemBar, KEYBOARD } from "../screen/hit_test.ts";
+import { hitTest, isSystemBar, KEYBOARD, VIEW_TRANSITION } from "../screen/hit_test.ts";
 import { describe, isEnabled } from "../screen/tree.ts";
 import type { ActionContext, Profile } from "./context.ts";
 import type { Sought } from "./doubts.ts";
@@ -136,8 +136,8 @@ function inspect(screen: Screen, node: ScreenNode): { target: Target; obstacles:
     code: "TARGET_COVERED",
     reason: `${name} is covered by ${cover}`,
     more: () => ({ hint, details: { cover } }),
-    // A touch there would be Home or Back, so no format makes it.
-    always: isSystemBar(cover),
+    // A touch there would be Home or Back, or be lost, so no format makes it.
+    always: isSystemBar(cover) || cover === VIEW_TRANSITION,
   });
   const part = node.visible ?? node.bounds;
   return { target: { screen, node, at: centerOf(part), part }, obstacles };

@@ -8,9 +8,17 @@ function decoded(text: string): string {
   }
 }
 
+function sourceOf(part: string, at: number, parts: string[]): string {
+  if (!part.startsWith("*")) return RegExp.escape(part);
+  if (part !== "*") return ".*";
+  const standsAlone = /[/=]$/.test(parts[at - 1]) && /^([/?&#]|$)/.test(parts[at + 1]);
+  return standsAlone ? "[^/?&#][^/]*" : "[^/]*";
+}
+
 /**
  * `expected` is a whole address, or starts with its path. The query and the fragment count only if
- * it has them. `*` stands for any text but a slash, and `**` for any text.
+ * it has them. `*` stands for any text but a slash, and `**` for any text. A `*` that is a whole
+ * segment or value needs some text, since `/orders/` is what a lost id leaves of `/orders/*`.
  */
 export function isAddress(
   { protocol, host, pathname, search, hash }: URL,
@@ -20,8 +28,7 @@ export function isAddress(
   const site = expected.startsWith("/") ? "" : `${protocol}//${host}`;
   const query = beforeHash.includes("?") ? search : "";
   const rest = query + (expected.includes("#") ? hash : "");
-  const source = decoded(expected).split("**")
-    .map((part) => part.split("*").map(RegExp.escape).join("[^/]*")).join(".*");
+  const source = decoded(expected).split(/(\*+)/).map(sourceOf).join("");
   // An address always has a path, though one that is only a slash is seldom written.
   const paths = pathname === "/" ? ["/", ""] : [pathname];
   return paths.some((path) => new RegExp(`^${source}$`, "s").test(decoded(site + path + rest)));

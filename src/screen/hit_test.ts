@@ -27,6 +27,8 @@ import {
 export type HitResult = { at: Point; part: Rect } | { cover: string };
 
 export const KEYBOARD = "the keyboard";
+/** As a page's reader names that cover. */
+export const VIEW_TRANSITION = "a view transition";
 
 export function isSystemBar(cover: string): boolean {
   return cover === "the status bar" || cover === "the navigation bar";

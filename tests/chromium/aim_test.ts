@@ -95,6 +95,19 @@ Deno.test("an open list's option comes before the same words on the page", async
   );
 });
 
+Deno.test("a tap waits for the end of a view transition", async () => {
+  await using site = servePages({
+    "/": page(`<style>::view-transition-group(root) { animation-duration: 1.2s }</style>
+      <button onclick="document.startViewTransition(() => save.hidden = false)">Edit</button>
+      <button id="save" hidden onclick="say('Saved')">Save</button>`),
+  });
+  await using lab = await browserLab(["maestro", "argent"]);
+  const steps = [{ tap: "Edit" }, { tap: "Save" }, { see: "Saved" }];
+  await lab.inEachFormat(async (format) =>
+    assertVerdict(await lab.run(format, site.url("/"), steps), "pass")
+  );
+});
+
 Deno.test("a touch enters a frame from another site", async (t) => {
   const pages = { "/pay": page(`<button onclick="say('Paid')">Pay</button>`) };
   await using site = servePages(pages);

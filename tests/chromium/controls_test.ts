@@ -215,6 +215,8 @@ Deno.test("the verbs for a page's controls", async (t) => {
       "/orders/*": true,
       "/**?tab=1": true,
       [site.url("/orders/42")]: true,
+      "/orders/42*": true,
+      "/orders/42?tab=*": true,
       "/orders/4": false,
       "/orders": false,
       "/*": false,
@@ -223,6 +225,14 @@ Deno.test("the verbs for a page's controls", async (t) => {
     };
     for (const [expected, pass] of Object.entries(verdicts)) {
       assert.equal(await holds("url", "--expected", expected), pass, expected);
+    }
+  });
+
+  await t.step("a star is no missing id", async () => {
+    await ok("open-url", site.url("/orders/42?id=&tab=1#/items/"));
+    assert.equal(await holds("url", "--expected", "/orders/*#/items/**"), true);
+    for (const expected of ["/orders/42#/items/*", "/orders/42?id=*&tab=1", "/orders/42?id=*"]) {
+      assert.equal(await holds("url", "--expected", expected), false, expected);
     }
   });
 

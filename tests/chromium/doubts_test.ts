@@ -50,6 +50,18 @@ const CASES = {
     [{ see: "Cancelled" }],
     "warn",
   ],
+  "only a radio button's value fits the pattern": [
+    (isBroken) =>
+      `<label><input type="radio" value="cancelled">Stop it</label>
+      <p>${isBroken ? "Open" : "Cancelled today"}</p>`,
+    [{ see: "Cancel.*" }],
+    "warn",
+  ],
+  "a word with soft hyphens is not absent": [
+    (isBroken) => `<p>${isBroken ? "Netz&shy;werk&shy;fehler" : "Fertig"}</p>`,
+    [{ absent: "Netzwerkfehler" }],
+    "TEST_FAILED",
+  ],
   "a box has only its picture's label": [
     (isBroken) =>
       `<div id="user"><img alt="Avatar" width="30" height="30"><p>${

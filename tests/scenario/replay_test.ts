@@ -185,6 +185,17 @@ Deno.test("replaying", (t) =>
       await run(0);
     },
 
+    async "nor is a checkpoint of a run that fails"({ phone, write, run }) {
+      await write([step("idle", "wait_for_loading_complete", undefined, { checkpoint: true })], [
+        claim("there", "idle", "element_exists", "Products"),
+      ], { scenario_id: "kept" });
+      await run(0);
+      phone.showScreen([{ kind: "button", text: "Try again", height: 1500 }]);
+      await run(6, "--update-references");
+      phone.open("home");
+      assert.equal((await run(0)).data.observations, undefined);
+    },
+
     async "a checkpoint keeps a reference, and notes a regression"({ phone, write, run }) {
       const steps = [step("see", "wait_for_element", "Home", { checkpoint: true })];
       await write(steps, [], { scenario_id: "looks" });

@@ -1,5 +1,6 @@
 /** The texts and ids of an element that a selector is compared with. */
 import type { Screen, ScreenNode } from "../../core/screen.ts";
+import { tidy } from "../../screen/text.ts";
 
 export interface Reading {
   texts(node: ScreenNode): string[];
@@ -32,7 +33,7 @@ const WHOLE_PAGE: Reading = {
     if (role === "textfield" && text !== "") {
       return present(text, label === native?.name ? "" : label);
     }
-    return present(text, hint, label);
+    return present(text, tidy(text), hint, label);
   },
   ids: (
     node,

@@ -98,15 +98,16 @@ async function stateOf(device: Device): Promise<string> {
   return [front, ...facts].filter(Boolean).join(", ");
 }
 
-/** A reference is kept only from a run that passed, unless renewing it was asked for. */
+/** A first reference comes only from a run that passed, and none from one that failed. */
 async function checkpoints(replay: Replay, entries: RunEntry[], test: TestResult) {
   const observations: Stored.Observation[] = [];
-  const { updateReferences } = replay.options;
+  const hasFailed = entries.some(({ result }) => result.status === "failed");
+  const renews = replay.options.updateReferences && !hasFailed;
   for (const { result: { id, status, evidence: { after } }, step } of entries) {
     if (!step?.checkpoint || status !== "passed" || !after || !exists(after)) continue;
     const reference = replay.referencePath(id);
-    if (updateReferences || !exists(reference)) {
-      if (updateReferences || test.status === "passed") {
+    if (renews || !exists(reference)) {
+      if (renews || test.status === "passed") {
         await writeAtomic(confine(reference, replay.folders), await Deno.readFile(after));
       }
       continue;

@@ -80,7 +80,18 @@ export function hitTest(entry, view) {
       if (isTouchFace(target, entry, point, view)) face = point;
     }
   }
-  return nested ?? face ?? { cover: summarize(cover) };
+  return nested ?? face ??
+    { cover: isTransitionLayer(cover) ? "a view transition" : summarize(cover) };
+}
+
+/**
+ * The browser draws a view transition over the page, and gives its touches to the root.
+ * @param {Element | undefined} cover
+ */
+function isTransitionLayer(cover) {
+  const active = ":active-view-transition";
+  return cover === document.documentElement && CSS.supports(`selector(${active})`) &&
+    matches(cover, active);
 }
 
 /**
