@@ -1,24 +1,14 @@
 /** `--within`: which matches belong to the element, row or card that it names. */
-import { centerOf, widthOf } from "../core/geometry.ts";
+import { centerOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { isScroller } from "./build.ts";
-import { hasLetters, isNear, linesUnder, rowOnBackground, tilesBeside } from "./flat_rows.ts";
+import { linesUnder, rowOnBackground, tilesBeside } from "./flat_rows.ts";
 import { headingOf, headsAllOf, inSectionOf, isFirstIn } from "./headings.ts";
-import { sharesColumn, sharesRow } from "./rows.ts";
-import { hasId, nameOf, textMatcher } from "./text.ts";
+import { isInPeerRow } from "./peer_rows.ts";
+import { sharesRow } from "./rows.ts";
+import { hasId, textMatcher } from "./text.ts";
 import { isMessage } from "./toast.ts";
-import {
-  closest,
-  descendantsOf,
-  firstNamedIn,
-  holds,
-  isAppNode,
-  isControl,
-  ownerOf,
-  rowOf,
-  shareOf,
-  subtreeOf,
-} from "./tree.ts";
+import { closest, descendantsOf, holds, isAppNode, shareOf } from "./tree.ts";
 
 /** `found` is in tree order. `loosely` also keeps what may belong to the row, or to one beside it. */
 export function keepWithin(
@@ -52,42 +42,66 @@ function yieldsToRow(anchor: ScreenNode, node: ScreenNode, anchors: ScreenNode[]
   return !!isOutside && anchors.some((it) => it !== node && it.role !== "image" && holds(part, it));
 }
 
-/** Never reaches into another row: a row without a match gives none. */
+/** The text that names a row, and on a page the heading that it is or lies in. */
+interface Title {
+  screen: Screen;
+  anchor: ScreenNode;
+  heading?: ScreenNode;
+  loosely: boolean;
+}
+
+/**
+ * Goes outward from the anchor, to the first box that holds a match or is too large for a row. It
+ * never reaches into another row: a row without a match gives none.
+ */
 function inRowOf(
   screen: Screen,
   anchor: ScreenNode,
   found: ScreenNode[],
   loosely: boolean,
 ): ScreenNode[] {
+  const isPage = screen.platform === "chromium";
+  const title = { screen, anchor, loosely, heading: isPage ? headingOf(anchor) : undefined };
   const isInOtherTile = tilesBeside(anchor);
-  const heading = screen.platform === "chromium" ? headingOf(anchor) : undefined;
   let branch = anchor;
   for (let box: ScreenNode | null = anchor; box; branch = box, box = box.parent) {
     const inside = found.slice(firstFrom(found, box.index), firstFrom(found, box.end))
       .filter((node) => !isInOtherTile(node));
-    const level = inside.filter((node) => isLevelWith(anchor, node));
-    const flatRow = box === anchor.parent && screen.platform !== "chromium" &&
-      rowOnBackground(anchor);
+    const flatRow = box === anchor.parent && !isPage && rowOnBackground(anchor);
     if (flatRow) return inside.filter((node) => flatRow.some((cell) => holds(cell, node)));
-    const isHeaded = () => !!heading && headsAllOf(screen, box!, heading);
-    if (box !== anchor && (isScroller(box) || shareOf(screen, box) > 0.8)) {
-      // A large box may be the heading's card, or the page around that.
-      const mayBeCard = loosely || /^(section|article|table)$/.test(box.type);
-      if (mayBeCard && isHeaded() && isFirstIn(screen, box, heading!)) return inside;
-      const lines = level.length === 0 && screen.platform !== "chromium" ? linesUnder(anchor) : [];
-      return [...level, ...inside.filter((node) => lines.includes(node))];
-    }
-    if (inside.length === 0) continue;
-    // Rows laid out flat in one box share it; only the geometry tells them apart.
-    if (level.length > 0) return level;
-    if (heading ? isHeaded() : isOneRecord(screen, box, anchor)) return inside;
-    return (heading && !loosely ? inSectionOf(box, heading, inside) : inside).filter((node) => {
-      const peer = peerRowOf(screen, node, branch, anchor);
-      return !peer ||
-        (mayBeOneRow(screen, branch, peer) && (loosely || isAmountBeside(screen, branch, peer)));
-    });
+    const isLarge = box !== anchor && (isScroller(box) || shareOf(screen, box) > 0.8);
+    if (isLarge) return inLargeBox(title, box, inside);
+    if (inside.length > 0) return inNearestBox(title, box, branch, inside);
   }
   return [];
+}
+
+/** Only the title's own lines count, unless the box is its card and not the page around that. */
+function inLargeBox(title: Title, box: ScreenNode, inside: ScreenNode[]): ScreenNode[] {
+  const { screen, anchor, heading, loosely } = title;
+  const mayBeCard = heading && (loosely || /^(section|article|table)$/.test(box.type));
+  if (mayBeCard && headsAllOf(screen, box, heading) && isFirstIn(screen, box, heading)) {
+    return inside;
+  }
+  const level = inside.filter((node) => isLevelWith(anchor, node));
+  if (level.length > 0 || screen.platform === "chromium") return level;
+  const lines = linesUnder(anchor);
+  return inside.filter((node) => lines.includes(node));
+}
+
+/** The box may be the row, or a list of rows. `branch` is its child that holds the title. */
+function inNearestBox(
+  { screen, anchor, heading, loosely }: Title,
+  box: ScreenNode,
+  branch: ScreenNode,
+  inside: ScreenNode[],
+): ScreenNode[] {
+  // Rows laid out flat in one box share it; only the geometry tells them apart.
+  const level = inside.filter((node) => isLevelWith(anchor, node));
+  if (level.length > 0) return level;
+  if (heading ? headsAllOf(screen, box, heading) : isOneRecord(screen, box, anchor)) return inside;
+  const inSection = heading && !loosely ? inSectionOf(box, heading, inside) : inside;
+  return inSection.filter((node) => !isInPeerRow(screen, node, branch, anchor, { loosely }));
 }
 
 /** The place in `nodes` of the first that is at or after `index` in the tree. */
@@ -121,47 +135,4 @@ function isOneRecord(screen: Screen, box: ScreenNode, anchor: ScreenNode): boole
   if (!hasOneTitle(box) || parts.find((it) => it.text !== "") !== anchor) return false;
   return box.role === "item" || box.type === "article" ||
     !!box.parent?.children.some((it) => it !== box && it.type === box.type && hasOneTitle(it));
-}
-
-/** A row's two columns are built like two tiles, and an item's two lines like a comment and its reply. */
-function mayBeOneRow(screen: Screen, own: ScreenNode, other: ScreenNode): boolean {
-  if (firstNamedIn(screen, other).role === "heading") return false;
-  if (!sharesColumn(own, other)) return !isNear(widthOf(own.bounds), widthOf(other.bounds));
-  const item = closest(own.parent, (it) => it.role === "item");
-  return !!item && !descendantsOf(screen, item).some((it) => it.role === "item");
-}
-
-/** In a list's row, an amount or a time beside words is no title of another tile. */
-function isAmountBeside(screen: Screen, own: ScreenNode, other: ScreenNode): boolean {
-  const isInListRow = rowOf(own.parent!)?.parent?.role === "list";
-  return isInListRow && !sharesColumn(own, other) && hasLetters(firstNamedIn(screen, own)) &&
-    !hasLetters(firstNamedIn(screen, other));
-}
-
-/** The sibling of `row` in which `node` lies, if it is built like it and has a title of its own. */
-function peerRowOf(
-  screen: Screen,
-  node: ScreenNode,
-  row: ScreenNode,
-  title: ScreenNode,
-): ScreenNode | undefined {
-  const peer = closest(node, (it) => it.parent === row.parent);
-  if (!peer || peer === row || peer.type !== row.type || row.children.length === 0) return;
-  const isSummary = (it: ScreenNode) => it.type === "summary";
-  if (closest(title, isSummary) && subtreeOf(screen, peer).some(isSummary)) return peer;
-  // In a row that takes taps, every text is the label of a control.
-  const tappable = ownerOf(screen, title);
-  const isTappableRow = (it: ScreenNode) =>
-    isControl(it) && it.type === tappable.type &&
-    Math.abs(widthOf(it.bounds) - widthOf(tappable.bounds)) <= 1 &&
-    descendantsOf(screen, it).some((inner) =>
-      nameOf(inner) !== "" && inner.role !== "image" && !holds(node, inner)
-    );
-  const isTappable = isControl(tappable) && holds(row, tappable);
-  if (isTappable && subtreeOf(screen, peer).some(isTappableRow)) return peer;
-  const own = ownerOf(screen, node);
-  const hasTitle = descendantsOf(screen, peer).some((it) =>
-    nameOf(it) !== "" && !holds(own, it) && ownerOf(screen, it).role !== "button"
-  );
-  return hasTitle ? peer : undefined;
 }

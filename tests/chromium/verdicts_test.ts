@@ -245,3 +245,15 @@ Deno.test("a verdict on a web page rests on evidence", async (t) => {
     assert.match((await mauto("type", "--id", "cutting", "1000")).error.message, /holds "10"/);
   });
 });
+
+Deno.test("a failure names its page without the token that the app has put there", async () => {
+  await using site = servePages({
+    "/": page(`<button onclick="history.pushState(null, '', '?token=' + 'zq81' + 'Kd93');
+      say('Expired')">Reset</button>`),
+  });
+  await using lab = await browserLab(["maestro"]);
+  const steps = [{ tap: "Reset" }, { see: "Done" }];
+  const said = JSON.stringify(await lab.run("maestro", site.url("/"), steps, { waitMs: 500 }));
+  assert.match(said, /\?token=\[secret\]/);
+  assert.doesNotMatch(said, /zq81Kd93/);
+});

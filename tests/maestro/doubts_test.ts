@@ -50,6 +50,16 @@ Deno.test("a Maestro flow's doubts", async (t) => {
     }
   });
 
+  await t.step("a checked neighbour with words of its own is not that control", async () => {
+    const chips = [
+      { text: "Emails", at: [40, 20, 400, 80] },
+      { kind: "checkbox", text: "Calls", checked: true, at: [600, 20, 400, 80] },
+    ];
+    phone.showScreen([{ text: "Settings" }, { kind: "group", height: 120, children: chips }]);
+    const reply = await run("assertVisible: {text: Emails, checked: false}");
+    assert.equal(reply.exit, 0, reply.stdout);
+  });
+
   await t.step("that control may have a name, or a heading may have its words", async () => {
     const titles = {
       kind: "group",

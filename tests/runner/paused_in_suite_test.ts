@@ -78,6 +78,13 @@ Deno.test("a paused scenario goes on from no screen but its own", async (t) => {
     phone.touches.length = 0;
   });
 
+  await t.step("a strict run says that such a plan must be run alone", async () => {
+    await writeTest(box, "plan", "strict/a", [{ see: "Receipt" }], { waitMs: 200 });
+    await flow("strict/b");
+    assert.doesNotMatch((await run("strict")).hint, /Run it alone/);
+    assert.match((await run("strict", "--strict")).hint, /Run it alone/);
+  });
+
   await t.step("a retry that pauses again is still flaky when it passes", async () => {
     const file = await pausing("flaky", [{ mauto: "emulate --dark" }]);
     await run(file);
