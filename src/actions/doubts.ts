@@ -4,7 +4,7 @@ import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { loadersOf, trailingTexts } from "../screen/loading.ts";
 import { findAll, type Query } from "../screen/query.ts";
-import { nameOf, quote } from "../screen/text.ts";
+import { nameOf, quote, tidy } from "../screen/text.ts";
 import { isMessage, toastOf } from "../screen/toast.ts";
 import { closest, describe, holds, isField, isHomeScreen, visibleNodes } from "../screen/tree.ts";
 import { isSystemToast } from "../screen/visibility.ts";
@@ -21,6 +21,11 @@ export interface Sought {
   literalReading?: (text: string) => boolean;
   /** In place of the above, a query that has a `within`. */
   scoped?: Query;
+}
+
+/** Whether a text holds those words, or fits that pattern. */
+export function isSought(text: string, { words, pattern }: Sought): boolean {
+  return text !== "" && ((!!words && holdsWords(text, words)) || !!pattern?.test(text));
 }
 
 /** All that an element may show as a text of its own. */
@@ -171,18 +176,16 @@ function warnOfUnseenValue(
   { report }: ActionContext,
   screen: Screen,
   nodes: ScreenNode[],
-  { words, pattern }: Sought,
+  sought: Sought,
 ): void {
-  const fits = (text: string) =>
-    text !== "" && ((!!words && holdsWords(text, words)) || pattern?.test(text));
-  const valueOf = ({ type, checkable, native }: ScreenNode) =>
-    type === "input" && checkable && (native?.value ?? native?.name) || "";
-  const says = (node: ScreenNode) => textsOf(node).some(fits);
-  if (!nodes.map(valueOf).every(fits) || visibleNodes(screen).some(says)) return;
-  const [node] = nodes;
-  report.warnings.push(
-    `${quote(words ?? valueOf(node))} is only the value of ${describe(screen, node)}`,
+  const values = nodes.map(({ type, checkable, native }) =>
+    type === "input" && checkable ? native?.value ?? native?.name ?? "" : ""
   );
+  if (!values.every((value) => isSought(value, sought))) return;
+  const shows = (text: string) =>
+    isSought(tidy(text), sought) || values.some((value) => holdsWords(text, value));
+  if (visibleNodes(screen).some((node) => textsOf(node).some(shows))) return;
+  report.warnings.push(`${quote(values[0])} is only the value of ${describe(screen, nodes[0])}`);
 }
 
 /** "Could not create: Trips" names what was typed, as "Created: Trips" does. */

@@ -22,7 +22,7 @@ import {
 } from "../screen/tree.ts";
 import { folded, holdsWords } from "../screen/words.ts";
 import { type ActionContext, warnOnce } from "./context.ts";
-import { placeholderAmong, type Sought } from "./doubts.ts";
+import { isSought, placeholderAmong, type Sought } from "./doubts.ts";
 import { staysUntil } from "./effect.ts";
 import { type LastAction, lastAction, warnWhile } from "./last_action.ts";
 import type { Retry } from "./poll.ts";
@@ -66,23 +66,23 @@ export function unsentField(
   device: Device,
   screen: Screen,
   nodes: ScreenNode[],
-  { words, pattern }: Sought,
+  sought: Sought,
 ): ScreenNode | undefined {
+  const { words, pattern } = sought;
   const last = lastAction(device);
   const { before, beforeDialog, maySubmit, confirmed } = last;
   // Once it has seen the app's answer, the test may well be asking whether the field has kept its text.
   if (!before || !maySubmit || confirmed || nodes.length === 0) return;
   // A rich-text editor keeps its words in paragraphs, and a dropdown its choice in a text.
   const node = closest(nodes[0], takesEntry) ?? (closest(nodes[0], holdsInput) && nodes[0]);
-  const isSought = (text: string) =>
-    text !== "" && ((!!words && holdsWords(text, words)) || !!pattern?.test(text));
   const isMatchedByValue = pattern?.test(nodes[0].text) ||
     (!!words && normalize(nodes[0].text) === normalize(words));
-  if (!node || !isMatchedByValue || !isSought(node.text)) return;
+  if (!node || !isMatchedByValue || !isSought(node.text, sought)) return;
   // A dialog may have asked whether to send it.
   if (![before, beforeDialog].some((it) => it && heldSameText({ screen, node }, it, last))) return;
   const showsIt = (it: ScreenNode) =>
-    !closest(it, holdsInput) && it.children.length === 0 && [it.text, it.label].some(isSought);
+    !closest(it, holdsInput) && it.children.length === 0 &&
+    [it.text, it.label].some((text) => isSought(text, sought));
   return visibleNodes(screen).some(showsIt) ? undefined : node;
 }
 

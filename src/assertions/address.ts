@@ -8,11 +8,13 @@ function decoded(text: string): string {
   }
 }
 
-function sourceOf(part: string, at: number, parts: string[]): string {
-  if (!part.startsWith("*")) return RegExp.escape(part);
-  if (part !== "*") return ".*";
-  const standsAlone = /[/=]$/.test(parts[at - 1]) && /^([/?&#]|$)/.test(parts[at + 1]);
-  return standsAlone ? "[^/?&#][^/]*" : "[^/]*";
+/** A star that is a whole segment or value. One right after the site stands for its root too. */
+const LONE_STAR = /(?<=[/=])(?<!^(?:\w+:\/\/[^/]*)?\/)\*(?=[/?&#]|$)/;
+
+function sourceOf(glob: string): string {
+  const withStars = (part: string) =>
+    part.split("**").map((it) => it.split("*").map(RegExp.escape).join("[^/]*")).join(".*");
+  return glob.split(LONE_STAR).map(withStars).join("[^/?&#][^/]*");
 }
 
 /**
@@ -28,7 +30,7 @@ export function isAddress(
   const site = expected.startsWith("/") ? "" : `${protocol}//${host}`;
   const query = beforeHash.includes("?") ? search : "";
   const rest = query + (expected.includes("#") ? hash : "");
-  const source = decoded(expected).split(/(\*+)/).map(sourceOf).join("");
+  const source = sourceOf(decoded(expected));
   // An address always has a path, though one that is only a slash is seldom written.
   const paths = pathname === "/" ? ["/", ""] : [pathname];
   return paths.some((path) => new RegExp(`^${source}$`, "s").test(decoded(site + path + rest)));

@@ -31,8 +31,15 @@ export async function classify(source: Source): Promise<FileClass> {
 }
 
 /** What a scenario or a plan has and an app's data has not, unlike `steps` or `.jsonl`. */
+const MARKS_OF_TEST = [
+  /"(\$schema_version|scenario_id|app_package|mauto)"\s*:/,
+  /"(tap|wait)"\s*:\s*\{/,
+  /"(type|scroll|find|gesture)"\s*:\s*\{[^{}]*"(field|query|kind)"/,
+  /"open"\s*:\s*"[a-z]\w*[.:][\w/]/i,
+];
+
 export function hasMarkOfTest({ text }: Source): boolean {
-  return /"(\$schema_version|mauto)"\s*:|"(tap|wait|scroll)"\s*:\s*\{/.test(text);
+  return MARKS_OF_TEST.some((mark) => mark.test(text));
 }
 
 /** A result has a `scenario_id`, and a report quotes its tests. */

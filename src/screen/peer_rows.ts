@@ -15,7 +15,7 @@ import {
   subtreeOf,
 } from "./tree.ts";
 
-/** Whether `node` lies in a sibling of `row` that is another row. `loosely` asks only for a sure one. */
+/** Whether `node` lies in a sibling of `row` that is another row. In doubt it does, unless `loosely`. */
 export function isInPeerRow(
   screen: Screen,
   node: ScreenNode,
@@ -25,7 +25,8 @@ export function isInPeerRow(
 ): boolean {
   const peer = peerRowOf(screen, node, row, title);
   if (!peer) return false;
-  return !mayBeOneRow(screen, row, peer) || !(loosely || isAmountBeside(screen, row, peer));
+  if (!mayBeOneRow(screen, row, peer)) return true;
+  return !loosely && !isAmountBeside(screen, row, peer);
 }
 
 /** A row's two columns are built like two tiles, and an item's two lines like a comment and its reply. */

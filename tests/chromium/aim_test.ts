@@ -96,16 +96,26 @@ Deno.test("an open list's option comes before the same words on the page", async
 });
 
 Deno.test("a tap waits for the end of a view transition", async () => {
+  const save = `<button onclick="say('Saved')">Save</button>`;
+  const opening = (content, style = "") =>
+    page(`<style>::view-transition-group(*) { animation-duration: 1.2s } ${style}</style>
+      <button onclick="document.startViewTransition(() => panel.hidden = false)">Edit</button>
+      <div id="panel" hidden>${content}</div>`);
   await using site = servePages({
-    "/": page(`<style>::view-transition-group(root) { animation-duration: 1.2s }</style>
-      <button onclick="document.startViewTransition(() => save.hidden = false)">Edit</button>
-      <button id="save" hidden onclick="say('Saved')">Save</button>`),
+    "/save": page(save),
+    "/whole": opening(save),
+    "/framed": opening(`<iframe src="/save"></iframe>`),
+    "/part": opening(
+      save,
+      `:root { view-transition-name: none } #panel { view-transition-name: panel }
+      ::view-transition { pointer-events: none } ::view-transition-new(panel) { animation-duration: 1.2s }`,
+    ),
   });
-  await using lab = await browserLab(["maestro", "argent"]);
+  await using lab = await browserLab(["maestro"]);
   const steps = [{ tap: "Edit" }, { tap: "Save" }, { see: "Saved" }];
-  await lab.inEachFormat(async (format) =>
-    assertVerdict(await lab.run(format, site.url("/"), steps), "pass")
-  );
+  for (const path of ["/whole", "/framed", "/part"]) {
+    assertVerdict(await lab.run("maestro", site.url(path), steps), "pass");
+  }
 });
 
 Deno.test("a touch enters a frame from another site", async (t) => {

@@ -229,6 +229,8 @@ Deno.test("the verbs for a page's controls", async (t) => {
   });
 
   await t.step("a star is no missing id", async () => {
+    await ok("open-url", site.url("/"));
+    assert.equal(await holds("url", "--expected", site.url("/*")), true);
     await ok("open-url", site.url("/orders/42?id=&tab=1#/items/"));
     assert.equal(await holds("url", "--expected", "/orders/*#/items/**"), true);
     for (const expected of ["/orders/42#/items/*", "/orders/42?id=*&tab=1", "/orders/42?id=*"]) {

@@ -57,6 +57,14 @@ const CASES = {
     [{ see: "Cancel.*" }],
     "warn",
   ],
+  "a pattern fits a value that its label shows too": [
+    (isBroken) =>
+      `<label><input type="radio" value="express">${
+        isBroken ? "Fast" : "Express"
+      } delivery</label>`,
+    [{ see: "(Express|Standard)" }],
+    "warn",
+  ],
   "a word with soft hyphens is not absent": [
     (isBroken) => `<p>${isBroken ? "Netz&shy;werk&shy;fehler" : "Fertig"}</p>`,
     [{ absent: "Netzwerkfehler" }],

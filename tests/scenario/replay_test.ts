@@ -185,13 +185,19 @@ Deno.test("replaying", (t) =>
       await run(0);
     },
 
-    async "nor is a checkpoint of a run that fails"({ phone, write, run }) {
-      await write([step("idle", "wait_for_loading_complete", undefined, { checkpoint: true })], [
-        claim("there", "idle", "element_exists", "Products"),
-      ], { scenario_id: "kept" });
+    async "nor is a checkpoint of a run that fails or pauses"({ phone, write, run }) {
+      const steps = [step("idle", "wait_for_loading_complete", undefined, { checkpoint: true })];
+      const check = (...claims) => write(steps, claims, { scenario_id: "kept" });
+      await check();
       await run(0);
       phone.showScreen([{ kind: "button", text: "Try again", height: 1500 }]);
+      await check(claim("there", "idle", "element_exists", "Products"));
       await run(6, "--update-references");
+      await check(
+        claim("a", "idle", "visual_state", undefined, { expected_visual_state: "loaded" }),
+      );
+      await run(7, "--update-references");
+      await check();
       phone.open("home");
       assert.equal((await run(0)).data.observations, undefined);
     },

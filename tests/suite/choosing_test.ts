@@ -39,12 +39,20 @@ Deno.test("choosing, repeating and stopping", async (t) => {
     await box.write("mixed/a.yaml", maestro("", "back"));
     await box.write("mixed/b.jsonl", '{"id":"back","mauto":"press back"}\n');
     await box.write("mixed/cut_off_reply.json", '{"items": [');
+    await box.write("mixed/settings.json", '{"scroll":{"speed":2},"steps":[1,2]}');
     await box.write("mixed/rows.jsonl", '{"id":"1","name":"Ada"}\n');
     const { tests, notes } = await box.ok("run", "mixed", "--list");
     assert.deepEqual(tests.map(({ file }) => file), ["mixed/a.yaml", "mixed/b.jsonl"]);
     assert.match(notes[0], /cut_off_reply\.json was left out/);
-    await box.write("mixed/b.jsonl", '{"id":"back","tap":{"txet":"Back"}}\n');
-    assert.equal((await box.mauto("validate", "mixed")).exit, 3);
+    const faulty = [
+      '{"id":"back","tap":{"txet":"Back"}}',
+      '{"id":"a","open":"com.example.shop"}\n{"id":"b","tapp":{"text":"Products"}}',
+      '{"id":"a","type":{"field":"name","txt":"Ada"}}',
+    ];
+    for (const plan of faulty) {
+      await box.write("mixed/b.jsonl", plan);
+      assert.equal((await box.mauto("validate", "mixed")).exit, 3, plan);
+    }
   });
 
   await t.step("--list and validate look at a folder, and touch nothing", async () => {

@@ -33,6 +33,7 @@ const WHOLE_PAGE: Reading = {
     if (role === "textfield" && text !== "") {
       return present(text, label === native?.name ? "" : label);
     }
+    // Tidied, it has no soft hyphens.
     return present(text, tidy(text), hint, label);
   },
   ids: (

@@ -98,16 +98,15 @@ async function stateOf(device: Device): Promise<string> {
   return [front, ...facts].filter(Boolean).join(", ");
 }
 
-/** A first reference comes only from a run that passed, and none from one that failed. */
+/** A reference is written only by a run that has passed. */
 async function checkpoints(replay: Replay, entries: RunEntry[], test: TestResult) {
   const observations: Stored.Observation[] = [];
-  const hasFailed = entries.some(({ result }) => result.status === "failed");
-  const renews = replay.options.updateReferences && !hasFailed;
+  const { updateReferences } = replay.options;
   for (const { result: { id, status, evidence: { after } }, step } of entries) {
     if (!step?.checkpoint || status !== "passed" || !after || !exists(after)) continue;
     const reference = replay.referencePath(id);
-    if (renews || !exists(reference)) {
-      if (renews || test.status === "passed") {
+    if (updateReferences || !exists(reference)) {
+      if (test.status === "passed") {
         await writeAtomic(confine(reference, replay.folders), await Deno.readFile(after));
       }
       continue;

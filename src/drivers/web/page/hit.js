@@ -80,18 +80,18 @@ export function hitTest(entry, view) {
       if (isTouchFace(target, entry, point, view)) face = point;
     }
   }
-  return nested ?? face ??
-    { cover: isTransitionLayer(cover) ? "a view transition" : summarize(cover) };
+  return nested ?? face ?? { cover: coverName(cover) };
 }
 
 /**
- * The browser draws a view transition over the page, and gives its touches to the root.
- * @param {Element | undefined} cover
+ * The browser draws a view transition over the page, and its touches reach none of what it shows.
+ * @param {Element | null | undefined} cover
  */
-function isTransitionLayer(cover) {
+function coverName(cover) {
   const active = ":active-view-transition";
-  return cover === document.documentElement && CSS.supports(`selector(${active})`) &&
-    matches(cover, active);
+  const isTransition = !!cover && CSS.supports(`selector(${active})`) &&
+    matches(document.documentElement, active);
+  return isTransition ? "a view transition" : summarize(cover);
 }
 
 /**
@@ -99,7 +99,7 @@ function isTransitionLayer(cover) {
  * @param {Element} frame @param {Point[]} points
  */
 export function frameCovers(frame, points) {
-  return points.map(elementAt).map((target) => target === frame ? null : summarize(target));
+  return points.map(elementAt).map((target) => target === frame ? null : coverName(target));
 }
 
 /**
