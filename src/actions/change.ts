@@ -83,6 +83,13 @@ function confirmationOf(device: Device, { name, input }: DeviceChange): Confirma
         otherwise: `It was sent once, and ${input.app} is still there`,
         mayHoldAlready: true,
       };
+    case "evict":
+      return {
+        capability: "appRunning",
+        hasTaken: async () => !await device.ask("appRunning", input),
+        otherwise: `${input.app} is still running: Android kills only an app in the background`,
+        mayHoldAlready: true,
+      };
     case "uninstall":
       return {
         capability: "listApps",

@@ -19,7 +19,9 @@ export interface Sought {
   pattern?: Pick<Pattern, "test">;
   /** Tests a text as the pattern's author may have meant it, with its operators as plain signs. */
   literalReading?: (text: string) => boolean;
-  /** In place of the above, a query that has a `within`. */
+  /** In place of the above, a label that is sought by itself. */
+  label?: string;
+  /** Or a query that has a `within`. */
   scoped?: Query;
 }
 
@@ -29,7 +31,7 @@ export function isSought(text: string, { words, pattern }: Sought): boolean {
 }
 
 /** All that an element may show as a text of its own. */
-function textsOf(node: ScreenNode): string[] {
+export function textsOf(node: ScreenNode): string[] {
   const { text, label, hint, native: { error = "", ownText = "", lineText = "" } = {} } = node;
   // Android draws a field's error in a bubble that its tree does not list. Flutter adds it to the hint.
   // A browser shows its own bubble only at the field that has the focus.
@@ -76,20 +78,6 @@ export function lookalikeOn(screen: Screen, words: string | undefined, before: S
   const explains = (it: ScreenNode) =>
     says(it) && (it.text === node?.text || !closest(it, isMessage));
   if (node && !before.nodes.some(explains)) return { element: describeMatch(node), isWhole: false };
-}
-
-/** For an absence that holds only because its pattern does not mean what it seems to. */
-export function warnOfPattern(
-  { report }: ActionContext,
-  screen: Screen,
-  { literalReading }: Sought,
-): void {
-  const node = literalReading &&
-    visibleNodes(screen).find((it) => textsOf(it).some(literalReading));
-  if (!node) return;
-  report.warnings.push(
-    `the pattern misses ${describe(screen, node)}: write .* for any text, and \\ before $ + ? ( [`,
-  );
 }
 
 /** For an absence from a row whose extent the screen does not show. */

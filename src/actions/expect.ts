@@ -13,7 +13,6 @@ import {
   lookalikeOn,
   missingApp,
   warnOfAbsence,
-  warnOfPattern,
   warnOfPlaceholder,
   warnOfPresence,
   warnOfScope,
@@ -29,10 +28,11 @@ import {
 import { staysUntil } from "./effect.ts";
 import { lastAction, noticeLateEffect } from "./last_action.ts";
 import type { Locator } from "./locate.ts";
-import { noteConfirmed, noteExpectedToasts, PassingText } from "./passing_text.ts";
+import { noteConfirmed, noteExpectedToasts, watchForPassingText } from "./passing_text.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
 import { awaitPageDebounce, isButtonBusy, stillReacting } from "./reaction.ts";
 import { SightCheck } from "./sight.ts";
+import { warnOfSlip } from "./slips.ts";
 import {
   forgetReadsWith,
   forgetWaitedReads,
@@ -96,11 +96,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
   let mayBeStale = heldBefore;
   let absentSince: number | undefined;
   const sight = new SightCheck(context, condition);
-  const showedOn = heldBefore ? undefined : before;
-  const passing = action.neverShows && before && !condition.live
-    ? new PassingText(context, condition, showedOn)
-    : undefined;
-  await passing?.noteWaitedReads();
+  const passing = action.neverShows ? await watchForPassingText(context, condition) : undefined;
 
   return await poll(
     device,
@@ -167,7 +163,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       if (retry) return retry;
       if (lookalike) {
         context.report.warnings.push(`nothing matches, but ${lookalike.element} shows`);
-      } else warnOfPattern(context, screen, condition);
+      } else warnOfSlip(context, screen, condition, { heldBefore });
       warnOfScope(context, screen, condition);
       passing?.warnIfItStayed();
       if (!action.neverShows) await forgetReadsWith(device, condition);

@@ -9,7 +9,7 @@ import { describe, focusedField } from "../screen/tree.ts";
 import { type ActionContext, raise } from "./context.ts";
 import { waitForFocus } from "./focus.ts";
 import { type InputOptions, type InputResult, screenFor, sendInput } from "./input.ts";
-import { lastAction, noteAction, sentTo } from "./last_action.ts";
+import { lastAction, noteAction, review, sentTo, warnWhile } from "./last_action.ts";
 import { ifReadable, pollDevice } from "./poll.ts";
 import { readsSlowly, settleInput } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
@@ -48,10 +48,28 @@ export async function pressKey(context: ActionContext, action: PressKey): Promis
     mayLeaveApp: MAY_LEAVE_APP.test(key),
   });
   const { screen, node } = focus ?? {};
-  const refill = screen && node && result.after && times >= node.text.length &&
-    refillOf({ screen, node }, result.after);
-  if (refill) context.report.warnings.push(refill);
+  if (screen && node && result.after && times >= node.text.length) {
+    warnUnlessEmptied(context, { screen, node }, result.after);
+  }
   return result;
+}
+
+/** For enough keys to erase all that the field held. */
+function warnUnlessEmptied(context: ActionContext, field: Element, after: Screen): void {
+  const refill = refillOf(field, after);
+  if (refill) context.report.warnings.push(refill);
+  // A later read may show that the last keys were still on their way.
+  warnWhile(context, (screen) => restAfterCaret(field, screen));
+  review(context.device, after);
+}
+
+/** A tap puts the caret amid a long text. A field may rightly keep a number's zeros or unit. */
+function restAfterCaret(field: Element, after: Screen): string | undefined {
+  const [had, rest] = [field.node.text, follow(field, after)?.text ?? ""];
+  if (rest === "" || rest === had || !had.endsWith(rest)) return;
+  if (!/\p{L}/u.test(had.slice(0, -rest.length)) && !/[1-9]/.test(rest)) return;
+  const name = describe(field.screen, { ...field.node, text: "" });
+  return `${name} was erased only up to the caret, and keeps its last ${rest.length} characters`;
 }
 
 async function maskRestOfSecret(device: Device, known: Screen | undefined, erased: number) {

@@ -67,6 +67,8 @@ export interface LastAction {
   trailingWords?: string;
   /** What the progress bars have shown, and since when. */
   bars?: { values: string; since: number };
+  /** Another device has acted since. `before` is what this one was last seen to show. */
+  elsewhere?: { before?: Screen };
   /** The author's bound on the wait for rest. */
   settleMs?: number;
 }
@@ -213,6 +215,7 @@ export function noteActionElsewhere(device: Device, other: Device): void {
   const [last, { at }] = [lastAction(device), lastAction(other)];
   if (at <= last.at) return;
   last.at = at;
+  last.elsewhere = { before: device.state.reads.at(-1)?.screen ?? last.elsewhere?.before };
   last.unanswered ??= {
     check: () => ({ code: "VERIFY_TIMEOUT", reason: "another device has acted" }),
     onEffect() {},

@@ -41,8 +41,22 @@ interface ToastAtWork {
   work: { signs: string; since: number };
 }
 
+/** Undefined if no action is known that could have brought the text. */
+export async function watchForPassingText(
+  context: ActionContext,
+  absence: Condition,
+): Promise<PassingText | undefined> {
+  const last = lastAction(context.device);
+  if (absence.live || !(last.before ?? last.elsewhere)) return;
+  const before = last.elsewhere?.before ?? last.before;
+  const showed = before && !("found" in await absence.check(before, true));
+  const passing = new PassingText(context, absence, showed ? before : undefined);
+  await passing.noteWaitedReads();
+  return passing;
+}
+
 /** Lives for one wait. */
-export class PassingText {
+class PassingText {
   readonly #times: number[] = [];
   #atWork: ToastAtWork | undefined;
   /** It stayed away for a while after the action, so it is a result and no sign of work. */

@@ -186,7 +186,9 @@ export function distinguishingKey(
 export function soughtBy(selector: Selector): Sought {
   if (selector.within !== undefined) return { scoped: selectorOf(selector) };
   const { text, match = "normalized", ...more } = selectorOf(selector);
-  if (text === undefined || Object.values(more).some((it) => it !== undefined)) return {};
+  const others = Object.values(more).filter((it) => it !== undefined).length;
+  if (text === undefined) return others === 1 ? { label: more.label } : {};
+  if (others > 0) return {};
   if (match === "regex") return { pattern: compilePattern(text) };
   return match === "exact" ? {} : { words: text };
 }
@@ -196,6 +198,7 @@ export class SelectorCondition implements Condition {
   readonly goal: string;
   readonly words?: string;
   readonly pattern: Sought["pattern"];
+  readonly label?: string;
   readonly scoped?: Query;
 
   constructor(
@@ -206,7 +209,7 @@ export class SelectorCondition implements Condition {
     /** The time-out that the caller gave, which a recording keeps. */
     readonly askedMs?: number,
   ) {
-    ({ words: this.words, pattern: this.pattern, scoped: this.scoped } = soughtBy(selector));
+    Object.assign(this, soughtBy(selector));
     const name = describeSelector(selector);
     this.goal = purpose === "gone" ? `confirm that ${name} is gone` : `find ${name}`;
   }

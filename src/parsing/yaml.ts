@@ -100,6 +100,9 @@ function syntaxFailure(
 /** YAML reads such a line as one text, which `assertNotVisible` would never find. */
 const GLUED_KEY = /^[ -]*[A-Za-z][\w-]*:\u00a0/;
 
+/** The end of `Order #1001` or `Order #${ID}`. A real comment seldom begins so. */
+const LIKE_TEXT = /^ #(\d|\$\{)/;
+
 function gluedKey(at: Position): Failure {
   const hint = `Replace it with a plain space. ${QUOTE_IT}`;
   return invalidFile(at, "the colon after this key is followed by a no-break space", hint);
@@ -156,7 +159,16 @@ class Converter {
       if (GLUED_KEY.test(this.text.slice(range[0] - at.column + 1, range[1]))) throw gluedKey(at);
     }
     const simple = value === null || typeof value === "number" || typeof value === "boolean";
-    return { kind: "scalar", text, value: simple ? value : text, quoted: type !== "PLAIN", at };
+    const quoted = type !== "PLAIN";
+    const isCutOff = !quoted && !simple && LIKE_TEXT.test(this.text.slice(range[1], range[1] + 4));
+    return {
+      kind: "scalar",
+      text,
+      value: simple ? value : text,
+      quoted,
+      at,
+      ...isCutOff && { isCutOff },
+    };
   }
 
   #collection(source: ParsedNode, at: Position, depth: number): YamlNode {

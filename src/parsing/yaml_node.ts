@@ -23,6 +23,8 @@ export interface YamlScalar {
   value: string | number | boolean | null;
   /** Written in quotes or as a block, and so meant as text. */
   quoted: boolean;
+  /** A comment such as `#1001` follows it, which reads like more of the text. */
+  isCutOff?: boolean;
   at: Position;
 }
 

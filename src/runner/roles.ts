@@ -62,10 +62,10 @@ export class RoleDevices {
   handOver(role: string): void {
     this.select(role);
     const { current } = this;
-    current.forgetScreen();
     for (const other of this.devices.values()) {
       if (other !== current && other.sent > 0) noteActionElsewhere(current, other);
     }
+    current.forgetScreen();
   }
 
   /** For a block that starts again, and must do so on the device where it first began. */

@@ -200,6 +200,21 @@ Deno.test("a test with roles", async (t) => {
     assert.equal(reply.data.tests[0].steps.at(-1).status, "failed", reply.stdout);
   });
 
+  await t.step("nor does it miss a text that comes and goes in that time", async () => {
+    reset();
+    first.app.chat = [];
+    first.faults.onChange = () => {
+      if (first.app.chat.length === 0) return;
+      chat.push("New message");
+      second.clock.after(3500, () => chat.length = 0);
+    };
+    const sending = ["mauto: as a", "mauto: type Hi --id message", "tapOn: Send", "mauto: as b"];
+    const file = await box.write("muted.yaml", flow(...sending, "assertNotVisible: New message"));
+    const reply = await box.mauto("run", file, "--strict");
+    first.faults = {};
+    assert.match(reply.error.message, /"New message" showed after the last action/);
+  });
+
   await t.step("what cannot work is refused before anything is sent", async () => {
     const sent = lab.phones.map(({ changes }) => changes.length);
     const three = await box.write(

@@ -35,6 +35,23 @@ Deno.test("a Maestro flow's doubts", async (t) => {
     }
   });
 
+  await t.step("a field is erased only up to the caret", async () => {
+    const values = { "ada.lovelace@example-company.com": 6, "ada@example.com": 0 };
+    for (const [value, exit] of Object.entries(values)) {
+      phone.showScreen([{ kind: "field", id: "email" }]);
+      phone.app.fields.email = value;
+      const reply = await run("tapOn: {id: email}", "eraseText");
+      assert.deepEqual([reply.exit, phone.app.fields.email === ""], [exit, exit === 0]);
+    }
+  });
+
+  await t.step("an app in front is not killed", async () => {
+    const { pid } = phone.app;
+    assert.match((await run("killApp")).error.message, /is still running/);
+    assert.equal(phone.app.pid, pid);
+    assert.equal((await run("pressKey: Home", "killApp", "launchApp")).exit, 0);
+  });
+
   await t.step("a label's state is not that of its control", async () => {
     const row = (checked) => ({ kind: "checkbox", checked, children: [{ text: "Emails" }] });
     for (const checked of [true, false]) {

@@ -2,6 +2,7 @@
 import type { Direction, Point } from "../../core/geometry.ts";
 import type { Platform } from "../../core/screen.ts";
 import type { Position } from "../../parsing/position.ts";
+import type { Warning } from "../../runner/test.ts";
 import type { ToolCall } from "./tools.ts";
 
 export const NAME = /^[A-Za-z0-9_-]+$/;
@@ -88,4 +89,6 @@ export type FlowStep = Directive & { at?: Position };
 export interface Flow {
   executionPrerequisite?: string;
   steps: FlowStep[];
+  /** Of how its file is written. */
+  warnings?: Warning[];
 }

@@ -130,6 +130,7 @@ class Loader {
   }
 
   flow(flow: Flow, nesting: Nesting): Placed[] {
+    for (const warning of flow.warnings ?? []) this.warnings.set(warning.path, warning);
     const steps = this.#place(flow.steps, nesting);
     if (this.fault || !flow.executionPrerequisite || !leadingLaunch(steps)) return steps;
     const reason = "a flow that starts by launching the app may not have an executionPrerequisite";

@@ -7,7 +7,7 @@ import { limitOf, waitForGone, waitForVisible } from "./lookup.ts";
 import { Options } from "./options.ts";
 import type { ElementSelector } from "./selector.ts";
 import type { FlowRun } from "./state.ts";
-import { fixedText, scanTemplate } from "./template.ts";
+import { fixedText, onlyExpression, scanTemplate } from "./template.ts";
 import type { Template } from "./value.ts";
 
 const KEYS = ["platform", "true", "visible", "notVisible", "label", "optional"];
@@ -33,8 +33,13 @@ export function truthOf(options: Options, key: string, file: FlowFile): Template
   return truth;
 }
 
+const ASSIGNS_LITERAL = /^[\w.]+ *= *('[^']+'|"[^"]+"|true|[1-9][\d.]*)$/;
+
 function whyAlwaysTrue({ fixed, parts }: Template): string | undefined {
   if (fixed === undefined) {
+    if (ASSIGNS_LITERAL.test(onlyExpression(parts) ?? "")) {
+      return "it assigns with =. Compare with ==";
+    }
     const isJoined = parts.filter((it) => typeof it !== "string" || it.trim() !== "").length > 1;
     return isJoined
       ? "its parts are joined as text. Put the whole condition in one ${...}"

@@ -10,6 +10,7 @@ import { parseYaml } from "../../parsing/yaml.ts";
 import { asList, asMap, asText, type YamlMap, type YamlNode } from "../../parsing/yaml_node.ts";
 import type { Context } from "../../runner/context.ts";
 import type { Source, Warning } from "../../runner/test.ts";
+import { cutTextsIn } from "../cut_text.ts";
 import { VerbStep } from "../verb_step.ts";
 import type { Command, EnvMap, Flow, FlowFile } from "./command.ts";
 import { commandOf, measured, sizeOf } from "./commands/table.ts";
@@ -121,6 +122,7 @@ export class Loader {
     const app = url ? valueOf(url, "url", asText) : valueOf(appId!, "appId", asText);
     const file = this.#fileAt(dirname(source.path), app);
     warnOfUnknownKeys(top, file);
+    this.warnings.push(...[top, body].flatMap(cutTextsIn));
     const hook = (kind: string, always: boolean): Command[] => {
       const node = header[kind];
       return node

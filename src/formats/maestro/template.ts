@@ -72,6 +72,11 @@ export function fixedText(parts: Part[]): string | undefined {
   return parts.every((part) => typeof part === "string") ? parts.join("") : undefined;
 }
 
+/** The code, if the text is one expression and no more. */
+export function onlyExpression([part, another]: Part[]): string | undefined {
+  return typeof part === "object" && !another ? part.expression.trim() : undefined;
+}
+
 const NAME_OR_DEFAULT = /^\s*([A-Za-z_]\w*)\s*(?:(?:\|\||\?\?)\s*(["'])([^"'\\]*)\2\s*)?$/;
 
 /** The text as far as it is known without running a script: `${NAME}` and `${NAME || "x"}`. */

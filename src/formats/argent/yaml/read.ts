@@ -4,6 +4,7 @@ import { invalidFile } from "../../../parsing/position.ts";
 import { checked, choice, exactlyOne, record } from "../../../parsing/readers.ts";
 import { parseYaml } from "../../../parsing/yaml.ts";
 import { asList, asMap, asText, type YamlNode } from "../../../parsing/yaml_node.ts";
+import { cutTextsIn } from "../../cut_text.ts";
 import { withCode } from "../codes.ts";
 import type { Directive, Flow, FlowStep } from "../flow.ts";
 import { toolCall } from "../tools.ts";
@@ -28,7 +29,9 @@ export function parseFlow(text: string, file: string): Flow {
     const { executionPrerequisite: needs, steps } = asMap(root, "a flow", keys);
     if (!steps) throw invalidFile(root.at, 'a flow needs "steps"');
     const blank = !needs || needs.kind === "scalar" && needs.text === "";
+    const warnings = cutTextsIn(root);
     return {
+      ...warnings.length > 0 && { warnings },
       ...(blank ? {} : { executionPrerequisite: asText(needs, "executionPrerequisite") }),
       steps: stepsIn(steps),
     };

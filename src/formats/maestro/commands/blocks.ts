@@ -3,12 +3,14 @@ import type { Reader } from "../../../parsing/readers.ts";
 import type { Behaviour, CommandSpecs, FlowFile } from "../command.ts";
 import { conditionOf } from "../condition.ts";
 import type { Options } from "../options.ts";
+import { onlyExpression } from "../template.ts";
 import { numberIn } from "../value.ts";
 
 const TIMES = numberIn({ min: 0, integer: true });
 /** Maestro drops a fraction, and makes no round for a negative count. */
 const ROUNDS: Reader<number> = (node, what) => Math.trunc(numberIn({})(node, what));
 const MOST_RETRIES = 3;
+const COMPARISON = /^[\w.]+ *([=!]==?|[<>]=?) *('[^']*'|"[^"]*"|[\w.]+)$/;
 
 function bodyOf(options: Options, file: FlowFile): Pick<Behaviour, "children" | "scopes"> {
   const env = file.env(options.nodes.env, options.name("env"));
@@ -93,6 +95,10 @@ export const BLOCKS: CommandSpecs = {
           "NO_EXPRESSION",
           "evalScript does nothing: it needs a ${...}",
         );
+      }
+      if (COMPARISON.test(onlyExpression(script.parts) ?? "")) {
+        const message = "evalScript drops the result of this comparison. Use assertTrue";
+        file.warn(options.at, "UNUSED_RESULT", message);
       }
       return {
         async act(run) {
