@@ -49,6 +49,8 @@ interface Confirmation {
   otherwise: string;
   /** It holds of a background or absent app too, and then shows nothing. */
   mayHoldAlready?: boolean;
+  /** If it takes effect sooner than most, or not at all. */
+  withinMs?: number;
 }
 
 function confirmationOf(device: Device, { name, input }: DeviceChange): Confirmation | undefined {
@@ -88,6 +90,7 @@ function confirmationOf(device: Device, { name, input }: DeviceChange): Confirma
         capability: "appRunning",
         hasTaken: async () => !await device.ask("appRunning", input),
         otherwise: `${input.app} is still running: Android kills only an app in the background`,
+        withinMs: TIMEOUTS.killMs,
         mayHoldAlready: true,
       };
     case "uninstall":
@@ -128,7 +131,8 @@ export async function change(context: ActionContext, action: DeviceChange): Prom
   await device.send(action.name, action.input as never);
   noteAction(device, { app: endsApp ? undefined : lastAction(device).app });
   if (!canTell) return { status: "DISPATCHED" };
-  if (await pollDevice(device, TIMEOUTS.takeEffectMs, confirmation.hasTaken)) {
+  const { withinMs = TIMEOUTS.takeEffectMs, hasTaken } = confirmation;
+  if (await pollDevice(device, withinMs, hasTaken)) {
     return { status: "VERIFIED" };
   }
   raise(context, context.profile.noEffect, new Failure("VERIFY_TIMEOUT", confirmation.otherwise));

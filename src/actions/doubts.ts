@@ -170,9 +170,9 @@ function warnOfUnseenValue(
     type === "input" && checkable ? native?.value ?? native?.name ?? "" : ""
   );
   if (!values.every((value) => isSought(value, sought))) return;
-  const shows = (text: string) =>
-    isSought(tidy(text), sought) || values.some((value) => holdsWords(text, value));
-  if (visibleNodes(screen).some((node) => textsOf(node).some(shows))) return;
+  if (nodes.some(({ label }, at) => holdsWords(label, values[at]))) return;
+  const shows = (node: ScreenNode) => textsOf(node).some((text) => isSought(tidy(text), sought));
+  if (visibleNodes(screen).some(shows)) return;
   report.warnings.push(`${quote(values[0])} is only the value of ${describe(screen, nodes[0])}`);
 }
 

@@ -163,7 +163,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       if (retry) return retry;
       if (lookalike) {
         context.report.warnings.push(`nothing matches, but ${lookalike.element} shows`);
-      } else warnOfSlip(context, screen, condition, { heldBefore });
+      } else if (heldBefore || !before) warnOfSlip(context, screen, condition);
       warnOfScope(context, screen, condition);
       passing?.warnIfItStayed();
       if (!action.neverShows) await forgetReadsWith(device, condition);

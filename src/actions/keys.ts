@@ -2,14 +2,14 @@
 import { clock } from "../core/clock.ts";
 import type { Key } from "../core/driver.ts";
 import { Failure } from "../core/failure.ts";
-import type { Element, Screen } from "../core/screen.ts";
+import type { Screen } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
-import { follow } from "../screen/identity.ts";
-import { describe, focusedField } from "../screen/tree.ts";
+import { focusedField } from "../screen/tree.ts";
 import { type ActionContext, raise } from "./context.ts";
+import { warnUnlessEmptied } from "./erasing.ts";
 import { waitForFocus } from "./focus.ts";
 import { type InputOptions, type InputResult, screenFor, sendInput } from "./input.ts";
-import { lastAction, noteAction, review, sentTo, warnWhile } from "./last_action.ts";
+import { lastAction, noteAction, sentTo } from "./last_action.ts";
 import { ifReadable, pollDevice } from "./poll.ts";
 import { readsSlowly, settleInput } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
@@ -54,36 +54,11 @@ export async function pressKey(context: ActionContext, action: PressKey): Promis
   return result;
 }
 
-/** For enough keys to erase all that the field held. */
-function warnUnlessEmptied(context: ActionContext, field: Element, after: Screen): void {
-  const refill = refillOf(field, after);
-  if (refill) context.report.warnings.push(refill);
-  // A later read may show that the last keys were still on their way.
-  warnWhile(context, (screen) => restAfterCaret(field, screen));
-  review(context.device, after);
-}
-
-/** A tap puts the caret amid a long text. A field may rightly keep a number's zeros or unit. */
-function restAfterCaret(field: Element, after: Screen): string | undefined {
-  const [had, rest] = [field.node.text, follow(field, after)?.text ?? ""];
-  if (rest === "" || rest === had || !had.endsWith(rest)) return;
-  if (!/\p{L}/u.test(had.slice(0, -rest.length)) && !/[1-9]/.test(rest)) return;
-  const name = describe(field.screen, { ...field.node, text: "" });
-  return `${name} was erased only up to the caret, and keeps its last ${rest.length} characters`;
-}
-
 async function maskRestOfSecret(device: Device, known: Screen | undefined, erased: number) {
   if (device.secrets.isEmpty) return;
   const screen = known ?? await ifReadable(device.read());
   const field = screen && focusedField(screen);
   if (field) device.secrets.addRestOf(field.node.text, erased);
-}
-
-/** An app may put a default into a field that was emptied, and the next keys then add to that. */
-function refillOf(field: Element, after: Screen): string | undefined {
-  const text = follow(field, after)?.text ?? "";
-  if (!/^[1-9]\d*$/.test(text) || field.node.text.endsWith(text)) return;
-  return `${describe(field.screen, field.node)} was erased, but the app then put ${text} into it`;
 }
 
 /** `mechanism` says how the platform did it, such as `button:BACK` or `edge_swipe`. */

@@ -48,7 +48,7 @@ export async function watchForPassingText(
 ): Promise<PassingText | undefined> {
   const last = lastAction(context.device);
   if (absence.live || !(last.before ?? last.elsewhere)) return;
-  const before = last.elsewhere?.before ?? last.before;
+  const before = last.before ?? last.elsewhere?.before;
   const showed = before && !("found" in await absence.check(before, true));
   const passing = new PassingText(context, absence, showed ? before : undefined);
   await passing.noteWaitedReads();

@@ -209,7 +209,8 @@ export class SelectorCondition implements Condition {
     /** The time-out that the caller gave, which a recording keeps. */
     readonly askedMs?: number,
   ) {
-    Object.assign(this, soughtBy(selector));
+    const { words, pattern, label, scoped } = soughtBy(selector);
+    [this.words, this.pattern, this.label, this.scoped] = [words, pattern, label, scoped];
     const name = describeSelector(selector);
     this.goal = purpose === "gone" ? `confirm that ${name} is gone` : `find ${name}`;
   }

@@ -15,7 +15,7 @@ interface Slip {
 /** `error_banner`, `error-banner` or `errorBanner`. An empty box may well have the id `error`. */
 const LIKE_AN_ID = /^\S*(\w[_-]\w|[a-z][A-Z])\S*$/;
 
-function* slipsIn({ words, literalReading, label }: Sought, heldBefore: boolean): Generator<Slip> {
+function* slipsIn({ words, literalReading, label }: Sought): Generator<Slip> {
   if (literalReading) {
     yield {
       meant: (node) => textsOf(node).some(literalReading),
@@ -36,8 +36,7 @@ function* slipsIn({ words, literalReading, label }: Sought, heldBefore: boolean)
       warning: (it) => `${quote(words)} is sought as a text, and is the id of ${it}`,
     };
   }
-  // A button with that label may rightly have given way to a title.
-  if (label && heldBefore) {
+  if (label) {
     yield {
       meant: ({ text }) => normalize(text) === normalize(label),
       warning: (it) => `${quote(label)} is sought as a label, and is the text of ${it}`,
@@ -45,13 +44,9 @@ function* slipsIn({ words, literalReading, label }: Sought, heldBefore: boolean)
   }
 }
 
-export function warnOfSlip(
-  { report }: ActionContext,
-  screen: Screen,
-  sought: Sought,
-  { heldBefore }: { heldBefore: boolean },
-): void {
-  for (const { meant, warning } of slipsIn(sought, heldBefore)) {
+/** Call it unless the check found its element before the last action, which shows what it means. */
+export function warnOfSlip({ report }: ActionContext, screen: Screen, sought: Sought): void {
+  for (const { meant, warning } of slipsIn(sought)) {
     const node = visibleNodes(screen).find(meant);
     if (node) report.warnings.push(warning(describe(screen, node)));
   }

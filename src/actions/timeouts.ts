@@ -34,6 +34,8 @@ export const TIMEOUTS = {
   relayoutMs: 300,
   /** For a setting, or the end of an app, to show when the device is asked. */
   takeEffectMs: 3000,
+  /** For a process to go. The signal has been sent when the command to kill it returns. */
+  killMs: 1000,
   /** For undoing one thing that a test set up. It has its own time, since it follows Ctrl-C too. */
   cleanUpMs: 20_000,
   /** For a launched app to come to the front. A cold start on an emulator is slow. */

@@ -8,8 +8,10 @@ function decoded(text: string): string {
   }
 }
 
-/** A star that is a whole segment or value. One right after the site stands for its root too. */
-const LONE_STAR = /(?<=[/=])(?<!^(?:\w+:\/\/[^/]*)?\/)\*(?=[/?&#]|$)/;
+/** The start of an address up to its path's first slash, as a pattern. */
+const ROOT = String.raw`^(?:\w+://[^/]*)?/`;
+/** A star that is a whole segment or value. One right after the root stands for the root too. */
+const LONE_STAR = new RegExp(String.raw`(?<=[/=])(?<!${ROOT})\*(?=[/?&#]|$)`);
 
 function sourceOf(glob: string): string {
   const withStars = (part: string) =>

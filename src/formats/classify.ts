@@ -34,8 +34,9 @@ export async function classify(source: Source): Promise<FileClass> {
 const MARKS_OF_TEST = [
   /"(\$schema_version|scenario_id|app_package|mauto)"\s*:/,
   /"(tap|wait)"\s*:\s*\{/,
-  /"(type|scroll|find|gesture)"\s*:\s*\{[^{}]*"(field|query|kind)"/,
-  /"open"\s*:\s*"[a-z]\w*[.:][\w/]/i,
+  /"(scroll|find)"\s*:\s*\{[^{}]*"(query|text|direction)"/,
+  /"type"\s*:\s*\{[^{}]*"field"/,
+  /"open"\s*:\s*"[a-z]+(\.\w+){2,}"/,
 ];
 
 export function hasMarkOfTest({ text }: Source): boolean {

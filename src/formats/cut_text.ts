@@ -3,14 +3,19 @@ import { formatPosition } from "../parsing/position.ts";
 import type { YamlNode } from "../parsing/yaml_node.ts";
 import type { Warning } from "../runner/test.ts";
 
-/** Their texts are only shown. */
-const CAPTIONS = ["name", "label", "tags", "properties", "echo", "executionPrerequisite"];
+/** Their values are only shown, or are names and code, in which no `#` follows a space. */
+const OTHER_KEYS = [
+  ...["name", "label", "echo", "executionPrerequisite"],
+  ...["id", "appId", "file", "run", "runFlow", "runScript", "pressKey", "assertTrue", "evalScript"],
+];
 
 export function cutTextsIn(node: YamlNode): Warning[] {
-  if (node.kind === "list") return node.items.flatMap(cutTextsIn);
+  if (node.kind === "list") {
+    return node.items.filter(({ kind }) => kind !== "scalar").flatMap(cutTextsIn);
+  }
   if (node.kind === "map") {
     return [...node.entries].flatMap(([key, { value }]) =>
-      CAPTIONS.includes(key) ? [] : cutTextsIn(value)
+      OTHER_KEYS.includes(key) && value.kind === "scalar" ? [] : cutTextsIn(value)
     );
   }
   if (!node.isCutOff) return [];

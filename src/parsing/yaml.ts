@@ -100,8 +100,8 @@ function syntaxFailure(
 /** YAML reads such a line as one text, which `assertNotVisible` would never find. */
 const GLUED_KEY = /^[ -]*[A-Za-z][\w-]*:\u00a0/;
 
-/** The end of `Order #1001` or `Order #${ID}`. A real comment seldom begins so. */
-const LIKE_TEXT = /^ #(\d|\$\{)/;
+/** The end of `Order #1001 paid`, `Flat #4` or `Order #${ID}`, unlike the comment `#2 go back`. */
+const LIKE_TEXT = /^ #(\d{3}|\d+ *(\r?\n|$)|\$\{)/;
 
 function gluedKey(at: Position): Failure {
   const hint = `Replace it with a plain space. ${QUOTE_IT}`;
@@ -160,7 +160,7 @@ class Converter {
     }
     const simple = value === null || typeof value === "number" || typeof value === "boolean";
     const quoted = type !== "PLAIN";
-    const isCutOff = !quoted && !simple && LIKE_TEXT.test(this.text.slice(range[1], range[1] + 4));
+    const isCutOff = !quoted && !simple && LIKE_TEXT.test(this.text.slice(range[1], range[2]));
     return {
       kind: "scalar",
       text,

@@ -53,7 +53,7 @@ const CASES = {
   "only a radio button's value fits the pattern": [
     (isBroken) =>
       `<label><input type="radio" value="cancelled">Stop it</label>
-      <p>${isBroken ? "Open" : "Cancelled today"}</p>`,
+      <p>${isBroken ? "Not cancelled" : "Cancelled today"}</p>`,
     [{ see: "Cancel.*" }],
     "warn",
   ],

@@ -42,6 +42,9 @@ Deno.test("a Maestro flow's doubts", async (t) => {
       phone.app.fields.email = value;
       const reply = await run("tapOn: {id: email}", "eraseText");
       assert.deepEqual([reply.exit, phone.app.fields.email === ""], [exit, exit === 0]);
+      phone.app.fields.email = value;
+      const twice = await run("tapOn: {id: email}", "eraseText", "tapOn: {id: email}", "eraseText");
+      assert.deepEqual([twice.exit, phone.app.fields.email], [0, ""], twice.stdout);
     }
   });
 

@@ -34,6 +34,15 @@ Deno.test("an absence that misses what was meant has a warning", (t) =>
       { mauto: "wait --label 'Card declined' --gone" },
       ["plan", "maestro"],
     ),
+    "a row keeps the id that was made from its old name": {
+      app: (phone) => () => [
+        button("rename", "Rename"),
+        { id: "report-2024", text: phone.touches.length > 0 ? "Budget" : "report-2024" },
+      ],
+      formats: ["plan", "maestro", "argent"],
+      steps: [{ tap: "Rename" }, { absent: "report-2024" }],
+      verdict: "pass",
+    },
     "an empty box has a plain word as its id": {
       app: paying({ id: "error", text: "Paid" }),
       formats: ["plan", "maestro", "argent"],
@@ -57,6 +66,10 @@ Deno.test("a step that does less than it says is named before the run", async ()
     "tapOn: Orders #opens the list": [],
     "tapOn: Orders # 2 of them": [],
     "eraseText: 5 #5 digits": [],
+    "tapOn: Orders #2 open the list": [],
+    "pressKey: Enter #3": [],
+    "back #4": [],
+    "inputText: 12 Main St #4": ["CUT_TEXT"],
     "assertTrue: ${maestro.copiedText == 'Paid'}": [],
     "evalScript: ${output.isPaid = maestro.copiedText == 'Paid'}": [],
   };

@@ -40,7 +40,7 @@ Deno.test("choosing, repeating and stopping", async (t) => {
     await box.write("mixed/b.jsonl", '{"id":"back","mauto":"press back"}\n');
     await box.write("mixed/cut_off_reply.json", '{"items": [');
     await box.write("mixed/settings.json", '{"scroll":{"speed":2},"steps":[1,2]}');
-    await box.write("mixed/rows.jsonl", '{"id":"1","name":"Ada"}\n');
+    await box.write("mixed/rows.jsonl", '{"id":"1","type":{"kind":"card"},"open":"https://a.b"}\n');
     const { tests, notes } = await box.ok("run", "mixed", "--list");
     assert.deepEqual(tests.map(({ file }) => file), ["mixed/a.yaml", "mixed/b.jsonl"]);
     assert.match(notes[0], /cut_off_reply\.json was left out/);
@@ -48,6 +48,7 @@ Deno.test("choosing, repeating and stopping", async (t) => {
       '{"id":"back","tap":{"txet":"Back"}}',
       '{"id":"a","open":"com.example.shop"}\n{"id":"b","tapp":{"text":"Products"}}',
       '{"id":"a","type":{"field":"name","txt":"Ada"}}',
+      '{"id":"a","scroll":{"text":"Checkout"}}',
     ];
     for (const plan of faulty) {
       await box.write("mixed/b.jsonl", plan);
