@@ -1,4 +1,5 @@
 /** Answering from a HAR: by method, URL and body, and repeats in their order. */
+import { Buffer } from "node:buffer";
 import { type Answer, headerOf, withoutHeaders } from "../core/traffic.ts";
 import type { UrlGlob } from "./glob.ts";
 import type { HarEntry } from "./har.ts";
@@ -7,10 +8,13 @@ import type { Rule } from "./rule.ts";
 
 type Request = HarEntry["request"];
 
+const READS = /^(GET|HEAD|OPTIONS)$/;
+
 export class Replay implements Rule {
   hits = 0;
   readonly entries: HarEntry[];
   readonly #served = new Set<HarEntry>();
+  readonly #changedReplies: [earlier: HarEntry, later: HarEntry][] = [];
   #index?: { redactor: Redactor; byName: Map<string, HarEntry[]> };
 
   constructor(readonly file: string, readonly glob: UrlGlob, entries: HarEntry[]) {
@@ -32,12 +36,37 @@ export class Replay implements Rule {
     const same = named.filter((it) => comparable(it.request, redactor) === body);
     const entry = same.find((it) => !this.#served.has(it)) ?? same.at(-1);
     if (!entry) return;
+    const earlier = same[same.indexOf(entry) - 1];
+    if (earlier && !this.#served.has(entry) && !hasSameReply(earlier, entry)) {
+      this.#changedReplies.push([earlier, entry]);
+    }
     this.#served.add(entry);
     this.hits++;
     if (!entry.response) return "abort";
     // The page may have had another origin when it was recorded.
     const headers = withoutHeaders(entry.response.headers, /^access-control-allow-origin$/i);
     return { ...entry.response, headers };
+  }
+
+  /**
+   * A repeat that got a later reply than the last time, though the app sent none of the writes that
+   * the file has between the two. The reply then shows the result of something that did not happen.
+   */
+  get unearned(): { read: Request; write: Request } | undefined {
+    for (const [earlier, later] of this.#changedReplies) {
+      const { origin } = new URL(later.request.url);
+      const writes = this.entries.slice(
+        this.entries.indexOf(earlier) + 1,
+        this.entries.indexOf(later),
+      )
+        .filter(({ request }) =>
+          !READS.test(request.method) && request.url.startsWith(`${origin}/`)
+        );
+      if (writes.length > 0 && !writes.some((it) => this.#served.has(it))) {
+        return { read: later.request, write: writes[0].request };
+      }
+    }
+    return undefined;
   }
 
   /** Whether the file has any request to its origin. */
@@ -63,6 +92,10 @@ export class Replay implements Rule {
         it.method === request.method && it.url === request.url
       );
   }
+}
+
+function hasSameReply({ response: a }: HarEntry, { response: b }: HarEntry): boolean {
+  return a && b ? a.status === b.status && Buffer.compare(a.body, b.body) === 0 : a === b;
 }
 
 /** Without what differs between two sendings of the same content: key order, and a boundary. */

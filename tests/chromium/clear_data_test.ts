@@ -23,6 +23,8 @@ Deno.test("clearing a web app's data", async (t) => {
       <button onclick="say('Editing'); tabs.onmessage = () => tabs.postMessage(0)">Edit</button>
       <script>say("No draft"); const tabs = new BroadcastChannel("tabs");
       tabs.onmessage = () => say("Draft of another tab"); tabs.postMessage(0)</script>`),
+    "/place": page(`<script>
+      navigator.permissions.query({ name: "geolocation" }).then(({ state }) => say(state))</script>`),
     "/login": () => withHeaders(null, { location: site.otherSite("/sso") }, 302),
   };
   await using site = servePages(pages);
@@ -48,6 +50,12 @@ Deno.test("clearing a web app's data", async (t) => {
     await passes(shop, { see: "Price 1" }, ...afresh(shop, "Price 2"));
     assert.equal(priceRequests, 2);
     await passes(named, { see: "Unnamed" }, ...afresh(named, "Unnamed"));
+  });
+
+  await t.step("takes back a permission", async () => {
+    const url = site.url("/place");
+    const granted = { maestro: { launchApp: { permissions: { location: "allow" } } } };
+    await passes(url, granted, { see: "granted" }, ...afresh(url, "prompt"));
   });
 
   await t.step("signs out of the site that the app has signed in with", async () => {

@@ -96,6 +96,36 @@ Deno.test("a browser's requests", async (t) => {
     });
   });
 
+  await t.step("a replay does not show the result of a write that was never sent", async () => {
+    const entry = (method, text) => ({
+      request: { method, url: `${server.origin}/api/items` },
+      response: { status: 200, content: { text } },
+    });
+    const entries = [entry("GET", "Milk"), entry("POST", ""), entry("GET", "Milk, Eggs")];
+    await box.write("items.har", { log: { entries } });
+    for (const methods of [["GET", "GET"], ["GET", "POST", "GET"], ["GET"]]) {
+      await network("clear");
+      await network("replay", "items.har", "--url", "**/api/**");
+      for (const method of methods) await fetched("/api/items", { method });
+      const { warnings = [] } = await network("clear");
+      assert.equal(
+        /as it was after POST/.test(warnings.join()),
+        methods.length === 2,
+        `${methods}`,
+      );
+    }
+  });
+
+  await t.step("an expected status is waited for", async () => {
+    await box.ok("open-url", server.origin, ...flags);
+    await browser.evaluate(`void fetch("/slow")`);
+    const expect = (...words) => box.mauto("network", "expect", "**/slow", ...words, ...flags);
+    assertCode(await expect("--status", 502, "--count", 0, "--timeout-ms", 1), "TRAFFIC_UNSEEN");
+    assert.equal((await expect("--status", 502)).exit, 0);
+    assertCode(await expect("--status", 200, "--timeout-ms", 100), "TEST_FAILED");
+    await network("clear");
+  });
+
   await t.step("a request that a HAR lacks fails, and is named", async () => {
     const entry = (text) => ({
       request: { method: "GET", url: `${server.origin}/api/poll` },

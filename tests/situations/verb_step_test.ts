@@ -47,6 +47,13 @@ Deno.test("any verb is a step in every format", async (t) => {
       assert.ok(exists(box.path(`tests/${format}.png`)));
     });
 
+    await t.step(`${format}: a change with no effect to see is no doubt`, async () => {
+      const lines = ["permission grant com.example.shop camera", "wait --text 'Save it'"];
+      const reply = await run(format, lines, { flags: ["--strict"] });
+      assert.equal(reply.exit, 0, reply.stdout);
+      assert.ok(phone.permissions.has("android.permission.CAMERA"));
+    });
+
     await t.step(`${format}: a false assert stops the test`, async () => {
       const reply = await run(format, ["assert element_exists --text Saved", "tap --id save"]);
       assert.match(reply.error.message, /element_exists is false/);

@@ -1,6 +1,7 @@
 /** What the rules have to say when they end: that one never applied, and why. */
 import { Failure } from "../../core/failure.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { nameOf } from "../../network/log.ts";
 import { Recording } from "../../network/recording.ts";
 import { Replay } from "../../network/replay.ts";
 import type { Rule } from "../../network/rule.ts";
@@ -36,6 +37,11 @@ export function doubtsOf(traffic: Traffic, watch: Watch): string[] {
         `${rule.title} left out ${names}: a body broke off, was a stream, ` +
         `or exceeded the limit of ${LIMITS.httpBodyBytes.max} bytes (${LIMITS.recordedBytes.max} in all)`,
       ];
+    }
+    const unearned = rule instanceof Replay && rule.unearned;
+    if (unearned) {
+      const [read, write] = [unearned.read, unearned.write].map((it) => nameOf(it, watch.redactor));
+      return [`${rule.title} answered ${read} as it was after ${write}, which did not reach it`];
     }
     if (rule.hits > 0) return [];
     const isReached = traffic.isReached(watch, glob);

@@ -17,6 +17,8 @@ export interface ExpectedRequest {
   glob: UrlGlob;
   method?: string;
   bodyContains?: string;
+  /** Of its reply. */
+  status?: number;
   /** Exactly so many. Without it, at least one. */
   count?: number;
   timeoutMs?: number;
@@ -68,12 +70,13 @@ export async function expectRequest(
 
 const LOOK = "Compare with `mauto network log`.";
 
-function describe({ glob, method, bodyContains, count }: ExpectedRequest): string {
+function describe({ glob, method, bodyContains, status, count }: ExpectedRequest): string {
   const amount = count === undefined ? "a" : count || "no";
   const what = [amount, method, (count ?? 1) > 1 ? "requests" : "request"].filter(Boolean).join(
     " ",
   );
-  return `${what} to ${glob.source}${bodyContains ? ` with ${quoted(bodyContains)}` : ""}`;
+  const body = bodyContains ? ` with ${quoted(bodyContains)}` : "";
+  return `${what} to ${glob.source}${body}${status ? ` that got ${status}` : ""}`;
 }
 
 /** An app that sends twice does so at once, or on the reply, as after a failure. */
@@ -95,9 +98,9 @@ const latestCounts = () => new Map<string, Search>();
 function warnOfLateRequest(context: ActionContext, log: RequestLog, search: Search): void {
   const { device, report } = context;
   const [last, counted] = [lastAction(device), search.found];
-  const { glob: { source }, method, bodyContains } = search.expected;
+  const { glob: { source }, method, bodyContains, status } = search.expected;
   const searches = device.state.get(latestCounts);
-  const key = JSON.stringify([source, method, bodyContains]);
+  const key = JSON.stringify([source, method, bodyContains, status]);
   searches.set(key, search);
   const standsAt = () => countStandsAt(counted, last.at);
   if (clock.now() >= standsAt()) return;
@@ -150,12 +153,14 @@ class Search {
   constructor(readonly expected: ExpectedRequest) {}
 
   get doubt(): string | undefined {
+    const isOpen = (it: LogEntry) => it.answeredAt === undefined && !it.isUnsent;
+    if (this.expected.status && this.#matches.some(isOpen)) return "a request has had no reply yet";
     if (!this.#unreadBody && !this.#isWaiting) return undefined;
     return `a request's body is incomplete, or longer than the ${LIMITS.loggedBodyBytes.max} bytes that are kept`;
   }
 
   update(entries: LogEntry[]): LogEntry[] {
-    const { bodyContains } = this.expected;
+    const { bodyContains, status } = this.expected;
     this.#isWaiting = false;
     for (const entry of entries.filter((it) => !this.#judged.has(it))) {
       const isAddressed = hasAddress(this.expected, entry);
@@ -173,7 +178,7 @@ class Search {
       !offline || status || note || clock.now() - at > TIMEOUTS.unsentMs
     );
     this.undecided = this.#matches.find((it) => !decided.includes(it));
-    return this.found = decided.filter((it) => !it.isUnsent);
+    return this.found = decided.filter((it) => !it.isUnsent && (!status || it.status === status));
   }
 }
 

@@ -26,17 +26,21 @@ export const networkExpect = defineVerb({
     body_contains: z.string().min(1).optional().describe(
       "Only requests whose body contains this text",
     ),
+    status: z.int().min(100).max(599).optional().describe(
+      "Only requests answered with this status",
+    ),
     count: z.int().min(0).optional().describe("Exactly this many (default: at least one)"),
     timeout_ms: milliseconds.describe("How long to wait (default: 5000)"),
   }),
   positionals: ["url"],
   effect: "read",
-  async run({ url, method, body_contains, count, timeout_ms }, context) {
+  async run({ url, method, body_contains, status, count, timeout_ms }, context) {
     const { requests } = await context.session.perform({
       kind: "expectRequest",
       glob: new UrlGlob(url),
       method: method?.toUpperCase(),
       bodyContains: body_contains,
+      status,
       count,
       timeoutMs: timeout_ms,
       caller: context,

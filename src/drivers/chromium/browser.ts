@@ -26,6 +26,8 @@ export interface BrowserState {
   pretence: Pretence;
   history: PageHistory;
   origins: AppOrigins;
+  /** By origin, the web permissions that were set. */
+  permissions: Map<string, Set<string>>;
   /** The tab being driven comes last, after those from which it was opened. */
   trail: string[];
   changed(): void;

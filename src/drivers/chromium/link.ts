@@ -42,6 +42,7 @@ export class Link {
       pretence,
       history: new PageHistory(),
       origins: new AppOrigins(),
+      permissions: new Map(),
       trail: [],
       changed,
     };

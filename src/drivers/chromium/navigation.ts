@@ -6,6 +6,7 @@ import { BLANK, pageAddress, sameOrigin } from "../web/address.ts";
 import { ask } from "../web/read_page.ts";
 import { type Command, isLaunched } from "./emulation.ts";
 import type { Link } from "./link.ts";
+import { resetPermissions } from "./permissions.ts";
 import { hover } from "./pointer.ts";
 import { inPage } from "./reads.ts";
 import { DialogOpened, type Tab } from "./tab.ts";
@@ -156,6 +157,7 @@ async function clearData(link: Link, address: URL, signal: AbortSignal): Promise
   ]);
   if (isOurs) commands.push(["Network.clearBrowserCache", {}]);
   await (await link.tab(signal)).sendAll(commands, signal);
+  await resetPermissions(link, address, signal);
 }
 
 export function navigationMethods(link: Link) {

@@ -1,22 +1,12 @@
 /** The settings of a phone, as far as a browser can pretend to have them. */
-import { untilAborted } from "../../core/clock.ts";
 import type { Changes } from "../../core/driver.ts";
-import { Failure } from "../../core/failure.ts";
-import { pageAddress } from "../web/address.ts";
 import { blockedByDialog } from "../web/dialog.ts";
-import { CommandError } from "./connection.ts";
 import { commandsFor, type Pretence, windowFor } from "./emulation.ts";
 import type { Link } from "./link.ts";
 import type { Overridden, Overrides } from "./overrides.ts";
+import { setPermission } from "./permissions.ts";
 import { inPage } from "./reads.ts";
 import type { Tab } from "./tab.ts";
-
-const PERMISSIONS = new Map([
-  ["all", ["geolocation", "camera", "microphone", "notifications"]],
-  ["location", ["geolocation"]],
-  ["storage", ["persistent-storage"]],
-]);
-const SETTINGS = { allow: "granted", deny: "denied", unset: "prompt" };
 
 export async function fitWindow(tab: Tab, pretence: Pretence, signal: AbortSignal): Promise<void> {
   const { display, orientation } = pretence;
@@ -80,22 +70,7 @@ export function settingMethods(link: Link, overrides: Overrides) {
     setAirplaneMode: ({ on }, signal) => override(overrides, "offline", on || undefined, signal),
     setLocation: ({ latitude, longitude }, signal) =>
       pretend(link, { location: { latitude, longitude } }, signal),
-
-    async setPermission({ app, name, state }, signal) {
-      const { origin } = pageAddress(app);
-      const { connection } = await link.browser(signal);
-      for (const webName of PERMISSIONS.get(name) ?? [name]) {
-        const params = { origin, permission: { name: webName }, setting: SETTINGS[state] };
-        await untilAborted(connection.send("Browser.setPermission", params), signal).catch(
-          (error) => {
-            if (!(error instanceof CommandError)) throw error;
-            throw new Failure("ACTION_UNSUPPORTED", `Cannot set "${name}": ${error.reason}`, {
-              hint: "A page has location, camera, microphone, notifications and storage.",
-            });
-          },
-        );
-      }
-    },
+    setPermission: (permission, signal) => setPermission(link, permission, signal),
   };
   const { display } = pretence;
   if (display) {

@@ -6,8 +6,12 @@ import { quoted } from "../../parsing/position.ts";
 import { type Checkpoint, Checkpoints } from "../../runner/checkpoints.ts";
 import type { Workspace } from "../../workspace/locate.ts";
 
-/** `DISPATCHED`: the plan asked for no check. `UNVERIFIED`: sent before a pause, with no evidence. */
-export type StepOutcome = "VERIFIED" | "DISPATCHED" | "UNVERIFIED";
+/**
+ * - `ACCEPTED`: the device took a change that has no effect to see, such as a stub.
+ * - `DISPATCHED`: the plan asked for no check.
+ * - `UNVERIFIED`: sent before a pause, with no evidence.
+ */
+export type StepOutcome = "VERIFIED" | "ACCEPTED" | "DISPATCHED" | "UNVERIFIED";
 
 export interface PlanCheckpoint extends Checkpoint {
   /** Sets this run's operation ids and digests apart from any other's. */

@@ -164,7 +164,10 @@ function verdictOf(
   { status }: StepArgs,
 ): StepOutcome {
   if (!definition.changesDevice({}) || status === "VERIFIED") return "VERIFIED";
-  if (args.verify === "none" || (verbStep && status !== "NO_EFFECT")) return "DISPATCHED";
+  if (args.verify === "none") return "DISPATCHED";
+  if (verbStep && status !== "NO_EFFECT") {
+    return definition.takes("verify") ? "DISPATCHED" : "ACCEPTED";
+  }
   const what = status === "NO_EFFECT" ? "had no effect" : "its effect could not be seen";
   throw new Failure("VERIFY_TIMEOUT", `Cannot verify ${title}: it was sent, but ${what}`, {
     details: { status },

@@ -4,7 +4,7 @@ import type { Workspace } from "../../workspace/locate.ts";
 import { type PlanCheckpoint, planCheckpoints, workflowNotFound } from "./checkpoint.ts";
 
 export function unverifiedIn({ stepIds, outcomes }: PlanCheckpoint): string[] | undefined {
-  const ids = stepIds.filter((_, at) => at < outcomes.length && outcomes[at] !== "VERIFIED");
+  const ids = stepIds.filter((_, at) => ["DISPATCHED", "UNVERIFIED"].includes(outcomes[at]));
   return ids.length > 0 ? ids : undefined;
 }
 

@@ -25,6 +25,7 @@ export interface BoundPlan {
 
 const NOTES: Record<StepOutcome, string | undefined> = {
   VERIFIED: undefined,
+  ACCEPTED: undefined,
   DISPATCHED: "sent, and not checked",
   UNVERIFIED: "may have been sent before the pause; not verified, and not sent again",
 };
@@ -189,8 +190,8 @@ class Workflow implements PreparedTest {
   }
 
   #reportDoubt(result: TestResult, unverified: string[]): void {
-    const lastOutcome = this.checkpoint.outcomes.findLast((_, at) =>
-      !NO_EVIDENCE.includes(this.plan.steps[at].kind)
+    const lastOutcome = this.checkpoint.outcomes.findLast((outcome, at) =>
+      outcome !== "ACCEPTED" && !NO_EVIDENCE.includes(this.plan.steps[at].kind)
     );
     const warning = `Not verified: ${unverified.join(", ")}.` +
       (lastOutcome === "VERIFIED" ? "" : " No later step confirms the result: look at the screen.");
