@@ -161,9 +161,11 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         awaitSubmission(context, screen, seen.found, condition) ??
         await tooBrief(context, screen, absentSince!);
       if (retry) return retry;
+      // A check that found its element before the last action says what was meant.
+      const maySlip = heldBefore || !before;
       if (lookalike) {
         context.report.warnings.push(`nothing matches, but ${lookalike.element} shows`);
-      } else if (heldBefore || !before) warnOfSlip(context, screen, condition);
+      } else if (maySlip) warnOfSlip(context, screen, condition);
       warnOfScope(context, screen, condition);
       passing?.warnIfItStayed();
       if (!action.neverShows) await forgetReadsWith(device, condition);

@@ -48,9 +48,11 @@ export async function watchForPassingText(
 ): Promise<PassingText | undefined> {
   const last = lastAction(context.device);
   if (absence.live || !(last.before ?? last.elsewhere)) return;
-  const before = last.before ?? last.elsewhere?.before;
-  const showed = before && !("found" in await absence.check(before, true));
-  const passing = new PassingText(context, absence, showed ? before : undefined);
+  // Words that either screen lacks were brought by this device's action, or by the other's.
+  const befores = [last.elsewhere?.before, last.before].filter((it) => it !== undefined);
+  const results = await Promise.all(befores.map((it) => absence.check(it, true)));
+  const showedOn = results.some((it) => "found" in it) ? undefined : befores.at(-1);
+  const passing = new PassingText(context, absence, showedOn);
   await passing.noteWaitedReads();
   return passing;
 }

@@ -209,8 +209,11 @@ export class SelectorCondition implements Condition {
     /** The time-out that the caller gave, which a recording keeps. */
     readonly askedMs?: number,
   ) {
-    const { words, pattern, label, scoped } = soughtBy(selector);
-    [this.words, this.pattern, this.label, this.scoped] = [words, pattern, label, scoped];
+    const sought = soughtBy(selector);
+    this.words = sought.words;
+    this.pattern = sought.pattern;
+    this.label = sought.label;
+    this.scoped = sought.scoped;
     const name = describeSelector(selector);
     this.goal = purpose === "gone" ? `confirm that ${name} is gone` : `find ${name}`;
   }

@@ -44,7 +44,6 @@ function* slipsIn({ words, literalReading, label }: Sought): Generator<Slip> {
   }
 }
 
-/** Call it unless the check found its element before the last action, which shows what it means. */
 export function warnOfSlip({ report }: ActionContext, screen: Screen, sought: Sought): void {
   for (const { meant, warning } of slipsIn(sought)) {
     const node = visibleNodes(screen).find(meant);

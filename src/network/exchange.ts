@@ -44,7 +44,9 @@ export class RuledExchange implements Exchange {
       isRead && !(it instanceof Stub) && it.glob.matches(request)
     );
     if (!isRead) this.#entry.note = "not read";
-    if (!this.#stubAnswer) this.#replays = others.filter((it) => it instanceof Replay);
+    const replays = others.filter((it) => it instanceof Replay);
+    if (this.#stubAnswer) replays.forEach((it) => it.noteStubbed(request));
+    else this.#replays = replays;
     if (asked && !this.#stub) {
       const next = stubs.find((it) => it.takes({ ...request, method: asked }));
       this.#allowsPreflight = this.#replays.length > 0 ||
@@ -141,6 +143,7 @@ export class RuledExchange implements Exchange {
 
   #end(received?: Body): void {
     this.#entry.answeredAt ??= clock.now();
+    this.#entry.hasEnded = true;
     this.onEnd();
     const recordings = this.#recordings.splice(0);
     if (recordings.length === 0) return;

@@ -19,6 +19,8 @@ export interface LogEntry
   status?: number;
   /** When its status came, or it failed. One that a stub holds back counts as answered at once. */
   answeredAt?: number;
+  /** It was answered in full, or has failed. */
+  hasEnded?: boolean;
   /** What became of it, if the server did not simply answer. */
   note?: string;
   /** The browser was offline, so it never left. */

@@ -14,6 +14,7 @@ export class Replay implements Rule {
   hits = 0;
   readonly entries: HarEntry[];
   readonly #served = new Set<HarEntry>();
+  readonly #stubbed = new Set<string>();
   readonly #changedReplies: [earlier: HarEntry, later: HarEntry][] = [];
   #index?: { redactor: Redactor; byName: Map<string, HarEntry[]> };
 
@@ -48,25 +49,37 @@ export class Replay implements Rule {
     return { ...entry.response, headers };
   }
 
+  /** The app has sent it, though a stub has answered. */
+  noteStubbed({ method, url }: Pick<Request, "method" | "url">): void {
+    this.#stubbed.add(`${method} ${withoutQuery(url)}`);
+  }
+
   /**
-   * A repeat that got a later reply than the last time, though the app sent none of the writes that
-   * the file has between the two. The reply then shows the result of something that did not happen.
+   * A repeat that got a changed reply, though the app sent none of the writes that the file has
+   * before that. The reply then shows the result of something that did not happen.
    */
   get unearned(): { read: Request; write: Request } | undefined {
+    const wasSent = (it: HarEntry) =>
+      this.#served.has(it) ||
+      this.#stubbed.has(`${it.request.method} ${withoutQuery(it.request.url)}`);
     for (const [earlier, later] of this.#changedReplies) {
-      const { origin } = new URL(later.request.url);
-      const writes = this.entries.slice(
-        this.entries.indexOf(earlier) + 1,
-        this.entries.indexOf(later),
-      )
-        .filter(({ request }) =>
-          !READS.test(request.method) && request.url.startsWith(`${origin}/`)
-        );
-      if (writes.length > 0 && !writes.some((it) => this.#served.has(it))) {
+      const writes = this.#writesBetween(earlier, later);
+      if (writes.length > 0 && !writes.some(wasSent)) {
         return { read: later.request, write: writes[0].request };
       }
     }
     return undefined;
+  }
+
+  /** Those to the repeat's own path or below it, if there are any. Otherwise all to its server. */
+  #writesBetween(earlier: HarEntry, later: HarEntry): HarEntry[] {
+    const { entries } = this;
+    const { url } = later.request;
+    const between = entries.slice(entries.indexOf(earlier) + 1, entries.indexOf(later));
+    const writesTo = (start: string) =>
+      between.filter(({ request }) => !READS.test(request.method) && request.url.startsWith(start));
+    const own = writesTo(withoutQuery(url));
+    return own.length > 0 ? own : writesTo(`${new URL(url).origin}/`);
   }
 
   /** Whether the file has any request to its origin. */
@@ -92,6 +105,10 @@ export class Replay implements Rule {
         it.method === request.method && it.url === request.url
       );
   }
+}
+
+function withoutQuery(url: string): string {
+  return url.split("?")[0];
 }
 
 function hasSameReply({ response: a }: HarEntry, { response: b }: HarEntry): boolean {

@@ -101,7 +101,7 @@ function syntaxFailure(
 const GLUED_KEY = /^[ -]*[A-Za-z][\w-]*:\u00a0/;
 
 /** The end of `Order #1001 paid`, `Flat #4` or `Order #${ID}`, unlike the comment `#2 go back`. */
-const LIKE_TEXT = /^ #(\d{3}|\d+ *(\r?\n|$)|\$\{)/;
+const LIKE_TEXT = /^ #(\d{3}|\d+[A-Z,]|\d+ *(\r?\n|$)|\$\{)/;
 
 function gluedKey(at: Position): Failure {
   const hint = `Replace it with a plain space. ${QUOTE_IT}`;

@@ -101,23 +101,33 @@ Deno.test("a browser's requests", async (t) => {
       request: { method, url: `${server.origin}/api/items` },
       response: { status: 200, content: { text } },
     });
-    const entries = [entry("GET", "Milk"), entry("POST", ""), entry("GET", "Milk, Eggs")];
+    const tracking = {
+      ...entry("POST", ""),
+      request: { method: "POST", url: `${server.origin}/api/track` },
+    };
+    const entries = [entry("GET", "Milk"), tracking, entry("POST", ""), entry("GET", "Milk, Eggs")];
     await box.write("items.har", { log: { entries } });
     for (const methods of [["GET", "GET"], ["GET", "POST", "GET"], ["GET"]]) {
       await network("clear");
       await network("replay", "items.har", "--url", "**/api/**");
+      await fetched("/api/track", { method: "POST" });
       for (const method of methods) await fetched("/api/items", { method });
       const { warnings = [] } = await network("clear");
       assert.equal(
-        /as it was after POST/.test(warnings.join()),
+        /reply that follows POST/.test(warnings.join()),
         methods.length === 2,
         `${methods}`,
       );
     }
+    await network("replay", "items.har", "--url", "**/api/**");
+    await network("stub", "**/api/items", "--method", "POST", "--status", 201);
+    for (const method of ["GET", "POST", "GET"]) await fetched("/api/items", { method });
+    assert.equal((await network("clear")).warnings, undefined);
   });
 
   await t.step("an expected status is waited for", async () => {
     await box.ok("open-url", server.origin, ...flags);
+    await network("stub", "**/slow", "--delay-ms", 500);
     await browser.evaluate(`void fetch("/slow")`);
     const expect = (...words) => box.mauto("network", "expect", "**/slow", ...words, ...flags);
     assertCode(await expect("--status", 502, "--count", 0, "--timeout-ms", 1), "TRAFFIC_UNSEEN");

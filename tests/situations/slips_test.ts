@@ -69,6 +69,7 @@ Deno.test("a step that does less than it says is named before the run", async ()
     "tapOn: Orders #2 open the list": [],
     "pressKey: Enter #3": [],
     "back #4": [],
+    "assertNotVisible: Flat #4B": ["CUT_TEXT"],
     "inputText: 12 Main St #4": ["CUT_TEXT"],
     "assertTrue: ${maestro.copiedText == 'Paid'}": [],
     "evalScript: ${output.isPaid = maestro.copiedText == 'Paid'}": [],

@@ -41,7 +41,9 @@ export function doubtsOf(traffic: Traffic, watch: Watch): string[] {
     const unearned = rule instanceof Replay && rule.unearned;
     if (unearned) {
       const [read, write] = [unearned.read, unearned.write].map((it) => nameOf(it, watch.redactor));
-      return [`${rule.title} answered ${read} as it was after ${write}, which did not reach it`];
+      return [
+        `${rule.title} gave ${read} the reply that follows ${write}, but the app did not send that`,
+      ];
     }
     if (rule.hits > 0) return [];
     const isReached = traffic.isReached(watch, glob);

@@ -64,7 +64,9 @@ export async function expectRequest(
       return lineOf(entry, watch.redactor) + (body ? ` with ${body}` : "");
     });
   const others = nearest.length > 0 ? `. The nearest: ${nearest.join("; ")}` : "";
-  const message = (found.length === 0 ? `${goal}, and none was sent` : sent) + others;
+  const message =
+    (found.length === 0 ? `${goal}, and ${expected.status ? "none did" : "none was sent"}` : sent) +
+    others;
   throw new Failure("TEST_FAILED", message, { hint: LOOK, details: { nearest } });
 }
 
@@ -153,7 +155,7 @@ class Search {
   constructor(readonly expected: ExpectedRequest) {}
 
   get doubt(): string | undefined {
-    const isOpen = (it: LogEntry) => it.answeredAt === undefined && !it.isUnsent;
+    const isOpen = (it: LogEntry) => it.status === undefined && !it.hasEnded;
     if (this.expected.status && this.#matches.some(isOpen)) return "a request has had no reply yet";
     if (!this.#unreadBody && !this.#isWaiting) return undefined;
     return `a request's body is incomplete, or longer than the ${LIMITS.loggedBodyBytes.max} bytes that are kept`;
