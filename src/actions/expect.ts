@@ -28,6 +28,7 @@ import {
 import { staysUntil } from "./effect.ts";
 import { lastAction, noticeLateEffect } from "./last_action.ts";
 import type { Locator } from "./locate.ts";
+import { noteLook } from "./looks.ts";
 import { noteConfirmed, noteExpectedToasts, watchForPassingText } from "./passing_text.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
 import { awaitPageDebounce, isButtonBusy, stillReacting } from "./reaction.ts";
@@ -144,6 +145,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         if (mayBeFiltered) warnIfFilteredOut(context, oldResults);
         if (!heldBefore) noteConfirmed(device, seen.found);
         noteExpectedToasts(device, screen, seen.found);
+        if (context.inTest) noteLook(device, found);
         return result;
       }
 

@@ -9,7 +9,7 @@ import type { Element } from "../core/screen.ts";
 import { isScroller } from "../screen/build.ts";
 import { generatedIdIn } from "../screen/lasting_id.ts";
 import { nameOf, quote, tidy } from "../screen/text.ts";
-import { closest } from "../screen/tree.ts";
+import { closest, subtreeOf } from "../screen/tree.ts";
 import {
   type CheckQuery,
   NoSuchStep,
@@ -18,6 +18,7 @@ import {
   Unwritable,
 } from "./model.ts";
 import type { RecordedCall } from "./recorded_call.ts";
+import { refuseWeakerAbsence, refuseWeakerClaim } from "./weaker_steps.ts";
 
 export function refuseSecrets(call: RecordedCall, ...texts: (string | undefined)[]): void {
   if (texts.some((text) => text && call.isSecret(text))) {
@@ -59,6 +60,7 @@ export function addWait(
   found: Element | undefined,
   how: { gone?: boolean; timeoutMs?: number },
 ): void {
+  if (how.gone && !call.verb.changes) refuseWeakerAbsence(call, selector.text);
   const on = handleFor(call, selector, found, "see");
   call.arriveAt(found, on);
   call.add({ kind: "wait", on, ...how });
@@ -93,6 +95,8 @@ export function addClaim(
     throw new Unwritable("its variable was captured outside the recording");
   }
   refuseSecrets(call, args.expected, pattern);
+  refuseWeakerClaim(call, args, found);
+  if (type === "text_changed" && found) dropWaitsFor(call, found);
   const on = takesSubject(type) ? subjectOf(call, args, found, rule) : undefined;
   call.arriveAt(found, on);
   call.add({
@@ -106,6 +110,14 @@ export function addClaim(
     expected: expectedOf(call, args),
     operator: operator === "=" ? "==" : operator,
   });
+}
+
+/** A wait for the element's new text would be the look with which `text_changed` compares. */
+function dropWaitsFor({ recording }: RecordedCall, { screen, node }: Element): void {
+  const texts = subtreeOf(screen, node).map((it) => tidy(nameOf(it)));
+  for (const act of recording.acts) {
+    act.autoWaits &&= act.autoWaits.filter(({ words }) => !texts.includes(words));
+  }
 }
 
 function expectedOf(

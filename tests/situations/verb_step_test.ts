@@ -54,6 +54,19 @@ Deno.test("any verb is a step in every format", async (t) => {
       assert.ok(phone.permissions.has("android.permission.CAMERA"));
     });
 
+    await t.step(`${format}: text_changed compares with nothing from an earlier test`, async () => {
+      const changed = "assert text_changed --id name";
+      for (
+        const [line, exit] of [["type Ada --id name", 0], [
+          "tap --id save",
+          format === "plan" ? 7 : 6,
+        ]]
+      ) {
+        const reply = await run(format, [line, changed]);
+        assert.equal(reply.exit, exit, reply.stdout);
+      }
+    });
+
     await t.step(`${format}: a false assert stops the test`, async () => {
       const reply = await run(format, ["assert element_exists --text Saved", "tap --id save"]);
       assert.match(reply.error.message, /element_exists is false/);

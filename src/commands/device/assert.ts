@@ -1,15 +1,13 @@
 import { readSoon } from "../../actions/poll.ts";
+import { noteLook } from "../../actions/looks.ts";
 import { soughtBy } from "../../actions/selector.ts";
 import { checkFor, needsOnlyTree } from "../../assertions/claims.ts";
 import { decide, type Decision } from "../../assertions/decide.ts";
-import { type Subject, textOf, uncoveredMatches } from "../../assertions/subject.ts";
 import { type Check, type Claim, soughtIn } from "../../assertions/verdict.ts";
 import { Failure, messageOf } from "../../core/failure.ts";
 import { edgesOf } from "../../core/geometry.ts";
-import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { commandLine } from "../../core/shell.ts";
 import type { Device } from "../../device/device.ts";
-import { tidy } from "../../screen/text.ts";
 import { describe } from "../../screen/tree.ts";
 import { isStrict } from "../../workspace/config.ts";
 import { isRecording, type Workspace } from "../../workspace/locate.ts";
@@ -22,30 +20,10 @@ import {
   ignoredFlags,
   runInProgress,
 } from "./assert_args.ts";
+import { earlierTextOn } from "./earlier_text.ts";
 import { SELECTOR_ALIASES } from "./selector.ts";
 
 const MOST_ELEMENTS = 3;
-
-const lastAssertState = (): { screen?: Screen } => ({});
-
-/** From the previous assert's screen, else from the last outline that a caller was given. */
-function earlierTextOn(device: Device, subject: Subject): Claim["earlierText"] {
-  const { screen: earlier } = device.state.get(lastAssertState);
-  const { snapshots } = device.state;
-  const lines = snapshots.latest?.lines ?? [];
-  return (screen: Screen, node: ScreenNode) => {
-    const [was] = earlier ? uncoveredMatches(earlier, subject).nodes : [];
-    if (was) return textOf(earlier!, was);
-    const ref = snapshots.refOf(screen, node);
-    const now = snapshots.linesOf(screen).find((line) => line.ref === ref);
-    const then = lines.find((line) => line.place === now?.place);
-    if (!now || !then) return;
-    const [before, after] = [then, now].map(({ line }) =>
-      /^\w+ "(.*?)"( |$)/.exec(line)?.[1] ?? ""
-    );
-    return before === after ? textOf(screen, node) : tidy(before);
-  };
-}
 
 /** mobile-automator answers a bad expression with a false verdict. */
 function checkOf(device: Device, claim: Claim): Check {
@@ -108,10 +86,10 @@ export const assert: Verb = defineVerb({
   async run(args, context) {
     const { device, session } = context;
     const { type, strict, wait_ms: timeoutMs = 0 } = args;
-    const { report } = session.options;
+    const { report, inTest } = session.options;
     report.warnings.push(...ignoredFlags(args).map((flag) => `${flag} is ignored by ${type}`));
     const claim = claimFrom(args, context);
-    if (type === "text_changed") claim.earlierText = earlierTextOn(device, claim.subject!);
+    if (type === "text_changed") claim.earlierText = earlierTextOn(device, claim.subject!, inTest);
     // A look that is not to wait must still ride out the moment between two screens.
     if (timeoutMs === 0) await readSoon(device);
     // A ref may be of an element that the last action brought, so no earlier read can be asked.
@@ -122,7 +100,7 @@ export const assert: Verb = defineVerb({
       onlyChecks: true,
       written: args,
     });
-    device.state.get(lastAssertState).screen = decision.screen;
+    noteLook(device, { screen: decision.screen });
 
     const { pass, message } = decision;
     const evidence = evidenceOf(device, decision);
@@ -134,7 +112,6 @@ export const assert: Verb = defineVerb({
       message,
       evidence,
     };
-    const { inTest } = session.options;
     const hint = [
       pass === null && (!inTest || decision.look === "no_reference") && howToSettle(args, decision),
       pass === null && inTest && timeoutMs === 0 && decision.wants === "tree" &&

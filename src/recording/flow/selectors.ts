@@ -7,9 +7,9 @@ import { type FlowNode, flowNodes } from "../../formats/argent/nodes.ts";
 import { lastingId } from "../../screen/lasting_id.ts";
 import { isLasting, type NamedElement, titleOfRow, titlesOf } from "../../screen/row_titles.ts";
 import { isInOtherRow } from "../../screen/rows.ts";
-import { nameOf, normalize, shortId, tidy } from "../../screen/text.ts";
+import { hasId, nameOf, normalize, shortId, tidy } from "../../screen/text.ts";
 import { holds, isControl, ownerOf, rowOf } from "../../screen/tree.ts";
-import type { CheckQuery, RecordedTarget, TargetUse } from "../model.ts";
+import { type CheckQuery, NoSuchStep, type RecordedTarget, type TargetUse } from "../model.ts";
 
 const LONGEST_TEXT = 80;
 const ANCHORS_TRIED = 8;
@@ -21,9 +21,14 @@ function handleOf(selector: FlowSelector | undefined, words?: string): RecordedT
   return selector ? { words: words ?? describePlace(selector), selector } : undefined;
 }
 
+/** A pattern for just these words. Unlike a text, it minds the case of letters. */
+export function patternOf(text: string): string {
+  return tidy(text).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
 /** A plain text is a substring, and "Active" is a part of "Inactive". */
 function exactly(text: string): Fields {
-  return { text: { matches: `^${tidy(text).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$` } };
+  return { text: { matches: `^${patternOf(text)}$` } };
 }
 
 function gives(
@@ -151,10 +156,20 @@ export function queryForFlow(sought: CheckQuery, screen: Screen, found?: ScreenN
       : [loose ? words! : asWritten, ...words && whole ? [withId(exactly(words))] : []];
     return handleOf(options.find((it) => !bestMatch(screen, it)));
   }
-  if (isBare || within !== undefined || nth !== undefined) return;
+  if (role !== undefined) throw new NoSuchStep("Argent's roles are not those of a query");
+  const isInBox = within !== undefined && screen.nodes.some((it) => hasId(it, within));
+  if (isBare || (within !== undefined && !isInBox) || nth !== undefined) return;
   const shown = [found.text, found.label, found.hint]
     .find((text) => words && whole && normalize(text) === normalize(words));
-  const selector = shown ? withId(exactly(shown)) : asWritten;
+  const selector: Fields = {
+    ...shown ? withId(exactly(shown)) : asWritten,
+    ...isInBox && { within: { id: shortId(within) } },
+  };
+  const matches = visibleMatches(screen, selector);
   const isIt = ({ node }: FlowNode) => holds(node, found) || holds(found, node);
-  return visibleMatches(screen, selector).some(isIt) ? handleOf(selector) : undefined;
+  // Argent's `text` is a label too, and its `next` would leave the box.
+  if (sought.label === undefined ? isInBox && !matches.some(isIt) : !matches.every(isIt)) {
+    throw new NoSuchStep("no selector of Argent's means the same");
+  }
+  return matches.some(isIt) ? handleOf(selector) : undefined;
 }

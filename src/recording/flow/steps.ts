@@ -18,6 +18,7 @@ import {
   type Recording,
   Unwritable,
 } from "../model.ts";
+import { patternOf } from "./selectors.ts";
 
 const ASSERT_MS = 1000;
 const AWAIT_MS = 7500;
@@ -90,10 +91,21 @@ function scrollStep(
   return { kind: "swipe", ...finger, momentum: false, duration: SCROLL_MS };
 }
 
-function conditionOf({ type, on, expected = "", pattern }: RecordedActionOf<"claim">): Condition {
-  const selector = on?.selector;
+/** The pattern that a check means, if Argent's `equals` and `contains` would ask less. */
+function patternIn(
+  { type, expected = "", pattern }: RecordedActionOf<"claim">,
+): string | undefined {
+  if (type === "pattern_match") return pattern;
+  if (!/\p{Cased}/u.test(expected)) return;
+  if (type === "text_contains") return patternOf(expected);
+  if (type === "element_text") return `^${patternOf(expected)}$`;
+}
+
+function conditionOf(claim: RecordedActionOf<"claim">): Condition {
+  const { type, on, expected = "" } = claim;
+  const [selector, pattern] = [on?.selector, patternIn(claim)];
   const hasText = normalize(expected) !== "";
-  if (type === "pattern_match" && pattern) {
+  if (pattern) {
     return selector
       ? { is: "matches", selector, text: pattern }
       : { is: "visible", selector: { text: { matches: pattern } } };
