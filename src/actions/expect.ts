@@ -27,8 +27,8 @@ import {
 } from "./early_match.ts";
 import { staysUntil } from "./effect.ts";
 import { lastAction, noticeLateEffect } from "./last_action.ts";
+import { forgetLook } from "./last_look.ts";
 import type { Locator } from "./locate.ts";
-import { noteLook } from "./looks.ts";
 import { noteConfirmed, noteExpectedToasts, watchForPassingText } from "./passing_text.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
 import { awaitPageDebounce, isButtonBusy, stillReacting } from "./reaction.ts";
@@ -91,6 +91,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
   const { device, profile } = context;
   const { condition, timeoutMs = profile.findMs } = action;
   const { before, scrolled } = lastAction(device);
+  if (context.inTest && action.onlyChecks) forgetLook(device);
 
   // What held before the last action too is no sign that the action has had its effect.
   const heldBefore = !!before && !condition.live && "found" in await condition.check(before, true);
@@ -145,7 +146,6 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         if (mayBeFiltered) warnIfFilteredOut(context, oldResults);
         if (!heldBefore) noteConfirmed(device, seen.found);
         noteExpectedToasts(device, screen, seen.found);
-        if (context.inTest) noteLook(device, found);
         return result;
       }
 

@@ -50,8 +50,8 @@ export class Replay implements Rule {
   }
 
   /** The app has sent it, though a stub has answered. */
-  noteStubbed({ method, url }: Pick<Request, "method" | "url">): void {
-    this.#stubbed.add(`${method} ${withoutQuery(url)}`);
+  noteStubbed(request: Pick<Request, "method" | "url">): void {
+    this.#stubbed.add(shapeOf(request));
   }
 
   /**
@@ -61,7 +61,7 @@ export class Replay implements Rule {
   get unearned(): { read: Request; write: Request } | undefined {
     const wasSent = (it: HarEntry) =>
       this.#served.has(it) ||
-      this.#stubbed.has(`${it.request.method} ${withoutQuery(it.request.url)}`);
+      this.#stubbed.has(shapeOf(it.request));
     for (const [earlier, later] of this.#changedReplies) {
       const writes = this.#writesBetween(earlier, later);
       if (writes.length > 0 && !writes.some(wasSent)) {
@@ -76,10 +76,12 @@ export class Replay implements Rule {
     const { entries } = this;
     const { url } = later.request;
     const between = entries.slice(entries.indexOf(earlier) + 1, entries.indexOf(later));
-    const writesTo = (start: string) =>
-      between.filter(({ request }) => !READS.test(request.method) && request.url.startsWith(start));
-    const own = writesTo(withoutQuery(url));
-    return own.length > 0 ? own : writesTo(`${new URL(url).origin}/`);
+    const writesBelow = (start: string) =>
+      between.filter(({ request }) =>
+        !READS.test(request.method) && `${withoutQuery(request.url)}/`.startsWith(`${start}/`)
+      );
+    const own = writesBelow(withoutQuery(url).replace(/\/$/, ""));
+    return own.length > 0 ? own : writesBelow(new URL(url).origin);
   }
 
   /** Whether the file has any request to its origin. */
@@ -109,6 +111,11 @@ export class Replay implements Rule {
 
 function withoutQuery(url: string): string {
   return url.split("?")[0];
+}
+
+/** Without the values of its query, which are often why it has a stub. */
+function shapeOf({ method, url }: Pick<Request, "method" | "url">): string {
+  return `${method} ${url.replace(/=[^&]*/g, "")}`;
 }
 
 function hasSameReply({ response: a }: HarEntry, { response: b }: HarEntry): boolean {

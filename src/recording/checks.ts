@@ -9,7 +9,7 @@ import type { Element } from "../core/screen.ts";
 import { isScroller } from "../screen/build.ts";
 import { generatedIdIn } from "../screen/lasting_id.ts";
 import { nameOf, quote, tidy } from "../screen/text.ts";
-import { closest, subtreeOf } from "../screen/tree.ts";
+import { closest } from "../screen/tree.ts";
 import {
   type CheckQuery,
   NoSuchStep,
@@ -60,6 +60,7 @@ export function addWait(
   found: Element | undefined,
   how: { gone?: boolean; timeoutMs?: number },
 ): void {
+  // With `--expect-gone`, the action itself would have to become a `mauto:` step.
   if (how.gone && !call.verb.changes) refuseWeakerAbsence(call, selector.text);
   const on = handleFor(call, selector, found, "see");
   call.arriveAt(found, on);
@@ -96,7 +97,6 @@ export function addClaim(
   }
   refuseSecrets(call, args.expected, pattern);
   refuseWeakerClaim(call, args, found);
-  if (type === "text_changed" && found) dropWaitsFor(call, found);
   const on = takesSubject(type) ? subjectOf(call, args, found, rule) : undefined;
   call.arriveAt(found, on);
   call.add({
@@ -110,14 +110,6 @@ export function addClaim(
     expected: expectedOf(call, args),
     operator: operator === "=" ? "==" : operator,
   });
-}
-
-/** A wait for the element's new text would be the look with which `text_changed` compares. */
-function dropWaitsFor({ recording }: RecordedCall, { screen, node }: Element): void {
-  const texts = subtreeOf(screen, node).map((it) => tidy(nameOf(it)));
-  for (const act of recording.acts) {
-    act.autoWaits &&= act.autoWaits.filter(({ words }) => !texts.includes(words));
-  }
 }
 
 function expectedOf(

@@ -37,6 +37,9 @@ export function refuseWeakerClaim(
   if (isField(node) && [node.hint, node.label].some((it) => holdsWords(it, expected))) {
     throw new NoSuchStep("Argent would find the text in the field's placeholder");
   }
+  if (type === "element_text" && !isField(node) && node.text && node.native?.name) {
+    throw new NoSuchStep("Argent joins an element's label to its text");
+  }
   if (!args.ref && hasSelector(args) && findAll(screen, selectorOf(args)).length > 1) {
     throw new NoSuchStep("Argent reads only the first of the matches");
   }

@@ -1,6 +1,6 @@
 /** One attempt at one test on one device, which the caller holds: set-up, verdict and tear-down. */
 import { finishLastAction, noteAction } from "../actions/last_action.ts";
-import { forgetLooks } from "../actions/looks.ts";
+import { forgetLook } from "../actions/last_look.ts";
 import { makeReady } from "../actions/readiness.ts";
 import { clock } from "../core/clock.ts";
 import type { AppError } from "../core/driver.ts";
@@ -187,7 +187,7 @@ class TestAttempt {
     }
     // The last read of an earlier test may be out of date, and hold that test's secrets.
     device.forgetScreen();
-    if (!resumes) forgetLooks(device);
+    if (!resumes) forgetLook(device);
     await makeReady(device, test.app);
     await host.devices.beginCleanUp(device, { resumes });
     await host.testRun().session.perform({

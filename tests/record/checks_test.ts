@@ -49,6 +49,13 @@ const CASES = {
       ${go("")}`,
     checks("element_text", { id: "state", expected: "Paid" }),
   ],
+  "a button has a label beside its text": [
+    (isBroken) =>
+      `<button id="follow" aria-label="Toggle">${isBroken ? "Follow" : "Following"}</button>${
+        go("")
+      }`,
+    checks("element_text", { id: "follow", expected: "Following" }),
+  ],
   "a text stays as it was": [
     (isBroken) => `<h1 id="state">Open</h1>${go(isBroken ? "" : "state.textContent = 'Paid'")}`,
     [

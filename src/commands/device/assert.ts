@@ -1,5 +1,5 @@
 import { readSoon } from "../../actions/poll.ts";
-import { noteLook } from "../../actions/looks.ts";
+import { noteLook } from "../../actions/last_look.ts";
 import { soughtBy } from "../../actions/selector.ts";
 import { checkFor, needsOnlyTree } from "../../assertions/claims.ts";
 import { decide, type Decision } from "../../assertions/decide.ts";
@@ -100,7 +100,7 @@ export const assert: Verb = defineVerb({
       onlyChecks: true,
       written: args,
     });
-    noteLook(device, { screen: decision.screen });
+    noteLook(device, decision.screen);
 
     const { pass, message } = decision;
     const evidence = evidenceOf(device, decision);

@@ -1,31 +1,19 @@
 /** What an element said at the last look, for `assert text_changed`. */
 import { lastAction } from "../../actions/last_action.ts";
-import { type Look, looksOn } from "../../actions/looks.ts";
+import { lastLook } from "../../actions/last_look.ts";
 import { type Subject, textOf, uncoveredMatches } from "../../assertions/subject.ts";
 import type { Claim } from "../../assertions/verdict.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import type { Device } from "../../device/device.ts";
 import { tidy } from "../../screen/text.ts";
-import { holds } from "../../screen/tree.ts";
 
-/** That of the previous assert. A test also goes by a check of the element, or by its last action. */
-function earlierScreen(device: Device, subject: Subject, inTest?: boolean): Screen | undefined {
-  const isOfSubject = ({ screen, nodes }: Look) =>
-    !nodes || inTest &&
-      uncoveredMatches(screen, subject).nodes.some((it) =>
-        nodes.some((found) => holds(it, found) || holds(found, it))
-      );
-  return looksOn(device).find(isOfSubject)?.screen ??
-    (inTest ? lastAction(device).before : undefined);
-}
-
-/** From that screen, else outside a test from the last outline that a caller was given. */
+/** On the previous assert's screen. Else a test goes by its last action, and a call by its outline. */
 export function earlierTextOn(
   device: Device,
   subject: Subject,
   inTest?: boolean,
 ): Claim["earlierText"] {
-  const earlier = earlierScreen(device, subject, inTest);
+  const earlier = lastLook(device) ?? (inTest ? lastAction(device).before : undefined);
   const { snapshots } = device.state;
   const lines = inTest ? [] : snapshots.latest?.lines ?? [];
   return (screen: Screen, node: ScreenNode) => {

@@ -138,6 +138,7 @@ export function nameForFlow(
   return handle && byPlace ? { ...handle, byPlace } : handle;
 }
 
+/** Undefined if the element may be named in another way. Throws if that would ask less. */
 export function queryForFlow(sought: CheckQuery, screen: Screen, found?: ScreenNode) {
   const { id, role, within, nth, match, loose } = sought;
   const words = sought.text ?? sought.label;
@@ -167,9 +168,9 @@ export function queryForFlow(sought: CheckQuery, screen: Screen, found?: ScreenN
   };
   const matches = visibleMatches(screen, selector);
   const isIt = ({ node }: FlowNode) => holds(node, found) || holds(found, node);
-  // Argent's `text` is a label too, and its `next` would leave the box.
-  if (sought.label === undefined ? isInBox && !matches.some(isIt) : !matches.every(isIt)) {
-    throw new NoSuchStep("no selector of Argent's means the same");
+  if (sought.label !== undefined && !matches.every(isIt)) {
+    throw new NoSuchStep("Argent does not tell a label from a text");
   }
-  return matches.some(isIt) ? handleOf(selector) : undefined;
+  if (matches.some(isIt)) return handleOf(selector);
+  if (isInBox) throw new NoSuchStep("Argent's `next` would leave the box");
 }
