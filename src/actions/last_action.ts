@@ -67,7 +67,7 @@ export interface LastAction {
   trailingWords?: string;
   /** What the progress bars have shown, and since when. */
   bars?: { values: string; since: number };
-  /** Another device has acted since. `before` is what this one was last seen to show. */
+  /** Another device has acted since, or it was a push. `before` is what this one last showed. */
   elsewhere?: { before?: Screen };
   /** The author's bound on the wait for rest. */
   settleMs?: number;
@@ -215,11 +215,18 @@ export function noteActionElsewhere(device: Device, other: Device): void {
   const [last, { at }] = [lastAction(device), lastAction(other)];
   if (at <= last.at) return;
   last.at = at;
-  last.elsewhere = { before: device.state.reads.at(-1)?.screen ?? last.elsewhere?.before };
-  last.unanswered ??= {
-    check: () => ({ code: "VERIFY_TIMEOUT", reason: "another device has acted" }),
-    onEffect() {},
-  };
+  awaitMessage(last, device.state.reads.at(-1)?.screen, "another device has acted");
+}
+
+/** A push message is on its way, like one from another device. `before` is the screen until then. */
+export function notePush(device: Device, before: Screen | undefined): void {
+  const last = noteAction(device, { app: lastAction(device).app });
+  awaitMessage(last, before, "a push message was sent");
+}
+
+function awaitMessage(last: LastAction, before: Screen | undefined, reason: string): void {
+  last.elsewhere = { before: before ?? last.elsewhere?.before };
+  last.unanswered ??= { check: () => ({ code: "VERIFY_TIMEOUT", reason }), onEffect() {} };
 }
 
 /** Shows a read to those who may still warn of the last action. */

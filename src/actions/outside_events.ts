@@ -5,7 +5,7 @@ import type { Device } from "../device/device.ts";
 import { cleanUpLater } from "./clean_up.ts";
 import type { ActionContext } from "./context.ts";
 import { type InputResult, screenFor, sendInput } from "./input.ts";
-import { lastAction, noteAction } from "./last_action.ts";
+import { lastAction, noteAction, notePush } from "./last_action.ts";
 import { pollDevice } from "./poll.ts";
 import { settleInput } from "./settle.ts";
 import { TIMEOUTS } from "./timeouts.ts";
@@ -76,7 +76,8 @@ export async function push(
   await settleInput(context);
   // In a browser it is the page that shows, which may have moved on since it was opened.
   if (device.info.platform !== "chromium") app ??= launchedApp(device) ?? watchedApp(device);
+  const before = device.state.reads.at(-1)?.screen;
   await device.send("push", { payload, app });
-  noteAction(device, { app: lastAction(device).app });
+  notePush(device, before);
   return { status: "DISPATCHED" };
 }

@@ -1,13 +1,24 @@
 /** Pictures of the screen. Secrets are painted over in what is written, never in what is compared. */
 import { sameBytes } from "../core/bytes.ts";
 import { hasCode } from "../core/failure.ts";
-import { centerOf, inPixels, intersect, type Rect, type Size, wholeOf } from "../core/geometry.ts";
-import type { Screen } from "../core/screen.ts";
+import {
+  areaOf,
+  centerOf,
+  heightOf,
+  inPixels,
+  intersect,
+  type Rect,
+  type Size,
+  wholeOf,
+  widthOf,
+} from "../core/geometry.ts";
+import type { Element, Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { type Bitmap, cropBitmap, type Rgb } from "../image/bitmap.ts";
 import { mismatchOf, type PixelTolerance } from "../image/compare.ts";
 import { fillRect } from "../image/draw.ts";
 import { decodePng, encodePng } from "../image/png.ts";
+import { isSystemToast } from "../screen/visibility.ts";
 import { writeAtomic } from "../workspace/files.ts";
 import type { ActionContext } from "./context.ts";
 import { locate, type Locator } from "./locate.ts";
@@ -45,16 +56,23 @@ export async function looksSame(
 }
 
 function secretsOn(device: Device, screen: Screen | undefined): Rect[] {
-  return (screen?.nodes ?? []).flatMap((node) =>
-    node.visible && device.secrets.isShownBy(node) ? node.visible : []
-  );
+  if (!screen) return [];
+  // Android does not say where a toast is.
+  const placeOf = (node: ScreenNode) => isSystemToast(node) ? wholeOf(screen.size) : node.visible;
+  return [...screen.nodes, ...screen.behindDialog?.nodes ?? []].flatMap((node) => {
+    const area = placeOf(node);
+    return area && device.secrets.isShownBy(node) ? area : [];
+  });
 }
 
-/** `area` is in the units of `screen`. Its edges are rounded to pixels. */
+/**
+ * `area` is in the units of `screen`. Its edges are rounded to pixels. If the screen could not be
+ * read, a secret is taken to be where it last was.
+ */
 export async function captureOf(
   device: Device,
   png: Uint8Array,
-  screen?: Screen,
+  screen = device.state.lastSeen,
   area?: Rect,
 ): Promise<Capture> {
   const whole = await decodePng(png);
@@ -90,7 +108,7 @@ export function isPaintedAt({ data, width }: Bitmap, rect: Rect): boolean {
 export async function withoutSecrets(
   device: Device,
   png: Uint8Array,
-  screen?: Screen,
+  screen = device.state.lastSeen,
   area?: Rect,
 ) {
   if (!area && secretsOn(device, screen).length === 0) return png;
@@ -104,6 +122,12 @@ export interface View {
   findMs?: number;
 }
 
+/** One that is larger than the screen cannot be pictured whole, however it is scrolled. */
+function isCutOff({ screen: { size }, node: { bounds, visible } }: Element): boolean {
+  const fits = widthOf(bounds) <= size.width && heightOf(bounds) <= size.height;
+  return fits && !!visible && areaOf(visible) < 0.9 * areaOf(bounds);
+}
+
 /** The screen at rest, and the area on it that `cropOn` names. */
 export async function viewOf(context: ActionContext, { cropOn, findMs }: View) {
   if (!cropOn) return { screen: await ifReadable(settle(context)) };
@@ -112,7 +136,8 @@ export async function viewOf(context: ActionContext, { cropOn, findMs }: View) {
   await settle(context);
   const target = await locate(context, cropOn, options);
   context.onTarget?.(target);
-  return { screen: target.screen, area: target.node.visible ?? target.node.bounds };
+  const { screen, node } = target;
+  return { screen, area: node.visible ?? node.bounds, isCutOff: isCutOff(target) };
 }
 
 /** It checks nothing, so a window that forbids screenshots costs only a warning. */

@@ -68,6 +68,11 @@ export function similarityTo(baseline: Bitmap, current: Pixels, platform?: strin
   return similarityOf(baseline, comparable(current, baseline), platform !== "chromium");
 }
 
+function isBlank(bitmap: Bitmap, { screen, area }: Picture): boolean {
+  const hasBar = !area && screen?.platform !== "chromium";
+  return similarityOf(bitmap, bitmap, hasBar) === undefined;
+}
+
 async function save(path: string, bitmap: Bitmap): Promise<void> {
   await writeAtomic(path, await encodeImage(bitmap, imageFormatOf(path), 95));
 }
@@ -87,6 +92,11 @@ export async function snapshot(
   const { name, tolerance } = action;
   let picture = await pictureOfAnswer(context, action);
   const files = action.files(picture.whole);
+  if (picture.isCutOff) {
+    report.warnings.push(
+      `a part of ${action.cropOn!.name} is out of view, and so not in the picture`,
+    );
+  }
   if (action.renew) {
     await save(files.baseline, paintedOver(picture.bitmap, picture.secrets));
     report.artifacts = { baseline: files.baseline };
@@ -124,7 +134,13 @@ export async function snapshot(
   if (current !== bitmap) report.warnings.push("areas that show a secret were not compared");
   const mismatch = Number(exact.toPrecision(3));
   report.data = { ...report.data, mismatch };
-  if (exact <= tolerance.maxPercent) return { baseline: files.baseline };
+  if (exact <= tolerance.maxPercent) {
+    // A few lines on a white page are within any usual tolerance.
+    if (exact > 0 && isBlank(bitmap, picture) && !isBlank(baseline, picture)) {
+      report.warnings.push("the picture is blank, and its baseline is not");
+    }
+    return { baseline: files.baseline };
+  }
   const why =
     `differs from its baseline in ${mismatch}% of its pixels; the limit is ${tolerance.maxPercent}%`;
   throw await failure(why, diffImage(baseline, current, compareOptionsOf(tolerance, current)));

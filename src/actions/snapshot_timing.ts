@@ -16,12 +16,15 @@ export interface Picture extends Capture {
   screen?: Screen;
   /** What it was cropped to. */
   area?: Rect;
+  /** A part of that element was out of view. */
+  isCutOff?: boolean;
 }
 
 async function takePicture(context: ActionContext, view: View): Promise<Picture> {
   const { device } = context;
-  const { screen, area } = await viewOf(context, view);
-  return { ...await captureOf(device, await device.ask("screenshot"), screen, area), screen, area };
+  const seen = await viewOf(context, view);
+  const png = await device.ask("screenshot");
+  return { ...await captureOf(device, png, seen.screen, seen.area), ...seen };
 }
 
 /** The texts of its toasts, and the other words that it shows. */

@@ -128,6 +128,8 @@ export interface ScreenFacts {
   revision?: string;
   /** A flick may still be running unseen, and would swallow a tap. */
   mayBeFlinging?: boolean;
+  /** While there are secrets: the last read of what its dialog hides, which a screenshot still shows. */
+  behindDialog?: Screen;
   /** Those that a tab has begun, oldest first. The page itself may show nothing of them. */
   downloads?: Download[];
   /** The element beside the last touch to which the browser gave that touch. */

@@ -5,6 +5,7 @@ import type { Setting } from "../core/emulation.ts";
 import { type Envelope, failureEnvelope, successEnvelope } from "../core/envelope.ts";
 import { Failure, hasCode, messageOf, toFailure } from "../core/failure.ts";
 import type { Screen } from "../core/screen.ts";
+import { showsOnlyDialog } from "../screen/visibility.ts";
 import { Journal } from "../workspace/journal.ts";
 import { enforcePolicy } from "./policy.ts";
 import type { Secrets } from "./secrets.ts";
@@ -205,7 +206,11 @@ export class Device {
     const screen = await this.ask("readScreen");
     const endedAt = clock.now();
     this.trace.reads++;
-    this.state.lastReadMs = endedAt - beganAt;
+    state.lastReadMs = endedAt - beganAt;
+    if (!this.secrets.isEmpty && showsOnlyDialog(screen)) {
+      screen.behindDialog = state.lastSeen?.behindDialog ?? state.lastSeen;
+    }
+    state.lastSeen = screen;
     if (generation === state.generation) {
       state.reads = [...state.reads.slice(1 - KEPT_READS), { screen, at: (beganAt + endedAt) / 2 }];
       this.#own.latest = { screen, endedAt, generation };

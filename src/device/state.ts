@@ -18,6 +18,8 @@ export class DeviceState {
   snapshots: Snapshots;
   /** The latest reads since the last change, oldest first. */
   reads: Read[] = [];
+  /** The last read, even if a change has been sent since. */
+  lastSeen?: Screen;
   lastReadMs = 0;
   /** Counts changes, so that a read which overlapped one is not kept. */
   generation = 0;
@@ -38,6 +40,7 @@ export class DeviceState {
   forget(): void {
     this.snapshots = new Snapshots(this.snapshots.nextNumber);
     this.reads = [];
+    this.lastSeen = undefined;
     this.#features.clear();
   }
 }

@@ -79,7 +79,8 @@ export class ScreenshotQueue {
     const file = path ?? join(this.folder, `screen-${++this.#count}.png`);
     shot.path ??= file;
     this.#capturing = Promise.allSettled([this.#capturing, shot.taken]).then(() => {});
-    const written = shot.png.then((png) => withoutSecrets(device, png, screen))
+    const known = screen ?? device.state.lastSeen;
+    const written = shot.png.then((png) => withoutSecrets(device, png, known))
       .then((png) => this.#write(file, png));
     this.#writing.push(written.catch(() => this.missing.add(file)));
     return file;

@@ -84,3 +84,36 @@ Deno.test("a picture is of the app's answer", async (t) => {
     assertVerdict(await lab.run("maestro", site.url("/"), steps), "warn");
   });
 });
+
+Deno.test("a comparison that can see too little has a warning", async (t) => {
+  const pages = {};
+  await using site = servePages(pages);
+  await using lab = await browserLab(["maestro"]);
+  function run(html, options, ...flags) {
+    pages["/"] = html;
+    const steps = [{ maestro: { assertScreenshot: { path: "shot", ...options } } }];
+    return lab.run("maestro", site.url("/"), steps, { flags });
+  }
+  const sparse = "<h1>Sign in</h1>";
+
+  await t.step("a sparse page has gone blank", async () => {
+    await run(sparse, {}, "--update-references");
+    assertVerdict(await run("<h1>Sign on</h1>", {}), "pass");
+    assertVerdict(await run("<div id=root></div>", {}), "warn");
+  });
+
+  await t.step("the threshold is a fraction", async () => {
+    assertVerdict(await run(sparse, { thresholdPercentage: 0.99 }), "warn");
+  });
+
+  await t.step("the element is cut off, and would fit", async () => {
+    for (
+      const [top, height, verdict] of [[0, 400, "pass"], [650, 400, "warn"], [0, 2000, "pass"]]
+    ) {
+      const card = page(
+        `<div id="card" style="margin-top: ${top}px; height: ${height}px">Sales</div>`,
+      );
+      assertVerdict(await run(card, { cropOn: { id: "card" } }, "--update-references"), verdict);
+    }
+  });
+});

@@ -155,3 +155,21 @@ Deno.test("a tab that is driven once another has closed gets what is emulated", 
   await browser.send("Page.close");
   await box.ok("wait", "--text", "Dark", "--timeout-ms", "20000");
 });
+
+Deno.test("a push waits for its worker to install, and an absence for the push", async () => {
+  const worker = `const pause = (ms) => new Promise((done) => setTimeout(done, ms));
+    oninstall = (event) => event.waitUntil(pause(1000));
+    onpush = (event) => event.waitUntil(pause(1000).then(() =>
+      new BroadcastChannel("news").postMessage(event.data.text())));`;
+  await using site = servePages({
+    "/": `<h1 id="news">Orders</h1><script>navigator.serviceWorker.register("/worker.js");
+      new BroadcastChannel("news").onmessage = ({ data }) => news.textContent = data</script>`,
+    "/worker.js": () => new Response(worker, { headers: { "content-type": "text/javascript" } }),
+  });
+  await using box = await sandbox();
+  await box.write("push.txt", "Shipped");
+  const steps = "- launchApp\n- mauto: push push.txt\n- assertNotVisible: Shipped\n";
+  const file = await box.write("quiet.yaml", `url: ${site.url("/")}\n---\n${steps}`);
+  const { error } = await box.mauto("run", file, "--timeout-ms", "2000");
+  assert.match(error.message, /"Shipped".* is visible/);
+});

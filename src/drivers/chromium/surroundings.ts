@@ -1,16 +1,12 @@
 /** What `emulate` and `push` do in a browser. Each setting is read back from the page itself. */
-import { withDeadline } from "../../core/clock.ts";
 import type { Changes } from "../../core/driver.ts";
 import type { Emulated } from "../../core/emulation.ts";
-import { Failure } from "../../core/failure.ts";
 import { emulationMethods, type Emulator, type Emulators, WITH_SIGNAL } from "../emulation.ts";
-import { pageAddress } from "../web/address.ts";
 import type { Link } from "./link.ts";
 import { FONT_SIZES, type Overridden, type Overrides } from "./overrides.ts";
+import { push } from "./push.ts";
 import { inPage } from "./reads.ts";
 import { override, pretend } from "./settings.ts";
-
-const REGISTRATION_MS = 5000;
 
 /** An `em` in a media query is the browser's own font size, whatever the page's styles say. */
 const FONT_SCALE = `{
@@ -89,46 +85,6 @@ function tableOf(link: Link, overrides: Overrides): Emulators<AbortSignal> {
         pretend(link, { location: JSON.parse(saved) }, signal, { force: true }),
     },
   };
-}
-
-interface Registration {
-  registrationId: string;
-  scopeURL: string;
-  isDeleted: boolean;
-}
-
-/** To the service worker whose scope holds the page, or the address given. */
-async function push(link: Link, ...[{ payload, app }, signal]: Parameters<Changes["push"]>) {
-  const tab = await link.tab(signal);
-  const { href, origin } = pageAddress(app ?? tab.url);
-  const found = Promise.withResolvers<Registration>();
-  const stop = tab.connection.on<{ registrations: Registration[] }>(
-    "ServiceWorker.workerRegistrationUpdated",
-    ({ registrations }) => {
-      const [nearest] = registrations.filter((it) => !it.isDeleted && href.startsWith(it.scopeURL))
-        .sort((a, b) => b.scopeURL.length - a.scopeURL.length);
-      if (nearest) found.resolve(nearest);
-    },
-  );
-  const none = () =>
-    new Failure("DEVICE_REFUSED", `Cannot push to ${href}: it has no service worker`, {
-      hint: "Open the page that registers one first.",
-      unsent: true,
-    });
-  try {
-    await tab.send("ServiceWorker.enable", {}, signal);
-    const { registrationId } = await withDeadline(
-      REGISTRATION_MS,
-      none,
-      () => found.promise,
-      signal,
-    );
-    const message = { origin, registrationId, data: payload };
-    await tab.send("ServiceWorker.deliverPushMessage", message, signal);
-  } finally {
-    stop();
-    await tab.send("ServiceWorker.disable", {}, signal).catch(() => {});
-  }
 }
 
 export function surroundingMethods(id: string, link: Link, overrides: Overrides) {

@@ -77,11 +77,17 @@ export const CAPTURES: CommandSpecs = {
           const renew = run.options.updateReferences && baseline !== places[1];
           if (renew) confine(baseline, [run.context.workspace.project, file.folder]);
           const stem = outputPath(run, "assertScreenshot", name).replace(/\.\w+$/, "");
+          const percent = await threshold.get(run);
+          if (percent > 0 && percent <= 1) {
+            run.result.warnings.push(
+              `thresholdPercentage is out of 100, so ${percent} passes any screen`,
+            );
+          }
           await run.session.perform({
             kind: "snapshot",
             name,
             files: () => ({ baseline, current: `${stem}_current.png`, diff: `${stem}_diff.png` }),
-            tolerance: { ...SAME_PICTURE, maxPercent: 100 - await threshold.get(run) },
+            tolerance: { ...SAME_PICTURE, maxPercent: 100 - percent },
             renew,
             ...await view(run),
           });
