@@ -128,8 +128,9 @@ export async function change(context: ActionContext, action: DeviceChange): Prom
   // A change to an app, its permissions included, may end it.
   const endsApp = typeof action.input === "object" && "app" in action.input;
   if (endsApp) await warnIfAppEnded(context);
+  const shown = device.state.reads.at(-1)?.screen;
   await device.send(action.name, action.input as never);
-  noteAction(device, { app: endsApp ? undefined : lastAction(device).app });
+  noteAction(device, { shown, app: endsApp ? undefined : lastAction(device).app });
   if (!canTell) return { status: "DISPATCHED" };
   const { withinMs = TIMEOUTS.takeEffectMs, hasTaken } = confirmation;
   if (await pollDevice(device, withinMs, hasTaken)) {

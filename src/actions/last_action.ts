@@ -67,8 +67,10 @@ export interface LastAction {
   trailingWords?: string;
   /** What the progress bars have shown, and since when. */
   bars?: { values: string; since: number };
-  /** Another device has acted since, or it was a push. `before` is what this one last showed. */
-  elsewhere?: { before?: Screen };
+  /** For a change of a setting, which is sent to no screen: the one that last showed. */
+  shown?: Screen;
+  /** A push, or another device's action, may be on its way. `before` is what showed until then. */
+  message?: { before?: Screen };
   /** The author's bound on the wait for rest. */
   settleMs?: number;
 }
@@ -225,7 +227,7 @@ export function notePush(device: Device, before: Screen | undefined): void {
 }
 
 function awaitMessage(last: LastAction, before: Screen | undefined, reason: string): void {
-  last.elsewhere = { before: before ?? last.elsewhere?.before };
+  last.message = { before: before ?? last.message?.before };
   last.unanswered ??= { check: () => ({ code: "VERIFY_TIMEOUT", reason }), onEffect() {} };
 }
 

@@ -12,7 +12,7 @@ export function noteLook(device: Device, screen: Screen): void {
   device.state.get(look).screen = screen;
 }
 
-/** A new test, or a test's later check of another kind, has seen more than that screen shows. */
+/** The look is out of date once a new test begins, or the test makes another check. */
 export function forgetLook(device: Device): void {
   device.state.get(look).screen = undefined;
 }

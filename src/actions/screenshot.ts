@@ -3,12 +3,14 @@ import { sameBytes } from "../core/bytes.ts";
 import { hasCode } from "../core/failure.ts";
 import {
   areaOf,
+  boxAround,
   centerOf,
   heightOf,
   inPixels,
   intersect,
   type Rect,
   type Size,
+  subtract,
   wholeOf,
   widthOf,
 } from "../core/geometry.ts";
@@ -18,6 +20,7 @@ import { type Bitmap, cropBitmap, type Rgb } from "../image/bitmap.ts";
 import { mismatchOf, type PixelTolerance } from "../image/compare.ts";
 import { fillRect } from "../image/draw.ts";
 import { decodePng, encodePng } from "../image/png.ts";
+import { closest, isAppNode } from "../screen/tree.ts";
 import { isSystemToast } from "../screen/visibility.ts";
 import { writeAtomic } from "../workspace/files.ts";
 import type { ActionContext } from "./context.ts";
@@ -57,12 +60,15 @@ export async function looksSame(
 
 function secretsOn(device: Device, screen: Screen | undefined): Rect[] {
   if (!screen) return [];
+  const { nodes, behindDialog } = screen;
+  // The dialog itself is opaque, at least as far as its texts reach.
+  const texts = behindDialog ? nodes.filter((it) => isAppNode(it) && it.visible && it.text) : [];
+  const face = texts.length > 0 && boxAround(texts.map((it) => it.visible!));
+  const behind = secretsOn(device, behindDialog).flatMap((it) => face ? subtract(it, face) : it);
   // Android does not say where a toast is.
   const placeOf = (node: ScreenNode) => isSystemToast(node) ? wholeOf(screen.size) : node.visible;
-  return [...screen.nodes, ...screen.behindDialog?.nodes ?? []].flatMap((node) => {
-    const area = placeOf(node);
-    return area && device.secrets.isShownBy(node) ? area : [];
-  });
+  const shown = nodes.filter((it) => placeOf(it) && device.secrets.isShownBy(it));
+  return [...shown.map((it) => placeOf(it)!), ...behind];
 }
 
 /**
@@ -122,10 +128,13 @@ export interface View {
   findMs?: number;
 }
 
-/** One that is larger than the screen cannot be pictured whole, however it is scrolled. */
-function isCutOff({ screen: { size }, node: { bounds, visible } }: Element): boolean {
-  const fits = widthOf(bounds) <= size.width && heightOf(bounds) <= size.height;
-  return fits && !!visible && areaOf(visible) < 0.9 * areaOf(bounds);
+/** Only where a scroll would bring all of it into view. */
+function isCutOff({ node: { bounds, parent } }: Element): boolean {
+  const view = closest(parent, (it) => it.scrollable)?.visible;
+  const shown = view && intersect(bounds, view);
+  if (!view || !shown) return false;
+  const fits = widthOf(bounds) <= widthOf(view) && heightOf(bounds) <= heightOf(view);
+  return fits && areaOf(shown) < 0.9 * areaOf(bounds);
 }
 
 /** The screen at rest, and the area on it that `cropOn` names. */

@@ -60,8 +60,9 @@ export function addWait(
   found: Element | undefined,
   how: { gone?: boolean; timeoutMs?: number },
 ): void {
-  // With `--expect-gone`, the action itself would have to become a `mauto:` step.
-  if (how.gone && !call.verb.changes) refuseWeakerAbsence(call, selector.text);
+  // An action's `--expect-gone` keeps the weaker step, so that the action can keep its own.
+  const isOfAction = call.verb.changes;
+  if (how.gone && !isOfAction) refuseWeakerAbsence(call, selector.text);
   const on = handleFor(call, selector, found, "see");
   call.arriveAt(found, on);
   call.add({ kind: "wait", on, ...how });

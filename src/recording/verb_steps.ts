@@ -14,6 +14,7 @@ import { roundedFraction, secretOf } from "./gestures.ts";
 import { type Recording, type TargetUse, Unwritable, type VerbCall } from "./model.ts";
 import { queryFor } from "./queries.ts";
 import type { RecordedCall } from "./recorded_call.ts";
+import { warnOfTextChanged } from "./weaker_steps.ts";
 
 /** A single call waits briefly, since its caller has seen the screen. A replay has not. */
 const REPLAY_WAIT_MS = 15_000;
@@ -100,6 +101,7 @@ export function addVerbStep(call: RecordedCall, changes: StepArgs = {}): void {
     throw new Unwritable("its point is on a screenshot, which a replay does not have");
   }
   if (verb.name === "swipe" && args.from !== undefined) warnOfPoint(call, args.from);
+  if (verb.name === "assert" && args.type === "text_changed") warnOfTextChanged(call);
   const secret = typedSecret(call, args);
   const named = withVariables(args, recording);
   Object.assign(args, named);

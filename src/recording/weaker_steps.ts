@@ -7,7 +7,7 @@ import { findAll } from "../screen/query.ts";
 import { isField } from "../screen/tree.ts";
 import { isScrolledAway } from "../screen/visibility.ts";
 import { holdsWords } from "../screen/words.ts";
-import { NoSuchStep } from "./model.ts";
+import { NoSuchStep, type RecordedAction } from "./model.ts";
 import type { RecordedCall } from "./recorded_call.ts";
 
 /** For a step that asks only whether `text` is in view. */
@@ -43,4 +43,17 @@ export function refuseWeakerClaim(
   if (!args.ref && hasSelector(args) && findAll(screen, selectorOf(args)).length > 1) {
     throw new NoSuchStep("Argent reads only the first of the matches");
   }
+}
+
+/** A call compares with the previous `assert`, and a flow's step with the screen before its action. */
+export function warnOfTextChanged(call: RecordedCall): void {
+  const isCheck = (it: RecordedAction) =>
+    it.kind === "claim" || (it.kind === "verb" && it.words[0] === "assert");
+  const { acts } = call.recording;
+  const since = acts.slice(acts.findLastIndex(isCheck) + 1).filter(({ kind }) => kind !== "wait");
+  if (since.length < 2) return;
+  call.warn(
+    "In a replay, text_changed may compare only with the screen before the last action. " +
+      "Record it right after the action that changes the text.",
+  );
 }

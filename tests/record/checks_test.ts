@@ -92,4 +92,15 @@ Deno.test("a recorded check asks no less than its call", async (t) => {
       });
     }
   }
+
+  await t.step("a text_changed that comes too late has a warning", async () => {
+    pages["/"] = page(`<p id="state">Open</p>${go("state.textContent = 'Paid'")}
+      <button onclick="say('Closed')">Close</button>`);
+    await m.ok("record start", { name: "late", format: "maestro", force: true });
+    await m.ok("open-url", { url: site.url() });
+    await m.ok("assert", { type: "element_text", id: "state", expected: "Open" });
+    for (const text of ["Go", "Close"]) await m.ok("tap", { text });
+    const { hint } = await m.call("assert", { type: "text_changed", id: "state" });
+    assert.match(hint, /right after the action/);
+  });
 });

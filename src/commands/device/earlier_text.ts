@@ -13,7 +13,8 @@ export function earlierTextOn(
   subject: Subject,
   inTest?: boolean,
 ): Claim["earlierText"] {
-  const earlier = lastLook(device) ?? (inTest ? lastAction(device).before : undefined);
+  const { message, before, shown } = lastAction(device);
+  const earlier = lastLook(device) ?? (inTest ? message?.before ?? before ?? shown : undefined);
   const { snapshots } = device.state;
   const lines = inTest ? [] : snapshots.latest?.lines ?? [];
   return (screen: Screen, node: ScreenNode) => {
