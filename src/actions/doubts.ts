@@ -12,6 +12,7 @@ import { holdsWords, lookalikeOf, losesSign, mentions } from "../screen/words.ts
 import type { ActionContext } from "./context.ts";
 import { lastAction } from "./last_action.ts";
 import { unfinishedWork } from "./reaction.ts";
+import { TIMEOUTS } from "./timeouts.ts";
 
 /** The text that a check looks for, if it asks nothing else of an element. */
 export interface Sought {
@@ -190,7 +191,9 @@ function warnOfEcho({ device, report }: ActionContext, screen: Screen, words: st
 }
 
 function warnOfOldToast({ device, report }: ActionContext, screen: Screen, nodes: ScreenNode[]) {
-  const { before } = lastAction(device);
+  const { at, message: { before: read } = {}, before: own } = lastAction(device);
+  // The toast of an older read has most likely gone meanwhile.
+  const before = read && at - read.at < TIMEOUTS.responseMs ? read.screen : own;
   if (!before || nodes.some((node) => toastOf(node) === undefined)) return;
   const countOn = ({ nodes }: Screen, toast?: string) =>
     nodes.filter((it) => toastOf(it) === toast).length;

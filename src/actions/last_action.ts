@@ -69,8 +69,10 @@ export interface LastAction {
   bars?: { values: string; since: number };
   /** For a change of a setting, which is sent to no screen: the one that last showed. */
   shown?: Screen;
-  /** A push, or another device's action, may be on its way. `before` is what showed until then. */
-  message?: { before?: Screen };
+  /** A push, or another device's action, has come since. `before` is the last read until then. */
+  message?: { before?: Read };
+  /** When the last such message was sent. It may still be on its way after the next action. */
+  messageAt?: number;
   /** The author's bound on the wait for rest. */
   settleMs?: number;
 }
@@ -109,6 +111,7 @@ type Inherited =
   | "preceding"
   | "earlier"
   | "dropdowns"
+  | "messageAt"
   | "expectedToasts";
 
 export function noteAction(
@@ -126,6 +129,7 @@ export function noteAction(
     beforeDialog: isInDialog ? last.beforeDialog : before,
     opener: isInDialog ? last.opener ?? last.tapped : undefined,
     preceding,
+    messageAt: last.messageAt,
     earlier: action.opened ? undefined : earlierThan(at, last),
     dropdowns: action.opened ? undefined : dropdownsAfter(last),
     expectedToasts: last.expectedToasts?.filter((key) =>
@@ -217,18 +221,19 @@ export function noteActionElsewhere(device: Device, other: Device): void {
   const [last, { at }] = [lastAction(device), lastAction(other)];
   if (at <= last.at) return;
   last.at = at;
-  awaitMessage(last, device.state.reads.at(-1)?.screen, "another device has acted");
+  // What changes from now on may be the other's doing.
+  last.unanswered = undefined;
+  noteMessage(last, device.state.reads.at(-1));
 }
 
-/** A push message is on its way, like one from another device. `before` is the screen until then. */
-export function notePush(device: Device, before: Screen | undefined): void {
-  const last = noteAction(device, { app: lastAction(device).app });
-  awaitMessage(last, before, "a push message was sent");
+/** A push message is on its way, like one from another device. `before` is the last read until then. */
+export function notePush(device: Device, before: Read | undefined): void {
+  noteMessage(noteAction(device, { app: lastAction(device).app }), before);
 }
 
-function awaitMessage(last: LastAction, before: Screen | undefined, reason: string): void {
+function noteMessage(last: LastAction, before: Read | undefined): void {
   last.message = { before: before ?? last.message?.before };
-  last.unanswered ??= { check: () => ({ code: "VERIFY_TIMEOUT", reason }), onEffect() {} };
+  last.messageAt = last.at;
 }
 
 /** Shows a read to those who may still warn of the last action. */

@@ -76,7 +76,7 @@ export async function push(
   await settleInput(context);
   // In a browser it is the page that shows, which may have moved on since it was opened.
   if (device.info.platform !== "chromium") app ??= launchedApp(device) ?? watchedApp(device);
-  const before = device.state.reads.at(-1)?.screen;
+  const before = device.state.reads.at(-1);
   await device.send("push", { payload, app });
   notePush(device, before);
   return { status: "DISPATCHED" };

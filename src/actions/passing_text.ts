@@ -49,7 +49,7 @@ export async function watchForPassingText(
   const last = lastAction(context.device);
   if (absence.live || !(last.before ?? last.message)) return;
   // Words that either screen lacks were brought by this device's action, or by the other's.
-  const befores = [last.message?.before, last.before].filter((it) => it !== undefined);
+  const befores = [last.message?.before?.screen, last.before].filter((it) => it !== undefined);
   const results = await Promise.all(befores.map((it) => absence.check(it, true)));
   const showedOn = results.some((it) => "found" in it) ? undefined : befores.at(-1);
   const passing = new PassingText(context, absence, showedOn);

@@ -105,6 +105,10 @@ function whyErrorMayFollow(context: ActionContext, screen: Screen): string | und
   if (mayAnswer && !staysUntil(device, screen, last.at + TIMEOUTS.responseMs)) {
     return "the last action has shown no effect yet";
   }
+  const dueAt = (last.messageAt ?? -Infinity) + TIMEOUTS.responseMs;
+  if (clock.now() < dueAt && !staysUntil(device, screen, dueAt)) {
+    return "a message may still be on its way";
+  }
 }
 
 /** A phone gives no sign of a debounce. */

@@ -27,6 +27,8 @@ export interface Checkpoint {
   site?: string;
   /** The file of a test that has run on the device since a scenario paused. */
   displacedBy?: string;
+  /** In a test with roles, all its devices. */
+  roleDevices?: string[];
 }
 
 export function isResuming({ resume, resumeToken }: RunOptions): boolean {

@@ -23,6 +23,12 @@ export function firstDeviceOf(device: Device): Device {
   return roleDevices?.devices.get(roleDevices.firstRole) ?? device;
 }
 
+/** Undefined for a test with no roles. */
+export function idsOfRoles(device: Device): string[] | undefined {
+  const roleDevices = rolesOf(device);
+  return roleDevices && Object.values(roleDevices.ids);
+}
+
 export class RoleDevices {
   readonly firstRole: string;
   role: string;

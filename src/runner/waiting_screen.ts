@@ -15,10 +15,16 @@ async function listFor(workspace: Workspace, device: string) {
   return { path, waiting: jsonObjectIn(textIfPresent(path)) as Waiting | undefined };
 }
 
+function devicesOf({ device, roleDevices }: Checkpoint): string[] {
+  return roleDevices ?? [device];
+}
+
 /** Call it once the checkpoint is saved. */
 export async function noteWaiting(workspace: Workspace, paused: Checkpoint, partOf?: string) {
-  const { path, waiting } = await listFor(workspace, paused.device);
-  await writeJson(path, { ...waiting, [paused.workflowId]: partOf ?? null });
+  for (const device of devicesOf(paused)) {
+    const { path, waiting } = await listFor(workspace, device);
+    await writeJson(path, { ...waiting, [paused.workflowId]: partOf ?? null });
+  }
 }
 
 /** Call it before the test changes anything on the device. */
@@ -34,7 +40,9 @@ export async function takeOverScreen(
     if (test.resumes && partOf === realPath(test.path)) continue;
     // A damaged one cannot be resumed anyway.
     const paused = await store.load(id).catch(() => undefined);
-    if (paused?.device === device) await store.save({ ...paused, displacedBy: test.shownAs });
+    if (paused && devicesOf(paused).includes(device)) {
+      await store.save({ ...paused, displacedBy: test.shownAs });
+    }
   }
   removeIfPresent(path);
 }

@@ -180,7 +180,7 @@ Deno.test("a test with roles", async (t) => {
     },
   );
 
-  await t.step("an absence waits for what another role has just sent", async () => {
+  await t.step("an absence waits for what another role has sent, even after a tap", async () => {
     reset();
     first.app.chat = [];
     first.faults.onChange = () =>
@@ -192,6 +192,7 @@ Deno.test("a test with roles", async (t) => {
         "mauto: type Secret --id message",
         "tapOn: Send",
         "mauto: as b",
+        "tapOn: {id: message}",
         "mauto: wait --text Secret --gone --timeout-ms 100",
       ),
     );
@@ -213,6 +214,27 @@ Deno.test("a test with roles", async (t) => {
     const reply = await box.mauto("run", file, "--strict");
     first.faults = {};
     assert.match(reply.error.message, /"New message" showed after the last action/);
+  });
+
+  await t.step("another role's message is no effect of a dead button", async () => {
+    reset();
+    first.showScreen(() => [{ kind: "button", text: "Like" }, ...chat.map((text) => ({ text }))]);
+    const answer = ["mauto: as b", "mauto: type Nice --id message", "tapOn: Send", "mauto: as a"];
+    const steps = ["mauto: as a", "tapOn: Like", ...answer, "assertVisible: Nice"];
+    const [test] = (await box.ok("run", await box.write("dead.yaml", flow(...steps)))).tests;
+    assert.match(test.steps[1].warnings[0], /no effect was seen/);
+  });
+
+  await t.step("a plan is told that a test has used its second device", async () => {
+    reset();
+    const waits = "wait --text Later --timeout-ms 100";
+    const file = await box.write("waits.jsonl", plan("as a", "as b", waits));
+    assert.equal((await box.mauto("run", file)).exit, 7);
+    chat.push("Later");
+    const other = await box.write("other.yaml", flow("assertVisible: Later"));
+    await box.ok("run", other, "--device", second.serial);
+    const [test] = (await box.ok("run", file, "--resume")).tests;
+    assert.match(test.warnings[0], /other\.yaml used the device/);
   });
 
   await t.step("what cannot work is refused before anything is sent", async () => {

@@ -14,7 +14,8 @@ export function earlierTextOn(
   inTest?: boolean,
 ): Claim["earlierText"] {
   const { message, before, shown } = lastAction(device);
-  const earlier = lastLook(device) ?? (inTest ? message?.before ?? before ?? shown : undefined);
+  const earlier = lastLook(device) ??
+    (inTest ? message?.before?.screen ?? before ?? shown : undefined);
   const { snapshots } = device.state;
   const lines = inTest ? [] : snapshots.latest?.lines ?? [];
   return (screen: Screen, node: ScreenNode) => {

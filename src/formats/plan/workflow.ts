@@ -8,6 +8,7 @@ import { claim, flagsToKeep } from "../../runner/checkpoints.ts";
 import { addNotice, type Problem, type TestResult } from "../../runner/result.ts";
 import type { PreparedTest, RunOptions, Step, StepRun, TestRun } from "../../runner/test.ts";
 import { problemOf } from "../../runner/verdict.ts";
+import { idsOfRoles } from "../../runner/roles.ts";
 import { noteWaiting } from "../../runner/waiting_screen.ts";
 import { realPath } from "../../workspace/files.ts";
 import { type PlanCheckpoint, planCheckpoints, type StepOutcome } from "./checkpoint.ts";
@@ -155,6 +156,7 @@ class Workflow implements PreparedTest {
     const { context, device } = this.run;
     Object.assign(this.checkpoint, changes, {
       crashWatch: await savedCrashWatch(device),
+      roleDevices: idsOfRoles(device),
       warnings: context.host.secrets.mask(this.#warnings()),
     });
     await planCheckpoints(context.workspace).save(this.checkpoint);

@@ -7,6 +7,7 @@ import type { Device } from "../../device/device.ts";
 import { MASK } from "../../device/secrets.ts";
 import { type Checkpoint, flagsToKeep } from "../../runner/checkpoints.ts";
 import type { TestResult } from "../../runner/result.ts";
+import { idsOfRoles } from "../../runner/roles.ts";
 import type { PreparedTest, Step, StepRun, TestRun } from "../../runner/test.ts";
 import { noteWaiting, screenIsGone } from "../../runner/waiting_screen.ts";
 import { reserveRunId, runFolder, setEarlierRunAside } from "../../workspace/result_store.ts";
@@ -324,6 +325,7 @@ export function prepareScenario(replay: Replay, notes: RunNotes, run: TestRun): 
           file: replay.file.path,
           planHash: await hashOf(replay.file),
           device: id,
+          roleDevices: idsOfRoles(run.device),
           startedAt: Date.now(),
           crashWatch: await savedCrashWatch(run.device),
         };
