@@ -10,7 +10,7 @@ import { closest, describe, holds, isField, isHomeScreen, visibleNodes } from ".
 import { isSystemToast } from "../screen/visibility.ts";
 import { holdsWords, lookalikeOf, losesSign, mentions } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
-import { lastAction } from "./last_action.ts";
+import { type LastAction, lastAction } from "./last_action.ts";
 import { unfinishedWork } from "./reaction.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
@@ -190,10 +190,15 @@ function warnOfEcho({ device, report }: ActionContext, screen: Screen, words: st
   report.warnings.push(`${quote(words)} shows only in the message ${quote(leaves[0].text)}`);
 }
 
+/** The read in which a check has found a toast, so shortly before a message that it must still show. */
+function toastSeenBeforeMessage({ message, messageAt = 0, expectedToasts }: LastAction) {
+  const read = expectedToasts?.length ? message?.before : undefined;
+  return read && messageAt - read.at < TIMEOUTS.toastMs ? read.screen : undefined;
+}
+
 function warnOfOldToast({ device, report }: ActionContext, screen: Screen, nodes: ScreenNode[]) {
-  const { at, message: { before: read } = {}, before: own } = lastAction(device);
-  // The toast of an older read has most likely gone meanwhile.
-  const before = read && at - read.at < TIMEOUTS.responseMs ? read.screen : own;
+  const last = lastAction(device);
+  const before = toastSeenBeforeMessage(last) ?? last.before;
   if (!before || nodes.some((node) => toastOf(node) === undefined)) return;
   const countOn = ({ nodes }: Screen, toast?: string) =>
     nodes.filter((it) => toastOf(it) === toast).length;

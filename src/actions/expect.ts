@@ -31,7 +31,7 @@ import { forgetLook } from "./last_look.ts";
 import type { Locator } from "./locate.ts";
 import { noteConfirmed, noteExpectedToasts, watchForPassingText } from "./passing_text.ts";
 import { poll, type PollResult, type Retry, unproven } from "./poll.ts";
-import { awaitPageDebounce, isButtonBusy, stillReacting } from "./reaction.ts";
+import { awaitMessage, awaitPageDebounce, isButtonBusy, stillReacting } from "./reaction.ts";
 import { SightCheck } from "./sight.ts";
 import { warnOfSlip } from "./slips.ts";
 import {
@@ -90,7 +90,7 @@ export function absenceOf(device: Device, locator: Locator): Condition {
 export async function expect(context: ActionContext, action: Expect): Promise<ExpectResult> {
   const { device, profile } = context;
   const { condition, timeoutMs = profile.findMs } = action;
-  const { before, scrolled } = lastAction(device);
+  const { before, scrolled, message } = lastAction(device);
   if (context.inTest && action.onlyChecks) forgetLook(device);
 
   // What held before the last action too is no sign that the action has had its effect.
@@ -159,15 +159,16 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
       absentSince = doubt
         ? undefined
         : absentSince ?? await startOfAbsence(device, condition, screen);
+      // What the last action has removed was named rightly, and is no late message.
+      const wasRemoved = !!before && !heldBefore && !condition.live;
       const retry = doubt ?? stillReacting(context, screen, "absence") ??
+        (wasRemoved && !message ? undefined : awaitMessage(device, screen)) ??
         awaitSubmission(context, screen, seen.found, condition) ??
         await tooBrief(context, screen, absentSince!);
       if (retry) return retry;
-      // A check that found its element before the last action says what was meant.
-      const maySlip = heldBefore || !before;
       if (lookalike) {
         context.report.warnings.push(`nothing matches, but ${lookalike.element} shows`);
-      } else if (maySlip) warnOfSlip(context, screen, condition);
+      } else if (!wasRemoved) warnOfSlip(context, screen, condition);
       warnOfScope(context, screen, condition);
       passing?.warnIfItStayed();
       if (!action.neverShows) await forgetReadsWith(device, condition);

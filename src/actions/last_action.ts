@@ -111,7 +111,6 @@ type Inherited =
   | "preceding"
   | "earlier"
   | "dropdowns"
-  | "messageAt"
   | "expectedToasts";
 
 export function noteAction(

@@ -105,10 +105,13 @@ function whyErrorMayFollow(context: ActionContext, screen: Screen): string | und
   if (mayAnswer && !staysUntil(device, screen, last.at + TIMEOUTS.responseMs)) {
     return "the last action has shown no effect yet";
   }
-  const dueAt = (last.messageAt ?? -Infinity) + TIMEOUTS.responseMs;
-  if (clock.now() < dueAt && !staysUntil(device, screen, dueAt)) {
-    return "a message may still be on its way";
-  }
+}
+
+/** For an absence. No change of the screen shows that all of a message has arrived. */
+export function awaitMessage(device: Device, screen: Screen): Retry | undefined {
+  const dueAt = (lastAction(device).messageAt ?? -Infinity) + TIMEOUTS.responseMs;
+  if (clock.now() >= dueAt || staysUntil(device, screen, dueAt)) return;
+  return couldNotTell("a message may still be on its way");
 }
 
 /** A phone gives no sign of a debounce. */

@@ -3,7 +3,6 @@ import { sameBytes } from "../core/bytes.ts";
 import { hasCode } from "../core/failure.ts";
 import {
   areaOf,
-  boxAround,
   centerOf,
   heightOf,
   inPixels,
@@ -20,7 +19,7 @@ import { type Bitmap, cropBitmap, type Rgb } from "../image/bitmap.ts";
 import { mismatchOf, type PixelTolerance } from "../image/compare.ts";
 import { fillRect } from "../image/draw.ts";
 import { decodePng, encodePng } from "../image/png.ts";
-import { closest, isAppNode } from "../screen/tree.ts";
+import { holds, isAppNode } from "../screen/tree.ts";
 import { isSystemToast } from "../screen/visibility.ts";
 import { writeAtomic } from "../workspace/files.ts";
 import type { ActionContext } from "./context.ts";
@@ -61,10 +60,12 @@ export async function looksSame(
 function secretsOn(device: Device, screen: Screen | undefined): Rect[] {
   if (!screen) return [];
   const { nodes, behindDialog } = screen;
-  // The dialog itself is opaque, at least as far as its texts reach.
-  const texts = behindDialog ? nodes.filter((it) => isAppNode(it) && it.visible && it.text) : [];
-  const face = texts.length > 0 && boxAround(texts.map((it) => it.visible!));
-  const behind = secretsOn(device, behindDialog).flatMap((it) => face ? subtract(it, face) : it);
+  // Only the dialog's own texts are spared, since what lies between them may be clear.
+  const behind = (behindDialog ? nodes : []).filter((it) => isAppNode(it) && it.visible && it.text)
+    .reduce(
+      (areas, text) => areas.flatMap((it) => subtract(it, text.visible!)),
+      secretsOn(device, behindDialog),
+    );
   // Android does not say where a toast is.
   const placeOf = (node: ScreenNode) => isSystemToast(node) ? wholeOf(screen.size) : node.visible;
   const shown = nodes.filter((it) => placeOf(it) && device.secrets.isShownBy(it));
@@ -129,11 +130,14 @@ export interface View {
 }
 
 /** Only where a scroll would bring all of it into view. */
-function isCutOff({ node: { bounds, parent } }: Element): boolean {
-  const view = closest(parent, (it) => it.scrollable)?.visible;
-  const shown = view && intersect(bounds, view);
-  if (!view || !shown) return false;
-  const fits = widthOf(bounds) <= widthOf(view) && heightOf(bounds) <= heightOf(view);
+function isCutOff({ screen, node }: Element): boolean {
+  const { bounds } = node;
+  const views = screen.nodes.filter((it) => it !== node && it.scrollable && holds(it, node))
+    .map((it) => it.bounds);
+  const fits = views.every((it) =>
+    widthOf(bounds) <= widthOf(it) && heightOf(bounds) <= heightOf(it)
+  );
+  const shown = views.reduce((part, view) => intersect(part, view) ?? part, bounds);
   return fits && areaOf(shown) < 0.9 * areaOf(bounds);
 }
 

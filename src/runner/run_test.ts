@@ -200,7 +200,7 @@ class TestAttempt {
     // A paused run has saved the first device's watch. The others' go on in the daemon.
     if (isFirst || !resumes) await restartCrashWatch(device, test.app, plan.crashWatch);
     if (isFirst) await this.#video.start(host.testRun().session, plan.steps);
-    noteAction(device, { movingSince: undefined });
+    noteAction(device, { movingSince: undefined, messageAt: undefined });
     await this.attempt.prepare?.(host.testRun().session);
     const { context: { workspace }, options, url } = this.attempt;
     host.sites.set(device.state, await siteFor(test, device, { workspace, options, url }));

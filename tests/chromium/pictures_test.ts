@@ -111,7 +111,8 @@ Deno.test("a comparison that can see too little has a warning", async (t) => {
       const [top, height, verdict] of [[0, 400, "pass"], [650, 400, "warn"], [0, 2000, "pass"]]
     ) {
       const card = page(
-        `<div id="card" style="margin-top: ${top}px; height: ${height}px">Sales</div>`,
+        `<div style="margin-top: ${top}px; overflow-x: auto">
+          <div id="card" style="height: ${height}px">Sales</div><hr style="width: 200%"></div>`,
       );
       assertVerdict(await run(card, { cropOn: { id: "card" } }, "--update-references"), verdict);
     }
