@@ -59,17 +59,20 @@ export async function looksSame(
 
 function secretsOn(device: Device, screen: Screen | undefined): Rect[] {
   if (!screen) return [];
-  const { nodes, behindDialog } = screen;
-  // Only the dialog's own texts are spared, since what lies between them may be clear.
-  const behind = (behindDialog ? nodes : []).filter((it) => isAppNode(it) && it.visible && it.text)
-    .reduce(
-      (areas, text) => areas.flatMap((it) => subtract(it, text.visible!)),
-      secretsOn(device, behindDialog),
-    );
   // Android does not say where a toast is.
   const placeOf = (node: ScreenNode) => isSystemToast(node) ? wholeOf(screen.size) : node.visible;
-  const shown = nodes.filter((it) => placeOf(it) && device.secrets.isShownBy(it));
-  return [...shown.map((it) => placeOf(it)!), ...behind];
+  const shown = screen.nodes.filter((it) => placeOf(it) && device.secrets.isShownBy(it));
+  return [...shown.map((it) => placeOf(it)!), ...secretsBehindDialog(device, screen)];
+}
+
+/** Only the dialog's own texts are spared, since what lies between them may be clear. */
+function secretsBehindDialog(device: Device, { nodes, behindDialog }: Screen): Rect[] {
+  if (!behindDialog) return [];
+  let areas = secretsOn(device, behindDialog);
+  for (const { visible } of nodes.filter((it) => isAppNode(it) && it.text)) {
+    if (visible) areas = areas.flatMap((it) => subtract(it, visible));
+  }
+  return areas;
 }
 
 /**

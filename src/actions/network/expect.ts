@@ -64,9 +64,8 @@ export async function expectRequest(
       return lineOf(entry, watch.redactor) + (body ? ` with ${body}` : "");
     });
   const others = nearest.length > 0 ? `. The nearest: ${nearest.join("; ")}` : "";
-  const message =
-    (found.length === 0 ? `${goal}, and ${expected.status ? "none did" : "none was sent"}` : sent) +
-    others;
+  const none = expected.status ? "none did" : "none was sent";
+  const message = (found.length === 0 ? `${goal}, and ${none}` : sent) + others;
   throw new Failure("TEST_FAILED", message, { hint: LOOK, details: { nearest } });
 }
 
