@@ -1,5 +1,5 @@
 /** Answering from a HAR: by method, URL and body, and repeats in their order. */
-import { Buffer } from "node:buffer";
+import { sameBytes } from "../core/bytes.ts";
 import { type Answer, headerOf, withoutHeaders } from "../core/traffic.ts";
 import type { UrlGlob } from "./glob.ts";
 import type { HarEntry } from "./har.ts";
@@ -58,10 +58,9 @@ export class Replay implements Rule {
    * A repeat that got a changed reply, though the app sent none of the writes that the file has
    * before that. The reply then shows the result of something that did not happen.
    */
-  get unearned(): { read: Request; write: Request } | undefined {
+  get replyToUnsentWrite(): { read: Request; write: Request } | undefined {
     const wasSent = (it: HarEntry) =>
-      this.#served.has(it) ||
-      this.#stubbed.has(shapeOf(it.request));
+      this.#served.has(it) || this.#stubbed.has(shapeOf(it.request));
     for (const [earlier, later] of this.#changedReplies) {
       const writes = this.#writesBetween(earlier, later);
       if (writes.length > 0 && !writes.some(wasSent)) {
@@ -119,7 +118,7 @@ function shapeOf({ method, url }: Pick<Request, "method" | "url">): string {
 }
 
 function hasSameReply({ response: a }: HarEntry, { response: b }: HarEntry): boolean {
-  return a && b ? a.status === b.status && Buffer.compare(a.body, b.body) === 0 : a === b;
+  return a && b ? a.status === b.status && sameBytes(a.body, b.body) : a === b;
 }
 
 /** Without what differs between two sendings of the same content: key order, and a boundary. */

@@ -3,12 +3,8 @@ import { javaPattern } from "../../src/formats/maestro/java_regex.ts";
 import { scanTemplate } from "../../src/formats/maestro/template.ts";
 import { commandWords } from "../../src/formats/verb_step.ts";
 import { parseYaml } from "../../src/parsing/yaml.ts";
-import {
-  commandValue,
-  inline,
-  literalPattern,
-  literalTemplate,
-} from "../../src/recording/maestro/text.ts";
+import { literalPattern } from "../../src/recording/literal_pattern.ts";
+import { commandValue, inline, literalTemplate } from "../../src/recording/maestro/text.ts";
 import { wordsOf } from "../../src/recording/verb_steps.ts";
 import { looksGenerated } from "../../src/screen/lasting_id.ts";
 import { ACCOUNT, PRODUCTS, SHOP } from "../../src/virtual/phone.ts";

@@ -38,9 +38,9 @@ export function doubtsOf(traffic: Traffic, watch: Watch): string[] {
         `or exceeded the limit of ${LIMITS.httpBodyBytes.max} bytes (${LIMITS.recordedBytes.max} in all)`,
       ];
     }
-    const unearned = rule instanceof Replay && rule.unearned;
-    if (unearned) {
-      const [read, write] = [unearned.read, unearned.write].map((it) => nameOf(it, watch.redactor));
+    const reply = rule instanceof Replay && rule.replyToUnsentWrite;
+    if (reply) {
+      const [read, write] = [reply.read, reply.write].map((it) => nameOf(it, watch.redactor));
       return [
         `${rule.title} gave ${read} the reply that follows ${write}, but the app did not send that`,
       ];

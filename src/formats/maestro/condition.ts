@@ -7,7 +7,7 @@ import { limitOf, waitForGone, waitForVisible } from "./lookup.ts";
 import { Options } from "./options.ts";
 import type { ElementSelector } from "./selector.ts";
 import type { FlowRun } from "./state.ts";
-import { fixedText, onlyExpression, scanTemplate } from "./template.ts";
+import { onlyExpression, scanTemplate } from "./template.ts";
 import type { Template } from "./value.ts";
 
 const KEYS = ["platform", "true", "visible", "notVisible", "label", "optional"];
@@ -54,9 +54,9 @@ function whyAlwaysTrue({ fixed, parts }: Template): string | undefined {
  * the run, they keep a device from being refused for steps that it will never be asked to make.
  */
 function platformsWhere(text: string): Platform[] | undefined {
-  const parts = scanTemplate(text);
-  if (parts.length !== 1 || fixedText(parts) !== undefined) return;
-  const choices = text.slice(2, -1).split("||").map((choice) =>
+  const code = onlyExpression(scanTemplate(text));
+  if (code === undefined) return;
+  const choices = code.split("||").map((choice) =>
     choice.split("&&").map((it) => /^maestro\.platform *([=!])==? *(['"])(\w+)\2$/.exec(it.trim()))
   );
   if (choices.flat().includes(null)) return;

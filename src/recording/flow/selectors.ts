@@ -9,6 +9,7 @@ import { isLasting, type NamedElement, titleOfRow, titlesOf } from "../../screen
 import { isInOtherRow } from "../../screen/rows.ts";
 import { hasId, nameOf, normalize, shortId, tidy } from "../../screen/text.ts";
 import { holds, isControl, ownerOf, rowOf } from "../../screen/tree.ts";
+import { literalPattern } from "../literal_pattern.ts";
 import { type CheckQuery, NoSuchStep, type RecordedTarget, type TargetUse } from "../model.ts";
 
 const LONGEST_TEXT = 80;
@@ -21,14 +22,9 @@ function handleOf(selector: FlowSelector | undefined, words?: string): RecordedT
   return selector ? { words: words ?? describePlace(selector), selector } : undefined;
 }
 
-/** A pattern for just these words. Unlike a text, it minds the case of letters. */
-export function patternOf(text: string): string {
-  return tidy(text).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-}
-
 /** A plain text is a substring, and "Active" is a part of "Inactive". */
 function exactly(text: string): Fields {
-  return { text: { matches: `^${patternOf(text)}$` } };
+  return { text: { matches: `^${literalPattern(tidy(text))}$` } };
 }
 
 function gives(

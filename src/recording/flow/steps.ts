@@ -10,7 +10,8 @@ import {
   type ToolCall,
 } from "../../formats/argent/tools.ts";
 import { namesSecret } from "../../formats/argent/secrets.ts";
-import { normalize } from "../../screen/text.ts";
+import { normalize, tidy } from "../../screen/text.ts";
+import { literalPattern } from "../literal_pattern.ts";
 import {
   NoSuchStep,
   type RecordedAction,
@@ -18,7 +19,6 @@ import {
   type Recording,
   Unwritable,
 } from "../model.ts";
-import { patternOf } from "./selectors.ts";
 
 const ASSERT_MS = 1000;
 const AWAIT_MS = 7500;
@@ -91,14 +91,15 @@ function scrollStep(
   return { kind: "swipe", ...finger, momentum: false, duration: SCROLL_MS };
 }
 
-/** The pattern that a check means, if Argent's `equals` and `contains` would ask less. */
+/** The pattern that a check means, if Argent's `equals` and `contains` would ask less: they ignore case. */
 function patternIn(
   { type, expected = "", pattern }: RecordedActionOf<"claim">,
 ): string | undefined {
   if (type === "pattern_match") return pattern;
   if (!/\p{Cased}/u.test(expected)) return;
-  if (type === "text_contains") return patternOf(expected);
-  if (type === "element_text") return `^${patternOf(expected)}$`;
+  const words = literalPattern(tidy(expected));
+  if (type === "text_contains") return words;
+  if (type === "element_text") return `^${words}$`;
 }
 
 function conditionOf(claim: RecordedActionOf<"claim">): Condition {

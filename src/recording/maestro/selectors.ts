@@ -30,7 +30,7 @@ import {
   type RecordedTarget,
   type TargetUse,
 } from "../model.ts";
-import { literalPattern } from "./text.ts";
+import { literalPattern } from "../literal_pattern.ts";
 
 const LONGEST_TEXT = 80;
 /** How far above an element its row or card is sought, and how deep in that its title. */

@@ -12,7 +12,8 @@ import {
   type RecordedTarget,
   type Recording,
 } from "../model.ts";
-import { commandValue, literalPattern, literalTemplate, type Value } from "./text.ts";
+import { literalPattern } from "../literal_pattern.ts";
+import { commandValue, literalTemplate, type Value } from "./text.ts";
 
 export type Command = [name: string, value?: Value];
 

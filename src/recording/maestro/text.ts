@@ -1,14 +1,9 @@
-/** A user's text in a Maestro flow, so that it stays text to the pattern, to `${}` and to YAML. */
+/** A user's text in a Maestro flow, so that it stays text to `${}` and to YAML. */
 import { stringify } from "yaml";
 import { shellWord } from "../../core/shell.ts";
 import { fixedText, scanTemplate } from "../../formats/maestro/template.ts";
 
 export type Value = string | number | boolean | Value[] | { [key: string]: Value | undefined };
-
-/** A pattern that matches just this text. It holds no `${`, since both signs are escaped. */
-export function literalPattern(text: string): string {
-  return text.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&");
-}
 
 function withBackslashes(text: string): string | undefined {
   return [text, text.replaceAll("${", () => "\\${")]
