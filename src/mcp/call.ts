@@ -12,6 +12,7 @@ import { outcomeOfFailure } from "../core/envelope.ts";
 import { Failure } from "../core/failure.ts";
 import type { Caller } from "../runner/context.ts";
 import { type Shown, showScreenshot, withImage } from "./images.ts";
+import { CallOrder, type Turn } from "./order.ts";
 
 type Input = Record<string, unknown>;
 
@@ -24,14 +25,18 @@ const COMMAND_LINE = z.strictObject({
 });
 
 export class ToolCalls {
+  readonly #order = new CallOrder();
+
   constructor(readonly dispatcher: Dispatcher) {}
 
   async verb(verb: string, input: Input, caller: ToolCaller): Promise<CallToolResult> {
+    using turn = this.#order.join();
     const args = withLists(await loadVerb(verb), withoutNulls(input));
-    return resultOf(await this.#run({ verb, args }, caller));
+    return resultOf(await this.#run({ verb, args }, turn, caller));
   }
 
   async commandLine(input: Input, caller: ToolCaller): Promise<CallToolResult> {
+    using turn = this.#order.join();
     const { data } = COMMAND_LINE.safeParse(withoutNulls(input));
     if (!data) {
       return resultOf(refused("args", "args must be a list of words", 'For example: ["help"]'));
@@ -40,11 +45,13 @@ export class ToolCalls {
       data.args.slice(data.args[0] === "mauto" ? 1 : 0),
       caller.cwd,
     );
-    const shown = "call" in parsed ? await this.#run(parsed.call, caller, data.stdin) : parsed;
+    const shown = "call" in parsed
+      ? await this.#run(parsed.call, turn, caller, data.stdin)
+      : parsed;
     return resultOf(shown, parsed.human);
   }
 
-  async #run(call: Call, caller: ToolCaller, stdin = ""): Promise<Shown> {
+  async #run(call: Call, turn: Turn, caller: ToolCaller, stdin = ""): Promise<Shown> {
     if (call.args.secret === true) {
       const hint = "Put the value in the server's environment, and name it with secret_env.";
       return refused("secret", "--secret reads standard input, which MCP is using", hint);
@@ -58,6 +65,7 @@ export class ToolCalls {
     const readStdin = () => Promise.resolve(stdin);
     const send = (args: Input) => this.dispatcher.call({ ...call, args }, { ...caller, readStdin });
     try {
+      await turn.take(await loadVerb(call.verb), call.args);
       return call.verb === "screenshot"
         ? await showScreenshot(call.args, send)
         : await withImage(await send(call.args));

@@ -157,6 +157,27 @@ Deno.test("the official client drives phones over MCP", async (t) => {
   });
 });
 
+Deno.test("calls that are sent together reach their device in that order", async () => {
+  await using lab = await phoneLab({ screen: "home", serverInstalled: true });
+  await using mcp = await connect(lab.box);
+  // The later calls' verbs are loaded by then, and the first's is not.
+  await mcp.ok("observe");
+  await mcp.ok("find", { text: "Edit profile" });
+  const [, refused, { outline }] = await Promise.all([
+    mcp.ok("mauto", { args: ["tap", "--text", "Edit profile"] }),
+    mcp.call("mauto", { args: ["tpa"] }),
+    mcp.ok("observe"),
+    mcp.ok("type", { value: "Ada", id: "name" }),
+    mcp.ok("mauto", {
+      args: ["assert", "element_text", "--id", "name", "--expected", "Ada", "--strict"],
+    }),
+  ]);
+  assert.equal(refused.isError, true);
+  assert.match(outline, /#name/);
+  assert.doesNotMatch(outline, /"Ada"/);
+  assert.equal(lab.phone.app.screen, "form");
+});
+
 Deno.test("the official client does a task on TodoMVC in Chromium", async () => {
   await using site = await serveTodoMvc();
   await using box = await sandbox();
