@@ -237,6 +237,23 @@ Deno.test("a test with roles", async (t) => {
     assert.match(test.warnings[0], /other\.yaml used the device/);
   });
 
+  await t.step("a scenario does not go on once a test has used its second device", async () => {
+    reset();
+    const steps = ["as a", "as b", "type Late --id message"]
+      .map((value, at) => ({ id: `s${at}`, action: "mauto", value, description: value }));
+    const looks = { id: "looks", type: "visual_state", expected_visual_state: "loaded" };
+    const assertions = [{ ...looks, after_step: "s1", description: "It has loaded" }];
+    const scenario = { ...LOGIN, preconditions: undefined, steps, assertions };
+    const file = await box.write("judged.json", scenario);
+    assert.equal((await box.mauto("run", file)).error.code, "NEEDS_AGENT");
+    const other = await box.write("other.yaml", flow("assertVisible: Send"));
+    await box.ok("run", other, "--device", second.serial);
+    await box.mauto("judge", file, "looks", "--pass", "true", "--reason", "Seen");
+    const { error } = await box.mauto("run", file, "--resume");
+    assert.match(error.message, /other\.yaml has used the device/);
+    assert.deepEqual(typed(), ["", ""]);
+  });
+
   await t.step("what cannot work is refused before anything is sent", async () => {
     const sent = lab.phones.map(({ changes }) => changes.length);
     const three = await box.write(
