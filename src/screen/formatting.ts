@@ -78,7 +78,7 @@ const DIGITS_OF_A_DATE = 8;
  */
 function hasSameParts(typed: string, held: string): boolean | undefined {
   const [given, shown] = [typed, held].map((text) =>
-    /^\d+([./:-]\d+)+$/.test(text) ? text.split(/\D/) : []
+    /^\d+(([./:-]| \/ )\d+)+$/.test(text) ? text.split(/\D+/) : []
   );
   // A longer number with dashes is a phone's or a card's, whose groups mean nothing.
   const isGrouped = `${typed}${held}`.includes("-") && given.join("").length > DIGITS_OF_A_DATE;
@@ -148,7 +148,13 @@ function isInCapitals(typed: string, held: string): boolean {
 
 /** A month or an hour gains its zero: `930` becomes `09:30`. */
 function isPadded(typed: string, held: string): boolean {
-  return /^0\d[/:]\d\d$/.test(held) && held.replace(/\D/, "") === `0${typed}`;
+  return /^0\d([/:]| \/ )\d\d$/.test(held) && held.replace(/\D+/, "") === `0${typed}`;
+}
+
+/** A field for a website completes a host's name to an address. */
+function gainsScheme(typed: string, held: string): boolean {
+  return /^[^\s/:@]+\.\p{L}{2,}(\/\S*)?$/u.test(typed) &&
+    held.replace(/^https?:\/\//, "") === typed;
 }
 
 /** A phone field may show the plus of a number outside itself. */
@@ -178,6 +184,7 @@ const FOR_ANY_TEXT: Rule[] = [
   [(typed, held) => typed === held, "same"],
   [isPadded, "same"],
   [isSamePhone, "same"],
+  [gainsScheme, "same"],
   [gains(NO_VALUE), "changed"],
   [gains(DOUBLED_CURRENCY), "changed"],
   [isAmbiguous, "unsure"],
