@@ -116,10 +116,10 @@ export function warnOfPresence(
 function warnOfHomeScreen({ device, report }: ActionContext, screen: Screen): void {
   const { app, backIn } = lastAction(device);
   const left = app ?? backIn;
-  // On iOS the home screen's app also shows the system's alerts.
-  if (!left || left === screen.app || screen.platform === "ios" || !isHomeScreen(screen)) {
-    return;
-  }
+  if (!left || left === screen.app || !isHomeScreen(screen)) return;
+  // On iOS the home screen's app also shows the system's alerts, over its icons or in their place.
+  const shows = (kind: RegExp) => visibleNodes(screen).some(({ type }) => kind.test(type));
+  if (screen.platform === "ios" && (!shows(/Icon$/) || shows(/(Alert|Sheet)$/))) return;
   report.warnings.push(`this was checked on the home screen, as ${left} is no longer in front`);
 }
 

@@ -77,4 +77,11 @@ Deno.test("Maestro flows run on iOS", async (t) => {
       assert.match(reply.error?.message ?? reply.stdout, reason);
     }
   });
+
+  await t.step("the app's icon on the home screen is no text of the app", async () => {
+    const iphone = lab.phones.get(IPHONE);
+    lab.once("device.io.tap", ({ proceed }) => proceed().finally(() => iphone.terminate(NOTES)));
+    const reply = await run(IPHONE, "\n- launchApp\n- tapOn: Sign in\n- assertVisible: Notes");
+    assert.match(reply.hint, /checked on the home screen/);
+  });
 });

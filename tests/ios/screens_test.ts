@@ -88,6 +88,38 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
     }
   });
 
+  await t.step("a wrapper's joined label does not show a child that is out of view", async () => {
+    const joined = (frame, tops) =>
+      view(
+        "Other",
+        frame,
+        { label: Object.keys(tops).join(" ") },
+        ...Object.entries(tops).map(([label, top]) => button(label, [0, top, 390, 40])),
+      );
+    const flow = await box.write("pay.yaml", `appId: ${NOTES}\n---\n- tapOn: .*Pay.*\n`);
+    for (const frame of [WHOLE, [0, 0, 390, 2000]]) {
+      show(joined(frame, { Delete: 400, Pay: 900 }));
+      assert.equal((await mauto("run", flow, "--timeout-ms", 100)).exit, 6);
+      assert.deepEqual(phone.events, []);
+    }
+    show(joined([0, 800, 390, 100], { Milk: 800, "$4": 860 }));
+    assert.equal(await holds("element_visible", "--text", "Milk $4"), true);
+  });
+
+  await t.step("React Native's checkbox and radio button have their state", async () => {
+    show(
+      view("Other", [0, 100, 390, 44], { label: "News", value: "checkbox, checked" }),
+      view("Other", [0, 200, 390, 44], { label: "Post", value: "radio button, unchecked" }),
+    );
+    const check = (selector) =>
+      box.write("state.yaml", `appId: ${NOTES}\n---\n- assertVisible: ${selector}\n`)
+        .then((flow) => mauto("run", flow, "--strict", "--timeout-ms", 100));
+    assert.equal((await check("{text: News, checked: false}")).exit, 6);
+    assert.equal((await check("{text: News, checked: true}")).exit, 0);
+    assert.equal((await check("{text: Post, checked: false}")).exit, 0);
+    assert.equal((await check("checkbox, checked")).exit, 0);
+  });
+
   await t.step("a flow's check that only the keyboard satisfies warns", async () => {
     const keys = view(
       "Keyboard",

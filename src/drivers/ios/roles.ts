@@ -64,7 +64,8 @@ export function iosNode(element: IosElement, children: RawNode[]): RawNode {
   // A spinner that turns has the value 1, which is no measure of its progress.
   const isSpinning = shortType(type) === "ActivityIndicator" && element.value === "1";
   const value = isSpinning ? "" : element.value;
-  const role = iosRole(type);
+  const drawn = drawnToggleOf(element);
+  const role = drawn?.role ?? iosRole(type);
   const password = shortType(type) === "SecureTextField";
   const checkable = CHECKABLE.includes(role);
   // WebDriverAgent gives a selected button that has no value the value 1.
@@ -85,13 +86,20 @@ export function iosNode(element: IosElement, children: RawNode[]): RawNode {
     focused,
     password,
     checkable,
-    checked: checkable && /^(1|true)$/i.test(value),
+    checked: drawn?.checked ?? (checkable && /^(1|true)$/i.test(value)),
     selected: element.selected || valueIsState && !checkable,
     clickable: CLICKABLE.includes(role),
     scrollable: role === "list" || role === "scroll",
     native: { name, value: password ? "" : value },
     children,
   };
+}
+
+/** iOS has no checkbox or radio button, so React Native begins the value with the role and the state. */
+function drawnToggleOf({ type, value }: IosElement): { role: Role; checked: boolean } | undefined {
+  const [, kind, state] = /^(checkbox|radio button), ((?:un)?checked)(?:,|$)/.exec(value) ?? [];
+  if (!kind || !/^(Other|Button)$/.test(shortType(type))) return;
+  return { role: kind === "checkbox" ? "checkbox" : "radio", checked: state === "checked" };
 }
 
 /** A scroll bar is this thick, and is labelled "Vertical scroll bar, 3 pages" in the user's language. */

@@ -1,6 +1,7 @@
 /** Dividing an XCUITest tree into the app, the keyboard and the status bar. */
 import { intersect, type Rect, rectOf, type Size } from "../../core/geometry.ts";
 import type { RawNode, RawWindow } from "../../core/screen.ts";
+import { narrowJoinedLabels } from "./joined_labels.ts";
 import { shortType } from "./roles.ts";
 
 export interface IosWindows {
@@ -15,6 +16,7 @@ export function splitWindows(roots: RawNode[], { width, height }: Size): IosWind
   for (const root of roots) {
     // The application's name is not on the screen, so no query for a text may find it.
     if (shortType(root.type) === "Application") Object.assign(root, { label: "", id: "" });
+    narrowJoinedLabels(root, screen);
   }
   const inputViews = detach(roots, (node) => isInputView(node, screen));
   const statusBars = detach(roots, ({ type }) => shortType(type) === "StatusBar");
