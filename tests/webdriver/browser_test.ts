@@ -60,6 +60,26 @@ Deno.test("a browser is driven through the real chromedriver", async (t) => {
   });
 });
 
+Deno.test("a request is waited for though the page kept `fetch` as it loaded", async () => {
+  await using site = servePages({
+    "/": `<p id="row">Milk</p><button>Delete</button><script>
+      const kept = fetch;
+      document.querySelector("button").onclick = async () => {
+        row.hidden = true;
+        row.hidden = (await kept("/delete", { method: "POST" })).ok;
+      };</script>`,
+    "/delete": () =>
+      new Promise((reply) => setTimeout(reply, 1500, new Response("", { status: 500 }))),
+  });
+  await using server = await startChromedriver();
+  await using box = await sandbox(server.env);
+  const device = ["--device", "webdriver"];
+  await box.ok("open-url", site.url("/"), ...device);
+  const gone = ["--expect-gone", "Milk", "--timeout-ms", 2500];
+  const reply = await box.mauto("tap", "--text", "Delete", ...gone, ...device);
+  assert.equal(reply.error?.code, "VERIFY_TIMEOUT", reply.stdout);
+});
+
 Deno.test("a Chrome that emulates a phone is scrolled and tapped by touch", async () => {
   await using site = servePages({
     "/": `<meta name="viewport" content="width=device-width"><p style="height: 1200px">Top</p>

@@ -42,6 +42,7 @@ function navigationMethods(window: BrowserWindow) {
     window.loadFailed = true;
     await window.inTurn(signal, async (send) => {
       if (await window.dialog(send)) await answerDialog(send, false);
+      await window.followNewDocuments(send);
       await leave(send, "/url", { url }).catch((error) => {
         throw error instanceof ServerError ? refused(error.said) : error;
       });

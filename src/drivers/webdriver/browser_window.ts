@@ -24,10 +24,19 @@ const PASSING = [
 ];
 const DEVTOOLS_VENDORS = { "goog:chromeOptions": "goog", "ms:edgeOptions": "ms" };
 
+/** How a cloud answers that does not pass DevTools commands on. */
+const NO_DEVTOOLS = ["unknown command", "unknown method"];
+
 export const DIALOG_OPEN = "unexpected alert open";
 
 export function execute<T>(send: Send, script: string, ...args: unknown[]): Promise<T> {
   return send<T>("POST", "/execute/sync", { script, args });
+}
+
+/** A second follower would replace the first, whose `fetch` the page may have kept. */
+function followWorkOnce(): string {
+  const mark = `window[Symbol.for("mauto.followed")]`;
+  return `if (!${mark}) { ${mark} = true; ${followWork()} }`;
 }
 
 /** Firefox hands out a closed root. Where a driver does not, the reader reports it as unread. */
@@ -53,6 +62,8 @@ export class BrowserWindow {
   /** The tab being driven comes last, after those from which it was opened. */
   #trail: string[] = [];
   #seen = new Set<string>();
+  /** The tabs whose new documents are followed from their start. */
+  readonly #followed = new Set<string | undefined>();
   #inFrame = false;
   readonly #turns = serialQueue();
 
@@ -116,6 +127,17 @@ export class BrowserWindow {
     if (vendor) return (cmd, params) => send("POST", `/${vendor}/cdp/execute`, { cmd, params });
   }
 
+  /** Call it before a load. A library may keep `fetch` as it loads, before any read can wrap that. */
+  async followNewDocuments(send: Send): Promise<void> {
+    const tab = this.#trail.at(-1);
+    if (this.#followed.has(tab)) return;
+    const script = { source: followWorkOnce() };
+    await this.devTools(send)?.("Page.addScriptToEvaluateOnNewDocument", script).catch((error) => {
+      if (!isServerError(error, ...NO_DEVTOOLS)) throw error;
+    });
+    this.#followed.add(tab);
+  }
+
   top(send: Send): PageFrame {
     return this.#frame(send, this.devTools(send));
   }
@@ -126,7 +148,7 @@ export class BrowserWindow {
         const call = `return ${READER} ? ${callReader(method, args)} : false`;
         const first = await execute(send, call);
         const json = first === false
-          ? await execute(send, installReader() + followWork() + call)
+          ? await execute(send, installReader() + followWorkOnce() + call)
           : first;
         if (typeof json === "string") return json;
         throw new ServerError("DEVICE_REFUSED", DIALOG_OPEN, "a script was interrupted");
@@ -136,8 +158,7 @@ export class BrowserWindow {
         try {
           if (devTools) return await revealClosedRoots(devTools);
         } catch (error) {
-          // A cloud may not pass these commands on.
-          if (!isServerError(error, "unknown command", "unknown method")) throw error;
+          if (!isServerError(error, ...NO_DEVTOOLS)) throw error;
         }
         return await revealByProtocol(send);
       },
