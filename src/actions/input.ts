@@ -87,7 +87,9 @@ export async function sendInput(
   const { device, profile, report } = context;
   const { verify = "auto", settleMs, inFull } = options;
   // A test must know which app Back may leave, even as its first step.
-  const needsRead = input.isBack && context.inTest && !lastAction(device).app;
+  const needsApp = input.isBack && !lastAction(device).app;
+  // A strict one must also know what the fields held as they were sent off, even by a raw key.
+  const needsRead = context.inTest && (needsApp || (input.isEnter && context.strict));
   const screen = input.screen ?? device.state.reads.at(-1)?.screen ??
     (needsRead ? await ifReadable(device.read()) : undefined);
   const before = screen &&

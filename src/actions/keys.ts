@@ -43,7 +43,7 @@ export async function pressKey(context: ActionContext, action: PressKey): Promis
     screen: focus?.screen ?? await screenFor(context, options),
     send: () => device.send("pressKey", { key, times }),
     mayChangeNothing: INVISIBLE.test(key) || focus?.node?.text === "",
-    isEnter: key === "ENTER",
+    isEnter: key === "ENTER" || key === "DPAD_CENTER",
     isBack: key === "BACK",
     mayLeaveApp: MAY_LEAVE_APP.test(key),
   });

@@ -102,6 +102,20 @@ Deno.test("a Vega device is driven by its remote control", async (t) => {
   await driver.close();
 });
 
+Deno.test("words that Select has left in their field are no result", async () => {
+  await using lab = await vegaLab();
+  await using box = await sandbox(lab.env);
+  const key = (button) => `{tool: tv-remote, args: {button: ${button}}}`;
+  const flow = await box.write(
+    "search.yaml",
+    `steps: [{launch: {vega: ${FILMS}}}, ${key("up")}, {tool: keyboard, args: {text: Dune}},
+      ${key("down")}, ${key("select")}, {assert: {visible: Dune}}]`,
+  );
+  const { error } = await box.mauto("run", flow, "--strict");
+  assert.match(error.message, /held that text before the last action/);
+  assert.equal(lab.tv.title, "Chose Play");
+});
+
 Deno.test("the virtual device has one id in both forms of the list, and claims its adb serial", async () => {
   for (const options of [{}, { listedBySerial: true }, { name: "kepler" }]) {
     await using lab = await vegaLab(options);
