@@ -142,6 +142,16 @@ Deno.test("a Maestro flow's doubts", async (t) => {
     }
   });
 
+  await t.step("an earlier run's picture is no reference", async () => {
+    phone.showScreen([{ text: "Settings" }]);
+    const header = "onFlowComplete: [takeScreenshot: cart]\n";
+    const flow = await box.write("shot.yaml", maestro(header, "assertScreenshot: cart"));
+    for (const round of ["first", "second"]) {
+      const reply = await box.mauto("run", flow, "--test-output-dir", "out");
+      assert.match(reply.error?.message ?? "", /has no baseline/, round);
+    }
+  });
+
   await t.step("a check's flag is neither ignored nor dropped for a later one", async () => {
     const ignored = await run("mauto: assert element_exists --text Settings --count 3");
     assert.match(ignored.error.message, /--count is ignored by element_exists/);

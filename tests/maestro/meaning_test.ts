@@ -47,7 +47,10 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
       inputText: \${output.order}
       assertNotVisible: \${output.error = null}x\${output.error}
       assertTrue: \${'$5' != OLD_PRICE || false}
-      assertTrue: \${'Paid'.includes(EMPTY)}`,
+      assertTrue: \${'Paid'.includes(EMPTY)}
+      assertTrue: \${'$5' != output.befor}
+      assertTrue: \${(output.old = [], output.old.sum = parseFloat('$5'), 5 != output.old.sum)}
+      assertNotVisible: Order \${output.old.sum}`,
       {
         header: "env: {MAIL: '${LOGIN}@a.org', NONE: ''}\n",
         args: ["-e", "EMPTY="],
@@ -69,6 +72,9 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
         'output.error reads "null',
         "OLD_PRICE is not",
         "EMPTY is empty",
+        "output.befor has no",
+        "output.old.sum is NaN",
+        "output.old.sum is NaN",
       ],
     );
     assert.match(steps[1].warnings[0], /-e USER=VALUE.*MAESTRO_/);
@@ -86,6 +92,8 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
       assertTrue: \${FOURTH != "null" && undefined === FIFTH}
       evalScript: \${output.coupon = null}
       runFlow: {env: {COUPON: "\${output.coupon}"}, commands: [{assertTrue: "\${COUPON != 'A'}"}]}
+      assertTrue: \${(!output.cart || output.cart.size > 0) && output.error === undefined}
+      assertTrue: \${output.coupon != 'A' && output.user?.name != 'Eve'}
       assertTrue: \${JSON.stringify(Math.PI) != 'NOT PAID'}
       evalScript: \${console.log(OTHER)}`,
       { header: `env: {SUFFIX: "", USER: '\${USER || "ada"}'}\n`, args: ["-e", "USER="] },

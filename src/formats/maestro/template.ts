@@ -24,24 +24,41 @@ export function scanTemplate(text: string): Part[] {
 /** Beside one of these, a name is tested for a value, is given a default, or is a parameter. */
 const GUARDS = {
   before: /^(typeof|!|(['"]?(undefined|null)['"]?|''|"")[=!]==?)$/,
-  after: /^(\|\||\?\?|&&|\?|=>|[=!]==?(['"]?(undefined|null)['"]?|''|""))$/,
+  after: /^(\|\||\?\?|&&|\?\.?|=>|[=!]==?(['"]?(undefined|null)['"]?|''|""))$/,
 };
 
-/** The names in capitals that an expression reads without allowing for their having no value. */
+/** The tokens of an expression, with a path such as `output.order.id` as one. */
+function tokensOf(code: string): string[] {
+  const words: string[] = [];
+  for (const { type, value } of jsTokens(code)) {
+    const isInPath = type === "IdentifierName" && words.at(-1) === "." &&
+      /^output\b/.test(words.at(-2) ?? "");
+    if (isInPath) words.push(words.splice(-2).join("") + value);
+    else if (value.trim() !== "") words.push(value);
+  }
+  return words;
+}
+
+/**
+ * The names in capitals, and the paths in `output`, that an expression reads without allowing for
+ * their having no value.
+ */
 export function requiredNames(code: string): string[] {
-  const words = [...jsTokens(code)].map(({ value }) => value).filter((it) => it.trim() !== "");
+  const words = tokensOf(code);
   const [read, guarded] = [new Set<string>(), new Set<string>()];
   for (const [at, word] of words.entries()) {
     const [before = "", after = "", next = ""] = [words[at - 1], words[at + 1], words[at + 2]];
     const isProperty = before.endsWith(".") || (after === ":" && before !== "?");
-    if (!/^[A-Z][A-Z\d_]+$/.test(word) || isProperty) continue;
+    if (!/^([A-Z][A-Z\d_]+|output\..+)$/.test(word) || isProperty) continue;
     // In `a == NAME || b` the operator belongs to the comparison.
     const isCompared = /^([=!]==?|[<>]=?)$/.test(before);
     const isGuarded = [before, words[at - 2] + before].some((it) => GUARDS.before.test(it)) ||
       (!isCompared && [after, after + next].some((it) => GUARDS.after.test(it)));
     (isGuarded ? guarded : read).add(word);
   }
-  return [...read.difference(guarded)];
+  return [...read].filter((name) =>
+    !guarded.values().some((it) => `${name}.`.startsWith(`${it}.`))
+  );
 }
 
 /**

@@ -77,11 +77,23 @@ export class Variables {
     return filled;
   }
 
-  /** Says which variable a condition reads, though it is unset or empty. */
-  gapInCondition(parts: Part[]): string | undefined {
-    return parts.flatMap((it) => typeof it === "string" ? [] : requiredNames(it.expression))
-      .filter((name) => this.#values.get(name)?.text !== "null")
-      .map((name) => this.#gapOf(name)).find(Boolean);
+  /** Says which variable a condition reads, though it has no value or is empty. */
+  async gapInCondition(parts: Part[], at: Position): Promise<string | undefined> {
+    const code = parts.flatMap((it) => typeof it === "string" ? [] : it.expression);
+    for (const name of code.flatMap(requiredNames)) {
+      const gap = PLAIN_NAME.test(name)
+        ? this.#values.get(name)?.text !== "null" && this.#gapOf(name)
+        : await this.#gapInOutput(name, code.join(), at);
+      if (gap) return gap;
+    }
+  }
+
+  /** `NaN` differs from everything, so no check that a value has changed could fail on it. */
+  async #gapInOutput(path: string, code: string, at: Position): Promise<string | undefined> {
+    const read = `(it => Number.isNaN(it) ? "NaN" : typeof it)(${path.replaceAll(".", "?.")})`;
+    const kind = await this.scripts.run({ code: read, ...at, variables: [] });
+    if (kind === "undefined") return `\${${path}} has no value, so it reads "undefined"`;
+    if (kind === "NaN" && !code.includes("NaN")) return `\${${path}} is NaN`;
   }
 
   #gapOf(name: string): string | undefined {
@@ -97,6 +109,7 @@ export class Variables {
     if (["null", "[object Object]"].includes(value) && PROPERTY.test(code)) {
       return `\${${code}} reads "${value}". Name a value that has a text`;
     }
+    if (value === "NaN" && !code.includes("NaN")) return `\${${code}} is NaN`;
     if (!value.includes("undefined") || code.includes("undefined")) return;
     const names = PLAIN_NAME.test(code)
       ? [code]

@@ -57,14 +57,15 @@ export const ASSERTIONS: CommandSpecs = {
     short: true,
     build(options, file) {
       const condition = truthOf(options, "condition", file);
-      const written = asText(options.node("condition"), "assertTrue");
+      const node = options.node("condition");
+      const written = asText(node, "assertTrue");
       return {
         async act(run) {
           const { text: value } = await condition.fill(run);
           if (!isTrue(value)) {
             throw new Failure("TEST_FAILED", `${written} is not true: it is "${value}"`);
           }
-          const gap = run.flow.variables.gapInCondition(condition.parts);
+          const gap = await run.flow.variables.gapInCondition(condition.parts, node.at);
           if (gap) run.result.warnings.push(gap);
           // The one value that is false in JavaScript and true in Maestro.
           if (value.trim() === "NaN") {

@@ -71,8 +71,12 @@ export const CAPTURES: CommandSpecs = {
             outputPath(run, "takeScreenshot", name),
             resolve(run.context.cwd, name),
           ];
-          const baseline = places.find((it) => unlessAbsent(() => Deno.statSync(it))?.isFile) ??
-            places[0];
+          // With a fixed output folder, an earlier run may have left a picture of a broken screen.
+          const isLeftOver = (path: string) =>
+            path === places[1] && !run.results.some((it) => it.artifacts?.screenshot === path);
+          const baseline =
+            places.find((it) => unlessAbsent(() => Deno.statSync(it))?.isFile && !isLeftOver(it)) ??
+              places[0];
           // A picture that this very run took is no reference to be renewed.
           const renew = run.options.updateReferences && baseline !== places[1];
           if (renew) confine(baseline, [run.context.workspace.project, file.folder]);
