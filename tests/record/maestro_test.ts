@@ -129,6 +129,31 @@ Deno.test("what is done on a phone is recorded as a Maestro flow, and replays", 
     assert.match(warnings.join(), /Nothing checks the last action/);
   });
 
+  await t.step("a list's only row is named by its number, and not by every row's id", async () => {
+    const opened = [];
+    const rowOf = (text) => ({
+      kind: "row",
+      onTap: () => opened.push(text),
+      children: [{ id: "name", text }],
+    });
+    const show = (...names) => {
+      opened.length = 0;
+      phone.showScreen(
+        () => [
+          { kind: "list", height: 900, children: names.map(rowOf) },
+          ...opened.map(() => ({ text: "Open" })),
+        ],
+      );
+    };
+    show("Order 1002");
+    await m.ok("record start", { name: "row", format: "maestro", prerequisite: "It shows" });
+    await m.ok("tap", { text: "Order 1002" });
+    await finish();
+    show("Order 1001", "Order 1002");
+    await run("row");
+    assert.deepEqual(opened, ["Order 1002"]);
+  });
+
   await t.step("a permission prompt that was answered shows again", async () => {
     await m.ok("permission revoke", { app: SHOP, name: "camera" });
     await m.ok("record start", { name: "camera", format: "maestro" });
