@@ -94,6 +94,7 @@ export class Terminal {
       }),
       this.#show(total, status),
       ...this.#warnings(tests.filter((it) => verdictOf(it) === "flaky" || !it.problem)),
+      ...this.#notices(tests),
       ...notes.map((note) => this.#show(note, "flaky")),
       ...written.map((path) => this.#show(`report: ${path}`)),
     ];
@@ -139,6 +140,14 @@ export class Terminal {
       ? [`and ${warningCount(lines.length - MOST_LISTED)} more`]
       : [];
     return [...lines.slice(0, MOST_LISTED), ...more].map((line) => this.#show(line, "flaky"));
+  }
+
+  #notices(tests: TestResult[]): string[] {
+    const lines = tests.flatMap(({ file, notices = [] }) =>
+      notices.map((it) => `note: ${file}: ${it}`)
+    );
+    const more = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more notes`] : [];
+    return [...lines.slice(0, MOST_LISTED), ...more].map((line) => this.#show(line, "dim"));
   }
 
   #notRun(tests: TestResult[]): string[] {

@@ -83,6 +83,31 @@ Deno.test("bindings and judgements", (t) =>
       assert.equal(stepsOf(await run(0, "--strict")).buy.drift, undefined);
     },
 
+    async "a number that the description names may not change unnoticed"(
+      { phone, write, run, exits, file },
+    ) {
+      const show = (text) =>
+        phone.showScreen([{ kind: "button", id: "go", text, onTap: () => show("Done") }]);
+      for (const [description, exit] of [["the way to pay", 0], ["Pay $4.50", 6]]) {
+        await write([step("pay", "tap", description)]);
+        show("Pay $4.50");
+        await exits(0, "bind", file, description, "--id", "go");
+        show("Pay $45.00");
+        await run(exit, "--strict");
+      }
+      assert.deepEqual(tapsOf(phone), ["go"]);
+      await exits(0, "bind", file, "Pay $4.50", "--accept");
+      show("Pay $9.00");
+      await run(0, "--strict");
+    },
+
+    async "a description is bound with its variables filled in"({ phone, write, exits, file }) {
+      phone.open("detail");
+      await write([step("buy", "tap", "buy ${item}")]);
+      await exits(3, "bind", file, "buy ${item}", "--id", "add_to_cart");
+      await exits(0, "bind", file, "buy mug", "--id", "add_to_cart");
+    },
+
     async "only the last run's drift can be accepted"({ phone, write, run, exits, file }) {
       phone.open("detail");
       await write([step("buy", "tap", "the main action")]);

@@ -209,7 +209,10 @@ Deno.test("replaying", (t) =>
       await write(steps, [claim("same", "see", "screenshot_match")], { scenario_id: "looks" });
       await run(0);
       phone.open("settings");
-      assert.equal((await run(6)).data.observations[0].type, "regression");
+      const { data } = await run(6);
+      assert.equal(data.observations[0].type, "regression");
+      assert.match(data.tests[0].notices[0], /at checkpoint see, the screen differs/);
+      assert.match((await run(6, "--human")).stdout, /^note: .* at checkpoint see/m);
       assert.equal(statusesOf(await run(0, "--update-references")), "see passed, same skipped");
       await run(0);
     },

@@ -30,7 +30,7 @@ import {
   type Use,
   usesOf,
 } from "../../formats/scenario/scenario.ts";
-import { fillsIn } from "../../formats/scenario/variables.ts";
+import { fillsIn, namesIn } from "../../formats/scenario/variables.ts";
 import type { Context } from "../../runner/context.ts";
 import { ScreenshotQueue } from "../../runner/evidence.ts";
 import { runAloneHint, screenIsGone } from "../../runner/waiting_screen.ts";
@@ -131,7 +131,7 @@ function queryOf(args: BindArgs, { host }: Context): Query {
 function hasVaried({ args, file }: Call, key: string, screen: Screen, node: ScreenNode): boolean {
   const { targets } = readBindings(file.path);
   if (args.text !== undefined || !Object.hasOwn(targets, key)) return false;
-  const { nodes, ambiguity } = findBound(screen, targets[key]);
+  const { nodes, ambiguity } = findBound(screen, targets[key], args.description);
   return ambiguity !== undefined && nodes.length === 1 && nodes[0] === node;
 }
 
@@ -211,6 +211,10 @@ async function bindDescription(call: Call, description: string) {
       all.map((it) => it.description),
       file,
     );
+  }
+  if (namesIn(description).length > 0) {
+    const why = "a run fills its variables in first, so give it with their values, as the run does";
+    throw rejected(bind, "description", why);
   }
   const uses = named.filter(({ id }) => id === (step ?? id));
   if (uses.length === 0) throw unknown("step", step!, named.map(({ id }) => id), file);

@@ -22,6 +22,7 @@ import type { Binding, BoundLocator, Neighbour } from "./bindings.ts";
 
 const LONGEST_TEXT = 80;
 const NEIGHBOURS_TRIED = 12;
+const NUMBER = /\d([\d.,]*\d)?/g;
 
 const isPositional = (locator: BoundLocator) =>
   locator.after !== undefined || locator.before !== undefined;
@@ -65,7 +66,7 @@ export function nodesBy(screen: Screen, locator: BoundLocator): ScreenNode[] {
 
 /** "$9" for "$1,024.00" and "a 9" for "Order 1001". */
 function shapeOf(text: string): string {
-  return text.replace(/\d([\d.,]*\d)?/g, "9").replace(/\p{L}([\p{L}\p{M} ,.'’-]*\p{L})?/gu, "a")
+  return text.replace(NUMBER, "9").replace(/\p{L}([\p{L}\p{M} ,.'’-]*\p{L})?/gu, "a")
     .slice(0, 20);
 }
 
@@ -162,8 +163,17 @@ function neighbourLocators(
 
 const NOT_FOUND: MatchResult = { rule: "binding", nodes: [] };
 
+/** A count or a price may vary, unless the description names it, as "Pay $4.50" does. */
+function differsOnlyInNumbers(was: string, now: string, description: string): boolean {
+  const numbersIn = (text: string): string[] => text.match(NUMBER) ?? [];
+  const [wordsThen, wordsNow] = [was, now].map((it) => normalize(it).replace(/\d[\d.,]*/g, "#"));
+  const [named, current] = [numbersIn(description), numbersIn(now)];
+  return wordsThen === wordsNow &&
+    numbersIn(was).every((number, at) => number === current[at] || !named.includes(number));
+}
+
 /** A place alone never stands in for a name: something else may have moved into it. */
-export function findBound(screen: Screen, binding: Binding): MatchResult {
+export function findBound(screen: Screen, binding: Binding, description = ""): MatchResult {
   const { ways, shape } = binding;
   const found = new Map(ways.map((locator) => [locator, nodesBy(screen, locator)]));
   const picks = (kind: (locator: BoundLocator) => boolean) =>
@@ -198,8 +208,9 @@ export function findBound(screen: Screen, binding: Binding): MatchResult {
   if (own.length === 1) {
     const caption = ways.find((locator) => locator !== first && locator.text !== undefined);
     if (!caption || found.get(caption)!.includes(own[0])) return sure(own);
-    const digitless = (text: string) => normalize(text).replace(/\d[\d.,]*/g, "#");
-    if (digitless(deepName(screen, own[0])) === digitless(caption.text!)) return sure(own);
+    if (differsOnlyInNumbers(caption.text!, deepName(screen, own[0]), description)) {
+      return sure(own);
+    }
     // Ids such as `title` and `button1` are used on many screens.
     const inPlace = byPlace.includes(own[0]) || !ways.some(isPositional);
     if (!inPlace) return NOT_FOUND;

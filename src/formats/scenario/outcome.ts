@@ -118,6 +118,7 @@ async function checkpoints(replay: Replay, entries: RunEntry[], test: TestResult
       if (similarity >= LEAST_SIMILARITY) continue;
       const message = `the screen differs from its reference (similarity ${similarity.toFixed(2)})`;
       observations.push({ type: "regression", step_id: id, message });
+      addNotice(test, `at checkpoint ${id}, ${message}`);
     } catch (error) {
       addNotice(test, `${id} was not compared with its reference: ${messageOf(error)}`);
     }

@@ -147,7 +147,7 @@ export function boundSubject(text: string, binding: Binding, pattern?: string, u
       ? undefined
       : `${describeLocator(binding.ways[0])}, to which ${quote(text)} is bound`,
     find(screen) {
-      const seen = findBound(screen, binding);
+      const seen = findBound(screen, binding, text);
       const nodes = seen.nodes.filter(patternFilter(screen, pattern))
         .filter((node) => !isExpected || says(screen, node));
       if (nodes.length === 0) return { rule: seen.rule, nodes };
