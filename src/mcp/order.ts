@@ -6,7 +6,7 @@ import { type Call, changesDevice, takesDevice, type Verb } from "../commands/ve
 
 interface DeviceUse {
   /** Absent for the default device, which may be any. */
-  device?: unknown;
+  device?: string;
   changes: boolean;
 }
 
@@ -33,9 +33,11 @@ export class CallOrder {
     this.#open.add(call);
     return {
       async take(verb, args) {
-        if (!takesDevice(verb)) return use.resolve(undefined);
-        const own = { device: args.device, changes: changesDevice(verb, args) };
-        use.resolve(own);
+        if (verb.effect === "none") return use.resolve(undefined);
+        const changes = verb.effect === "writes" || changesDevice(verb, args);
+        const own = { device: typeof args.device === "string" ? args.device : undefined, changes };
+        // A call may be meant to look at a run, or to end it.
+        use.resolve(verb.long && !takesDevice(verb) ? undefined : own);
         for (const other of earlier) {
           const its = await other.use;
           if (its && mustFollow(own, its)) await other.end;

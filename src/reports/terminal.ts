@@ -136,26 +136,21 @@ export class Terminal {
     const lines = tests.flatMap((test) =>
       warningsIn(test).map((it) => `warning: ${test.file}: ${warningLine(it)}`)
     );
-    const more = lines.length > MOST_LISTED
-      ? [`and ${warningCount(lines.length - MOST_LISTED)} more`]
-      : [];
-    return [...lines.slice(0, MOST_LISTED), ...more].map((line) => this.#show(line, "flaky"));
+    return shortened(lines, warningCount).map((line) => this.#show(line, "flaky"));
   }
 
   #notices(tests: TestResult[]): string[] {
     const lines = tests.flatMap(({ file, notices = [] }) =>
       notices.map((it) => `note: ${file}: ${it}`)
     );
-    const more = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more notes`] : [];
-    return [...lines.slice(0, MOST_LISTED), ...more].map((line) => this.#show(line, "dim"));
+    return shortened(lines).map((line) => this.#show(line, "dim"));
   }
 
   #notRun(tests: TestResult[]): string[] {
     const groups = Map.groupBy(tests, ({ problem }) => problem!.message);
-    return [...groups].flatMap(([reason, { length }]) => [
+    return [...groups].flatMap(([reason, group]) => [
       `${this.#mark("skipped")} ${this.#show(reason)}`,
-      ...groups.get(reason)!.slice(0, MOST_LISTED).map(({ file }) => `    ${this.#show(file)}`),
-      ...(length > MOST_LISTED ? [`    and ${length - MOST_LISTED} more`] : []),
+      ...shortened(group.map(({ file }) => file)).map((line) => `    ${this.#show(line)}`),
       "",
     ]);
   }
@@ -169,4 +164,9 @@ export class Terminal {
     const plain = printable(this.mask(text).replace(/[\t\r\n]+/g, " "));
     return this.color && style ? `\x1b[${STYLES[style]}m${plain}\x1b[0m` : plain;
   }
+}
+
+function shortened(lines: string[], counted: (count: number) => string = String): string[] {
+  const rest = lines.length - MOST_LISTED;
+  return rest > 0 ? [...lines.slice(0, MOST_LISTED), `and ${counted(rest)} more`] : lines;
 }

@@ -102,7 +102,16 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
       assert.equal((await mauto("run", flow, "--timeout-ms", 100)).exit, 6);
       assert.deepEqual(phone.events, []);
     }
-    show(joined([0, 800, 390, 100], { Milk: 800, "$4": 860 }));
+    const price = joined([0, 860, 390, 40], { "$4": 860 });
+    show(
+      view(
+        "Other",
+        [0, 800, 390, 100],
+        { label: "Milk $4" },
+        text("Milk", [0, 800, 90, 20]),
+        price,
+      ),
+    );
     assert.equal(await holds("element_visible", "--text", "Milk $4"), true);
   });
 
@@ -110,6 +119,7 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
     show(
       view("Other", [0, 100, 390, 44], { label: "News", value: "checkbox, checked" }),
       view("Other", [0, 200, 390, 44], { label: "Post", value: "radio button, unchecked" }),
+      view("Other", [0, 300, 390, 44], { label: "All", value: "checkbox, mixed" }),
     );
     const check = (selector) =>
       box.write("state.yaml", `appId: ${NOTES}\n---\n- assertVisible: ${selector}\n`)
@@ -117,6 +127,7 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
     assert.equal((await check("{text: News, checked: false}")).exit, 6);
     assert.equal((await check("{text: News, checked: true}")).exit, 0);
     assert.equal((await check("{text: Post, checked: false}")).exit, 0);
+    assert.equal((await check("{text: All, checked: false}")).exit, 6);
     assert.equal((await check("checkbox, checked")).exit, 0);
   });
 

@@ -92,8 +92,9 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
       assertTrue: \${FOURTH != "null" && undefined === FIFTH}
       evalScript: \${output.coupon = null}
       runFlow: {env: {COUPON: "\${output.coupon}"}, commands: [{assertTrue: "\${COUPON != 'A'}"}]}
-      assertTrue: \${(!output.cart || output.cart.size > 0) && output.error === undefined}
-      assertTrue: \${output.coupon != 'A' && output.user?.name != 'Eve'}
+      assertTrue: \${!output.cart || output.cart.size > 0}
+      assertTrue: \${output.coupon != 'A' && output.error === undefined}
+      assertTrue: \${output.failed !== true && !(output.error) && typeof(output.error) != 'string'}
       assertTrue: \${JSON.stringify(Math.PI) != 'NOT PAID'}
       evalScript: \${console.log(OTHER)}`,
       { header: `env: {SUFFIX: "", USER: '\${USER || "ada"}'}\n`, args: ["-e", "USER="] },

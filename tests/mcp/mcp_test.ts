@@ -163,7 +163,8 @@ Deno.test("calls that are sent together reach their device in that order", async
   // The later calls' verbs are loaded by then, and the first's is not.
   await mcp.ok("observe");
   await mcp.ok("find", { text: "Edit profile" });
-  const [, refused, { outline }] = await Promise.all([
+  const [, , refused, { outline }, , , { path }] = await Promise.all([
+    mcp.ok("mauto", { args: ["record", "start", "name", "--prerequisite", "Home shows"] }),
     mcp.ok("mauto", { args: ["tap", "--text", "Edit profile"] }),
     mcp.call("mauto", { args: ["tpa"] }),
     mcp.ok("observe"),
@@ -171,7 +172,9 @@ Deno.test("calls that are sent together reach their device in that order", async
     mcp.ok("mauto", {
       args: ["assert", "element_text", "--id", "name", "--expected", "Ada", "--strict"],
     }),
+    mcp.ok("mauto", { args: ["record", "finish"] }),
   ]);
+  assert.match(await lab.box.read(path), /Edit profile[^]*Ada/);
   assert.equal(refused.isError, true);
   assert.match(outline, /#name/);
   assert.doesNotMatch(outline, /"Ada"/);

@@ -99,6 +99,19 @@ Deno.test("bindings and judgements", (t) =>
       await exits(0, "bind", file, "Pay $4.50", "--accept");
       show("Pay $9.00");
       await run(0, "--strict");
+
+      const cases = [
+        ["Cart (3)", "Cart (3)", "Cart (4)", 0],
+        ["the badge of tab 2", "2 unread", "5 unread", 0],
+        ["the button for 2 photos", "Delete 2 photos", "Delete 250 photos", 6],
+      ];
+      for (const [description, was, now, exit] of cases) {
+        await write([step("go", "tap", description)]);
+        show(was);
+        await exits(0, "bind", file, description, "--id", "go");
+        show(now);
+        await run(exit, "--strict");
+      }
     },
 
     async "a description is bound with its variables filled in"({ phone, write, exits, file }) {

@@ -13,12 +13,14 @@ interface Labels {
   shown: string[];
 }
 
-/** Takes the children that are out of view out of the joined labels of `node` and all below it. */
-export function narrowJoinedLabels(node: RawNode, screen: Rect): Labels {
+/** Takes the children that are out of `view` out of the joined labels of `node` and all below it. */
+export function narrowJoinedLabels(node: RawNode, view: Rect): Labels {
   const { label = "", role, children = [] } = node;
   const parts = children.map((child) => {
-    const { all, shown } = narrowJoinedLabels(child, screen);
-    return { all, shown: isScrolledAway(child, node, screen) ? [] : shown };
+    // An empty clip is no view: it hides a wrapper of which only the margin shows.
+    const inner = child.clip && areaOf(child.clip) > 0 ? child.clip : view;
+    const { all, shown } = narrowJoinedLabels(child, inner);
+    return { all, shown: isScrolledAway(child, node, inner) ? [] : shown };
   });
   const [all, shown] = [parts.flatMap((it) => it.all), parts.flatMap((it) => it.shown)];
   if (label === "") return { all, shown };
@@ -30,9 +32,8 @@ export function narrowJoinedLabels(node: RawNode, screen: Rect): Labels {
 }
 
 /** A row or a card keeps its whole label while an edge cuts it, since a test names it by that. */
-function isScrolledAway(child: RawNode, parent: RawNode, screen: Rect): boolean {
-  const view = child.clip ?? screen;
-  if (areaOf(child.bounds) === 0 || intersect(child.bounds, view)) return false;
+function isScrolledAway(child: RawNode, parent: RawNode, view: Rect): boolean {
+  if (areaOf(child.bounds) === 0 || intersect(child.bounds, child.clip ?? view)) return false;
   const fits = heightOf(parent.bounds) <= heightOf(view) && widthOf(parent.bounds) <= widthOf(view);
   return !!parent.scrollable || !fits || !holdsRect(parent.bounds, child.bounds);
 }

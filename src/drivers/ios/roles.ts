@@ -69,7 +69,8 @@ export function iosNode(element: IosElement, children: RawNode[]): RawNode {
   const password = shortType(type) === "SecureTextField";
   const checkable = CHECKABLE.includes(role);
   // WebDriverAgent gives a selected button that has no value the value 1.
-  const valueIsState = checkable || (role === "button" || role === "tab") && value === "1";
+  const valueIsState = checkable && !drawn ||
+    (role === "button" || role === "tab") && value === "1";
   // An empty field gives its placeholder as its value. Of a secure one only bullets are kept.
   const showsHint = role === "textfield" &&
     (value === element.placeholder || password && !/^[•●*]+$/.test(value));
@@ -86,20 +87,25 @@ export function iosNode(element: IosElement, children: RawNode[]): RawNode {
     focused,
     password,
     checkable,
-    checked: drawn?.checked ?? (checkable && /^(1|true)$/i.test(value)),
+    checked: checkable && /^(1|true|checked)$/i.test(drawn?.state ?? value),
     selected: element.selected || valueIsState && !checkable,
     clickable: CLICKABLE.includes(role),
     scrollable: role === "list" || role === "scroll",
-    native: { name, value: password ? "" : value },
+    native: {
+      name,
+      value: password ? "" : value,
+      ...drawn?.state === "mixed" && { mixed: "true" },
+    },
     children,
   };
 }
 
 /** iOS has no checkbox or radio button, so React Native begins the value with the role and the state. */
-function drawnToggleOf({ type, value }: IosElement): { role: Role; checked: boolean } | undefined {
-  const [, kind, state] = /^(checkbox|radio button), ((?:un)?checked)(?:,|$)/.exec(value) ?? [];
-  if (!kind || !/^(Other|Button)$/.test(shortType(type))) return;
-  return { role: kind === "checkbox" ? "checkbox" : "radio", checked: state === "checked" };
+function drawnToggleOf({ type, value }: IosElement): { role: Role; state: string } | undefined {
+  const [, kind, state] =
+    /^(checkbox|radio button), (checked|unchecked|mixed)(?:,|$)/.exec(value) ?? [];
+  if (!kind || shortType(type) !== "Other") return;
+  return { role: kind === "checkbox" ? "checkbox" : "radio", state };
 }
 
 /** A scroll bar is this thick, and is labelled "Vertical scroll bar, 3 pages" in the user's language. */

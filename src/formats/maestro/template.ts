@@ -24,41 +24,52 @@ export function scanTemplate(text: string): Part[] {
 /** Beside one of these, a name is tested for a value, is given a default, or is a parameter. */
 const GUARDS = {
   before: /^(typeof|!|(['"]?(undefined|null)['"]?|''|"")[=!]==?)$/,
-  after: /^(\|\||\?\?|&&|\?\.?|=>|[=!]==?(['"]?(undefined|null)['"]?|''|""))$/,
+  after: /^(\|\||\?\?|&&|\?|=>|[=!]==?(['"]?(undefined|null)['"]?|''|""))$/,
 };
 
-/** The tokens of an expression, with a path such as `output.order.id` as one. */
+const COMPARISON = /^([=!]==?|[<>]=?)$/;
+/** To compare with one of these is to allow for a missing value. */
+const NO_VALUE = /^(['"]?(undefined|null)['"]?|''|""|true|false)$/;
+
+/** A path such as `output.order.id` is one token. */
 function tokensOf(code: string): string[] {
-  const words: string[] = [];
+  const tokens: string[] = [];
   for (const { type, value } of jsTokens(code)) {
-    const isInPath = type === "IdentifierName" && words.at(-1) === "." &&
-      /^output\b/.test(words.at(-2) ?? "");
-    if (isInPath) words.push(words.splice(-2).join("") + value);
-    else if (value.trim() !== "") words.push(value);
+    const isInPath = type === "IdentifierName" && tokens.at(-1) === "." &&
+      /^output(\.|$)/.test(tokens.at(-2) ?? "");
+    if (isInPath) tokens.push(tokens.splice(-2).join("") + value);
+    else if (value.trim() !== "") tokens.push(value);
   }
-  return words;
+  return tokens;
 }
 
-/**
- * The names in capitals, and the paths in `output`, that an expression reads without allowing for
- * their having no value.
- */
+/** The paths in `output` that an expression compares with a value. None if it may skip a part. */
+export function comparedOutputs(code: string): string[] {
+  const words = tokensOf(code);
+  if (words.some((it) => /^(\|\||\?)/.test(it))) return [];
+  const isCompared = (at: number, side: number) =>
+    COMPARISON.test(words[at + side] ?? "") && !NO_VALUE.test(words[at + 2 * side]);
+  return words.filter((word, at) =>
+    word.startsWith("output.") && !GUARDS.before.test(words[at - 1] ?? "") &&
+    (isCompared(at, -1) || isCompared(at, 1))
+  );
+}
+
+/** The names in capitals that an expression reads without allowing for their having no value. */
 export function requiredNames(code: string): string[] {
   const words = tokensOf(code);
   const [read, guarded] = [new Set<string>(), new Set<string>()];
   for (const [at, word] of words.entries()) {
     const [before = "", after = "", next = ""] = [words[at - 1], words[at + 1], words[at + 2]];
     const isProperty = before.endsWith(".") || (after === ":" && before !== "?");
-    if (!/^([A-Z][A-Z\d_]+|output\..+)$/.test(word) || isProperty) continue;
+    if (!/^[A-Z][A-Z\d_]+$/.test(word) || isProperty) continue;
     // In `a == NAME || b` the operator belongs to the comparison.
-    const isCompared = /^([=!]==?|[<>]=?)$/.test(before);
+    const isCompared = COMPARISON.test(before);
     const isGuarded = [before, words[at - 2] + before].some((it) => GUARDS.before.test(it)) ||
       (!isCompared && [after, after + next].some((it) => GUARDS.after.test(it)));
     (isGuarded ? guarded : read).add(word);
   }
-  return [...read].filter((name) =>
-    !guarded.values().some((it) => `${name}.`.startsWith(`${it}.`))
-  );
+  return [...read.difference(guarded)];
 }
 
 /**

@@ -2,7 +2,7 @@
 import type { Secrets } from "../../device/secrets.ts";
 import type { Position } from "../../parsing/position.ts";
 import type { Scripts } from "./script/scripts.ts";
-import { type Part, requiredNames } from "./template.ts";
+import { comparedOutputs, type Part, requiredNames } from "./template.ts";
 
 /** Words that mean something to a script though no variable has their name. */
 const SCRIPT_WORDS = /^(output|maestro|http|json|faker|relativePoint|true|false|null|this)$/;
@@ -80,20 +80,20 @@ export class Variables {
   /** Says which variable a condition reads, though it has no value or is empty. */
   async gapInCondition(parts: Part[], at: Position): Promise<string | undefined> {
     const code = parts.flatMap((it) => typeof it === "string" ? [] : it.expression);
-    for (const name of code.flatMap(requiredNames)) {
-      const gap = PLAIN_NAME.test(name)
-        ? this.#values.get(name)?.text !== "null" && this.#gapOf(name)
-        : await this.#gapInOutput(name, code.join(), at);
-      if (gap) return gap;
-    }
+    return code.flatMap(requiredNames).filter((name) => this.#values.get(name)?.text !== "null")
+      .map((name) => this.#gapOf(name)).find(Boolean) ??
+      await this.#gapInOutput(code.flatMap(comparedOutputs), at);
   }
 
-  /** `NaN` differs from everything, so no check that a value has changed could fail on it. */
-  async #gapInOutput(path: string, code: string, at: Position): Promise<string | undefined> {
-    const read = `(it => Number.isNaN(it) ? "NaN" : typeof it)(${path.replaceAll(".", "?.")})`;
-    const kind = await this.scripts.run({ code: read, ...at, variables: [] });
-    if (kind === "undefined") return `\${${path}} has no value, so it reads "undefined"`;
-    if (kind === "NaN" && !code.includes("NaN")) return `\${${path}} is NaN`;
+  /** Such a value differs from any text, so a check that something has changed could not fail. */
+  async #gapInOutput(paths: string[], at: Position): Promise<string | undefined> {
+    for (const path of paths) {
+      const value = path.replaceAll(".", "?.");
+      const code = `Number.isNaN(${value}) ? "NaN" : typeof ${value}`;
+      const kind = await this.scripts.run({ code, ...at, variables: [] });
+      if (kind === "undefined") return `\${${path}} has no value, so it reads "undefined"`;
+      if (kind === "NaN") return `\${${path}} is NaN`;
+    }
   }
 
   #gapOf(name: string): string | undefined {

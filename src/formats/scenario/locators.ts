@@ -22,7 +22,6 @@ import type { Binding, BoundLocator, Neighbour } from "./bindings.ts";
 
 const LONGEST_TEXT = 80;
 const NEIGHBOURS_TRIED = 12;
-const NUMBER = /\d([\d.,]*\d)?/g;
 
 const isPositional = (locator: BoundLocator) =>
   locator.after !== undefined || locator.before !== undefined;
@@ -66,7 +65,7 @@ export function nodesBy(screen: Screen, locator: BoundLocator): ScreenNode[] {
 
 /** "$9" for "$1,024.00" and "a 9" for "Order 1001". */
 function shapeOf(text: string): string {
-  return text.replace(NUMBER, "9").replace(/\p{L}([\p{L}\p{M} ,.'’-]*\p{L})?/gu, "a")
+  return text.replace(/\d([\d.,]*\d)?/g, "9").replace(/\p{L}([\p{L}\p{M} ,.'’-]*\p{L})?/gu, "a")
     .slice(0, 20);
 }
 
@@ -163,13 +162,21 @@ function neighbourLocators(
 
 const NOT_FOUND: MatchResult = { rule: "binding", nodes: [] };
 
-/** A count or a price may vary, unless the description names it, as "Pay $4.50" does. */
+/** Whether the description has the word, and beside it more than digits: "$4.50" or "2 photos". */
+function isNamedIn(description: string, words: string[], at: number): boolean {
+  const phrases = [words[at], `${words[at - 1]} ${words[at]}`, `${words[at]} ${words[at + 1]}`];
+  return phrases.some((it) => /[\p{L}\p{Sc}%]/u.test(it) && normalize(description).includes(it));
+}
+
+/** A number may vary, unless the description names it. A count in brackets always may. */
 function differsOnlyInNumbers(was: string, now: string, description: string): boolean {
-  const numbersIn = (text: string): string[] => text.match(NUMBER) ?? [];
-  const [wordsThen, wordsNow] = [was, now].map((it) => normalize(it).replace(/\d[\d.,]*/g, "#"));
-  const [named, current] = [numbersIn(description), numbersIn(now)];
-  return wordsThen === wordsNow &&
-    numbersIn(was).every((number, at) => number === current[at] || !named.includes(number));
+  const [words, current] = [was, now].map((it) => normalize(it).split(" "));
+  const digitless = (word: string) => word.replace(/\d[\d.,]*/g, "#");
+  const mayVary = (word: string, at: number) =>
+    digitless(word) === digitless(current[at]) &&
+    (/\(\d+\)/.test(word) || !isNamedIn(description, words, at));
+  return words.length === current.length &&
+    words.every((word, at) => word === current[at] || mayVary(word, at));
 }
 
 /** A place alone never stands in for a name: something else may have moved into it. */

@@ -85,11 +85,11 @@ function ownSelectors(screen: Screen, faces: ScreenNode[], isSecret: IsSecret): 
   const ids = faces.flatMap((node) => lastingId({ screen, node }) ?? []);
   const byText = (fits: (text: string) => boolean) =>
     texts.filter(fits).map((text) => ({ text: literalPattern(text) }));
-  // A text with a number in it, such as "Cart (2)", is likelier to change than an id. But a row's
-  // id is that of every row, even while the list has only one.
+  // A text with a number in it, such as "Cart (2)", is likelier to change than an id. But the id
+  // of a list's only row may be that of every row.
   const row = rowOf(faces[0]);
-  const isRow = !!row && holds(ownerOf(screen, faces[0]), row);
-  const isFirst = (text: string) => isRow || (/\p{L}/u.test(text) && !/\p{N}/u.test(text));
+  const isOnlyRow = row?.parent?.children.length === 1 && holds(ownerOf(screen, faces[0]), row);
+  const isFirst = (text: string) => isOnlyRow || (/\p{L}/u.test(text) && !/\p{N}/u.test(text));
   return [
     ...byText(isFirst),
     ...ids.map((id) => ({ id: literalPattern(id) })),
