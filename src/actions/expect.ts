@@ -212,7 +212,8 @@ async function warnIfBehindDialog(
 ): Promise<void> {
   const { beforeDialog } = lastAction(device);
   if (!beforeDialog || condition.live || !showsOnlyDialog(screen)) return;
-  if ("found" in await condition.check(beforeDialog, true)) return;
+  const wasAbsent = "found" in await condition.check(beforeDialog, true);
+  if (wasAbsent && !lookalikeOn(beforeDialog, condition.words, undefined)) return;
   report.warnings.push("a dialog is open, and it may still be on the screen behind that");
 }
 

@@ -10,13 +10,14 @@ import {
   isControl,
   isEnabledThroughout,
   isField,
+  isInOpenTab,
   ownerOf,
   toggleState,
 } from "../screen/tree.ts";
 import { isInTree } from "../screen/visibility.ts";
 import { holdsSigned, holdsWords } from "../screen/words.ts";
 import { asKind } from "./match.ts";
-import { ANY_ELEMENT, type Subject, textOf, uncoveredMatches } from "./subject.ts";
+import { ANY_ELEMENT, type Subject, textOf, uncoveredMatches, valueOf } from "./subject.ts";
 import {
   absent,
   type Claim,
@@ -67,6 +68,12 @@ function ofAny(screen: Screen, subject: Subject, judge: Judge): Verdict {
 function reads(pass: boolean, actual: string, should: string, expected?: string): Verdict {
   const message = `it reads ${quote(actual)}${pass ? "" : `, and should ${should}`}`;
   return { pass, message, expected, actual };
+}
+
+/** A check of a field by its label is about the value, unless it asks for the label's own words. */
+function textFor(screen: Screen, node: ScreenNode, fits: (text: string) => boolean): string {
+  const own = textOf(screen, node);
+  return fits(own) ? own : valueOf(screen, node);
 }
 
 /** An icon font's glyph is a private character, which no screen reader can say. */
@@ -127,7 +134,7 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
   // A row's state is that of the one switch in it.
   const faces = [node, owner, ...!owner.checkable && toggles.length === 1 ? toggles : []];
   const ticked = faces.filter((it) => it.selected || it.checked);
-  const selected = ticked.length > 0;
+  const selected = ticked.length > 0 || isInOpenTab(node);
   // A row's star is a checkbox too, with a label that does not name the row.
   const mayBeStar = (box: ScreenNode) =>
     box !== node && box !== owner && box.role === "checkbox" && box.label !== "" &&
@@ -144,7 +151,7 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
     clickable: isControl(owner) && enabled,
   };
   const name = describe(screen, node);
-  if (expected.endsWith("selected") && selected && ticked.every(mayBeStar)) {
+  if (expected.endsWith("selected") && ticked.length > 0 && ticked.every(mayBeStar)) {
     const box = describe(screen, ticked[0]);
     return undecided(`${box} is ticked, which may not select ${name}`, { wants: "choice" });
   }
@@ -242,15 +249,15 @@ export const ELEMENT_CHECKS = {
 
   element_text: (screen, { subject, expected = "" }) =>
     ofTheOne(screen, subject!, (node) => {
-      const actual = textOf(screen, node);
+      const actual = textFor(screen, node, (it) => it === tidy(expected));
       return reads(actual === tidy(expected), actual, `read ${quote(expected)}`, expected);
     }),
 
   text_contains: (screen, { subject = ANY_ELEMENT, expected = "" }) =>
     ofAny(screen, subject, (node) => {
-      const actual = textOf(screen, node);
-      const pass = tidy(expected) !== "" && actual.includes(tidy(expected));
-      return reads(pass, actual, `contain ${quote(expected)}`, expected);
+      const fits = (text: string) => tidy(expected) !== "" && text.includes(tidy(expected));
+      const actual = textFor(screen, node, fits);
+      return reads(fits(actual), actual, `contain ${quote(expected)}`, expected);
     }),
 
   text_not_empty: (screen, { subject }) =>
@@ -264,7 +271,7 @@ export const ELEMENT_CHECKS = {
         const message = `it has no text, but only the picture ${quote(textOf(screen, node))}`;
         return undecided(message, { wants: "tree" });
       }
-      const actual = isOnlyNamed(screen, node) ? tidy(node.text) : textOf(screen, node);
+      const actual = isOnlyNamed(screen, node) && node.text === "" ? "" : valueOf(screen, node);
       return {
         ...reads(hasText(actual), actual, actual ? "hold more than an icon" : "not be empty"),
         provisional: true,
@@ -285,7 +292,7 @@ export const ELEMENT_CHECKS = {
   pattern_match(screen, { subject = ANY_ELEMENT, pattern = "" }) {
     const fits = textMatcher(pattern, "regex");
     return ofAny(screen, subject, (node) => {
-      const actual = textOf(screen, node);
+      const actual = textFor(screen, node, fits);
       const pass = fits(actual) || fits(node.text) || (actual === "" && RegExp(pattern).test(""));
       return reads(pass, actual, `match /${pattern}/`, `/${pattern}/`);
     });
@@ -296,7 +303,7 @@ export const ELEMENT_CHECKS = {
 
   value_matches_variable: (screen, { subject, expected = "" }) =>
     ofTheOne(screen, subject!, (node) => {
-      const actual = textOf(screen, node);
+      const actual = valueOf(screen, node);
       // Joined into one line, two numbers might read as one.
       const lines = [actual, ...(node.text || node.label).split("\n").map(tidy)];
       const pass = actual === tidy(expected) || lines.some((it) => holdsSigned(it, tidy(expected)));
@@ -305,7 +312,7 @@ export const ELEMENT_CHECKS = {
 
   text_changed: (screen, { subject, earlierText }) =>
     ofTheOne(screen, subject!, (node) => {
-      const [was, actual] = [earlierText?.(screen, node), textOf(screen, node)];
+      const [was, actual] = [earlierText?.(screen, node), valueOf(screen, node)];
       if (was === undefined) {
         return undecided("its text was not read earlier, so there is nothing to compare with");
       }

@@ -16,8 +16,11 @@ import {
 } from "../screen/tree.ts";
 import { isInTree } from "../screen/visibility.ts";
 
+/** Flutter's heading on iOS is a box that has only a label. */
 export function isContainer(node: ScreenNode): boolean {
-  return isScroller(node) || (node.role === "group" && node.text === "" && !isControl(node));
+  const isWords = node.text !== "" ||
+    (node.type.endsWith("Other") && node.label !== "" && !node.id && node.children.length === 0);
+  return isScroller(node) || (node.role === "group" && !isWords && !isControl(node));
 }
 
 /** A table's rows lie in its sections. Those of its head and foot are no items. */
@@ -75,6 +78,8 @@ function sharesChild(outer: ScreenNode, list: ScreenNode, texts: ScreenNode[]): 
 
 /** A library puts the id on a box around its table or list. A list of cards may hold one too. */
 export function wrappedList(screen: Screen, box: ScreenNode): ScreenNode | undefined {
+  const inner = subtreeOf(screen, box).find((it) => isScroller(it) || it.children.length !== 1)!;
+  if (screen.platform === "ios" && inner !== box && isScroller(inner)) return inner;
   // An empty list has no area.
   const parts = descendantsOf(screen, box).filter((it) => !it.hidden);
   const isList = (it: ScreenNode) => it.role === "list" && holds(box, it);

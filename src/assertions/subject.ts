@@ -2,7 +2,7 @@
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { describeQuery, findAll, findToasts, type Query } from "../screen/query.ts";
 import { nameOf, normalize, quote, tidy } from "../screen/text.ts";
-import { descendantsOf } from "../screen/tree.ts";
+import { closest, descendantsOf, isField } from "../screen/tree.ts";
 import { isHiddenBehind, isInTree, isSystemToast } from "../screen/visibility.ts";
 import { readDescription } from "./description.ts";
 import { type Match, matchesOf, possibleMatchesOf } from "./match.ts";
@@ -45,6 +45,13 @@ export function textOf(screen: Screen, node: ScreenNode): string {
   if (node.role === "textfield") return tidy(node.text);
   const inside = () => descendantsOf(screen, node).filter((it) => it.visible).map(nameOf).join(" ");
   return tidy(node.text) || tidy(node.label) || tidy(inside());
+}
+
+/** The same, but Compose's label, which lies inside its field, stands for what that holds. */
+export function valueOf(screen: Screen, node: ScreenNode): string {
+  const field = screen.platform === "android" && !node.id && closest(node.parent, isField);
+  const isLabel = field && descendantsOf(screen, field).find(nameOf) === node;
+  return textOf(screen, isLabel ? field : node);
 }
 
 /** Its matches that are not under a dialog, a sheet or a banner. */

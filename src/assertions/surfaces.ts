@@ -43,8 +43,11 @@ function isDialogWindow(screen: Screen, root: ScreenNode): boolean {
 /** Flutter, React Native and web pages draw dialogs as plain views over a tappable barrier. */
 export function mayHoldDialog(screen: Screen): boolean {
   const whole = Math.max(...screen.roots.map((root) => shareOf(screen, root)));
+  const isBarrier = (node: ScreenNode) =>
+    node.clickable || !!node.native?.backdrop ||
+    (screen.platform === "ios" && node.role === "text");
   return visibleNodes(screen).some((node) =>
-    (node.clickable || !!node.native?.backdrop) && shareOf(screen, node) > whole * 0.8 ||
+    isBarrier(node) && shareOf(screen, node) > whole * 0.8 ||
     /dialog|modal|popup/i.test(shortId(node.id))
   );
 }

@@ -73,6 +73,7 @@ export function soughtIn(claim: Claim, named: Sought = { words: claim.subject?.w
   }
   // As `words`, the very elements that it counts would be taken for lookalikes of what is absent.
   if (type === "element_count" && named.words !== undefined) {
+    if (claim.count === 0 && (claim.operator ?? "==") === "==") return named;
     return { pattern: { test: textMatcher(named.words, "normalized") } };
   }
   return ["element_exists", "element_not_exists", "element_visible"].includes(type) ? named : {};

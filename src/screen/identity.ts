@@ -193,5 +193,5 @@ function textOnLineOf(screen: Screen, toggle: ScreenNode): string {
     if (title) return nameOf(title);
     if (isScroller(box)) break;
   }
-  return deepName(screen, toggle);
+  return `${toggle.label} ${deepName(screen, toggle)}`;
 }

@@ -40,16 +40,16 @@ export function isHiddenBehind(screen: Screen, node: ScreenNode): boolean {
   return !!node.visible && !node.native?.showsThrough && isBehindOverlay(screen, node);
 }
 
-/** The tree then holds nothing else of the app: on Android, and under a JavaScript dialog. */
+/** The tree then holds nothing else of the app: on Android, in Flutter, and under a JavaScript dialog. */
 export function showsOnlyDialog(screen: Screen): boolean {
   const { platform, roots } = screen;
   if (platform === "chromium") return roots[0]?.role === "dialog";
-  if (platform !== "android") return false;
+  const shown = visibleNodes(screen);
+  const named = shown.filter((it) => nameOf(it) !== "");
+  if (platform !== "android") return platform === "ios" && followsBarrier(screen, named);
   const windows = roots.filter((it) => it.windowKind === "app" && !isSystemToast(it));
   if (windows.length > 0 && windows.every((it) => floats(screen, it))) return true;
   // Other modals have a window that fills the screen, and are known by what comes with their content.
-  const shown = visibleNodes(screen);
-  const named = shown.filter((it) => nameOf(it) !== "");
   return followsBarrier(screen, named) ||
     shown.some((it) => isMaterialSheet(it, named) || isBackdrop(screen, it, named));
 }
@@ -75,9 +75,11 @@ function isBackdrop(screen: Screen, node: ScreenNode, named: ScreenNode[]): bool
 /** Flutter and Compose put a labelled barrier first, which closes it. A sheet's ends at the sheet. */
 function followsBarrier(screen: Screen, [barrier, ...content]: ScreenNode[]): boolean {
   const { size } = screen;
-  if (content.length === 0 || barrier.type !== "android.view.View" || !barrier.clickable) {
-    return false;
-  }
+  if (content.length === 0) return false;
+  const mayBeBarrier = screen.platform === "ios"
+    ? barrier.role === "text"
+    : barrier.type === "android.view.View" && barrier.clickable;
+  if (!mayBeBarrier) return false;
   if (shareOf(screen, barrier) > 0.9) return content.every((it) => floats(screen, it));
   // A video player lies at the top too, and is less high. Flutter's sheet takes at most 9/16.
   const { top, bottom } = barrier.bounds;

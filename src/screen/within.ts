@@ -22,7 +22,9 @@ export function keepWithin(
   if (boxes.size > 0) return found.filter((node) => closest(node.parent, (it) => boxes.has(it)));
 
   const fits = textMatcher(scope, "normalized");
-  const anchors = nodes.filter((node) => [node.text, node.label, node.hint].some(fits));
+  const named = nodes.filter((node) => [node.text, node.label, node.hint].some(fits));
+  // Flutter joins a row's texts to the lines of one label.
+  const anchors = named.length > 0 ? named : nodes.filter((it) => it.label.split("\n").some(fits));
   const kept = new Set(
     anchors.flatMap((anchor) =>
       inRowOf(screen, anchor, found, loosely).filter((node) => !yieldsToRow(anchor, node, anchors))

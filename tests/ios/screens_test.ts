@@ -131,6 +131,29 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
     assert.equal((await check("checkbox, checked")).exit, 0);
   });
 
+  await t.step("Flutter's rows, which follow their scroll view, are its items", async () => {
+    const frame = [0, 100, 390, 600];
+    const rows = ["Milk", "Eggs"].map((it, at) => text(it, [0, 100 + at * 60, 390, 60]));
+    const title = view("Other", [160, 60, 70, 28], { label: "Cart" });
+    show(title, view("Other", frame, {}, view("ScrollView", frame), ...rows));
+    assert.equal(await holds("list_item_count", "--role", "scroll", "--count", 2), true);
+    assert.equal(
+      (await mauto("assert", "list_is_empty", "--text", "Cart")).data?.pass ?? null,
+      null,
+    );
+  });
+
+  await t.step("a row may still be behind Flutter's dialog", async () => {
+    show(text("Milk", [20, 100, 60, 20]), button("Delete", [20, 200, 90, 40]));
+    lab.once(
+      "device.io.tap",
+      ({ proceed }) =>
+        proceed().finally(() => show(text("Dismiss", WHOLE), text("Failed", [64, 350, 260, 30]))),
+    );
+    const reply = await mauto("tap", "--text", "Delete", "--expect-gone", "Milk");
+    assert.match(JSON.stringify(reply), /a dialog is open/);
+  });
+
   await t.step("a flow's check that only the keyboard satisfies warns", async () => {
     const keys = view(
       "Keyboard",

@@ -1,5 +1,5 @@
 /** What an XCUITest element means, whichever tool reported it. */
-import { heightOf, type Rect, widthOf } from "../../core/geometry.ts";
+import { heightOf, type Rect, sameRect, widthOf } from "../../core/geometry.ts";
 import type { RawNode, Role } from "../../core/screen.ts";
 
 /** An element in XCUITest's own terms. An absent text is `""`. */
@@ -96,8 +96,16 @@ export function iosNode(element: IosElement, children: RawNode[]): RawNode {
       value: password ? "" : value,
       ...drawn?.state === "mixed" && { mixed: "true" },
     },
-    children,
+    children: withRowsInScroller(bounds, children),
   };
+}
+
+/** Flutter lists a scroll view first in a box of its size, and its rows after it. */
+function withRowsInScroller(box: Rect, children: RawNode[]): RawNode[] {
+  const [first, ...rows] = children;
+  const isFlutters = first?.role === "scroll" && !first.children?.length &&
+    sameRect(first.bounds, box);
+  return isFlutters ? [{ ...first, children: rows }] : children;
 }
 
 /** iOS has no checkbox or radio button, so React Native begins the value with the role and the state. */

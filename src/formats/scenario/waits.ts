@@ -2,7 +2,7 @@
 import { movingBar } from "../../actions/reaction.ts";
 import type { Decision } from "../../assertions/decide.ts";
 import { ofTheOne, shows } from "../../assertions/element_checks.ts";
-import { type Subject, textOf } from "../../assertions/subject.ts";
+import { type Subject, valueOf } from "../../assertions/subject.ts";
 import {
   absent,
   nothingMatches,
@@ -16,7 +16,7 @@ import { type Direction, OPPOSITE } from "../../core/geometry.ts";
 import type { Screen } from "../../core/screen.ts";
 import { loadersOf } from "../../screen/loading.ts";
 import { quote } from "../../screen/text.ts";
-import { describe } from "../../screen/tree.ts";
+import { closest, describe, isField } from "../../screen/tree.ts";
 import { directionOf, type StepHandler } from "./actions.ts";
 import { check, conclude, note, type StepContext } from "./lookup.ts";
 import type { Condition } from "../../actions/condition.ts";
@@ -47,13 +47,13 @@ async function awaitVerdict(
 
 function hasText(screen: Screen, subject: Subject): Verdict {
   const verdict = ofTheOne(screen, subject, (node) => {
-    const actual = textOf(screen, node);
-    const pass = actual !== "" || node.role === "textfield";
+    const actual = valueOf(screen, node);
+    const pass = actual !== "" || !!closest(node, isField);
     return { pass, actual, message: pass ? `it reads ${quote(actual)}` : "it has no text" };
   });
   if (!verdict.pass) return verdict;
   const seen = verdict.seen!;
-  if (seen.nodes.some((node) => textOf(screen, node) !== verdict.actual)) {
+  if (seen.nodes.some((node) => valueOf(screen, node) !== verdict.actual)) {
     return tied(subject, seen);
   }
   // A value is worth keeping only once the screen has come to rest.

@@ -1,0 +1,73 @@
+/** Trees as Compose and Flutter give them on Android. */
+import { button, tabs } from "./apps.ts";
+import { checkSituations } from "./table.ts";
+
+const VIEW = "android.view.View";
+
+/** Compose lists a field's label inside it. */
+const profile = (text) => [
+  { text: "Profile" },
+  {
+    className: "android.widget.EditText",
+    text,
+    onTap() {},
+    height: 160,
+    children: [{ text: "Email" }],
+  },
+];
+
+/** Flutter joins a row's texts to one label. */
+const row = (desc, ...children) => ({ className: VIEW, desc, height: 180, onTap() {}, children });
+const PAY = { ...button(undefined, "Pay"), at: [700, 20, 250, 120] };
+const ORDERS = [row("Order 12\nOverdue", PAY), row("Order 13\nPaid")];
+
+const checks = (views, line, verdict) => ({
+  app: () => views,
+  formats: ["maestro"],
+  steps: [{ mauto: `assert ${line} --wait-ms 0` }],
+  verdict,
+});
+
+Deno.test("a toolkit's tree means what a person sees", (t) =>
+  checkSituations(t, {
+    "a field's label is not its value": checks(
+      profile(""),
+      "text_not_empty --text Email",
+      "TEST_FAILED",
+    ),
+    "it stands for that value": checks(
+      profile("a@b.c"),
+      "element_text --text Email --expected a@b.c",
+      "pass",
+    ),
+    "its own words can be checked": checks(
+      profile("a@b.c"),
+      "element_text --text Email --expected Email",
+      "pass",
+    ),
+    "the open tab is selected": checks(
+      tabs(["Home", "Inbox"], "Inbox"),
+      "element_state --text Inbox --expected selected",
+      "pass",
+    ),
+    "a line names its row": checks(
+      ORDERS,
+      "element_not_exists --text Pay --within 'Order 12'",
+      "TEST_FAILED",
+    ),
+    "and no other row": checks(ORDERS, "element_not_exists --text Pay --within 'Order 13'", "pass"),
+    "a count of none doubts a line too": checks(
+      ORDERS,
+      "element_count --text Overdue --count 0",
+      "warn",
+    ),
+    "a dialog hides a row of which the words are a line": {
+      app: (phone) => () =>
+        phone.touches.length === 0 ? [row("Milk\n2 litres"), button("delete", "Delete")] : [
+          { className: VIEW, desc: "Dismiss", at: [0, 0, 1080, 2400], onTap() {} },
+          { desc: "Try later", at: [200, 1000, 680, 100] },
+        ],
+      steps: [{ tap: "Delete" }, { absent: "Milk" }],
+      verdict: "warn",
+    },
+  }));
