@@ -47,7 +47,7 @@ Deno.test("a run writes its reports", async (t) => {
             );
         assert.ok(Deno.statSync(box.path(screen)).size > 0);
       }
-      assert.match(stdout, /1 failed, 1 passed in .*\nreport: r.xml/);
+      assert.match(stdout, /1 failed, 1 passed in .*\nnote: .*on-device server.*\nreport: r.xml/);
       assert.equal(stderr.match(/^ {2}[✓✗] /gm).length, 5);
       const pictures = filesBelow(box.path("mobile-automator/runs")).filter((it) =>
         /png$/.test(it)
