@@ -5,7 +5,7 @@ import { DIST, mustRun, REPO } from "./shell.ts";
 import { installSystemPackages } from "./system_packages.ts";
 
 /** Most of a test's time is spent waiting, so more files run at once than there are cores. */
-const FILES_AT_ONCE = String(Math.min(8, navigator.hardwareConcurrency + 2));
+const FILES_AT_ONCE = String(Math.min(8, navigator.hardwareConcurrency + 4));
 
 /** Each has a task of its own. */
 const ON_DEMAND = ["tests/device", "tests/differential", "tests/peers"];
