@@ -312,7 +312,7 @@ export const ELEMENT_CHECKS = {
 
   text_changed: (screen, { subject, earlierText }) =>
     ofTheOne(screen, subject!, (node) => {
-      const [was, actual] = [earlierText?.(screen, node), valueOf(screen, node)];
+      const [was, actual] = [earlierText?.(screen, node), textOf(screen, node)];
       if (was === undefined) {
         return undecided("its text was not read earlier, so there is nothing to compare with");
       }

@@ -43,15 +43,17 @@ function isTable({ type, native }: ScreenNode): boolean {
 
 export function itemsOf(screen: Screen, list: ScreenNode): ScreenNode[] {
   if (isTable(list)) return rowsOf(screen, list);
+  const contentOf = ({ children }: ScreenNode) => children.filter((it) => !it.native?.scrollBar);
   let box = list;
   // A scroll view wraps its content in one box, whereas a list's only child is its only item.
-  while (isScroller(box) && box.role !== "list" && box.children.length === 1) {
-    if (!isContainer(box.children[0])) break;
-    box = box.children[0];
+  while (isScroller(box) && box.role !== "list") {
+    const [only, other] = contentOf(box);
+    if (!only || other || !isContainer(only)) break;
+    box = only;
   }
   const says = (node: ScreenNode) =>
     isInTree(node) && (nameOf(node) !== "" || isControl(node) || node.role === "image");
-  const items = box.children.filter((it) => subtreeOf(screen, it).some(says));
+  const items = contentOf(box).filter((it) => subtreeOf(screen, it).some(says));
   return narrow(items, [(item) => item.role === "item"]);
 }
 
@@ -78,8 +80,10 @@ function sharesChild(outer: ScreenNode, list: ScreenNode, texts: ScreenNode[]): 
 
 /** A library puts the id on a box around its table or list. A list of cards may hold one too. */
 export function wrappedList(screen: Screen, box: ScreenNode): ScreenNode | undefined {
-  const inner = subtreeOf(screen, box).find((it) => isScroller(it) || it.children.length !== 1)!;
-  if (screen.platform === "ios" && inner !== box && isScroller(inner)) return inner;
+  // React Native and Flutter put it on a box that holds nothing but the scroll view.
+  const inner = screen.platform === "ios" &&
+    subtreeOf(screen, box).find((it) => isScroller(it) || it.children.length !== 1);
+  if (inner && inner !== box && isScroller(inner)) return inner;
   // An empty list has no area.
   const parts = descendantsOf(screen, box).filter((it) => !it.hidden);
   const isList = (it: ScreenNode) => it.role === "list" && holds(box, it);

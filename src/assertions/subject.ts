@@ -1,4 +1,5 @@
 /** What an assertion is about, however it was named. */
+import { centerOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { describeQuery, findAll, findToasts, type Query } from "../screen/query.ts";
 import { nameOf, normalize, quote, tidy } from "../screen/text.ts";
@@ -50,7 +51,9 @@ export function textOf(screen: Screen, node: ScreenNode): string {
 /** The same, but Compose's label, which lies inside its field, stands for what that holds. */
 export function valueOf(screen: Screen, node: ScreenNode): string {
   const field = screen.platform === "android" && !node.id && closest(node.parent, isField);
-  const isLabel = field && descendantsOf(screen, field).find(nameOf) === node;
+  // A helper text, an error or a counter lies in the field too, at its bottom.
+  const isLabel = field && descendantsOf(screen, field).find((it) => it.text) === node &&
+    node.bounds.top < centerOf(field.bounds).y;
   return textOf(screen, isLabel ? field : node);
 }
 

@@ -14,6 +14,7 @@ import {
   subtreeOf,
   visibleNodes,
 } from "../screen/tree.ts";
+import { showsOnlyDialog } from "../screen/visibility.ts";
 
 const DIALOG_ID = /^(parentPanel|grant_dialog|dialog_container)$/;
 const DIALOG_PART_ID = /(^android:id\/(alertTitle|button1|aerr_\w+)|:id\/permission_message)$/;
@@ -42,12 +43,10 @@ function isDialogWindow(screen: Screen, root: ScreenNode): boolean {
 
 /** Flutter, React Native and web pages draw dialogs as plain views over a tappable barrier. */
 export function mayHoldDialog(screen: Screen): boolean {
+  if (screen.platform === "ios" && showsOnlyDialog(screen)) return true;
   const whole = Math.max(...screen.roots.map((root) => shareOf(screen, root)));
-  const isBarrier = (node: ScreenNode) =>
-    node.clickable || !!node.native?.backdrop ||
-    (screen.platform === "ios" && node.role === "text");
   return visibleNodes(screen).some((node) =>
-    isBarrier(node) && shareOf(screen, node) > whole * 0.8 ||
+    (node.clickable || !!node.native?.backdrop) && shareOf(screen, node) > whole * 0.8 ||
     /dialog|modal|popup/i.test(shortId(node.id))
   );
 }

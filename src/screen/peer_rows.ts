@@ -52,7 +52,11 @@ function peerRowOf(
   title: ScreenNode,
 ): ScreenNode | undefined {
   const peer = closest(node, (it) => it.parent === row.parent);
-  if (!peer || peer === row || peer.type !== row.type || row.children.length === 0) return;
+  if (!peer || peer === row || peer.type !== row.type) return;
+  // Flutter gives a row's texts as the row's own label.
+  const isLabelledRow = peer.label.includes("\n") || (peer.label !== "" && peer !== node);
+  if (screen.platform !== "chromium" && title === row && row.label && isLabelledRow) return peer;
+  if (row.children.length === 0) return;
   const isSummary = (it: ScreenNode) => it.type === "summary";
   if (closest(title, isSummary) && subtreeOf(screen, peer).some(isSummary)) return peer;
   // In a row that takes taps, every text is the label of a control.

@@ -77,7 +77,7 @@ function followsBarrier(screen: Screen, [barrier, ...content]: ScreenNode[]): bo
   const { size } = screen;
   if (content.length === 0) return false;
   const mayBeBarrier = screen.platform === "ios"
-    ? barrier.role === "text"
+    ? barrier.role === "text" && barrier.bounds.top === 0 && widthOf(barrier.bounds) === size.width
     : barrier.type === "android.view.View" && barrier.clickable;
   if (!mayBeBarrier) return false;
   if (shareOf(screen, barrier) > 0.9) return content.every((it) => floats(screen, it));

@@ -131,6 +131,23 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
     assert.equal((await check("checkbox, checked")).exit, 0);
   });
 
+  await t.step("a list's scroll bar is no item", async () => {
+    const bar = view("Other", [357, 100, 30, 600], {
+      label: "Vertical scroll bar, 1 page",
+      value: "0%",
+    });
+    show(text("Cart", [20, 60, 60, 20]), view("Table", [0, 100, 390, 600], {}, bar));
+    assert.equal(await holds("list_is_empty", "--role", "list"), true);
+  });
+
+  await t.step("a tick that removes such a row is an effect", async () => {
+    const task = (label, top) =>
+      view("Other", [0, top, 390, 44], { label, value: "checkbox, unchecked" });
+    show(task("Milk", 100), task("Eggs", 150));
+    lab.once("device.io.tap", ({ proceed }) => proceed().finally(() => show(task("Eggs", 100))));
+    assert.equal((await mauto("tap", "--text", "Milk")).data.status, "VERIFIED");
+  });
+
   await t.step("Flutter's rows, which follow their scroll view, are its items", async () => {
     const frame = [0, 100, 390, 600];
     const rows = ["Milk", "Eggs"].map((it, at) => text(it, [0, 100 + at * 60, 390, 60]));

@@ -94,7 +94,8 @@ Deno.test("a flow on a phone means what it means in Maestro", async (t) => {
       runFlow: {env: {COUPON: "\${output.coupon}"}, commands: [{assertTrue: "\${COUPON != 'A'}"}]}
       assertTrue: \${!output.cart || output.cart.size > 0}
       assertTrue: \${output.coupon != 'A' && output.error === undefined}
-      assertTrue: \${output.failed !== true && !(output.error) && typeof(output.error) != 'string'}
+      assertTrue: \${output.failed !== true}
+      assertTrue: \${!(output.cart && output.cart.size > 0)}
       assertTrue: \${JSON.stringify(Math.PI) != 'NOT PAID'}
       evalScript: \${console.log(OTHER)}`,
       { header: `env: {SUFFIX: "", USER: '\${USER || "ada"}'}\n`, args: ["-e", "USER="] },

@@ -103,7 +103,9 @@ Deno.test("bindings and judgements", (t) =>
       const cases = [
         ["Cart (3)", "Cart (3)", "Cart (4)", 0],
         ["the badge of tab 2", "2 unread", "5 unread", 0],
-        ["the button for 2 photos", "Delete 2 photos", "Delete 250 photos", 6],
+        ["the button for 2 photos", "Delete 2 photos?", "Delete 250 photos?", 6],
+        ["the 10:30 slot", "10:30", "11:45", 6],
+        ["one of 12 items", "2 items", "3 items", 0],
       ];
       for (const [description, was, now, exit] of cases) {
         await write([step("go", "tap", description)]);

@@ -56,6 +56,11 @@ Deno.test("a toolkit's tree means what a person sees", (t) =>
       "TEST_FAILED",
     ),
     "and no other row": checks(ORDERS, "element_not_exists --text Pay --within 'Order 13'", "pass"),
+    "nor in a short list": checks(
+      [{ kind: "group", height: 400, children: ORDERS }],
+      "element_not_exists --text Pay --within 'Order 13'",
+      "pass",
+    ),
     "a count of none doubts a line too": checks(
       ORDERS,
       "element_count --text Overdue --count 0",

@@ -1,7 +1,7 @@
 /** What an element said at the last look, for `assert text_changed`. */
 import { lastAction } from "../../actions/last_action.ts";
 import { lastLook } from "../../actions/last_look.ts";
-import { type Subject, uncoveredMatches, valueOf } from "../../assertions/subject.ts";
+import { type Subject, textOf, uncoveredMatches } from "../../assertions/subject.ts";
 import type { Claim } from "../../assertions/verdict.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import type { Device } from "../../device/device.ts";
@@ -20,7 +20,7 @@ export function earlierTextOn(
   const lines = inTest ? [] : snapshots.latest?.lines ?? [];
   return (screen: Screen, node: ScreenNode) => {
     const [was] = earlier ? uncoveredMatches(earlier, subject).nodes : [];
-    if (was) return valueOf(earlier!, was);
+    if (was) return textOf(earlier!, was);
     const ref = snapshots.refOf(screen, node);
     const now = snapshots.linesOf(screen).find((line) => line.ref === ref);
     const then = lines.find((line) => line.place === now?.place);
@@ -28,6 +28,6 @@ export function earlierTextOn(
     const [before, after] = [then, now].map(({ line }) =>
       /^\w+ "(.*?)"( |$)/.exec(line)?.[1] ?? ""
     );
-    return before === after ? valueOf(screen, node) : tidy(before);
+    return before === after ? textOf(screen, node) : tidy(before);
   };
 }

@@ -95,15 +95,16 @@ export function iosNode(element: IosElement, children: RawNode[]): RawNode {
       name,
       value: password ? "" : value,
       ...drawn?.state === "mixed" && { mixed: "true" },
+      ...isScrollBar(element) && { scrollBar: "true" },
     },
     children: withRowsInScroller(bounds, children),
   };
 }
 
-/** Flutter lists a scroll view first in a box of its size, and its rows after it. */
+/** Flutter lists a bare scroll view first in a box of its size, and its rows after it. */
 function withRowsInScroller(box: Rect, children: RawNode[]): RawNode[] {
   const [first, ...rows] = children;
-  const isFlutters = first?.role === "scroll" && !first.children?.length &&
+  const isFlutters = first?.role === "scroll" && !first.id && !first.children?.length &&
     sameRect(first.bounds, box);
   return isFlutters ? [{ ...first, children: rows }] : children;
 }
@@ -124,8 +125,13 @@ function holdsToggle({ checkable, children = [] }: RawNode): boolean {
 }
 
 /** A scroll bar's value is its position, and a cell repeats the state of its switch. */
-function hasUndrawnValue({ type, label, value, bounds }: IosElement, children: RawNode[]): boolean {
-  if (shortType(type) === "Cell") return /^[01]$/.test(value) && children.some(holdsToggle);
+function hasUndrawnValue(element: IosElement, children: RawNode[]): boolean {
+  return shortType(element.type) === "Cell"
+    ? /^[01]$/.test(element.value) && children.some(holdsToggle)
+    : isScrollBar(element);
+}
+
+function isScrollBar({ type, label, value, bounds }: IosElement): boolean {
   const thickness = Math.min(widthOf(bounds), heightOf(bounds));
   return shortType(type) === "Other" && value.includes("%") && SCROLL_BAR.label.test(label) &&
     thickness >= SCROLL_BAR.thinnest && thickness <= SCROLL_BAR.thickest;

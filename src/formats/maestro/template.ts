@@ -43,14 +43,14 @@ function tokensOf(code: string): string[] {
   return tokens;
 }
 
-/** The paths in `output` that an expression compares with a value. None if it may skip a part. */
+/** The paths in `output` that an expression compares with a value. None if it may skip one. */
 export function comparedOutputs(code: string): string[] {
   const words = tokensOf(code);
-  if (words.some((it) => /^(\|\||\?)/.test(it))) return [];
+  if (words.some((it, at) => /^(\|\||\?|typeof|!\()/.test(it + words[at + 1]))) return [];
   const isCompared = (at: number, side: number) =>
     COMPARISON.test(words[at + side] ?? "") && !NO_VALUE.test(words[at + 2 * side]);
   return words.filter((word, at) =>
-    word.startsWith("output.") && !GUARDS.before.test(words[at - 1] ?? "") &&
+    word.startsWith("output.") &&
     (isCompared(at, -1) || isCompared(at, 1))
   );
 }

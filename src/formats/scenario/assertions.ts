@@ -2,7 +2,7 @@
 import { lastAction } from "../../actions/last_action.ts";
 import { checkFor, needsOnlyTree } from "../../assertions/claims.ts";
 import { shows } from "../../assertions/element_checks.ts";
-import { querySubject, uncoveredMatches, valueOf } from "../../assertions/subject.ts";
+import { querySubject, textOf, uncoveredMatches } from "../../assertions/subject.ts";
 import { takesSubject, TYPE_RULES } from "../../assertions/types.ts";
 import { type Check, type Claim, soughtIn } from "../../assertions/verdict.ts";
 import { Failure } from "../../core/failure.ts";
@@ -37,7 +37,7 @@ function assertionTarget(
 
 function textIn(screen: Screen | undefined, { subject }: StepTarget): string | undefined {
   const texts = new Set(
-    screen && uncoveredMatches(screen, subject).nodes.map((it) => valueOf(screen, it)),
+    screen && uncoveredMatches(screen, subject).nodes.map((it) => textOf(screen, it)),
   );
   return texts.size === 1 ? [...texts][0] : undefined;
 }

@@ -18,6 +18,7 @@ import {
   subtreeOf,
 } from "../../screen/tree.ts";
 import { isInTree, isOnScreen } from "../../screen/visibility.ts";
+import { holdsWords } from "../../screen/words.ts";
 import type { Binding, BoundLocator, Neighbour } from "./bindings.ts";
 
 const LONGEST_TEXT = 80;
@@ -162,21 +163,26 @@ function neighbourLocators(
 
 const NOT_FOUND: MatchResult = { rule: "binding", nodes: [] };
 
-/** Whether the description has the word, and beside it more than digits: "$4.50" or "2 photos". */
-function isNamedIn(description: string, words: string[], at: number): boolean {
-  const phrases = [words[at], `${words[at - 1]} ${words[at]}`, `${words[at]} ${words[at + 1]}`];
-  return phrases.some((it) => /[\p{L}\p{Sc}%]/u.test(it) && normalize(description).includes(it));
+const NUMBER = /\d(?:[\d.,:]*\d)?/g;
+
+/** A bare digit is there by chance, so it counts with its currency or a word: "$4", "2 photos". */
+function isNamedIn(description: string, { 0: number, index, input }: RegExpExecArray): boolean {
+  const [before, after] = [input.slice(0, index), input.slice(index + number.length)];
+  const phrases = [
+    number,
+    (/(\p{L}+|\p{Sc}) ?$/u.exec(before)?.[0] ?? "") + number,
+    number + (/^ ?(\p{L}+|[\p{Sc}%])/u.exec(after)?.[0] ?? ""),
+  ];
+  return phrases.some((it) => /\D/.test(it) && holdsWords(description, it));
 }
 
-/** A number may vary, unless the description names it. A count in brackets always may. */
+/** A number may vary, unless the description names it. A count such as "Cart (3)" is not named. */
 function differsOnlyInNumbers(was: string, now: string, description: string): boolean {
-  const [words, current] = [was, now].map((it) => normalize(it).split(" "));
-  const digitless = (word: string) => word.replace(/\d[\d.,]*/g, "#");
-  const mayVary = (word: string, at: number) =>
-    digitless(word) === digitless(current[at]) &&
-    (/\(\d+\)/.test(word) || !isNamedIn(description, words, at));
-  return words.length === current.length &&
-    words.every((word, at) => word === current[at] || mayVary(word, at));
+  const [then, current] = [normalize(was), normalize(now)];
+  if (then.replace(NUMBER, "#") !== current.replace(NUMBER, "#")) return false;
+  const numbers = current.match(NUMBER) ?? [];
+  return then.matchAll(NUMBER)
+    .every((number, at) => number[0] === numbers[at] || !isNamedIn(description, number));
 }
 
 /** A place alone never stands in for a name: something else may have moved into it. */
