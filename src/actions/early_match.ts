@@ -14,6 +14,7 @@ import {
   focusedField,
   holds,
   isField,
+  isPageSized,
   ownerOf,
   rowOf,
   takesEntry,
@@ -98,6 +99,29 @@ export function awaitSubmission(
   const reason = `only ${
     describe(screen, field)
   } matches, which held that text before the last action`;
+  return awaitAnswer(context, screen, reason);
+}
+
+/** A WebView has its page's title, which is not drawn and comes before the page, or without it. */
+export function awaitWebContent(
+  context: ActionContext,
+  screen: Screen,
+  nodes: ScreenNode[],
+  sought: Sought,
+): Retry | undefined {
+  if (screen.platform === "chromium" || nodes.length === 0) return;
+  const isWebView = (it: ScreenNode) => it.role === "webview";
+  // On iOS it is the label of the page's outermost box.
+  const hasTitle = (it: ScreenNode) =>
+    isWebView(it) ||
+    (screen.platform === "ios" && it.role === "group" && isPageSized(screen, it) &&
+      !!closest(it, isWebView));
+  const says = (it: ScreenNode) => [it.text, it.label].some((text) => isSought(text, sought));
+  if (!nodes.every((it) => hasTitle(it) && says(it))) return;
+  if (visibleNodes(screen).some((it) => says(it) && !hasTitle(it))) return;
+  const reason = `${
+    quote(nameOf(nodes[0]))
+  } is only the title of a WebView's page, which is not drawn`;
   return awaitAnswer(context, screen, reason);
 }
 

@@ -22,6 +22,7 @@ import {
   awaitFirstData,
   awaitNewRows,
   awaitSubmission,
+  awaitWebContent,
   searchResults,
   warnIfFilteredOut,
 } from "./early_match.ts";
@@ -139,7 +140,8 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
         const early = awaitAnimation(device, screen, seen.found, { heldBefore }) ??
           awaitFirstData(context, screen, seen.found) ??
           (scrolled ? awaitNewRows(context, screen, seen.found) : undefined) ??
-          awaitSubmission(context, screen, seen.found, condition);
+          awaitSubmission(context, screen, seen.found, condition) ??
+          awaitWebContent(context, screen, seen.found, condition);
         if (early) return early;
         warnOfPresence(context, found, condition);
         if (provisional) warnOfPlaceholder(context, screen, seen.found);

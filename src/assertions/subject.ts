@@ -5,6 +5,7 @@ import { describeQuery, findAll, findToasts, type Query } from "../screen/query.
 import { nameOf, normalize, quote, tidy } from "../screen/text.ts";
 import { closest, descendantsOf, isField } from "../screen/tree.ts";
 import { isHiddenBehind, isInTree, isSystemToast } from "../screen/visibility.ts";
+import { holdsWords } from "../screen/words.ts";
 import { readDescription } from "./description.ts";
 import { type Match, matchesOf, possibleMatchesOf } from "./match.ts";
 
@@ -44,17 +45,40 @@ export interface Subject {
 /** Its text, else its label, else what is inside it. A field's hint is never its text. */
 export function textOf(screen: Screen, node: ScreenNode): string {
   if (node.role === "textfield") return tidy(node.text);
-  const inside = () => descendantsOf(screen, node).filter((it) => it.visible).map(nameOf).join(" ");
+  const inside = () =>
+    descendantsOf(screen, node).filter((it) => it.visible && !it.native?.scrollBar).map(nameOf)
+      .join(" ");
   return tidy(node.text) || tidy(node.label) || tidy(inside());
 }
 
-/** The same, but Compose's label, which lies inside its field, stands for what that holds. */
+/** The same, but on a phone a caption or a fixed label stands for the value that it names. */
 export function valueOf(screen: Screen, node: ScreenNode): string {
-  const field = screen.platform === "android" && !node.id && closest(node.parent, isField);
-  // A helper text, an error or a counter lies in the field too, at its bottom.
-  const isLabel = field && descendantsOf(screen, field).find((it) => it.text) === node &&
-    node.bounds.top < centerOf(field.bounds).y;
-  return textOf(screen, isLabel ? field : node);
+  if (screen.platform === "chromium") return textOf(screen, node);
+  const holder = node.id ? undefined : holderNamedBy(screen, node);
+  return holder ? textOf(screen, holder) : textUnderLabel(screen, node) ?? textOf(screen, node);
+}
+
+/** Compose's field has its label inside it, and an iOS cell its title. */
+function holderNamedBy(screen: Screen, caption: ScreenNode): ScreenNode | undefined {
+  const box = closest(caption.parent, (it) => isField(it) || it.role === "item");
+  if (!box) return;
+  const isCaption = screen.platform === "android"
+    // A helper text, an error or a counter lies in the field too, at its bottom.
+    ? isField(box) && descendantsOf(screen, box).find((it) => it.text) === caption &&
+      caption.bounds.top < centerOf(box.bounds).y
+    : !isField(box) && box.text !== "" && box.label === nameOf(caption);
+  return isCaption ? box : undefined;
+}
+
+/** What a control shows, if its label says none of that: "Large" for "Shirt size". */
+function textUnderLabel(screen: Screen, node: ScreenNode): string | undefined {
+  if (node.text !== "" || node.label === "" || !node.clickable || isField(node)) return;
+  const texts = descendantsOf(screen, node).filter((it) =>
+    it.visible && /[\p{L}\p{N}]/u.test(it.text)
+  )
+    .map((it) => it.text);
+  if (texts.length === 0 || texts.some((it) => holdsWords(node.label, it))) return;
+  return tidy(texts.join(" "));
 }
 
 /** Its matches that are not under a dialog, a sheet or a banner. */
@@ -114,6 +138,7 @@ export const ANY_ELEMENT: Subject = {
   find: (screen) => ({ rule: "any", nodes: ANY_ELEMENT.possibleMatches(screen) }),
   possibleMatches: (screen) =>
     screen.nodes.filter((node) =>
-      isInTree(node) && (node.visible || isSystemToast(node)) && nameOf(node) !== ""
+      isInTree(node) && (node.visible || isSystemToast(node)) && nameOf(node) !== "" &&
+      !node.native?.scrollBar
     ),
 };

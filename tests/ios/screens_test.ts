@@ -131,6 +131,18 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
     assert.equal((await check("checkbox, checked")).exit, 0);
   });
 
+  await t.step("a cell's title stands for its value", async () => {
+    show(
+      view(
+        "Cell",
+        [0, 100, 390, 44],
+        { label: "Plan", value: "Pro" },
+        text("Plan", [20, 110, 60, 20]),
+      ),
+    );
+    assert.equal(await holds("element_text", "--text", "Plan", "--expected", "Pro"), true);
+  });
+
   await t.step("a list's scroll bar is no item", async () => {
     const bar = view("Other", [357, 100, 30, 600], {
       label: "Vertical scroll bar, 1 page",
@@ -138,6 +150,7 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
     });
     show(text("Cart", [20, 60, 60, 20]), view("Table", [0, 100, 390, 600], {}, bar));
     assert.equal(await holds("list_is_empty", "--role", "list"), true);
+    assert.equal(await holds("pattern_match", "--pattern", "\\d"), false);
   });
 
   await t.step("a tick that removes such a row is an effect", async () => {

@@ -1,6 +1,6 @@
-/** Trees as Compose and Flutter give them on Android. */
+/** Trees as Compose, Flutter and a WebView give them on Android. */
 import { button, tabs } from "./apps.ts";
-import { checkSituations } from "./table.ts";
+import { checkSituations, stopwatch } from "./table.ts";
 
 const VIEW = "android.view.View";
 
@@ -45,6 +45,31 @@ Deno.test("a toolkit's tree means what a person sees", (t) =>
       "element_text --text Email --expected Email",
       "pass",
     ),
+    "a fixed label stands for the text that its control shows": checks(
+      [{ id: "size", desc: "Shirt size", onTap() {}, children: [{ text: "Large" }] }],
+      "element_text --id size --expected Large",
+      "pass",
+    ),
+    "a WebView's title is no text of its page": {
+      app: () => [{ kind: "webview", text: "Checkout", children: [{ text: "Not found" }] }],
+      steps: [{ see: "Checkout" }],
+      verdict: "warn",
+    },
+    "its heading may come after that title": {
+      app() {
+        const clock = stopwatch();
+        return () => {
+          clock.start();
+          return [{
+            kind: "webview",
+            text: "Checkout",
+            children: [{ text: clock.ms > 800 ? "Checkout" : "Shop" }],
+          }];
+        };
+      },
+      steps: [{ see: "Checkout" }],
+      verdict: "pass",
+    },
     "the open tab is selected": checks(
       tabs(["Home", "Inbox"], "Inbox"),
       "element_state --text Inbox --expected selected",
