@@ -102,6 +102,14 @@ export function awaitSubmission(
   return awaitAnswer(context, screen, reason);
 }
 
+/** Android gives it as the WebView's text, and iOS as the label of the page's outermost box. */
+function pageTitleOf(screen: Screen, node: ScreenNode): string {
+  if (screen.platform !== "ios") return node.type.endsWith(".WebView") ? node.text : "";
+  const around = closest(node.parent, (it) => it.role === "webview" || it.label !== "");
+  const isOutermost = around?.role === "webview" && node.role === "group";
+  return isOutermost && isPageSized(screen, node) ? node.label : "";
+}
+
 /** A WebView has its page's title, which is not drawn and comes before the page, or without it. */
 export function awaitWebContent(
   context: ActionContext,
@@ -109,16 +117,10 @@ export function awaitWebContent(
   nodes: ScreenNode[],
   sought: Sought,
 ): Retry | undefined {
-  if (screen.platform === "chromium" || nodes.length === 0) return;
-  const isWebView = (it: ScreenNode) => it.role === "webview";
-  // On iOS it is the label of the page's outermost box.
-  const hasTitle = (it: ScreenNode) =>
-    isWebView(it) ||
-    (screen.platform === "ios" && it.role === "group" && isPageSized(screen, it) &&
-      !!closest(it, isWebView));
-  const says = (it: ScreenNode) => [it.text, it.label].some((text) => isSought(text, sought));
-  if (!nodes.every((it) => hasTitle(it) && says(it))) return;
-  if (visibleNodes(screen).some((it) => says(it) && !hasTitle(it))) return;
+  const isTitle = (it: ScreenNode) => isSought(pageTitleOf(screen, it), sought);
+  if (nodes.length === 0 || !nodes.every(isTitle)) return;
+  const shows = (it: ScreenNode) => [it.text, it.label].some((text) => isSought(text, sought));
+  if (visibleNodes(screen).some((it) => shows(it) && !isTitle(it))) return;
   const reason = `${
     quote(nameOf(nodes[0]))
   } is only the title of a WebView's page, which is not drawn`;

@@ -17,7 +17,8 @@ import {
 import { isInTree } from "../screen/visibility.ts";
 import { holdsSigned, holdsWords } from "../screen/words.ts";
 import { asKind } from "./match.ts";
-import { ANY_ELEMENT, type Subject, textOf, uncoveredMatches, valueOf } from "./subject.ts";
+import { ANY_ELEMENT, type Subject, textOf, uncoveredMatches } from "./subject.ts";
+import { textFor, valueOf } from "./values.ts";
 import {
   absent,
   type Claim,
@@ -68,12 +69,6 @@ function ofAny(screen: Screen, subject: Subject, judge: Judge): Verdict {
 function reads(pass: boolean, actual: string, should: string, expected?: string): Verdict {
   const message = `it reads ${quote(actual)}${pass ? "" : `, and should ${should}`}`;
   return { pass, message, expected, actual };
-}
-
-/** A check of a field by its label is about the value, unless it asks for the label's own words. */
-function textFor(screen: Screen, node: ScreenNode, fits: (text: string) => boolean): string {
-  const own = textOf(screen, node);
-  return fits(own) ? own : valueOf(screen, node);
 }
 
 /** An icon font's glyph is a private character, which no screen reader can say. */

@@ -1,11 +1,9 @@
 /** What an assertion is about, however it was named. */
-import { centerOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { describeQuery, findAll, findToasts, type Query } from "../screen/query.ts";
 import { nameOf, normalize, quote, tidy } from "../screen/text.ts";
-import { closest, descendantsOf, isField } from "../screen/tree.ts";
+import { descendantsOf } from "../screen/tree.ts";
 import { isHiddenBehind, isInTree, isSystemToast } from "../screen/visibility.ts";
-import { holdsWords } from "../screen/words.ts";
 import { readDescription } from "./description.ts";
 import { type Match, matchesOf, possibleMatchesOf } from "./match.ts";
 
@@ -49,36 +47,6 @@ export function textOf(screen: Screen, node: ScreenNode): string {
     descendantsOf(screen, node).filter((it) => it.visible && !it.native?.scrollBar).map(nameOf)
       .join(" ");
   return tidy(node.text) || tidy(node.label) || tidy(inside());
-}
-
-/** The same, but on a phone a caption or a fixed label stands for the value that it names. */
-export function valueOf(screen: Screen, node: ScreenNode): string {
-  if (screen.platform === "chromium") return textOf(screen, node);
-  const holder = node.id ? undefined : holderNamedBy(screen, node);
-  return holder ? textOf(screen, holder) : textUnderLabel(screen, node) ?? textOf(screen, node);
-}
-
-/** Compose's field has its label inside it, and an iOS cell its title. */
-function holderNamedBy(screen: Screen, caption: ScreenNode): ScreenNode | undefined {
-  const box = closest(caption.parent, (it) => isField(it) || it.role === "item");
-  if (!box) return;
-  const isCaption = screen.platform === "android"
-    // A helper text, an error or a counter lies in the field too, at its bottom.
-    ? isField(box) && descendantsOf(screen, box).find((it) => it.text) === caption &&
-      caption.bounds.top < centerOf(box.bounds).y
-    : !isField(box) && box.text !== "" && box.label === nameOf(caption);
-  return isCaption ? box : undefined;
-}
-
-/** What a control shows, if its label says none of that: "Large" for "Shirt size". */
-function textUnderLabel(screen: Screen, node: ScreenNode): string | undefined {
-  if (node.text !== "" || node.label === "" || !node.clickable || isField(node)) return;
-  const texts = descendantsOf(screen, node).filter((it) =>
-    it.visible && /[\p{L}\p{N}]/u.test(it.text)
-  )
-    .map((it) => it.text);
-  if (texts.length === 0 || texts.some((it) => holdsWords(node.label, it))) return;
-  return tidy(texts.join(" "));
 }
 
 /** Its matches that are not under a dialog, a sheet or a banner. */

@@ -54,8 +54,11 @@ function peerRowOf(
   const peer = closest(node, (it) => it.parent === row.parent);
   if (!peer || peer === row || peer.type !== row.type) return;
   // Flutter gives a row's texts as the row's own label.
-  const isLabelledRow = peer.label.includes("\n") || (peer.label !== "" && peer !== node);
-  if (screen.platform !== "chromium" && title === row && row.label && isLabelledRow) return peer;
+  const isJoined = ({ label }: ScreenNode) => label.includes("\n");
+  const isLabelledRow = isJoined(peer) || (peer.label !== "" && peer !== node);
+  if (screen.platform !== "chromium" && title === row && isJoined(row) && isLabelledRow) {
+    return peer;
+  }
   if (row.children.length === 0) return;
   const isSummary = (it: ScreenNode) => it.type === "summary";
   if (closest(title, isSummary) && subtreeOf(screen, peer).some(isSummary)) return peer;

@@ -101,7 +101,7 @@ Deno.test("bindings and judgements", (t) =>
       await run(0, "--strict");
 
       const cases = [
-        ["Cart (3)", "Cart (3)", "Cart (4)", 0],
+        ["Cart (3 items)", "Cart (3 items)", "Cart (4 items)", 0],
         ["the badge of tab 2", "2 unread", "5 unread", 0],
         ["the button for 2 photos", "Delete 2 photos?", "Delete 250 photos?", 6],
         ["the 10:30 slot", "10:30", "11:45", 6],

@@ -168,6 +168,7 @@ const NUMBER = /\d(?:[\d.,:]*\d)?/g;
 /** A bare digit is there by chance, so it counts with its currency or a word: "$4", "2 photos". */
 function isNamedIn(description: string, { 0: number, index, input }: RegExpExecArray): boolean {
   const [before, after] = [input.slice(0, index), input.slice(index + number.length)];
+  if (before.endsWith("(") && !/\p{Sc}/u.test(after)) return false;
   const phrases = [
     number,
     (/(\p{L}+|\p{Sc}) ?$/u.exec(before)?.[0] ?? "") + number,

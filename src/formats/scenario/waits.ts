@@ -2,7 +2,8 @@
 import { movingBar } from "../../actions/reaction.ts";
 import type { Decision } from "../../assertions/decide.ts";
 import { ofTheOne, shows } from "../../assertions/element_checks.ts";
-import { type Subject, valueOf } from "../../assertions/subject.ts";
+import type { Subject } from "../../assertions/subject.ts";
+import { valueOf } from "../../assertions/values.ts";
 import {
   absent,
   nothingMatches,
