@@ -2,14 +2,16 @@
 import { centerOf } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { nameOf, tidy } from "../screen/text.ts";
-import { closest, descendantsOf, isField } from "../screen/tree.ts";
+import { closest, descendantsOf, isField, ownerOf } from "../screen/tree.ts";
 import { textOf } from "./subject.ts";
 
 /** Its text, but Compose's label, which lies inside its field, stands for what that holds. */
 export function valueOf(screen: Screen, node: ScreenNode): string {
-  const field = screen.platform === "android" && !node.id && closest(node.parent, isField);
-  // A helper text, an error or a counter lies in the field too, at its bottom.
-  const isLabel = field && descendantsOf(screen, field).find((it) => it.text) === node &&
+  const field = ownerOf(screen, node);
+  if (screen.platform !== "android" || node.id || !isField(field)) return textOf(screen, node);
+  const parts = descendantsOf(screen, field);
+  // An icon may come first. A helper text, an error or a counter lies at the field's bottom.
+  const isLabel = node === (parts.find((it) => it.text) ?? parts.find(nameOf)) &&
     node.bounds.top < centerOf(field.bounds).y;
   return textOf(screen, isLabel ? field : node);
 }

@@ -34,15 +34,15 @@ export class CallOrder {
     return {
       async take(verb, args) {
         if (verb.effect === "none") return use.resolve(undefined);
-        // A `request` may be what an earlier `wait` is waiting for.
-        const writes = verb.effect === "writes" && verb.name !== "request";
-        const changes = writes || changesDevice(verb, args);
+        const changes = verb.effect === "writes" || changesDevice(verb, args);
         const own = { device: typeof args.device === "string" ? args.device : undefined, changes };
         // A later call may be meant to look at long work, such as a run, or to end it.
         use.resolve(verb.long && !takesDevice(verb) ? undefined : own);
         for (const other of earlier) {
           const its = await other.use;
-          if (its && mustFollow(own, its)) await other.end;
+          // A `request` may be what an earlier `wait` is waiting for.
+          const overtakes = verb.name === "request" && !its?.changes;
+          if (its && mustFollow(own, its) && !overtakes) await other.end;
         }
       },
       [Symbol.dispose]: () => {

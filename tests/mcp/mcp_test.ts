@@ -6,7 +6,7 @@ import { showScreenshot } from "../../src/mcp/images.ts";
 import { phoneLab } from "../support/phone.ts";
 import { seeded } from "../support/random.ts";
 import { sandbox } from "../support/sandbox.ts";
-import { serveTodoMvc } from "../support/web.ts";
+import { servePages, serveTodoMvc } from "../support/web.ts";
 import { connect } from "./client.ts";
 
 const flow = (...steps) =>
@@ -179,6 +179,26 @@ Deno.test("calls that are sent together reach their device in that order", async
   assert.match(outline, /#name/);
   assert.doesNotMatch(outline, /"Ada"/);
   assert.equal(lab.phone.app.screen, "form");
+});
+
+Deno.test("requests keep their order, and overtake a wait for their result", async () => {
+  await using lab = await phoneLab({ screen: "home", serverInstalled: true });
+  await using mcp = await connect(lab.box);
+  const done = [];
+  const route = (name, ms) => async () => {
+    await new Promise((resolve) => setTimeout(resolve, ms));
+    done.push(name);
+    return new Response("");
+  };
+  await using site = servePages({ "/clear": route("clear", 300), "/add": route("add", 0) });
+  lab.phone.showScreen(() => [{ text: `Orders ${done.length}` }]);
+  await Promise.all([
+    mcp.ok("wait", { text: "Orders 2", timeout_ms: 20_000 }),
+    ...["/clear", "/add"].map((path) =>
+      mcp.ok("mauto", { args: ["request", "POST", site.url(path)] })
+    ),
+  ]);
+  assert.deepEqual(done, ["clear", "add"]);
 });
 
 Deno.test("the official client does a task on TodoMVC in Chromium", async () => {

@@ -35,6 +35,16 @@ Deno.test("a toolkit's tree means what a person sees", (t) =>
       "text_not_empty --text Email",
       "TEST_FAILED",
     ),
+    "nor is a description that fills the field": checks(
+      [{
+        className: "android.widget.EditText",
+        onTap() {},
+        height: 160,
+        children: [{ desc: "Search", height: 160 }],
+      }],
+      "text_not_empty --text Search",
+      "TEST_FAILED",
+    ),
     "it stands for that value": checks(
       profile("a@b.c"),
       "element_text --text Email --expected a@b.c",

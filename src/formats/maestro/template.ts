@@ -46,7 +46,9 @@ function tokensOf(code: string): string[] {
 /** The paths in `output` that an expression compares with a value. None if it may skip one. */
 export function comparedOutputs(code: string): string[] {
   const words = tokensOf(code);
-  if (words.some((it, at) => /^(\|\||\?|typeof|!\()/.test(it + words[at + 1]))) return [];
+  const mayGuard = (word: string, at: number) =>
+    /^(\|\||\?|typeof$)/.test(word) || (word === "!" && words[at + 1] === "(");
+  if (words.some(mayGuard)) return [];
   const isCompared = (at: number, side: number) =>
     COMPARISON.test(words[at + side] ?? "") && !NO_VALUE.test(words[at + 2 * side]);
   return words.filter((word, at) =>

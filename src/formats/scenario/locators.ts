@@ -165,11 +165,12 @@ const NOT_FOUND: MatchResult = { rule: "binding", nodes: [] };
 
 const NUMBER = /\d(?:[\d.,:]*\d)?/g;
 
-/** A bare digit is there by chance, so it counts with its currency or a word: "$4", "2 photos". */
+/** A bare digit is there by chance, so it counts with its whole text, its currency or a word. */
 function isNamedIn(description: string, { 0: number, index, input }: RegExpExecArray): boolean {
   const [before, after] = [input.slice(0, index), input.slice(index + number.length)];
   if (before.endsWith("(") && !/\p{Sc}/u.test(after)) return false;
   const phrases = [
+    input,
     number,
     (/(\p{L}+|\p{Sc}) ?$/u.exec(before)?.[0] ?? "") + number,
     number + (/^ ?(\p{L}+|[\p{Sc}%])/u.exec(after)?.[0] ?? ""),
