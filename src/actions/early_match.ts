@@ -59,6 +59,10 @@ function heldSameText({ screen, node }: Element, earlier: Screen, last: LastActi
   return was.text === node.text || (!!byButton && isFormatted);
 }
 
+function hasSought({ text, label }: ScreenNode, sought: Sought): boolean {
+  return isSought(text, sought) || isSought(label, sought);
+}
+
 /**
  * The field or select that alone shows the words, if it held them before they were sent off. A test
  * that adds a note and then looks for it means the new note, and a failed one stays in the field.
@@ -82,8 +86,7 @@ export function unsentField(
   // A dialog may have asked whether to send it.
   if (![before, beforeDialog].some((it) => it && heldSameText({ screen, node }, it, last))) return;
   const showsIt = (it: ScreenNode) =>
-    !closest(it, holdsInput) && it.children.length === 0 &&
-    [it.text, it.label].some((text) => isSought(text, sought));
+    !closest(it, holdsInput) && it.children.length === 0 && hasSought(it, sought);
   return visibleNodes(screen).some(showsIt) ? undefined : node;
 }
 
@@ -119,8 +122,7 @@ export function awaitWebContent(
 ): Retry | undefined {
   const isTitle = (it: ScreenNode) => isSought(pageTitleOf(screen, it), sought);
   if (nodes.length === 0 || !nodes.every(isTitle)) return;
-  const shows = (it: ScreenNode) => [it.text, it.label].some((text) => isSought(text, sought));
-  if (visibleNodes(screen).some((it) => shows(it) && !isTitle(it))) return;
+  if (visibleNodes(screen).some((it) => hasSought(it, sought) && !isTitle(it))) return;
   const reason = `${
     quote(nameOf(nodes[0]))
   } is only the title of a WebView's page, which is not drawn`;

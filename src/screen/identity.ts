@@ -193,5 +193,6 @@ function textOnLineOf(screen: Screen, toggle: ScreenNode): string {
     if (title) return nameOf(title);
     if (isScroller(box)) break;
   }
+  // React Native's checkbox on iOS has its state as its text, and its title as its label.
   return `${toggle.label} ${deepName(screen, toggle)}`;
 }

@@ -44,6 +44,12 @@ function isAmountBeside(screen: Screen, own: ScreenNode, other: ScreenNode): boo
     !hasLetters(firstNamedIn(screen, other));
 }
 
+/** Flutter gives a row's texts as the lines of its own label. A match with one line is no row. */
+function areLabelledRows(row: ScreenNode, peer: ScreenNode, match: ScreenNode): boolean {
+  const hasLines = ({ label }: ScreenNode) => label.includes("\n");
+  return hasLines(row) && (hasLines(peer) || (peer.label !== "" && peer !== match));
+}
+
 /** The sibling of `row` in which `node` lies, if it is built like it and has a title of its own. */
 function peerRowOf(
   screen: Screen,
@@ -53,10 +59,7 @@ function peerRowOf(
 ): ScreenNode | undefined {
   const peer = closest(node, (it) => it.parent === row.parent);
   if (!peer || peer === row || peer.type !== row.type) return;
-  // Flutter gives a row's texts as the row's own label.
-  const isJoined = ({ label }: ScreenNode) => label.includes("\n");
-  const isLabelledRow = isJoined(peer) || (peer.label !== "" && peer !== node);
-  if (screen.platform !== "chromium" && title === row && isJoined(row) && isLabelledRow) {
+  if (screen.platform !== "chromium" && title === row && areLabelledRows(row, peer, node)) {
     return peer;
   }
   if (row.children.length === 0) return;

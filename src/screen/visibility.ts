@@ -44,14 +44,18 @@ export function isHiddenBehind(screen: Screen, node: ScreenNode): boolean {
 export function showsOnlyDialog(screen: Screen): boolean {
   const { platform, roots } = screen;
   if (platform === "chromium") return roots[0]?.role === "dialog";
-  const shown = visibleNodes(screen);
-  const named = shown.filter((it) => nameOf(it) !== "");
-  if (platform !== "android") return platform === "ios" && followsBarrier(screen, named);
+  if (platform === "ios") return followsBarrier(screen, namedOn(screen));
+  if (platform !== "android") return false;
   const windows = roots.filter((it) => it.windowKind === "app" && !isSystemToast(it));
   if (windows.length > 0 && windows.every((it) => floats(screen, it))) return true;
   // Other modals have a window that fills the screen, and are known by what comes with their content.
+  const named = namedOn(screen);
   return followsBarrier(screen, named) ||
-    shown.some((it) => isMaterialSheet(it, named) || isBackdrop(screen, it, named));
+    visibleNodes(screen).some((it) => isMaterialSheet(it, named) || isBackdrop(screen, it, named));
+}
+
+function namedOn(screen: Screen): ScreenNode[] {
+  return visibleNodes(screen).filter((it) => nameOf(it) !== "");
 }
 
 function floats({ size }: Screen, { bounds }: ScreenNode): boolean {

@@ -20,7 +20,7 @@ export function narrowJoinedLabels(node: RawNode, view: Rect): Labels {
     // An empty clip is no view: it hides a wrapper of which only the margin shows.
     const inner = child.clip && areaOf(child.clip) > 0 ? child.clip : view;
     const { all, shown } = narrowJoinedLabels(child, inner);
-    return { all, shown: isScrolledAway(child, node, inner) ? [] : shown };
+    return { all, shown: isLeftOutOfLabel(child, node, inner) ? [] : shown };
   });
   const [all, shown] = [parts.flatMap((it) => it.all), parts.flatMap((it) => it.shown)];
   if (label === "") return { all, shown };
@@ -32,7 +32,7 @@ export function narrowJoinedLabels(node: RawNode, view: Rect): Labels {
 }
 
 /** A row or a card keeps its whole label while an edge cuts it, since a test names it by that. */
-function isScrolledAway(child: RawNode, parent: RawNode, view: Rect): boolean {
+function isLeftOutOfLabel(child: RawNode, parent: RawNode, view: Rect): boolean {
   if (areaOf(child.bounds) === 0 || intersect(child.bounds, child.clip ?? view)) return false;
   const fits = heightOf(parent.bounds) <= heightOf(view) && widthOf(parent.bounds) <= widthOf(view);
   return !!parent.scrollable || !fits || !holdsRect(parent.bounds, child.bounds);
