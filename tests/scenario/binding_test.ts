@@ -104,7 +104,9 @@ Deno.test("bindings and judgements", (t) =>
         ["Cart (3 items)", "Cart (3 items)", "Cart (4 items)", 0],
         ["the badge of tab 2", "2 unread", "5 unread", 0],
         ["the button for 2 photos", "Delete 2 photos?", "Delete 250 photos?", 6],
-        ["order #1042", "Order #1042", "Order #1043", 6],
+        ["delete order 1042", "Delete #1042", "Delete #1043", 6],
+        ["Step 3", "Step 3/10", "Step 4/10", 6],
+        ["the day 12/03", "Book 12/03", "Book 12/04", 6],
         ["the 10:30 slot", "10:30", "11:45", 6],
         ["one of 12 items", "2 items", "3 items", 0],
       ];

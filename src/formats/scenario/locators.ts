@@ -165,17 +165,18 @@ const NOT_FOUND: MatchResult = { rule: "binding", nodes: [] };
 
 const NUMBER = /\d(?:[\d.,:]*\d)?/g;
 
-/** A bare digit is there by chance, so it counts with its whole text, its currency or a word. */
+/** One or two digits may be there by chance, so they need their whole text, a sign or a word. */
 function isNamedIn(description: string, { 0: number, index, input }: RegExpExecArray): boolean {
   const [before, after] = [input.slice(0, index), input.slice(index + number.length)];
   if (before.endsWith("(") && !/\p{Sc}/u.test(after)) return false;
   const phrases = [
     input,
-    number,
-    (/(\p{L}+|\p{Sc}) ?$/u.exec(before)?.[0] ?? "") + number,
+    // A date or a range is several numbers.
+    /(\d+[/-])*$/.exec(before)![0] + number + /^([/-]\d+)*/.exec(after)![0],
+    (/(\p{L}+|[\p{Sc}#]) ?$/u.exec(before)?.[0] ?? "") + number,
     number + (/^ ?(\p{L}+|[\p{Sc}%])/u.exec(after)?.[0] ?? ""),
   ];
-  return phrases.some((it) => /\D/.test(it) && holdsWords(description, it));
+  return phrases.some((it) => !/^\d\d?$/.test(it) && holdsWords(description, it));
 }
 
 /** A number may vary, unless the description names it. A count such as "Cart (3)" is not named. */
