@@ -69,6 +69,15 @@ function isSame(held: string, value: string): boolean {
   return isSameText(held, value) || numberIn(held) === numberIn(value);
 }
 
+/** iOS reads a wheel's number out with its unit, as "3 o’clock" or "05 minutes". */
+function numberOnWheel(held: string): number {
+  return numberIn(held.replace(/(?<=\d)\s*\p{L}\D*$/u, ""));
+}
+
+function isOnWheel(held: string, value: string): boolean {
+  return isSameText(held, value) || numberOnWheel(held) === numberIn(value);
+}
+
 export async function setValue(context: ActionContext, action: SetValue): Promise<SetValueResult> {
   const { on, findMs, value } = action;
   // A page's own thumb lies over the real input. The driver checks that nothing else does.
@@ -83,7 +92,7 @@ export async function setValue(context: ActionContext, action: SetValue): Promis
   context.onTarget?.(target);
   const before = target.screen;
   // The entries of a list are texts: version 1.1 is not version 1.10.
-  const isSet = way === byChoosing ? isSameText : isSame;
+  const isSet = way === byChoosing ? isSameText : way === byTurning ? isOnWheel : isSame;
   // A page's list may have both `MB` and `Mb`.
   const wasSet = target.node.type === "select"
     ? valueOf(target) === tidy(value)
@@ -228,11 +237,11 @@ const byTurning: Way = async (context, target, value) => {
   const row = (bottom - top) * WHEEL_ROW[target.screen.platform === "ios" ? "ios" : "android"];
   const { x, y } = centerOf(target.node.bounds);
   let now: Element = target;
-  const first = numberIn(value) < numberIn(valueOf(now)) ? -1 : 1;
+  const first = numberIn(value) < numberOnWheel(valueOf(now)) ? -1 : 1;
   for (const sign of [first, -first]) {
     const at = { x, y: Math.round(y + sign * row) };
     for (const seen = new Set<string>(); !seen.has(valueOf(now)) && seen.size < MOST_STEPS;) {
-      if (isSame(valueOf(now), value)) return now;
+      if (isOnWheel(valueOf(now), value)) return now;
       seen.add(valueOf(now));
       now = await step(context, now, () => context.device.send("tap", { at, count: 1 }));
     }

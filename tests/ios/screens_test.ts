@@ -47,11 +47,18 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
   });
 
   await t.step("only the system's prompt has its way to refuse", async () => {
-    for (const [no, isOwn] of [["Not now", true], ["Ask App Not to Track", false]]) {
-      const buttons = [no, "Allow"].map((it, at) => button(it, [60, 420 + at * 44, 270, 44]));
+    for (
+      const [isOwn, ...labels] of [
+        [true, "Not now", "Allow"],
+        [false, "Ask App Not to Track", "Allow"],
+        [false, "Select Photos…", "Allow Access to All Photos", "Don’t Allow"],
+      ]
+    ) {
+      const buttons = labels.map((it, at) => button(it, [60, 420 + at * 44, 270, 44]));
       show(view("Alert", [60, 300, 270, 300], {}, ...buttons));
       const reply = await mauto("permission", "respond", "--decision", "allow", "--verify", "none");
       assert.equal(/the app's own/.test(JSON.stringify(reply)), isOwn, JSON.stringify(reply));
+      assert.deepEqual(phone.events, ["tap 195,486"]);
     }
   });
 
@@ -61,6 +68,12 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
     show(slider, button("Done", [320, 584, 60, 44]), view("Picker", [0, 628, 390, 216], {}, wheel));
     assert.equal(await holds("element_fully_visible", "--text", "Done"), true);
     assert.match((await mauto("set-value", 4, "--text", "Tip")).error.message, /no percentage/);
+    assert.deepEqual(phone.events, []);
+  });
+
+  await t.step("a wheel's number needs no unit", async () => {
+    show(view("PickerWheel", [0, 628, 390, 216], { label: "Hour", value: "3 o’clock" }));
+    assert.equal((await mauto("set-value", "03", "--text", "Hour")).data.held, "3 o’clock");
     assert.deepEqual(phone.events, []);
   });
 

@@ -46,6 +46,25 @@ const checks = (views, line, verdict) => ({
   verdict,
 });
 
+/** A tap leaves only a tall panel at one side. */
+function absenceBesidePanel(width, verdict) {
+  const box = (width, ...children) => ({
+    kind: "group",
+    className: VIEW,
+    at: [0, 0, width, 2304],
+    children,
+  });
+  return {
+    app: (phone) => () =>
+      phone.touches.length === 0
+        ? [row("Milk"), button("menu", "Menu")]
+        : [box(1080, box(width, row("Share")))],
+    formats: ["plan"],
+    steps: [{ tap: "Menu" }, { absent: "Milk" }],
+    verdict,
+  };
+}
+
 Deno.test("a toolkit's tree means what a person sees", (t) =>
   checkSituations(t, {
     "a field's label is not its value": checks(
@@ -220,23 +239,8 @@ Deno.test("a toolkit's tree means what a person sees", (t) =>
       "element_count --text Overdue --count 0",
       "warn",
     ),
-    "Flutter's drawer hides a row": {
-      app: (phone) => () =>
-        phone.touches.length === 0 ? [row("Milk"), button("menu", "Menu")] : [{
-          kind: "group",
-          className: VIEW,
-          at: [0, 0, 1080, 2304],
-          children: [{
-            kind: "group",
-            className: VIEW,
-            at: [0, 0, 798, 2304],
-            children: [row("Share")],
-          }],
-        }],
-      formats: ["plan"],
-      steps: [{ tap: "Menu" }, { absent: "Milk" }],
-      verdict: "warn",
-    },
+    "Flutter's drawer hides a row": absenceBesidePanel(798, "warn"),
+    "a list beside its empty details hides none": absenceBesidePanel(400, "pass"),
     "a dialog hides a row of which the words are a line": {
       app: (phone) => () =>
         phone.touches.length === 0 ? [row("Milk\n2 litres"), button("delete", "Delete")] : [
