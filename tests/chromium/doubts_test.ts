@@ -9,6 +9,15 @@ const cell = (day) =>
 
 /** By name: the page, broken or sound, the steps, and the verdict on the broken one. */
 const CASES = {
+  "a tab that was left lies behind the open one, or shows through it": [
+    (isBroken) =>
+      `<div style="position: absolute; inset: 0; z-index: -1"><p aria-hidden="true">Welcome</p></div>
+      <div style="position: absolute; inset: 0; background: ${
+        isBroken ? "none" : "white"
+      }">Cart</div>`,
+    [{ mauto: "assert element_not_exists --text Welcome --wait-ms 0" }],
+    "TEST_FAILED",
+  ],
   "a positioned box lies over a part of a button": [
     (isBroken) =>
       `<div style="position: relative"><button style="width: 300px; height: 48px">Pay</button>

@@ -276,6 +276,22 @@ function isBuried({ element, standIn, node }, view) {
   });
 }
 
+/**
+ * React Navigation keeps a tab that has been left, behind the open one. A page under a dialog is
+ * hidden from a screen reader too, but is not sent to the back.
+ * @param {Element} element @param {CSSStyleDeclaration} style
+ */
+export function isInactiveTab(element, { position, zIndex }) {
+  if (position !== "absolute" || !zIndex.startsWith("-")) return false;
+  if (!matches(element, "[aria-hidden=true], :has(> [aria-hidden=true]:only-child)")) return false;
+  const box = element.getBoundingClientRect();
+  const hidesIt = (/** @type {Element | null} */ it) =>
+    !!it && takesPlaceOf(it.getBoundingClientRect(), box) && isOpaque(it);
+  return [...element.parentElement?.children ?? []].some((tab) =>
+    !getComputedStyle(tab).zIndex.startsWith("-") && [tab, tab.firstElementChild].some(hidesIt)
+  );
+}
+
 /** @param {Box} upper @param {Box} lower */
 export function takesPlaceOf(upper, lower) {
   const gaps = [upper.left - lower.left, upper.top - lower.top, upper.right - lower.right];

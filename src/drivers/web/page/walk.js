@@ -31,6 +31,7 @@ import { fadingOut, watch } from "./motion.js";
 import { pickerNodes } from "./picker.js";
 import {
   hasFill,
+  isInactiveTab,
   noteCoveredWords,
   noteOverlap,
   notePartialCover,
@@ -193,7 +194,8 @@ function walkElement(element, outside, walk) {
   if (isCalendar(element)) node.native.calendar = "true";
   if (scrolls(element, style)) node.scrollable = true;
   const caption = above.caption || controlOf(element) !== null;
-  const faded = above.faded || style.opacity === "0" || isTurnedAway(element, style);
+  const faded = above.faded || style.opacity === "0" || isTurnedAway(element, style) ||
+    isInactiveTab(element, style);
   if (faded || style.visibility !== "visible" || display === "none") {
     node.native.concealed = "true";
     const styledAway = isToggle(element) && !above.faded &&
