@@ -3,7 +3,7 @@ import { intersect } from "../core/geometry.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import type { Device } from "../device/device.ts";
 import { wordsOf } from "../image/bitmap.ts";
-import { hitTest } from "../screen/hit_test.ts";
+import { hitTest, isPageSheet } from "../screen/hit_test.ts";
 import { describe, holds, visibleNodes } from "../screen/tree.ts";
 import { isHiddenBehind } from "../screen/visibility.ts";
 import type { Condition } from "./condition.ts";
@@ -73,7 +73,7 @@ async function showsInPicture(device: Device, screen: Screen, node: ScreenNode):
   const place = node.visible!;
   const isClaimed = visibleNodes(screen).some((it) =>
     !holds(it, node) && !holds(node, it) && intersect(it.visible!, place) &&
-    (it.text !== "" || it.role === "image" || it.role === "progress")
+    (it.text !== "" || it.role === "image" || it.role === "progress" || isPageSheet(screen, it))
   );
   const png = !node.hit && !isClaimed && await screenshotIfAllowed(device);
   if (!png) return false;

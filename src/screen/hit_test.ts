@@ -138,7 +138,8 @@ function outermostWebView(node: ScreenNode | null): ScreenNode | undefined {
 }
 
 /** Ids of layers that swallow touches without saying that they are clickable. */
-const SHIELD = /(^|\/)(scrim|backdrop|touch_outside|snackbar|PopoverDismissRegion)$/i;
+const SHIELD =
+  /(^|\/)(scrim|backdrop|touch_outside|snackbar|action_mode_bar|PopoverDismissRegion)$/i;
 /** A dump lists siblings by place, not by depth, so a background can come after what is on it. */
 const BACKGROUND = /(^|[/_])(bg|background)(_|$)/i;
 
@@ -160,11 +161,13 @@ function isPanel(screen: Screen, box: ScreenNode): boolean {
 }
 
 /** iOS keeps the screen behind a sheet in its tree. The sheet follows the bare view that dims that. */
-function isPageSheet(screen: Screen, box: ScreenNode): boolean {
+export function isPageSheet(screen: Screen, box: ScreenNode): boolean {
   const [dimming, sheet, more] = box.parent?.children ?? [];
   if (screen.platform !== "ios" || sheet !== box || more || box.bounds.top <= 0) return false;
-  return dimming.role === "group" && dimming.children.length === 0 &&
-    holdsRect(dimming.bounds, wholeOf(screen.size)) &&
+  const isBare = dimming.role === "group" && dimming.children.length === 0;
+  if (!isBare || !holdsRect(dimming.bounds, wholeOf(screen.size))) return false;
+  // UIKit's own dimming view reaches a screen further on each side.
+  return widthOf(dimming.bounds) > 2 * screen.size.width ||
     descendantsOf(screen, box).some((it) => it.type.endsWith("NavigationBar"));
 }
 

@@ -46,6 +46,14 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
     assert.equal(await holds("element_visible", "--text", "New contact"), true);
   });
 
+  await t.step("so does the blank part of a sheet with no bar", async () => {
+    const sheet = view("Other", [0, 57, 390, 787], {}, button("Save", [320, 60, 60, 44]));
+    const dimming = view("Other", [-390, -844, 1170, 2532]);
+    show(text("Ada", [20, 300, 60, 20]), view("Other", WHOLE, {}, dimming, sheet));
+    const flow = await box.write("sheet.yaml", `appId: ${NOTES}\n---\n- assertVisible: Ada\n`);
+    assert.match(JSON.stringify(await mauto("run", flow)), /counts as visible, but is covered/);
+  });
+
   await t.step("only the system's prompt has its way to refuse", async () => {
     for (
       const [isOwn, ...labels] of [

@@ -129,6 +129,14 @@ Deno.test("a toolkit's tree means what a person sees", (t) =>
       steps: [{ see: "Total" }],
       verdict: "warn",
     },
+    "the bar of a selection mode covers the title": checks(
+      [
+        { text: "Inbox", at: [40, 160, 200, 80] },
+        { kind: "group", id: "action_mode_bar", at: [0, 130, 1080, 150] },
+      ],
+      "element_visible --text Inbox",
+      "TEST_FAILED",
+    ),
     "a number picker reads its value, and not its neighbours": checks(
       [{
         className: "android.widget.NumberPicker",
