@@ -1,7 +1,7 @@
 /** From the paths on a command line to the tests that they hold. */
 import { sleep } from "../core/clock.ts";
 import { Failure, hasCode, toFailure } from "../core/failure.ts";
-import { dirname, join, relative, resolve } from "../core/path.ts";
+import { dirname, relative, resolve } from "../core/path.ts";
 import { invalidFile } from "../parsing/position.ts";
 import { nothingWaits } from "../runner/checkpoints.ts";
 import type { Context } from "../runner/context.ts";
@@ -10,7 +10,14 @@ import type { RunOptions, Source, Test } from "../runner/test.ts";
 import { isDirectory } from "../workspace/files.ts";
 import { classify, hasConfigName, hasMarkOfTest, isFolderConfig } from "./classify.ts";
 import { compile, sourceAt } from "./compile.ts";
-import { filesBelow, filesIn, type FolderRules, leftOutNote } from "./folder.ts";
+import {
+  filesBelow,
+  filesIn,
+  type FolderRules,
+  hiddenPlacesBelow,
+  leftOutNote,
+  usualPlacesIn,
+} from "./folder.ts";
 
 export interface Search {
   paths: string[];
@@ -40,12 +47,6 @@ interface Progress extends Discovery {
   /** All that were looked at, whatever their tags. */
   tests: Test[];
 }
-
-/** Looked into when a folder has no test at its top. */
-const USUAL_PLACES = [
-  ...["scenarios", "mobile-automator/scenarios", ".mobile-automator/scenarios"],
-  ...["flows", ".argent/flows", ".maestro"],
-];
 
 /** A fault in a file that was named is thrown; one in a folder's file is that test's result. */
 export async function discover(
@@ -107,7 +108,8 @@ async function testsBelow(
   { cwd, signal }: Context,
 ): Promise<string[]> {
   const tests = [];
-  for (const path of new Set(shallow.flatMap(filesBelow)).difference(seen)) {
+  const folders = [...shallow, ...shallow.flatMap(hiddenPlacesBelow)];
+  for (const path of new Set(folders.flatMap((it) => filesBelow(it))).difference(seen)) {
     // What cannot be read would be an error of a recursive run, so it counts.
     const kind = await Promise.try(() => classify(sourceAt(path, cwd))).catch(() => "doubtful");
     if (kind === "test" || kind === "doubtful") tests.push(relative(cwd, path));
@@ -170,19 +172,26 @@ async function addFolder(
   if (!search.recursive && !rules?.files && !isProject) found.shallow.push(folder);
   for (const it of entries) if ("test" in it) it.test.withoutAnimations = rules?.withoutAnimations;
   let count = entries.length;
-  if (recognised === 0 && !rules) {
-    for (const place of USUAL_PLACES.map((name) => join(folder, name)).filter(isDirectory)) {
-      count += await addFolder(found, place, search, context, options);
-    }
+  const places = [
+    ...recognised === 0 && !rules ? usualPlacesIn(folder) : [],
+    ...search.recursive && !rules ? hiddenPlacesBelow(folder) : [],
+  ];
+  for (const place of new Set(places)) {
+    count += await addFolder(found, place, search, context, options);
   }
   // Nobody looks for tests among the files of a folder that only holds the usual places.
-  if (count === entries.length) found.ignored.push(...ignored);
+  if (recognised > 0 || count === entries.length) found.ignored.push(...ignored);
   const wanted = entries.filter((it) =>
     "refused" in it || isWanted(it.test, search, ...rules ? [rules] : [])
   );
   found.tests.push(...entries.flatMap((it) => "test" in it ? it.test : []));
   for (const glob of rules?.unmatchedGlobs ?? []) {
     found.notes.push(`${relative(context.cwd, config!)}: "${glob}" in flows matches no file.`);
+  }
+  if (search.recursive && rules?.files) {
+    found.notes.push(
+      `${relative(context.cwd, config!)} lists its flows, so --recursive adds none.`,
+    );
   }
   found.entries.push(
     ...rules ? inOrder(wanted, entries, rules, relative(context.cwd, config!)) : wanted,

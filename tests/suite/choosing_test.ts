@@ -81,6 +81,17 @@ Deno.test("choosing, repeating and stopping", async (t) => {
     await Deno.remove(box.path("t/deep"), { recursive: true });
   });
 
+  await t.step("--recursive reaches a .maestro folder, and keeps to its config", async () => {
+    for (const file of ["a", "app/.maestro/pay", "app/.maestro/parts/login", ".git/b"]) {
+      await box.write(`repo/${file}.yaml`, maestro("", "assertVisible: Add"));
+    }
+    await box.write("repo/app/.maestro/config.yaml", "flows: ['*']");
+    assert.match((await box.ok("run", "repo", "--list")).notes[0], /left out .*pay\.yaml/);
+    const { tests, notes } = await box.ok("run", "repo", "--list", "-r");
+    assert.deepEqual(tests.map(({ file }) => file), ["repo/app/.maestro/pay.yaml", "repo/a.yaml"]);
+    assert.match(notes[0], /lists its flows, so --recursive adds none/);
+  });
+
   await t.step(
     "--last-failed runs what --fail-fast failed or left out, and never nothing",
     async () => {
@@ -144,6 +155,11 @@ Deno.test("choosing, repeating and stopping", async (t) => {
     assert.equal((await box.mauto("run", "killed")).exit, 2);
     phone.faults = {};
     assert.equal((await box.ok("run", "--last-failed", "--list")).tests.length, 2);
+  });
+
+  await t.step("nor after a run that was refused", async () => {
+    assert.equal((await box.mauto("run", "t", "renamed")).exit, 3);
+    assert.match((await box.mauto("run", "--last-failed")).error.message, /no record of a run/);
   });
 
   await t.step("--watch runs a test again when a file that it includes changes", async () => {

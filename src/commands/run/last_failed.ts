@@ -14,15 +14,22 @@ export function notPassedIn({ tests }: SuiteResult): string[] {
   return tests.filter(({ problem }) => problem).map(({ file }) => file);
 }
 
+/** An older list must not pass for that of a run that is refused, or that finds the disk full. */
+export function forgetLastRun({ workspace }: Context): void {
+  try {
+    removeIfPresent(join(workspace.session, FILE));
+  } catch { /* Tests still run in a workspace that is read-only. */ }
+}
+
 export async function keepNotPassed(
-  { workspace, cwd }: Context,
+  context: Context,
   paths: string[],
   { onEach }: { onEach: boolean },
 ): Promise<void> {
+  const { workspace, cwd } = context;
   const files = paths.map((path) => relative(workspace.project, resolve(cwd, path)));
+  forgetLastRun(context);
   try {
-    // First, so that an older list cannot pass for this run's when the disk is full.
-    removeIfPresent(join(workspace.session, FILE));
     const record = { failed: [...new Set(files)], on_each: onEach || undefined };
     await writeJson(sessionFile(workspace, FILE), record, { durable: false });
   } catch { /* The run's verdict stands, and `--last-failed` will say that it has no record. */ }

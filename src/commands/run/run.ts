@@ -13,6 +13,7 @@ import { exists } from "../../workspace/files.ts";
 import { BROWSER_ARGS, DEVICE_ARGS, flagOf, rejected, withDriverFlag } from "../arguments.ts";
 import { definePlainVerb, type Reply, type Verb } from "../verb.ts";
 import {
+  forgetLastRun,
   keepNotPassed,
   leftBehind,
   noteOnLeftBehind,
@@ -207,6 +208,7 @@ async function runOnce(
 ): Promise<Reply> {
   const { shard, shard_split, shard_all, retries, url } = args;
   const options = optionsOf(args, context);
+  if (!args.list && !args.last_failed && !round && !isResuming(options)) forgetLastRun(context);
   await using _browser = args.list || round ? undefined : await prepareBrowser(context, args);
   const found = await selectTests(args, context, options, round?.only);
   const { entries, dealtFrom, hook } = found;
