@@ -11,6 +11,7 @@ import {
   isEnabledThroughout,
   isField,
   isInOpenTab,
+  isStatelessBox,
   ownerOf,
   toggleState,
 } from "../screen/tree.ts";
@@ -130,6 +131,8 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
   const toggles = descendantsOf(screen, owner).filter((it) => it.checkable);
   // A row's state is that of the one switch in it.
   const faces = [node, owner, ...!owner.checkable && toggles.length === 1 ? toggles : []];
+  // A component may have the id on a box around its tab.
+  if (node.children.length === 1 && node.children[0].role === "tab") faces.push(node.children[0]);
   const ticked = faces.filter((it) => it.selected || it.checked);
   const selected = ticked.length > 0 || isInOpenTab(node);
   // A row's star is a checkbox too, with a label that does not name the row.
@@ -155,7 +158,10 @@ function stateOf(screen: Screen, node: ScreenNode, expected = ""): Verdict {
   if (expected.endsWith("checked")) {
     const toggle = faces.find((it) => it.checkable);
     if (!toggle) {
-      return undecided(`${name} is not a checkbox, radio button or switch`, { wants: "choice" });
+      const why = isStatelessBox(screen, owner)
+        ? "does not tell whether it is checked"
+        : "is not a checkbox, radio button or switch";
+      return undecided(`${name} ${why}`, { wants: "choice" });
     }
     const actual = toggleState(toggle);
     // The server may yet refuse the change.

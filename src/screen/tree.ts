@@ -180,6 +180,12 @@ export function toggleState(node: ScreenNode): "checked" | "not_checked" | "mixe
   return node.checked ? "checked" : "not_checked";
 }
 
+/** It has the role, and only draws its tick. */
+export function isStatelessBox(screen: Screen, node: ScreenNode): boolean {
+  return screen.platform === "chromium" && ["checkbox", "radio", "switch"].includes(node.role) &&
+    !subtreeOf(screen, node).some((it) => it.checkable);
+}
+
 export function isWheel(node: ScreenNode): boolean {
   return /(PickerWheel|NumberPicker)$/.test(node.type);
 }

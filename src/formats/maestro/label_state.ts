@@ -13,6 +13,7 @@ import {
   isEnabledThroughout,
   isField,
   isInOpenTab,
+  isStatelessBox,
   ownerOf,
 } from "../../screen/tree.ts";
 import { allMatches, type CssMatches } from "./matching.ts";
@@ -59,6 +60,9 @@ function doubtAboutOtherState({ screen, node }: Element, criteria: Criteria): st
   const isOnlySelected = owner.selected && !toggleFor({ screen, node }).checkable;
   if (criteria.checked === false && !criteria.selected && isOnlySelected) {
     return has("selected", "checked");
+  }
+  if (criteria.checked === false && isStatelessBox(screen, owner)) {
+    return `${describe(screen, owner)} does not tell whether it is checked`;
   }
 }
 

@@ -1,6 +1,6 @@
 /** What one element is: role, names and state. */
 /** @import { Facts, Root, Style } from "./shapes.js" */
-import { ancestry, matches } from "./flat_tree.js";
+import { ancestry, matches, shadowOf } from "./flat_tree.js";
 import { firstFontOf, isLigature } from "./icons.js";
 import { hasFill, isBackdrop } from "./sight.js";
 
@@ -56,6 +56,7 @@ const SPINNER_CLASS = /\b(spinner|loader|(?<!nested-)loading)\b/i;
 const WIDEST_DOT = 40;
 /** Libraries wrap a toast in a few boxes, of which the outermost floats. */
 const TOAST_DEPTH = 6;
+const TOAST_NAME = /toast|snackbar/i;
 const NO_TOAST = "header, nav, form, input, h1, dialog, [role=dialog], [role=alertdialog]";
 
 /** These draw their text themselves, and take the keys in a field that is out of sight. */
@@ -165,17 +166,29 @@ let toastCount = 0;
  * @param {Element} element @param {string | undefined} role
  */
 function toastNumberOf(element, role) {
-  const isNamed = /toast|snackbar/i.test(element.getAttribute("class") ?? "");
+  const isNamed = TOAST_NAME.test(element.getAttribute("class") ?? "");
   if (role !== "toast" && !isNamed) return;
-  const box = ancestry(element).slice(0, TOAST_DEPTH)
-    .find((it) => getComputedStyle(it).position === "fixed");
-  if (!box || element.closest(NO_TOAST) || box.querySelector(NO_TOAST)) return;
+  const box = ancestry(element).slice(0, TOAST_DEPTH).find(floats);
+  // Vant gives its toast the role of a dialog.
+  const dialogOrBar = element.closest(NO_TOAST);
+  const isInOther = dialogOrBar && !/-toast\b/.test(dialogOrBar.getAttribute("class") ?? "");
+  if (!box || isInOther || box.querySelector(NO_TOAST)) return;
   // A status in a bar, such as a cart's count, stays. A box for toasts lets taps through.
   const isInBar = box !== element &&
     getComputedStyle(box).pointerEvents !== "none";
   if (!isNamed && element.getAttribute("role") === "status" && isInBar) return;
-  if (!toastNumbers.has(element)) toastNumbers.set(element, String(++toastCount));
-  return toastNumbers.get(element);
+  // Ionic draws the parts of its toast again once it has opened.
+  const toast = shadowOf(box) === element.getRootNode() && TOAST_NAME.test(box.localName)
+    ? box
+    : element;
+  if (!toastNumbers.has(toast)) toastNumbers.set(toast, String(++toastCount));
+  return toastNumbers.get(toast);
+}
+
+/** Ionic's toast lies in an app that does not scroll, so it need not be fixed. @param {Element} box */
+function floats(box) {
+  const { position } = getComputedStyle(box);
+  return position === "fixed" || (position === "absolute" && TOAST_NAME.test(box.localName));
 }
 
 /** @param {Element} element */
@@ -363,11 +376,40 @@ function whyInvalid(element) {
   return message || (declared ? "" : undefined);
 }
 
+/**
+ * React Native calls a row disabled if it has no action of its own, and lets touches through to the
+ * switch or the button in it.
+ * @param {Element} element
+ */
+function holdsWorkingControl(element) {
+  const takesTouches = (/** @type {Element} */ it) => getComputedStyle(it).pointerEvents !== "none";
+  if (isControl(element) || takesTouches(element)) return false;
+  return [...element.querySelectorAll(`${CONTROLS}, [role]`)].some((it) =>
+    isControl(it) && takesTouches(it) && !matches(it, ":disabled, [aria-disabled=true]")
+  );
+}
+
+/** @type {WeakSet<Element>} */
+const stated = new WeakSet();
+
+/**
+ * Some boxes only draw their tick. One that has had a state may drop the attribute when it is off.
+ * @param {Element} element @param {Facts} node
+ */
+function tellsIfChecked(element, node) {
+  if (element.hasAttribute("aria-pressed")) return true;
+  if (!/^(checkbox|radio|switch)$/.test(node.role ?? "")) return false;
+  if (element.hasAttribute("aria-checked")) stated.add(element);
+  return isToggle(element) || stated.has(element);
+}
+
 /** @param {Element} element @param {Facts} node */
 function addState(element, node) {
   const is = (/** @type {string} */ name) => element.getAttribute(name) === "true";
-  if (matches(element, ":disabled") || is("aria-disabled")) node.enabled = false;
-  if (/^(checkbox|radio|switch)$/.test(node.role ?? "") || element.hasAttribute("aria-pressed")) {
+  if (matches(element, ":disabled") || (is("aria-disabled") && !holdsWorkingControl(element))) {
+    node.enabled = false;
+  }
+  if (tellsIfChecked(element, node)) {
     node.checkable = true;
     const mixed = isToggle(element)
       ? element.type === "checkbox" && element.indeterminate

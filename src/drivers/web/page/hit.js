@@ -2,7 +2,7 @@
 /** @import { Box, Entry, Point } from "./shapes.js" */
 import { frameOrigin, overlap, pointsOn, viewportBox } from "./boxes.js";
 import { controlOf, isControl, summarize } from "./facts.js";
-import { ancestry, elementAt, matches } from "./flat_tree.js";
+import { ancestry, elementAt, matches, shadowOf } from "./flat_tree.js";
 import { after, nextFrame } from "./motion.js";
 import { isMasking, showsThroughAt, takesPlaceOf } from "./sight.js";
 
@@ -19,7 +19,7 @@ function reaches(target, { element, node, owner, standIn }) {
     const isOther = (/** @type {Element} */ at) =>
       node.type === "label" ? matches(at, "a[href]") : isControl(at);
     const taken = chain.slice(0, depth).some((at) => element.contains(at) && isOther(at));
-    return taken ? "nested" : "yes";
+    return taken && !(isFrameOf(element, target) && !node.clickable) ? "nested" : "yes";
   }
   const face = standIn === element.nextElementSibling && standIn;
   if (chain.some((at) => controlOf(at) === element || at === face)) return "yes";
@@ -33,7 +33,17 @@ function reaches(target, { element, node, owner, standIn }) {
   if (owner && chain.includes(owner)) return "yes";
   // The words of a button that lets touches through must not lead to the card behind it.
   const passed = above.slice(0, above.indexOf(target));
-  return above.includes(target) && !passed.some(isControl) ? "yes" : "no";
+  // A component may take the touches of its own button.
+  const isOtherControl = (/** @type {Element} */ at) =>
+    isControl(at) && shadowOf(target) !== at.getRootNode();
+  return above.includes(target) && !passed.some(isOtherControl) ? "yes" : "no";
+}
+
+/** A search bar is a box around its text field. @param {Element} box @param {Element} field */
+function isFrameOf(box, field) {
+  const takesText = matches(field, "input:read-write, textarea");
+  return takesText &&
+    box.getBoundingClientRect().height < 2.5 * field.getBoundingClientRect().height;
 }
 
 /**

@@ -31,8 +31,10 @@ let changedAt = performance.now();
 let scrolledAt = -Infinity;
 let inputAt = -Infinity;
 let stepping = { until: -Infinity, gap: 0 };
-/** @type {WeakMap<Node, { at: number, steps: number }>} */
+/** @type {WeakMap<Node, { at: number, since: number, steps: number }>} */
 const restyled = new WeakMap();
+/** When a script last lowered each one's opacity. @type {Map<Element, number>} */
+const dimmedAt = new Map();
 /** @type {(() => void) | undefined} */
 let listener;
 let holding = false;
@@ -54,15 +56,36 @@ function noteChange() {
  * @param {Node} target @param {number} now
  */
 function noteStep(target, now) {
-  const last = restyled.get(target) ?? { at: -Infinity, steps: 0 };
+  const last = restyled.get(target) ?? { at: -Infinity, since: now, steps: 0 };
   const gap = now - last.at;
   if (gap === 0) return;
   const follows = gap < LONGEST_STEP_MS && (last.at > inputAt || last.steps > 1);
   const steps = follows ? last.steps + 1 : 0;
-  restyled.set(target, { at: now, steps });
+  restyled.set(target, { at: now, since: follows ? last.since : now, steps });
   if (steps < (gap < QUIET_MS ? 1 : 2)) return;
   const until = now + Math.max(QUIET_MS, 2 * gap);
   if (until > stepping.until) stepping = { until, gap };
+}
+
+/** @param {string | null} style */
+function opacityIn(style) {
+  return Number(/(?:^|[; ])opacity: *([\d.]+)/.exec(style ?? "")?.[1]);
+}
+
+/** @param {Element} element @param {string | null} oldStyle @param {number} now */
+function noteDimming(element, oldStyle, now) {
+  const hasDimmed = opacityIn(element.getAttribute("style")) < opacityIn(oldStyle);
+  // A pulse goes on, and a single change is no fade.
+  const { since = now, steps = 0 } = restyled.get(element) ?? {};
+  if (hasDimmed && steps > 0 && now - since <= LONGEST_TRANSITION_MS) dimmedAt.set(element, now);
+}
+
+/** The elements that a script fades frame by frame, as React Native does. */
+function fadingByScript() {
+  for (const [element, at] of dimmedAt) {
+    if (performance.now() - at > QUIET_MS) dimmedAt.delete(element);
+  }
+  return [...dimmedAt.keys()];
 }
 
 /** @param {MutationRecord[]} records */
@@ -71,6 +94,7 @@ function noteMutations(records) {
   for (const { attributeName: name, target, oldValue } of records) {
     if (!name || !GEOMETRY.test(name) || !(target instanceof Element)) continue;
     if (oldValue !== target.getAttribute(name)) noteStep(target, now);
+    if (name === "style") noteDimming(target, oldValue, now);
   }
   mutations++;
   noteChange();
@@ -295,7 +319,7 @@ function isShort({ effect }) {
  * The elements that a short animation fades to opacity 0. One that also starts there is left out,
  * since it shows a toast before it hides it.
  */
-export function fadingOut() {
+function fadingByAnimation() {
   return document.getAnimations().filter((it) => moves(it) && isShort(it)).flatMap(({ effect }) => {
     if (!(effect instanceof KeyframeEffect) || effect.pseudoElement || !effect.target) return [];
     const opacities = effect.getKeyframes().map(({ opacity }) => opacity);
@@ -304,9 +328,14 @@ export function fadingOut() {
   });
 }
 
+export function fadingOut() {
+  return [...fadingByAnimation(), ...fadingByScript()];
+}
+
 /** A page may go on with an input's work when a transition ends. @param {Root[]} roots */
 export function endsSoon(roots) {
-  return roots.some((root) => root.getAnimations().some((it) => moves(it) && isShort(it)));
+  return fadingByScript().length > 0 ||
+    roots.some((root) => root.getAnimations().some((it) => moves(it) && isShort(it)));
 }
 
 /** An animation of any kind ends in an event, on which the page may act. @param {Root[]} roots */
