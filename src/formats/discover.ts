@@ -1,7 +1,7 @@
 /** From the paths on a command line to the tests that they hold. */
 import { sleep } from "../core/clock.ts";
 import { Failure, hasCode, toFailure } from "../core/failure.ts";
-import { dirname, relative, resolve } from "../core/path.ts";
+import { dirname, join, relative, resolve } from "../core/path.ts";
 import { invalidFile } from "../parsing/position.ts";
 import { nothingWaits } from "../runner/checkpoints.ts";
 import type { Context } from "../runner/context.ts";
@@ -10,14 +10,7 @@ import type { RunOptions, Source, Test } from "../runner/test.ts";
 import { isDirectory } from "../workspace/files.ts";
 import { classify, hasConfigName, hasMarkOfTest, isFolderConfig } from "./classify.ts";
 import { compile, sourceAt } from "./compile.ts";
-import {
-  filesBelow,
-  filesIn,
-  type FolderRules,
-  hiddenPlacesBelow,
-  leftOutNote,
-  usualPlacesIn,
-} from "./folder.ts";
+import { filesBelow, filesIn, type FolderRules, leftOutNote } from "./folder.ts";
 
 export interface Search {
   paths: string[];
@@ -46,6 +39,18 @@ interface Progress extends Discovery {
   seen: Set<string>;
   /** All that were looked at, whatever their tags. */
   tests: Test[];
+}
+
+/** Looked into when a folder has no test at its top. */
+const USUAL_PLACES = [
+  ...["scenarios", "mobile-automator/scenarios", ".mobile-automator/scenarios"],
+  ...["flows", ".argent/flows", ".maestro"],
+];
+/** A search of the folders below passes these by. */
+const DOT_PLACES = USUAL_PLACES.filter((name) => name.startsWith("."));
+
+function foldersIn(folder: string, names: string[]): string[] {
+  return names.map((name) => join(folder, name)).filter(isDirectory);
 }
 
 /** A fault in a file that was named is thrown; one in a folder's file is that test's result. */
@@ -108,8 +113,9 @@ async function testsBelow(
   { cwd, signal }: Context,
 ): Promise<string[]> {
   const tests = [];
-  const folders = [...shallow, ...shallow.flatMap(hiddenPlacesBelow)];
-  for (const path of new Set(folders.flatMap((it) => filesBelow(it))).difference(seen)) {
+  const dotPlaces = shallow.flatMap((folder) => foldersIn(folder, DOT_PLACES));
+  const files = [...shallow.flatMap(filesBelow), ...dotPlaces.flatMap((it) => filesIn(it))];
+  for (const path of new Set(files).difference(seen)) {
     // What cannot be read would be an error of a recursive run, so it counts.
     const kind = await Promise.try(() => classify(sourceAt(path, cwd))).catch(() => "doubtful");
     if (kind === "test" || kind === "doubtful") tests.push(relative(cwd, path));
@@ -157,7 +163,10 @@ async function addFolder(
     : filesIn(folder).find(isConfig);
   const rules = await rulesIn(config, folder, context);
 
-  const files = (rules?.files ?? filesIn(folder, search.recursive)).filter((it) => it !== config);
+  const entered = new Set<string>();
+  const files = (rules?.files ?? filesIn(folder, search.recursive, entered)).filter((it) =>
+    it !== config
+  );
   for (const file of rules?.files ? filesBelow(folder) : files) found.seen.add(file);
   const { entries: all, recognised, ignored, marked } = await entriesOf(files, context, options);
   // Maestro's globs take only YAML, so a workspace's data need not parse.
@@ -172,13 +181,11 @@ async function addFolder(
   if (!search.recursive && !rules?.files && !isProject) found.shallow.push(folder);
   for (const it of entries) if ("test" in it) it.test.withoutAnimations = rules?.withoutAnimations;
   let count = entries.length;
-  const places = [
-    ...recognised === 0 && !rules ? usualPlacesIn(folder) : [],
-    ...search.recursive && !rules ? hiddenPlacesBelow(folder) : [],
-  ];
-  for (const place of new Set(places)) {
-    count += await addFolder(found, place, search, context, options);
-  }
+  const places = recognised === 0 && !rules
+    ? foldersIn(folder, USUAL_PLACES)
+    : foldersIn(folder, search.recursive && !rules?.files ? DOT_PLACES : [])
+      .filter((it) => !entered.has(Deno.realPathSync(it)));
+  for (const place of places) count += await addFolder(found, place, search, context, options);
   // Nobody looks for tests among the files of a folder that only holds the usual places.
   if (recognised > 0 || count === entries.length) found.ignored.push(...ignored);
   const wanted = entries.filter((it) =>

@@ -22,52 +22,28 @@ export interface FolderRules {
 
 const EXTENSIONS = [".json", ".jsonl", ".yaml", ".yml"];
 
-/** Where each format keeps its tests. */
-const USUAL_PLACES = [
-  ...["scenarios", "mobile-automator/scenarios", ".mobile-automator/scenarios"],
-  ...["flows", ".argent/flows", ".maestro"],
-];
-
-/** Follows links, and enters no folder twice. `entered` gets each folder, by its real path. */
-export function filesIn(
-  folder: string,
-  recursive = false,
-  entered = new Map<string, string>(),
-): string[] {
+/** Follows links, and enters no folder twice. */
+export function filesIn(folder: string, recursive = false, seen = new Set<string>()): string[] {
   const real = Deno.realPathSync(folder);
-  if (entered.has(real)) return [];
-  entered.set(real, folder);
+  if (seen.has(real)) return [];
+  seen.add(real);
   return [...Deno.readDirSync(folder)].sort((a, b) => a.name < b.name ? -1 : 1).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.name.startsWith(".")) return [];
     if (!isDirectory(path)) return EXTENSIONS.includes(extname(path)) ? [path] : [];
     // A link to a folder above would bring in everything around this one.
     const leadsUp = entry.isSymlink && isInside(Deno.realPathSync(path), real);
-    return recursive && !leadsUp && entry.name !== "node_modules"
-      ? filesIn(path, true, entered)
-      : [];
+    return recursive && !leadsUp && entry.name !== "node_modules" ? filesIn(path, true, seen) : [];
   });
 }
 
 /** A folder that cannot be read must not stop a run that does not need it. */
-export function filesBelow(folder: string, entered?: Map<string, string>): string[] {
+export function filesBelow(folder: string): string[] {
   try {
-    return filesIn(folder, true, entered);
+    return filesIn(folder, true);
   } catch {
     return [];
   }
-}
-
-export function usualPlacesIn(folder: string, names = USUAL_PLACES): string[] {
-  return names.map((name) => join(folder, name)).filter(isDirectory);
-}
-
-/** The usual places that a recursive search passes by, as their names have a leading dot. */
-export function hiddenPlacesBelow(folder: string): string[] {
-  const entered = new Map<string, string>();
-  filesBelow(folder, entered);
-  const names = USUAL_PLACES.filter((name) => name.startsWith("."));
-  return [...entered.values()].flatMap((it) => usualPlacesIn(it, names));
 }
 
 /** For the summary of a run that was not recursive. */

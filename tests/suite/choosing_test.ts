@@ -82,13 +82,13 @@ Deno.test("choosing, repeating and stopping", async (t) => {
   });
 
   await t.step("--recursive reaches a .maestro folder, and keeps to its config", async () => {
-    for (const file of ["a", "app/.maestro/pay", "app/.maestro/parts/login", ".git/b"]) {
+    for (const file of ["a", ".maestro/pay", ".maestro/parts/login", ".git/b"]) {
       await box.write(`repo/${file}.yaml`, maestro("", "assertVisible: Add"));
     }
-    await box.write("repo/app/.maestro/config.yaml", "flows: ['*']");
-    assert.match((await box.ok("run", "repo", "--list")).notes[0], /left out .*pay\.yaml/);
+    await box.write("repo/.maestro/config.yaml", "flows: ['*']");
+    assert.match((await box.ok("run", "repo", "--list")).notes[0], /^1 test file .*pay\.yaml/);
     const { tests, notes } = await box.ok("run", "repo", "--list", "-r");
-    assert.deepEqual(tests.map(({ file }) => file), ["repo/app/.maestro/pay.yaml", "repo/a.yaml"]);
+    assert.deepEqual(tests.map(({ file }) => file), ["repo/.maestro/pay.yaml", "repo/a.yaml"]);
     assert.match(notes[0], /lists its flows, so --recursive adds none/);
   });
 
