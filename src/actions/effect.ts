@@ -20,7 +20,15 @@ import {
 import { follow } from "../screen/identity.ts";
 import { isButtonOrLink, withPointerChanges } from "../screen/pointer_changes.ts";
 import { snackbarNodes } from "../screen/toast.ts";
-import { closest, descendantsOf, focusedField, ownerOf, toggleState } from "../screen/tree.ts";
+import {
+  closest,
+  descendantsOf,
+  focusedField,
+  isStatelessBox,
+  ownerOf,
+  subtreeOf,
+  toggleState,
+} from "../screen/tree.ts";
 import { poll, type PollResult } from "./poll.ts";
 import { TIMEOUTS } from "./timeouts.ts";
 
@@ -184,7 +192,8 @@ function toggleAt({ screen, node }: Element): ScreenNode | undefined {
   const owner = ownerOf(screen, node);
   const inside = descendantsOf(screen, owner).filter((it) => it.checkable);
   const isRow = owner.clickable && inside.length === 1 && !inside[0].clickable;
-  return owner.checkable ? owner : isRow ? inside[0] : toggleOfLabel(screen, owner, node);
+  if (owner.checkable || isStatelessBox(screen, owner)) return owner;
+  return isRow ? inside[0] : toggleOfLabel(screen, owner, node);
 }
 
 export function reachesChosenRadio(target: Element): boolean {
@@ -229,6 +238,10 @@ function tapChanged(device: Device, before: Baseline, { screen, node }: Element)
   };
 }
 
+function drawingOf(screen: Screen, box: ScreenNode): string {
+  return JSON.stringify(subtreeOf(screen, box).map((it) => [it.type, it.text, !!it.visible]));
+}
+
 /** For a toggle, that it flipped or gave way to another screen or a dialog. Else, that anything changed. */
 export function tapWorked(device: Device, before: Baseline, target: Element): EffectCheck {
   const changed = tapChanged(device, before, target);
@@ -241,6 +254,10 @@ export function tapWorked(device: Device, before: Baseline, target: Element): Ef
     const now = follow({ screen: target.screen, node }, screen);
     const isAsking = dialogsOn(screen) > dialogsOn(before.screen);
     if (!now || isAsking || "found" in otherWindow(screen)) return changed(screen);
+    if (isStatelessBox(screen, now)) {
+      const isRedrawn = drawingOf(screen, now) !== drawingOf(target.screen, node);
+      return when(isRedrawn, screen, "nothing in it changed");
+    }
     const was = toggleState(node);
     const word = { checked: "on", not_checked: "off", mixed: "mixed" }[was];
     return when(toggleState(now) !== was, screen, `it stayed ${word}`);

@@ -69,9 +69,9 @@ function isSame(held: string, value: string): boolean {
   return isSameText(held, value) || numberIn(held) === numberIn(value);
 }
 
-/** iOS reads a wheel's number out with its unit, as "3 o’clock" or "05 minutes". */
+/** iOS reads a time's wheels out with their units. Other words may tell rows apart, as in "15 Pro". */
 function numberOnWheel(held: string): number {
-  return numberIn(held.replace(/(?<=\d)\s*\p{L}\D*$/u, ""));
+  return numberIn(held.replace(/\s(o[’']clock|hours?|min(utes?)?)$/, ""));
 }
 
 function isOnWheel(held: string, value: string): boolean {

@@ -1,7 +1,7 @@
 /** Components as Ionic, Vant and React Native Paper build them. */
 import { servePages } from "../support/web.ts";
 import { page } from "./pages.ts";
-import { assertVerdict, browserLab, checkTwins } from "./table.ts";
+import { browserLab, checkTwins } from "./table.ts";
 
 /** It has no listener when it is broken. */
 const onClick = (isBroken, script) => isBroken ? "" : `onclick="${script}"`;
@@ -37,17 +37,26 @@ const CASES = {
     [{ tapId: "bar" }, { mauto: "assert element_exists --text Searching --wait-ms 0" }],
     "TEST_FAILED",
   ],
-  "a row with no action of its own leaves its switch enabled": [
+  "a row with no action of its own leaves its button enabled": [
     (isBroken) =>
-      `<div aria-disabled="true" style="pointer-events: none">Dark <input id="dark" type="checkbox"
+      `<div id="row" aria-disabled="true" style="pointer-events: none">Milk <input id="remove" type="button"
         style="pointer-events: ${isBroken ? "none" : "auto"}"></div>`,
-    [{ mauto: "assert element_state --id dark --expected enabled --wait-ms 0" }],
+    [{ mauto: "assert element_state --id row --expected disabled --wait-ms 0" }, {
+      mauto: "assert element_state --id remove --expected enabled --wait-ms 0",
+    }],
     "TEST_FAILED",
   ],
   "a box that only draws its tick is not known to be unchecked": [
     (isBroken) =>
       `<div id="news" role="checkbox" ${isBroken ? ">☑" : 'aria-checked="false">☐'} News</div>`,
     [{ maestro: { assertVisible: { id: "news", checked: false } } }],
+    "warn",
+  ],
+  "a tap must change that tick": [
+    (isBroken) =>
+      `<div role="checkbox" onclick="say('Tapped'); if (${!isBroken}) tick.innerText = '☑'">
+        <p id="tick">☐</p><p>News</p></div>`,
+    [{ tap: "News" }],
     "warn",
   ],
   "a script fades out the tab that was left": [
@@ -75,12 +84,5 @@ const CASES = {
 Deno.test("a component means what a person sees", async (t) => {
   await using site = servePages();
   await using lab = await browserLab(["maestro"]);
-  const show = (html) => site.add(page(html));
-  await checkTwins(t, lab, "maestro", show, CASES);
-
-  await t.step("a box that only draws its tick can be tapped", async () => {
-    const url = show(`<div role="checkbox" onclick="tick.innerText = '☑'">
-      <p id="tick">☐</p><p>News</p></div>`);
-    assertVerdict(await lab.run("maestro", url, [{ tap: "News" }, { see: "☑" }]), "pass");
-  });
+  await checkTwins(t, lab, "maestro", (html) => site.add(page(html)), CASES);
 });

@@ -79,10 +79,12 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
     assert.deepEqual(phone.events, []);
   });
 
-  await t.step("a wheel's number needs no unit", async () => {
+  await t.step("a time's number needs no unit, and another is the whole row", async () => {
     show(view("PickerWheel", [0, 628, 390, 216], { label: "Hour", value: "3 o’clock" }));
     assert.equal((await mauto("set-value", "03", "--text", "Hour")).data.held, "3 o’clock");
     assert.deepEqual(phone.events, []);
+    show(view("PickerWheel", [0, 628, 390, 216], { label: "Model", value: "13 mini" }));
+    assert.equal((await mauto("set-value", "13", "--text", "Model")).error.code, "VERIFY_TIMEOUT");
   });
 
   await t.step("SwiftUI's toggle is tapped on its switch", async () => {

@@ -171,6 +171,7 @@ function isNamedIn(description: string, { 0: number, index, input }: RegExpExecA
   if (before.endsWith("(") && !/\p{Sc}/u.test(after)) return false;
   const phrases = [
     input,
+    number,
     // A date or a range is several numbers.
     /(\d+[/-])*$/.exec(before)![0] + number + /^([/-]\d+)*/.exec(after)![0],
     (/(\p{L}+|[\p{Sc}#]) ?$/u.exec(before)?.[0] ?? "") + number,

@@ -170,8 +170,7 @@ function toastNumberOf(element, role) {
   if (role !== "toast" && !isNamed) return;
   const box = ancestry(element).slice(0, TOAST_DEPTH).find(floats);
   // Vant gives its toast the role of a dialog.
-  const dialogOrBar = element.closest(NO_TOAST);
-  const isInOther = dialogOrBar && !/-toast\b/.test(dialogOrBar.getAttribute("class") ?? "");
+  const isInOther = element.closest(`:is(${NO_TOAST}):not(.van-toast)`);
   if (!box || isInOther || box.querySelector(NO_TOAST)) return;
   // A status in a bar, such as a cart's count, stays. A box for toasts lets taps through.
   const isInBar = box !== element &&
@@ -376,19 +375,6 @@ function whyInvalid(element) {
   return message || (declared ? "" : undefined);
 }
 
-/**
- * React Native calls a row disabled if it has no action of its own, and lets touches through to the
- * switch or the button in it.
- * @param {Element} element
- */
-function holdsWorkingControl(element) {
-  const takesTouches = (/** @type {Element} */ it) => getComputedStyle(it).pointerEvents !== "none";
-  if (isControl(element) || takesTouches(element)) return false;
-  return [...element.querySelectorAll(`${CONTROLS}, [role]`)].some((it) =>
-    isControl(it) && takesTouches(it) && !matches(it, ":disabled, [aria-disabled=true]")
-  );
-}
-
 /** @type {WeakSet<Element>} */
 const stated = new WeakSet();
 
@@ -406,9 +392,7 @@ function tellsIfChecked(element, node) {
 /** @param {Element} element @param {Facts} node */
 function addState(element, node) {
   const is = (/** @type {string} */ name) => element.getAttribute(name) === "true";
-  if (matches(element, ":disabled") || (is("aria-disabled") && !holdsWorkingControl(element))) {
-    node.enabled = false;
-  }
+  if (matches(element, ":disabled") || is("aria-disabled")) node.enabled = false;
   if (tellsIfChecked(element, node)) {
     node.checkable = true;
     const mixed = isToggle(element)

@@ -41,8 +41,8 @@ function reaches(target, { element, node, owner, standIn }) {
 
 /** A search bar is a box around its text field. @param {Element} box @param {Element} field */
 function isFrameOf(box, field) {
-  const takesText = matches(field, "input:read-write, textarea");
-  return takesText &&
+  const isOnlyField = matches(field, "input:read-write, textarea") && box.textContent.trim() === "";
+  return isOnlyField &&
     box.getBoundingClientRect().height < 2.5 * field.getBoundingClientRect().height;
 }
 

@@ -35,6 +35,8 @@ let stepping = { until: -Infinity, gap: 0 };
 const restyled = new WeakMap();
 /** When a script last lowered each one's opacity. @type {Map<Element, number>} */
 const dimmedAt = new Map();
+/** @type {WeakMap<Element, number>} */
+const brightenedAt = new WeakMap();
 /** @type {(() => void) | undefined} */
 let listener;
 let holding = false;
@@ -69,15 +71,21 @@ function noteStep(target, now) {
 
 /** @param {string | null} style */
 function opacityIn(style) {
-  return Number(/(?:^|[; ])opacity: *([\d.]+)/.exec(style ?? "")?.[1]);
+  return Number(/(?:^|[; ])opacity: *([\d.]+)/.exec(style ?? "")?.[1] ?? 1);
 }
 
 /** @param {Element} element @param {string | null} oldStyle @param {number} now */
 function noteDimming(element, oldStyle, now) {
-  const hasDimmed = opacityIn(element.getAttribute("style")) < opacityIn(oldStyle);
+  const change = opacityIn(element.getAttribute("style")) - opacityIn(oldStyle);
+  if (change > 0) {
+    brightenedAt.set(element, now);
+    dimmedAt.delete(element);
+  }
+  // What the last input has brought up, such as a toast, is its result even as it fades.
+  if (change >= 0 || (brightenedAt.get(element) ?? -Infinity) > inputAt) return;
   // A pulse goes on, and a single change is no fade.
   const { since = now, steps = 0 } = restyled.get(element) ?? {};
-  if (hasDimmed && steps > 0 && now - since <= LONGEST_TRANSITION_MS) dimmedAt.set(element, now);
+  if (steps > 0 && now - since <= LONGEST_TRANSITION_MS) dimmedAt.set(element, now);
 }
 
 /** The elements that a script fades frame by frame, as React Native does. */

@@ -15,7 +15,7 @@ import {
   ownClip,
   scrolls,
 } from "./boxes.js";
-import { collapse, controlOf, describe, isToggle } from "./facts.js";
+import { collapse, controlOf, describe, isControl, isToggle } from "./facts.js";
 import { isCalendar } from "./fields.js";
 import {
   drawnChildren,
@@ -61,7 +61,7 @@ import {
  * @property {Float[]} floats The outermost filled boxes in what is fixed or sticky.
  *
  * @typedef {{ clips: Clips, cursor: string, owner?: Element, pinned?: Element }
- *   & Partial<Record<"faded" | "fading" | "caption" | "disabled", boolean>>} Inherited
+ *   & Partial<Record<"faded" | "fading" | "caption" | "disabled" | "inPassiveRow", boolean>>} Inherited
  * @typedef {{ nodes: PageNode[], words: string, line: string, own: boolean, runs: number }} Content
  * @typedef {Pick<Content, "nodes" | "words"> & Partial<Content>} Part
  */
@@ -189,7 +189,13 @@ function walkElement(element, outside, walk) {
     bounds: standIn ? boxOf(standIn.getBoundingClientRect()) : box,
     clip: standIn ? above.clips.flow : clip,
   });
-  if (above.disabled) node.enabled = false;
+  // React Native disables a row that has no action, and lets touches through to the switch in it.
+  const passesTouches = style.pointerEvents === "none";
+  const inPassiveRow = node.enabled === false
+    ? passesTouches && !isControl(element)
+    : above.inPassiveRow;
+  const works = above.inPassiveRow && node.clickable && !passesTouches;
+  if (above.disabled && !works) node.enabled = false;
   if (element === walk.focused) node.focused = true;
   if (isCalendar(element)) node.native.calendar = "true";
   if (scrolls(element, style)) node.scrollable = true;
@@ -223,6 +229,7 @@ function walkElement(element, outside, walk) {
     pinned: isFloat ? undefined : pinned,
     caption,
     disabled: node.enabled === false && node.type !== "fieldset",
+    inPassiveRow,
     owner: node.clickable ? element : above.owner,
   }, walk);
   if (node.role === "select") content.nodes.push(...pickerNodes(element, box, above.clips.view));
