@@ -128,6 +128,13 @@ export function mayBeCells({ platform }: Screen, list: ScreenNode, items: Screen
 /** A card seldom has more lines of one height than this. */
 const MOST_CARD_LINES = 4;
 
+/** Two parts may be a card's head and body, unless they are built just alike. */
+function areTwinRows(screen: Screen, [upper, lower]: ScreenNode[]): boolean {
+  const buildOf = (row: ScreenNode) => subtreeOf(screen, row).map((it) => it.type).join();
+  return !!lower && upper.children.length > 0 && !sharesRow(upper, lower) &&
+    buildOf(upper) === buildOf(lower);
+}
+
 /** The parts of a page's only item, if they look so alike that it may be a box around the rows. */
 export function rowsInOnlyItem(
   screen: Screen,
@@ -138,7 +145,8 @@ export function rowsInOnlyItem(
   const { children: parts } = subtreeOf(screen, item).find((it) => it.children.length !== 1)!;
   const isAlike = ({ type, bounds }: ScreenNode) =>
     type === parts[0].type && Math.abs(heightOf(bounds) - heightOf(parts[0].bounds)) < 2;
-  if (!isContainer(item) || parts.length < 3 || !parts.every(isAlike)) return [];
+  if (!isContainer(item) || !parts.every(isAlike)) return [];
+  if (parts.length < 3 && !areTwinRows(screen, parts)) return [];
   const isPaddedLine = (part: ScreenNode) =>
     part.text !== "" && part.bounds.left - item.bounds.left >= 2 &&
     !descendantsOf(screen, part).some(isControl);

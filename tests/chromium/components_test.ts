@@ -1,4 +1,5 @@
-/** Components as Ionic, Vant and React Native Paper build them. */
+/** Components as Ionic, Vant, Framework7, antd-mobile and React Native Paper build them. */
+import assert from "node:assert/strict";
 import { servePages } from "../support/web.ts";
 import { page } from "./pages.ts";
 import { browserLab, checkTwins } from "./table.ts";
@@ -72,6 +73,24 @@ const CASES = {
     [{ tap: "Open" }, { maestro: { extendedWaitUntil: { visible: "Blue mug", timeout: 700 } } }],
     "NODE_NOT_FOUND",
   ],
+  "a page slides away without fading": [
+    (isBroken) =>
+      `<div id="list" style="height: 600px"><button onclick="leave()">Eggs</button><p>In stock</div>
+      <script>function leave() {
+        say("Details");
+        list.style.pointerEvents = "none";
+        list.animate({ translate: "0 20px" }, 400).onfinish = () => list.hidden = ${isBroken};
+      }</script>`,
+    [{ tap: "Eggs" }, { maestro: { extendedWaitUntil: { visible: "In stock", timeout: 700 } } }],
+    "NODE_NOT_FOUND",
+  ],
+  "a list's two rows lie in a wrapper": [
+    (isBroken) =>
+      `<div id="list"><div><div><p>Eggs</p></div>
+        <div>${isBroken ? "<p>Eggplant</p>" : "<h4>Fresh</h4>"}</div></div></div>`,
+    [{ mauto: "assert list_item_count --id list --count 1 --wait-ms 0" }],
+    "VISION_REQUIRED",
+  ],
   "Ionic's toast is not fixed": savingTwice(`
     const toast = document.body.appendChild(document.createElement("ion-toast"));
     toast.style = "position: absolute; top: " + saves + "00px";
@@ -84,5 +103,23 @@ const CASES = {
 Deno.test("a component means what a person sees", async (t) => {
   await using site = servePages();
   await using lab = await browserLab(["maestro"]);
-  await checkTwins(t, lab, "maestro", (html) => site.add(page(html)), CASES);
+  const show = (html) => site.add(page(html));
+  await checkTwins(t, lab, "maestro", show, CASES);
+
+  await t.step("an empty backdrop may be a dialog's, if it covers the page", async () => {
+    for (
+      const [position, zIndex, pass] of [["fixed", 2, null], ["absolute", 2, null], [
+        "fixed",
+        0,
+        false,
+      ]]
+    ) {
+      const html =
+        `<p style="position: relative; z-index: 1">Sign in</p><style>#out { z-index: 1 }</style>
+        <div class="dialog-backdrop" style="position: ${position}; z-index: ${zIndex}; inset: 0; background: #0006"></div>`;
+      await lab.mauto("open-url", show(html));
+      const reply = await lab.mauto("assert", "alert_present", "--wait-ms", "0");
+      assert.equal(reply.data.pass, pass, JSON.stringify(reply));
+    }
+  });
 });

@@ -49,6 +49,9 @@ export function doubtAboutState(element: Element, criteria: Criteria): string | 
     `${!criteria[state]}. Maestro reads only the element's own attribute, so name the control`;
 }
 
+/** A web component may tell its role and state only to the browser, as `md-radio` does. */
+const BOX_COMPONENT = /-(radio|checkbox|switch)$/;
+
 /** Toolkits differ in which of the two states a chosen control has. Compose's chip is `checked`. */
 function doubtAboutOtherState({ screen, node }: Element, criteria: Criteria): string | undefined {
   const owner = ownerOf(screen, node);
@@ -61,7 +64,9 @@ function doubtAboutOtherState({ screen, node }: Element, criteria: Criteria): st
   if (criteria.checked === false && !criteria.selected && isOnlySelected) {
     return has("selected", "checked");
   }
-  if (criteria.checked === false && isStatelessBox(screen, owner)) {
+  const hidesState = isStatelessBox(screen, owner) ||
+    (BOX_COMPONENT.test(owner.type) && !toggleFor({ screen, node }).checkable);
+  if (criteria.checked === false && hidesState) {
     return `${describe(screen, owner)} does not tell whether it is checked`;
   }
 }

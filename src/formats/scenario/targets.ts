@@ -174,7 +174,11 @@ export function choose(screen: Screen, subject: Subject, purpose: Purpose): Matc
   const seen = subject.find(screen, purpose === "type" ? suits : undefined);
   // A tap on a field's caption often does not focus it.
   const captions = purpose === "type" && !seen.nodes.some(isField);
-  const meant = seen.nodes.map((node) => captions && asKind(screen, node, "field") || node);
+  const meant = seen.nodes.map((node) => {
+    const field = captions && asKind(screen, node, "field");
+    // A field under a floating label may be clear until that label is tapped.
+    return field && !field.hidden ? field : node;
+  });
   const shown = [...new Set(meant)].filter((node) => node.visible);
   const nodes = narrow(shown, [(node) => !isBehindOverlay(screen, node), suits]);
   return { ...seen, nodes: seen.ambiguity ? shown : nodes };

@@ -323,16 +323,24 @@ function isShort({ effect }) {
   return Number(effect?.getComputedTiming().endTime) <= LONGEST_TRANSITION_MS;
 }
 
+/** @param {Element} element */
+function isSlidingPage(element) {
+  return element.clientHeight > innerHeight / 2 &&
+    getComputedStyle(element).pointerEvents === "none";
+}
+
 /**
  * The elements that a short animation fades to opacity 0. One that also starts there is left out,
- * since it shows a toast before it hides it.
+ * since it shows a toast before it hides it. A page that slides away takes no touches meanwhile, and
+ * counts too.
  */
 function fadingByAnimation() {
   return document.getAnimations().filter((it) => moves(it) && isShort(it)).flatMap(({ effect }) => {
     if (!(effect instanceof KeyframeEffect) || effect.pseudoElement || !effect.target) return [];
     const opacities = effect.getKeyframes().map(({ opacity }) => opacity);
     const fadesIn = opacities.length > 1 && opacities[0] === "0";
-    return !fadesIn && opacities.at(-1) === "0" ? [effect.target] : [];
+    const isLeaving = opacities.at(-1) === "0" || isSlidingPage(effect.target);
+    return !fadesIn && isLeaving ? [effect.target] : [];
   });
 }
 

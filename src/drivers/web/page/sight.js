@@ -49,9 +49,15 @@ export function hasFill({ backgroundColor, backgroundImage, backdropFilter }) {
     (backdropFilter || "none") !== "none";
 }
 
-/** A fixed box that dims or blurs what is under it. @param {CSSStyleDeclaration} style */
-export function isBackdrop(style) {
-  if (style.position !== "fixed" || style.pointerEvents === "none") return false;
+/**
+ * A box that dims or blurs what is under it. One that is not fixed may tint a picture, unless its
+ * class says otherwise.
+ * @param {Element} element @param {CSSStyleDeclaration} style
+ */
+export function isBackdrop(element, style) {
+  const floats = style.position === "fixed" ||
+    (style.position === "absolute" && matches(element, "[class*=-backdrop]"));
+  if (!floats || style.pointerEvents === "none" || style.zIndex.startsWith("-")) return false;
   const { backgroundColor, backgroundImage, backdropFilter, opacity } = style;
   const alpha = alphaOf(backgroundColor) * Number(opacity);
   const isTinted = backgroundImage !== "none" && !isSolidImage(backgroundImage);
