@@ -19,6 +19,7 @@ import {
 } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
 import { isButtonOrLink, withPointerChanges } from "../screen/pointer_changes.ts";
+import { nameOf } from "../screen/text.ts";
 import { snackbarNodes } from "../screen/toast.ts";
 import {
   closest,
@@ -238,8 +239,12 @@ function tapChanged(device: Device, before: Baseline, { screen, node }: Element)
   };
 }
 
-function drawingOf(screen: Screen, box: ScreenNode): string {
-  return JSON.stringify(subtreeOf(screen, box).map((it) => [it.type, it.text, !!it.visible]));
+/** The icons and signs in a box. Words such as "Saving" are no tick. */
+function ticksIn(screen: Screen, box: ScreenNode): string {
+  const isTick = (it: ScreenNode) => it.role === "image" || /^[\p{S}\p{Co}]+$/u.test(it.text);
+  return JSON.stringify(
+    subtreeOf(screen, box).filter((it) => it.visible && isTick(it)).map(nameOf),
+  );
 }
 
 /** For a toggle, that it flipped or gave way to another screen or a dialog. Else, that anything changed. */
@@ -254,9 +259,9 @@ export function tapWorked(device: Device, before: Baseline, target: Element): Ef
     const now = follow({ screen: target.screen, node }, screen);
     const isAsking = dialogsOn(screen) > dialogsOn(before.screen);
     if (!now || isAsking || "found" in otherWindow(screen)) return changed(screen);
-    if (isStatelessBox(screen, now)) {
-      const isRedrawn = drawingOf(screen, now) !== drawingOf(target.screen, node);
-      return when(isRedrawn, screen, "nothing in it changed");
+    if (!node.checkable && isStatelessBox(screen, now)) {
+      const isRedrawn = ticksIn(screen, now) !== ticksIn(target.screen, node);
+      return when(isRedrawn, screen, "it has no state, and no icon in it changed");
     }
     const was = toggleState(node);
     const word = { checked: "on", not_checked: "off", mixed: "mixed" }[was];

@@ -128,11 +128,14 @@ export function mayBeCells({ platform }: Screen, list: ScreenNode, items: Screen
 /** A card seldom has more lines of one height than this. */
 const MOST_CARD_LINES = 4;
 
-/** Two parts may be a card's head and body, unless they are built just alike. */
-function areTwinRows(screen: Screen, [upper, lower]: ScreenNode[]): boolean {
-  const buildOf = (row: ScreenNode) => subtreeOf(screen, row).map((it) => it.type).join();
-  return !!lower && upper.children.length > 0 && !sharesRow(upper, lower) &&
-    buildOf(upper) === buildOf(lower);
+/** Two parts may be a card's lines, unless they are built just alike and reach its edge. */
+function areTwinRows(screen: Screen, item: ScreenNode, parts: ScreenNode[]): boolean {
+  if (parts.length !== 2) return false;
+  const [upper, lower] = parts;
+  const tagsIn = (row: ScreenNode) => subtreeOf(screen, row).map((it) => it.type).join();
+  const isFlush = upper.bounds.left - item.bounds.left < 2;
+  return isFlush && upper.children.length > 0 && !sharesRow(upper, lower) &&
+    tagsIn(upper) === tagsIn(lower);
 }
 
 /** The parts of a page's only item, if they look so alike that it may be a box around the rows. */
@@ -146,7 +149,7 @@ export function rowsInOnlyItem(
   const isAlike = ({ type, bounds }: ScreenNode) =>
     type === parts[0].type && Math.abs(heightOf(bounds) - heightOf(parts[0].bounds)) < 2;
   if (!isContainer(item) || !parts.every(isAlike)) return [];
-  if (parts.length < 3 && !areTwinRows(screen, parts)) return [];
+  if (parts.length < 3 && !areTwinRows(screen, item, parts)) return [];
   const isPaddedLine = (part: ScreenNode) =>
     part.text !== "" && part.bounds.left - item.bounds.left >= 2 &&
     !descendantsOf(screen, part).some(isControl);

@@ -14,7 +14,7 @@ import {
   subtreeOf,
   visibleNodes,
 } from "../screen/tree.ts";
-import { isBehindOverlay, showsOnlyDialog } from "../screen/visibility.ts";
+import { showsOnlyDialog } from "../screen/visibility.ts";
 
 const DIALOG_ID = /^(parentPanel|grant_dialog|dialog_container)$/;
 const DIALOG_PART_ID = /(^android:id\/(alertTitle|button1|aerr_\w+)|:id\/permission_message)$/;
@@ -45,13 +45,9 @@ function isDialogWindow(screen: Screen, root: ScreenNode): boolean {
 export function mayHoldDialog(screen: Screen): boolean {
   if (screen.platform === "ios" && showsOnlyDialog(screen)) return true;
   const whole = Math.max(...screen.roots.map((root) => shareOf(screen, root)));
-  // An empty tint that covers nothing is the page's background.
-  const isBackdrop = (node: ScreenNode) =>
-    !!node.native?.backdrop && (node.children.length > 0 || node.text !== "" ||
-      visibleNodes(screen).some((it) => isBehindOverlay(screen, it)));
   return visibleNodes(screen).some((node) =>
-    (node.clickable || isBackdrop(node)) && shareOf(screen, node) > whole * 0.8 ||
-    /dialog|modal|popup/i.test(shortId(node.id))
+    (node.clickable || !!node.native?.backdrop) && shareOf(screen, node) > whole * 0.8 ||
+    !!node.native?.underBackdrop || /dialog|modal|popup/i.test(shortId(node.id))
   );
 }
 

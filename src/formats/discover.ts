@@ -181,10 +181,10 @@ async function addFolder(
   if (!search.recursive && !rules?.files && !isProject) found.shallow.push(folder);
   for (const it of entries) if ("test" in it) it.test.withoutAnimations = rules?.withoutAnimations;
   let count = entries.length;
-  const places = recognised === 0 && !rules
-    ? foldersIn(folder, USUAL_PLACES)
-    : foldersIn(folder, search.recursive && !rules?.files ? DOT_PLACES : [])
-      .filter((it) => !entered.has(Deno.realPathSync(it)));
+  const passedBy = search.recursive && !rules?.files
+    ? foldersIn(folder, DOT_PLACES).filter((it) => !entered.has(Deno.realPathSync(it)))
+    : [];
+  const places = recognised === 0 && !rules ? foldersIn(folder, USUAL_PLACES) : passedBy;
   for (const place of places) count += await addFolder(found, place, search, context, options);
   // Nobody looks for tests among the files of a folder that only holds the usual places.
   if (recognised > 0 || count === entries.length) found.ignored.push(...ignored);

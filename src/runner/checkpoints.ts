@@ -31,7 +31,7 @@ export interface Checkpoint {
   roleDevices?: string[];
 }
 
-export function isResuming({ resume, resumeToken }: RunOptions): boolean {
+export function isResuming({ resume, resumeToken }: Partial<RunOptions>): boolean {
   return resume === true || resumeToken !== undefined;
 }
 

@@ -116,7 +116,7 @@ Deno.test("a component means what a person sees", async (t) => {
     ) {
       const html =
         `<p style="position: relative; z-index: 1">Sign in</p><style>#out { z-index: 1 }</style>
-        <div class="dialog-backdrop" style="position: ${position}; z-index: ${zIndex}; inset: 0; background: #0006"></div>`;
+        <div style="position: ${position}; z-index: ${zIndex}; inset: 0; background: #0006"></div>`;
       await lab.mauto("open-url", show(html));
       const reply = await lab.mauto("assert", "alert_present", "--wait-ms", "0");
       assert.equal(reply.data.pass, pass, JSON.stringify(reply));

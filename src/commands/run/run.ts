@@ -194,6 +194,8 @@ async function bootFor(args: RunArgs, name: string, context: Context) {
 }
 
 export async function runTests(args: RunArgs, context: Context): Promise<Reply> {
+  const { list, last_failed, resume, resume_token: resumeToken } = args;
+  if (!list && !last_failed && !isResuming({ resume, resumeToken })) forgetLastRun(context);
   checkFlags(args, context);
   if (!args.watch) return await runOnce(args, context);
   const { watchTests } = await import("./watch.ts");
@@ -208,7 +210,6 @@ async function runOnce(
 ): Promise<Reply> {
   const { shard, shard_split, shard_all, retries, url } = args;
   const options = optionsOf(args, context);
-  if (!args.list && !args.last_failed && !round && !isResuming(options)) forgetLastRun(context);
   await using _browser = args.list || round ? undefined : await prepareBrowser(context, args);
   const found = await selectTests(args, context, options, round?.only);
   const { entries, dealtFrom, hook } = found;

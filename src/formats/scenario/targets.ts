@@ -14,6 +14,7 @@ import {
 } from "../../assertions/match.ts";
 import { isToast } from "../../assertions/surfaces.ts";
 import { type MatchResult, type Prefer, type Subject, textOf } from "../../assertions/subject.ts";
+import { intersect } from "../../core/geometry.ts";
 import type { Screen, ScreenNode } from "../../core/screen.ts";
 import { findAll, oneEach } from "../../screen/query.ts";
 import { nameOf, normalize, quote, textMatcher } from "../../screen/text.ts";
@@ -177,7 +178,8 @@ export function choose(screen: Screen, subject: Subject, purpose: Purpose): Matc
   const meant = seen.nodes.map((node) => {
     const field = captions && asKind(screen, node, "field");
     // A field under a floating label may be clear until that label is tapped.
-    return field && !field.hidden ? field : node;
+    const isUnderLabel = field && field.hidden && intersect(field.bounds, node.bounds);
+    return field && !isUnderLabel ? field : node;
   });
   const shown = [...new Set(meant)].filter((node) => node.visible);
   const nodes = narrow(shown, [(node) => !isBehindOverlay(screen, node), suits]);

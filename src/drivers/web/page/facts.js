@@ -449,7 +449,7 @@ export function describe(element, style, parentCursor) {
   if (element instanceof HTMLSelectElement && element.value === "") {
     node.native.showsPrompt = "true";
   }
-  if (isBackdrop(element, style)) node.native.backdrop = "true";
+  if (isBackdrop(style)) node.native.backdrop = "true";
   if (usedEditors.has(element)) node.native.codeEditor = "true";
   if (changed.has(element)) node.native.chosen = "true";
   const control = isControl(element);

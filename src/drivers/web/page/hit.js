@@ -4,7 +4,7 @@ import { frameOrigin, overlap, pointsOn, viewportBox } from "./boxes.js";
 import { controlOf, isControl, summarize } from "./facts.js";
 import { ancestry, elementAt, matches, shadowOf } from "./flat_tree.js";
 import { after, nextFrame } from "./motion.js";
-import { isMasking, showsThroughAt, takesPlaceOf } from "./sight.js";
+import { dimsPage, isMasking, showsThroughAt, takesPlaceOf } from "./sight.js";
 
 /**
  * "yes", "no", or "nested" when another control inside the element would take the touch.
@@ -90,6 +90,7 @@ export function hitTest(entry, view) {
       if (isTouchFace(target, entry, point, view)) face = point;
     }
   }
+  if (cover && !nested && !face && dimsPage(cover, view)) entry.node.native.underBackdrop = "true";
   return nested ?? face ?? { cover: coverName(cover) };
 }
 

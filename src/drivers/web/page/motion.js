@@ -323,8 +323,8 @@ function isShort({ effect }) {
   return Number(effect?.getComputedTiming().endTime) <= LONGEST_TRANSITION_MS;
 }
 
-/** @param {Element} element */
-function isSlidingPage(element) {
+/** A router takes the touches from a page while it moves it. @param {Element} element */
+function isLockedPage(element) {
   return element.clientHeight > innerHeight / 2 &&
     getComputedStyle(element).pointerEvents === "none";
 }
@@ -339,7 +339,7 @@ function fadingByAnimation() {
     if (!(effect instanceof KeyframeEffect) || effect.pseudoElement || !effect.target) return [];
     const opacities = effect.getKeyframes().map(({ opacity }) => opacity);
     const fadesIn = opacities.length > 1 && opacities[0] === "0";
-    const isLeaving = opacities.at(-1) === "0" || isSlidingPage(effect.target);
+    const isLeaving = opacities.at(-1) === "0" || isLockedPage(effect.target);
     return !fadesIn && isLeaving ? [effect.target] : [];
   });
 }

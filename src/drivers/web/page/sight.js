@@ -49,15 +49,22 @@ export function hasFill({ backgroundColor, backgroundImage, backdropFilter }) {
     (backdropFilter || "none") !== "none";
 }
 
+/** A fixed box that dims or blurs what is under it. @param {CSSStyleDeclaration} style */
+export function isBackdrop(style) {
+  return style.position === "fixed" && style.pointerEvents !== "none" && dims(style);
+}
+
 /**
- * A box that dims or blurs what is under it. One that is not fixed may tint a picture, unless its
- * class says otherwise.
- * @param {Element} element @param {CSSStyleDeclaration} style
+ * The same for what is known to cover something. It may be empty, or lie in an app that does not scroll.
+ * @param {Element} cover @param {Box} view
  */
-export function isBackdrop(element, style) {
-  const floats = style.position === "fixed" ||
-    (style.position === "absolute" && matches(element, "[class*=-backdrop]"));
-  if (!floats || style.pointerEvents === "none" || style.zIndex.startsWith("-")) return false;
+export function dimsPage(cover, view) {
+  return takesPlaceOf(overlap(cover.getBoundingClientRect(), view), view) &&
+    dims(getComputedStyle(cover));
+}
+
+/** @param {CSSStyleDeclaration} style */
+function dims(style) {
   const { backgroundColor, backgroundImage, backdropFilter, opacity } = style;
   const alpha = alphaOf(backgroundColor) * Number(opacity);
   const isTinted = backgroundImage !== "none" && !isSolidImage(backgroundImage);
@@ -292,7 +299,8 @@ export function isInactiveTab(element, { position, zIndex }) {
   if (!matches(element, "[aria-hidden=true], :has(> [aria-hidden=true]:only-child)")) return false;
   const box = element.getBoundingClientRect();
   const hidesIt = (/** @type {Element | null} */ it) =>
-    !!it && takesPlaceOf(it.getBoundingClientRect(), box) && isOpaque(it);
+    !!it && takesPlaceOf(it.getBoundingClientRect(), box) && isOpaque(it) &&
+    it.checkVisibility({ visibilityProperty: true });
   return [...element.parentElement?.children ?? []].some((tab) =>
     !getComputedStyle(tab).zIndex.startsWith("-") && [tab, tab.firstElementChild].some(hidesIt)
   );

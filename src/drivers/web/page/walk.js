@@ -357,7 +357,7 @@ function keep(entry, walk) {
   const visible = !node.hidden && hasArea(overlap(node.bounds, node.clip));
   if (visible && node.text) noteSplitNumber(walk.touchable.at(-1), entry);
   if (visible && (named || node.matched)) walk.touchable.push(entry);
-  const needed = node.children || node.matched || node.focused || (visible && node.native.backdrop);
+  const needed = node.children || node.matched || node.focused;
   if (!needed && !named && node.role === "group" && !node.native.role) return false;
   if (visible || walk.offScreen++ < OFF_SCREEN_KEPT || needed) return true;
   walk.cutOff = true;
