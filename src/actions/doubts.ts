@@ -24,6 +24,8 @@ export interface Sought {
   label?: string;
   /** Or a query that has a `within`. */
   scoped?: Query;
+  /** Or words that are sought with an id or a role, and what has that id or role. */
+  boxed?: { words: string; boxesOn(screen: Screen): ScreenNode[] };
 }
 
 /** Whether a text holds those words, or fits that pattern. */
@@ -164,16 +166,21 @@ function warnOfIcon({ report }: ActionContext, screen: Screen, words: string): v
   if (!shown.some(says)) report.warnings.push(`${quote(words)} is only the name of an icon`);
 }
 
-/** Maestro and Argent read the `value` of a page's checkbox or radio button, which is never drawn. */
+/** That of a page's checkbox or radio button, or on iOS a switch's state or a scroll bar's position. */
+function undrawnValueOf({ platform }: Screen, node: ScreenNode): string {
+  const { type, checkable, native, text } = node;
+  if (platform === "ios") return text === "" && !isField(node) ? native?.value ?? "" : "";
+  return type === "input" && checkable ? native?.value ?? native?.name ?? "" : "";
+}
+
+/** Maestro and Argent read such values as texts. */
 function warnOfUnseenValue(
   { report }: ActionContext,
   screen: Screen,
   nodes: ScreenNode[],
   sought: Sought,
 ): void {
-  const values = nodes.map(({ type, checkable, native }) =>
-    type === "input" && checkable ? native?.value ?? native?.name ?? "" : ""
-  );
+  const values = nodes.map((node) => undrawnValueOf(screen, node));
   if (!values.every((value) => isSought(value, sought))) return;
   if (nodes.some(({ label }, at) => holdsWords(label, values[at]))) return;
   const shows = (node: ScreenNode) => textsOf(node).some((text) => isSought(tidy(text), sought));

@@ -68,6 +68,29 @@ export function awaitWebContent(
   return awaitAnswer(context, screen, reason);
 }
 
+/** Only the newer versions of iOS give it an id. It alone begins at the bar's edge. */
+function isBackButton({ id, role, parent, bounds }: ScreenNode): boolean {
+  return role === "button" && !!parent?.type.endsWith("NavigationBar") &&
+    (id === "BackButton" || bounds.left === parent.bounds.left);
+}
+
+/** iOS labels it with the title of the screen before, which a test takes for the return to that. */
+export function awaitReturn(
+  context: ActionContext,
+  screen: Screen,
+  nodes: ScreenNode[],
+  sought: Sought,
+): Retry | undefined {
+  const button = nodes[0] && closest(nodes[0], isBackButton);
+  if (!button || !hasSought(button, sought) || button.label === "Back") return;
+  if (visibleNodes(screen).some((it) => hasSought(it, sought) && !holds(button, it))) return;
+  return awaitAnswer(
+    context,
+    screen,
+    `${quote(button.label)} is only the label of the back button`,
+  );
+}
+
 /**
  * To type "Berlin" and then tap "Berlin" is to pick a suggestion, which may take a moment to show.
  * Call it for a match that the screen before the typing did not have.

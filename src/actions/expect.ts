@@ -21,6 +21,7 @@ import {
   awaitAnimation,
   awaitFirstData,
   awaitNewRows,
+  awaitReturn,
   awaitSlide,
   awaitSubmission,
   awaitWebContent,
@@ -84,6 +85,7 @@ export function absenceOf(device: Device, locator: Locator): Condition {
     goal: `confirm that ${locator.name} is gone`,
     words: locator.words,
     literalReading: locator.literalReading,
+    boxed: locator.boxed,
     live: locator.refresh !== undefined,
     async check(screen) {
       const unsure = await locator.refresh?.(device, screen);
@@ -150,6 +152,7 @@ export async function expect(context: ActionContext, action: Expect): Promise<Ex
           awaitFirstData(context, screen, seen.found) ??
           (scrolled ? awaitNewRows(context, screen, seen.found) : undefined) ??
           awaitSubmission(context, screen, seen.found, condition) ??
+          (heldBefore ? awaitReturn(context, screen, seen.found, condition) : undefined) ??
           awaitWebContent(context, screen, seen.found, condition);
         if (early) return early;
         warnOfPresence(context, found, condition);

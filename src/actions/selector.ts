@@ -188,6 +188,9 @@ export function soughtBy(selector: Selector): Sought {
   const { text, match = "normalized", ...more } = selectorOf(selector);
   const others = Object.values(more).filter((it) => it !== undefined).length;
   if (text === undefined) return others === 1 ? { label: more.label } : {};
+  if (more.nth === undefined && (more.id ?? more.role) && match === "normalized") {
+    return { boxed: { words: text, boxesOn: (screen) => findAll(screen, more) } };
+  }
   if (others > 0) return {};
   if (match === "regex") return { pattern: compilePattern(text) };
   return match === "exact" ? {} : { words: text };
@@ -200,6 +203,7 @@ export class SelectorCondition implements Condition {
   readonly pattern: Sought["pattern"];
   readonly label?: string;
   readonly scoped?: Query;
+  readonly boxed: Sought["boxed"];
 
   constructor(
     readonly device: Device,
@@ -214,6 +218,7 @@ export class SelectorCondition implements Condition {
     this.pattern = sought.pattern;
     this.label = sought.label;
     this.scoped = sought.scoped;
+    this.boxed = sought.boxed;
     const name = describeSelector(selector);
     this.goal = purpose === "gone" ? `confirm that ${name} is gone` : `find ${name}`;
   }

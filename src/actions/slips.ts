@@ -2,7 +2,8 @@
 import { compilePattern } from "../core/pattern.ts";
 import type { Screen, ScreenNode } from "../core/screen.ts";
 import { hasId, normalize, quote } from "../screen/text.ts";
-import { describe, visibleNodes } from "../screen/tree.ts";
+import { describe, holds, visibleNodes } from "../screen/tree.ts";
+import { lookalikeOf } from "../screen/words.ts";
 import type { ActionContext } from "./context.ts";
 import { type Sought, textsOf } from "./doubts.ts";
 
@@ -15,7 +16,10 @@ interface Slip {
 /** `error_banner`, `error-banner` or `errorBanner`. An empty box may well have the id `error`. */
 const LIKE_AN_ID = /^\S*(\w[_-]\w|[a-z][A-Z])\S*$/;
 
-function* slipsIn({ words, literalReading, label }: Sought): Generator<Slip> {
+function* slipsIn(
+  screen: Screen,
+  { words, literalReading, label, boxed }: Sought,
+): Generator<Slip> {
   if (literalReading) {
     yield {
       meant: (node) => textsOf(node).some(literalReading),
@@ -42,10 +46,19 @@ function* slipsIn({ words, literalReading, label }: Sought): Generator<Slip> {
       warning: (it) => `${quote(label)} is sought as a label, and is the text of ${it}`,
     };
   }
+  if (boxed) {
+    const boxes = boxed.boxesOn(screen);
+    yield {
+      meant: (node) =>
+        boxes.some((box) => box !== node && holds(box, node)) &&
+        textsOf(node).some((text) => lookalikeOf(text, boxed.words) === "whole"),
+      warning: (it) => `the text is sought on the element itself, and shows inside it as ${it}`,
+    };
+  }
 }
 
 export function warnOfSlip({ report }: ActionContext, screen: Screen, sought: Sought): void {
-  for (const { meant, warning } of slipsIn(sought)) {
+  for (const { meant, warning } of slipsIn(screen, sought)) {
     const node = visibleNodes(screen).find(meant);
     if (node) report.warnings.push(warning(describe(screen, node)));
   }

@@ -61,6 +61,7 @@ export class AssertionCondition implements Condition {
   readonly words?: string;
   readonly pattern: Sought["pattern"];
   readonly scoped: Sought["scoped"];
+  readonly boxed: Sought["boxed"];
   /** On the screen that was read last. */
   latest?: Decision;
   #stillSince = clock.now();
@@ -75,6 +76,7 @@ export class AssertionCondition implements Condition {
     this.words = options.words;
     this.pattern = options.pattern;
     this.scoped = options.scoped;
+    this.boxed = options.boxed;
   }
 
   async check(screen: Screen, isPast = false): Promise<Holds | Retry> {

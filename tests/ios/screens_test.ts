@@ -116,6 +116,16 @@ Deno.test("an iOS screen means what a person sees", async (t) => {
       found.push(await holds("element_exists", "--text", words));
     }
     assert.deepEqual(found, [false, false, true, true]);
+    const flow = await box.write("value.yaml", `appId: ${NOTES}\n---\n- assertVisible: "100%"\n`);
+    assert.match(JSON.stringify(await mauto("run", flow)), /is only the value of/);
+  });
+
+  await t.step("a back button is not the screen that it leads to", async () => {
+    const back = button("Orders", [0, 47, 90, 44]);
+    show(view("NavigationBar", [0, 47, 390, 44], {}, back), button("Save", [20, 200, 90, 44]));
+    await tap("Save");
+    const reply = await mauto("wait", "--text", "Orders", "--timeout-ms", 0);
+    assert.match(JSON.stringify(reply), /only the label of the back button/);
   });
 
   await t.step("the title is that of the sheet in front", async () => {

@@ -13,10 +13,12 @@ const paying = (view) => (phone) => () => [
   ...phone.touches.length > 0 ? [view] : [],
 ];
 
-const twins = (name, step, formats) => {
+const BANNER = { kind: "group", id: "error_banner", children: [{ text: "Card declined" }] };
+
+const twins = (name, step, formats, refusal = REFUSAL) => {
   const row = { formats, steps: [{ tap: "Pay" }, step] };
   return {
-    [name]: { ...row, app: paying(REFUSAL), verdict: "warn" },
+    [name]: { ...row, app: paying(refusal), verdict: "warn" },
     [`${name}, on a sound app`]: { ...row, app: paying({ text: "Paid" }), verdict: "pass" },
   };
 };
@@ -34,6 +36,27 @@ Deno.test("an absence that misses what was meant has a warning", (t) =>
       { mauto: "wait --label 'Card declined' --gone" },
       ["plan", "maestro"],
     ),
+    ...twins("a text lies inside the id's element", { maestro: { assertNotVisible: REFUSAL } }, [
+      "maestro",
+    ], BANNER),
+    ...twins(
+      "so it does for Argent",
+      { argent: { assert: { hidden: REFUSAL } } },
+      ["argent"],
+      BANNER,
+    ),
+    "a price's point matches a comma": {
+      app: () => [{ text: "12,50 EUR" }],
+      formats: ["maestro"],
+      steps: [{ maestro: { assertVisible: "12.50 EUR" } }],
+      verdict: "warn",
+    },
+    "unless the price shows as written too": {
+      app: () => [{ text: "12,50 EUR" }, { text: "12.50 EUR" }],
+      formats: ["maestro"],
+      steps: [{ maestro: { assertVisible: "12.50 EUR" } }],
+      verdict: "pass",
+    },
     "a row keeps the id that was made from its old name": {
       app: (phone) => () => [
         button("rename", "Rename"),

@@ -2,6 +2,7 @@
 import type { Element, ScreenNode } from "../../core/screen.ts";
 import { isInOtherCard, isInOtherRow, sharesColumn, sharesRow } from "../../screen/rows.ts";
 import { closest, descendantsOf, describe, holds, toggleState } from "../../screen/tree.ts";
+import { javaPattern } from "./java_regex.ts";
 import { doubtAboutNamesake, doubtAboutState, toggleFor } from "./label_state.ts";
 import { allMatches, type CssMatches, isFlat, LIES } from "./matching.ts";
 import { type Criteria, SIDES } from "./selector.ts";
@@ -32,6 +33,13 @@ export function doubtAbout(
   if (criteria.checked === false && toggleState(toggleFor({ screen, node })) === "mixed") {
     return `${name} is partly checked, which Maestro counts as not checked`;
   }
+  const exact = withPlainPoints(criteria);
+  const exactMatches = exact && allMatches(screen, exact, css);
+  if (
+    exactMatches && (use === "check" ? exactMatches.length === 0 : !exactMatches.includes(node))
+  ) {
+    return `${name} matches only because a point stands for any character. If that is meant, write [.,]`;
+  }
   const aboutState = doubtAboutState({ screen, node }, criteria) ??
     doubtAboutNamesake({ screen, node }, criteria, css);
   if (aboutState) return aboutState;
@@ -58,6 +66,14 @@ export function doubtAbout(
       `that of ${describe(screen, anchors[0])}, as Maestro compares only the ${edge} edges. ` +
       "Narrow it with childOf or index";
   }
+}
+
+/** Few authors escape the point of a price or a date, so `12.50` matches "12,50" too. */
+function withPlainPoints(criteria: Criteria): Criteria | undefined {
+  const { text, index } = criteria;
+  const escaped = text?.written.replace(/(?<=\d)\.(?=\d)/g, "\\.");
+  if (!text || escaped === text.written || index !== undefined) return;
+  return { ...criteria, text: { ...text, pattern: javaPattern(escaped!) } };
 }
 
 /** Whether a person would take `rival`, and not `picked`, to be the one on that side of the anchor. */

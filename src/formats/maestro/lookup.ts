@@ -69,6 +69,12 @@ export async function locatorOf(run: FlowRun, selector: ElementSelector): Promis
       pattern: criteria.text!.pattern,
       literalReading: literalReadingOf(criteria.text!.written),
     },
+    boxed: criteria.text && criteria.id && criteria.index === undefined
+      ? {
+        words: withoutEscapes(criteria.text.written),
+        boxesOn: (screen) => allMatches(screen, { ...criteria, text: undefined }, css),
+      }
+      : undefined,
     findAll: (screen) => allMatches(screen, criteria, css),
     doubt: (element, use = "target") => doubtAbout(element, criteria, css, use),
     absenceDoubt: (screen) => doubtAboutAbsence(screen, criteria, css),

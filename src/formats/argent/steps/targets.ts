@@ -50,6 +50,10 @@ export function notFound(screen: Screen, selector: FlowSelector): Retry {
 /** The text that it looks for, if it asks nothing else of an element. */
 export function soughtBy(selector: FlowSelector): Sought {
   const { text, ...more } = typeof selector === "string" ? { text: selector } : selector;
+  if (typeof text === "string" && (more.id ?? more.role)) {
+    const boxesOn = (screen: Screen) => visibleMatches(screen, more).map(({ node }) => node);
+    return { boxed: { words: text, boxesOn } };
+  }
   if (text === undefined || Object.values(more).some(Boolean)) return {};
   return typeof text === "string" ? { words: text } : { pattern: compilePattern(text.matches) };
 }
