@@ -166,7 +166,7 @@ function warnOfIcon({ report }: ActionContext, screen: Screen, words: string): v
   if (!shown.some(says)) report.warnings.push(`${quote(words)} is only the name of an icon`);
 }
 
-/** That of a page's checkbox or radio button, or on iOS a switch's state or a scroll bar's position. */
+/** The `value` of a page's checkbox or radio button, or on iOS a switch's state or a scroll bar's position. */
 function undrawnValueOf({ platform }: Screen, node: ScreenNode): string {
   const { type, checkable, native, text } = node;
   if (platform === "ios") return text === "" && !isField(node) ? native?.value ?? "" : "";

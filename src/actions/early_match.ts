@@ -68,13 +68,16 @@ export function awaitWebContent(
   return awaitAnswer(context, screen, reason);
 }
 
-/** Only the newer versions of iOS give it an id. It alone begins at the bar's edge. */
+/** Only newer versions of iOS give the back button an id. No other button begins at the bar's edge. */
 function isBackButton({ id, role, parent, bounds }: ScreenNode): boolean {
   return role === "button" && !!parent?.type.endsWith("NavigationBar") &&
-    (id === "BackButton" || bounds.left === parent.bounds.left);
+    (id ? id === "BackButton" : bounds.left === parent.bounds.left);
 }
 
-/** iOS labels it with the title of the screen before, which a test takes for the return to that. */
+/**
+ * iOS labels a back button with the title of the screen before, or else with "Back". A check of that
+ * title would hold on a screen that the last action has failed to leave.
+ */
 export function awaitReturn(
   context: ActionContext,
   screen: Screen,
@@ -83,6 +86,10 @@ export function awaitReturn(
 ): Retry | undefined {
   const button = nodes[0] && closest(nodes[0], isBackButton);
   if (!button || !hasSought(button, sought) || button.label === "Back") return;
+  const bar = button.parent!;
+  const { before } = lastAction(context.device);
+  // A bar's id is its title.
+  if (!before?.nodes.some(({ type, id }) => type === bar.type && id === bar.id)) return;
   if (visibleNodes(screen).some((it) => hasSought(it, sought) && !holds(button, it))) return;
   return awaitAnswer(
     context,

@@ -19,7 +19,6 @@ import {
 } from "../screen/change.ts";
 import { follow } from "../screen/identity.ts";
 import { isButtonOrLink, withPointerChanges } from "../screen/pointer_changes.ts";
-import { nameOf } from "../screen/text.ts";
 import { snackbarNodes } from "../screen/toast.ts";
 import {
   closest,
@@ -239,12 +238,11 @@ function tapChanged(device: Device, before: Baseline, { screen, node }: Element)
   };
 }
 
-/** The icons and signs in a box. Words such as "Saving" are no tick. */
-function ticksIn(screen: Screen, box: ScreenNode): string {
-  const isTick = (it: ScreenNode) => it.role === "image" || /^[\p{S}\p{Co}]+$/u.test(it.text);
-  return JSON.stringify(
-    subtreeOf(screen, box).filter((it) => it.visible && isTick(it)).map(nameOf),
-  );
+/** A box or a tick, or a character of an icon font. A picture may as well be a spinner or an error. */
+const TICK = /^[\p{Co}☐☑✓✔]\uFE0F?$/u;
+
+function tickIn(screen: Screen, box: ScreenNode): string | undefined {
+  return subtreeOf(screen, box).find((it) => it.visible && TICK.test(it.text))?.text;
 }
 
 /** For a toggle, that it flipped or gave way to another screen or a dialog. Else, that anything changed. */
@@ -260,8 +258,8 @@ export function tapWorked(device: Device, before: Baseline, target: Element): Ef
     const isAsking = dialogsOn(screen) > dialogsOn(before.screen);
     if (!now || isAsking || "found" in otherWindow(screen)) return changed(screen);
     if (!node.checkable && isStatelessBox(screen, now)) {
-      const isRedrawn = ticksIn(screen, now) !== ticksIn(target.screen, node);
-      return when(isRedrawn, screen, "it has no state, and no icon in it changed");
+      const isRedrawn = tickIn(screen, now) !== tickIn(target.screen, node);
+      return when(isRedrawn, screen, "it has no state, and no tick in it changed");
     }
     const was = toggleState(node);
     const word = { checked: "on", not_checked: "off", mixed: "mixed" }[was];

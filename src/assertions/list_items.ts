@@ -133,7 +133,8 @@ function areTwinRows(screen: Screen, item: ScreenNode, parts: ScreenNode[]): boo
   if (parts.length !== 2) return false;
   const [upper, lower] = parts;
   const tagsIn = (row: ScreenNode) => subtreeOf(screen, row).map((it) => it.type).join();
-  const isFlush = upper.bounds.left - item.bounds.left < 2;
+  const isFlush = upper.bounds.left - item.bounds.left < 2 &&
+    upper.bounds.top - item.bounds.top < 2;
   return isFlush && upper.children.length > 0 && !sharesRow(upper, lower) &&
     tagsIn(upper) === tagsIn(lower);
 }

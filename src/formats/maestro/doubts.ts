@@ -72,7 +72,9 @@ export function doubtAbout(
 function withPlainPoints(criteria: Criteria): Criteria | undefined {
   const { text, index } = criteria;
   const escaped = text?.written.replace(/(?<=\d)\.(?=\d)/g, "\\.");
-  if (!text || escaped === text.written || index !== undefined) return;
+  if (!text || escaped === text.written || text.written.includes("\\Q") || index !== undefined) {
+    return;
+  }
   return { ...criteria, text: { ...text, pattern: javaPattern(escaped!) } };
 }
 

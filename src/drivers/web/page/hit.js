@@ -73,7 +73,7 @@ function isUnderOtherControl(target, { element, owner }, point) {
     matches(control, "button, [role=button], a[href]") && !showsThroughAt(element, point);
 }
 
-/** @param {Entry} entry @param {Box} view */
+/** Also notes on the node if its cover is a backdrop. @param {Entry} entry @param {Box} view */
 export function hitTest(entry, view) {
   let cover, nested, face;
   for (const point of pointsOn(entry.standIn ?? entry.element, entry.node.clip, view)) {

@@ -55,7 +55,7 @@ export function isBackdrop(style) {
 }
 
 /**
- * The same for what is known to cover something. It may be empty, or lie in an app that does not scroll.
+ * Whether a cover dims the whole window. Unlike a backdrop that is found by its style, it need not be fixed.
  * @param {Element} cover @param {Box} view
  */
 export function dimsPage(cover, view) {
