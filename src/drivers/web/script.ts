@@ -22,6 +22,7 @@ import sealed from "./page/sealed.js" with { type: "text" };
 import sequels from "./page/sequels.js" with { type: "text" };
 import sight from "./page/sight.js" with { type: "text" };
 import textBoxes from "./page/text_boxes.js" with { type: "text" };
+import toasts from "./page/toasts.js" with { type: "text" };
 import underMouse from "./page/under_mouse.js" with { type: "text" };
 import walk from "./page/walk.js" with { type: "text" };
 import work from "./page/work.js" with { type: "text" };
@@ -46,6 +47,7 @@ export function installReader(): string {
     limits,
     flatTree,
     boxes,
+    toasts,
     facts,
     sight,
     textBoxes,

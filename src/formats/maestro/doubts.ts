@@ -33,11 +33,7 @@ export function doubtAbout(
   if (criteria.checked === false && toggleState(toggleFor({ screen, node })) === "mixed") {
     return `${name} is partly checked, which Maestro counts as not checked`;
   }
-  const exact = withPlainPoints(criteria);
-  const exactMatches = exact && allMatches(screen, exact, css);
-  if (
-    exactMatches && (use === "check" ? exactMatches.length === 0 : !exactMatches.includes(node))
-  ) {
+  if (matchesOnlyByPoint({ screen, node }, criteria, css, use)) {
     return `${name} matches only because a point stands for any character. If that is meant, write [.,]`;
   }
   const aboutState = doubtAboutState({ screen, node }, criteria) ??
@@ -69,13 +65,19 @@ export function doubtAbout(
 }
 
 /** Few authors escape the point of a price or a date, so `12.50` matches "12,50" too. */
-function withPlainPoints(criteria: Criteria): Criteria | undefined {
+function matchesOnlyByPoint(
+  { screen, node }: Element,
+  criteria: Criteria,
+  css: CssMatches,
+  use: Use,
+): boolean {
   const { text, index } = criteria;
-  const escaped = text?.written.replace(/(?<=\d)\.(?=\d)/g, "\\.");
-  if (!text || escaped === text.written || text.written.includes("\\Q") || index !== undefined) {
-    return;
-  }
-  return { ...criteria, text: { ...text, pattern: javaPattern(escaped!) } };
+  if (!text || index !== undefined || text.written.includes("\\Q")) return false;
+  const escaped = text.written.replace(/(?<=\d)\.(?=\d)/g, "\\.");
+  if (escaped === text.written) return false;
+  const exact = { ...criteria, text: { ...text, pattern: javaPattern(escaped) } };
+  const matches = allMatches(screen, exact, css);
+  return use === "check" ? matches.length === 0 : !matches.includes(node);
 }
 
 /** Whether a person would take `rival`, and not `picked`, to be the one on that side of the anchor. */

@@ -60,13 +60,10 @@ function doubtAboutOtherState({ screen, node }: Element, criteria: Criteria): st
   if (criteria.selected === false && !criteria.checked && owner.checked) {
     return has("checked", "selected");
   }
-  const isOnlySelected = owner.selected && !toggleFor({ screen, node }).checkable;
-  if (criteria.checked === false && !criteria.selected && isOnlySelected) {
-    return has("selected", "checked");
-  }
-  const hidesState = isStatelessBox(screen, owner) ||
-    (BOX_COMPONENT.test(owner.type) && !toggleFor({ screen, node }).checkable);
-  if (criteria.checked === false && hidesState) {
+  if (criteria.checked !== false) return;
+  const hasToggle = toggleFor({ screen, node }).checkable;
+  if (!criteria.selected && owner.selected && !hasToggle) return has("selected", "checked");
+  if (isStatelessBox(screen, owner) || (BOX_COMPONENT.test(owner.type) && !hasToggle)) {
     return `${describe(screen, owner)} does not tell whether it is checked`;
   }
 }

@@ -1,8 +1,9 @@
 /** What one element is: role, names and state. */
 /** @import { Facts, Root, Style } from "./shapes.js" */
-import { ancestry, matches, shadowOf } from "./flat_tree.js";
+import { ancestry, matches } from "./flat_tree.js";
 import { firstFontOf, isLigature } from "./icons.js";
 import { hasFill, isBackdrop } from "./sight.js";
+import { toastNumberOf } from "./toasts.js";
 
 /** @param {Record<string, string>} groups @returns {Map<string | undefined, string>} */
 function roleTable(groups) {
@@ -54,10 +55,6 @@ const LOADER_CLASS = /spin|skeleton|shimmer|placeholder|load(er|ing)/i;
 const SPINNER_CLASS = /\b(spinner|loader|(?<!nested-)loading)\b/i;
 /** Tailwind's pulse is a skeleton's, and also that of a blurred ornament or a dot that says "live". */
 const WIDEST_DOT = 40;
-/** Libraries wrap a toast in a few boxes, of which the outermost floats. */
-const TOAST_DEPTH = 6;
-const TOAST_NAME = /toast|snackbar/i;
-const NO_TOAST = "header, nav, form, input, h1, dialog, [role=dialog], [role=alertdialog]";
 
 /** These draw their text themselves, and take the keys in a field that is out of sight. */
 const CODE_EDITORS = ".CodeMirror, .monaco-editor, .ace_editor";
@@ -154,40 +151,6 @@ function isLoader(element, style) {
     : element.querySelector("text")?.textContent ?? "";
   const isIcon = isLigature(words, `${classes} ${firstFontOf(style)}`);
   return words.trim() === "" || isIcon || element.getAttribute("role") === "status";
-}
-
-/** @type {WeakMap<Element, string>} */
-const toastNumbers = new WeakMap();
-let toastCount = 0;
-
-/**
- * Numbers a message that floats over the page, so that a second one with the same words can be told
- * from the first.
- * @param {Element} element @param {string | undefined} role
- */
-function toastNumberOf(element, role) {
-  const isNamed = TOAST_NAME.test(element.getAttribute("class") ?? "");
-  if (role !== "toast" && !isNamed) return;
-  const box = ancestry(element).slice(0, TOAST_DEPTH).find(floats);
-  // Vant gives its toast the role of a dialog.
-  const isInOther = element.closest(`:is(${NO_TOAST}):not(.van-toast)`);
-  if (!box || isInOther || box.querySelector(NO_TOAST)) return;
-  // A status in a bar, such as a cart's count, stays. A box for toasts lets taps through.
-  const isInBar = box !== element &&
-    getComputedStyle(box).pointerEvents !== "none";
-  if (!isNamed && element.getAttribute("role") === "status" && isInBar) return;
-  // Ionic draws the parts of its toast again once it has opened.
-  const toast = shadowOf(box) === element.getRootNode() && TOAST_NAME.test(box.localName)
-    ? box
-    : element;
-  if (!toastNumbers.has(toast)) toastNumbers.set(toast, String(++toastCount));
-  return toastNumbers.get(toast);
-}
-
-/** Ionic's toast lies in an app that does not scroll, so it need not be fixed. @param {Element} box */
-function floats(box) {
-  const { position } = getComputedStyle(box);
-  return position === "fixed" || (position === "absolute" && TOAST_NAME.test(box.localName));
 }
 
 /** @param {Element} element */

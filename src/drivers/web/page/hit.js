@@ -19,7 +19,8 @@ function reaches(target, { element, node, owner, standIn }) {
     const isOther = (/** @type {Element} */ at) =>
       node.type === "label" ? matches(at, "a[href]") : isControl(at);
     const taken = chain.slice(0, depth).some((at) => element.contains(at) && isOther(at));
-    return taken && !(isFrameOf(element, target) && !node.clickable) ? "nested" : "yes";
+    if (!taken) return "yes";
+    return !node.clickable && isFrameOf(element, target) ? "yes" : "nested";
   }
   const face = standIn === element.nextElementSibling && standIn;
   if (chain.some((at) => controlOf(at) === element || at === face)) return "yes";

@@ -101,7 +101,8 @@ function noteMutations(records) {
   const now = performance.now();
   for (const { attributeName: name, target, oldValue } of records) {
     if (!name || !GEOMETRY.test(name) || !(target instanceof Element)) continue;
-    if (oldValue !== target.getAttribute(name)) noteStep(target, now);
+    if (oldValue === target.getAttribute(name)) continue;
+    noteStep(target, now);
     if (name === "style") noteDimming(target, oldValue, now);
   }
   mutations++;
